@@ -1,0 +1,53 @@
+// Package xmltext makes any string fit to stand in an XML document.
+//
+// It escapes less than encoding/xml does, which also encodes quotes, tabs and
+// line ends in text, and so would hide a phrase from grep.
+package xmltext
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Clean returns s without the characters that XML 1.0 forbids, and with U+FFFD
+// for each byte that is not UTF-8.
+func Clean(s string) string {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] >= utf8.RuneSelf {
+			return strings.Map(legal, s)
+		}
+	}
+	return s
+}
+
+func legal(r rune) rune {
+	if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
+		return -1
+	}
+	return r
+}
+
+// A parser turns a bare carriage return into a line feed, and any white space
+// in an attribute into a space, so those are escaped as well.
+var (
+	inText = [256]string{'&': "&amp;", '<': "&lt;", '>': "&gt;", '\r': "&#13;"}
+	inAttr = [256]string{'&': "&amp;", '<': "&lt;", '>': "&gt;", '\r': "&#13;", '"': "&quot;", '\t': "&#9;", '\n': "&#10;"}
+)
+
+// AppendText appends s, cleaned and escaped as the text of an element.
+func AppendText(out []byte, s string) []byte { return appendEscaped(out, s, &inText) }
+
+// AppendAttr appends s, cleaned and escaped to stand between double quotes.
+func AppendAttr(out []byte, s string) []byte { return appendEscaped(out, s, &inAttr) }
+
+func appendEscaped(out []byte, s string, escapes *[256]string) []byte {
+	s = Clean(s)
+	from := 0
+	for i := range len(s) {
+		if escape := escapes[s[i]]; escape != "" {
+			out = append(append(out, s[from:i]...), escape...)
+			from = i + 1
+		}
+	}
+	return append(out, s[from:]...)
+}

@@ -1,0 +1,48 @@
+// Package rssd polls feeds into a tree of XML files, and reads that tree.
+//
+// Three types do the work. A [Store] is the one writer of a root folder. An
+// [Engine] polls the subscriptions in the root's feeds.d into a Store, once or
+// as a daemon. A [Reader] answers queries over any tree, with no lock and no
+// daemon.
+//
+//	rssd.Init(root)
+//	rssd.Subscribe(root, rssd.Subscription{URL: "https://go.dev/blog/feed.atom"})
+//
+//	store, err := rssd.Open(root)
+//	defer store.Close()
+//	results, err := rssd.NewEngine(store, nil).Poll(ctx)
+//
+//	for e, err := range rssd.NewReader(os.DirFS(root)).Entries(rssd.Query{}) {
+//		fmt.Println(e.Title, err)
+//	}
+//
+// The documents in the tree are the types of package
+// [github.com/rssd-dev/rssd/entry]. The package never prints, exits, reads
+// flags or handles signals.
+package rssd
+
+import "errors"
+
+// Version is the version of rssd, as it stands in the User-Agent header.
+const Version = "0.1.0"
+
+var (
+	// ErrLocked means that another writer holds the root.
+	ErrLocked = errors.New("the root is in use by another writer")
+
+	// ErrNoRoot means that a folder has no feeds.d. [Init] makes one.
+	ErrNoRoot = errors.New("not an rssd root: it has no feeds.d folder")
+
+	// ErrNotFound means that a name or reference fits no feed or entry.
+	ErrNotFound = errors.New("not found")
+)
+
+// A FileError names a faulty file: an invalid subscription, or a damaged
+// document in the store. It concerns that file alone.
+type FileError struct {
+	Path string // from the root, with slashes
+	Err  error
+}
+
+func (e *FileError) Error() string { return e.Path + ": " + e.Err.Error() }
+func (e *FileError) Unwrap() error { return e.Err }

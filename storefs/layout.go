@@ -1,0 +1,108 @@
+// Package storefs is the layout of an rssd tree on disk: the names of its
+// files, scans of its folders, durable batches of writes, and the lock.
+//
+// All paths are relative to the root and have slashes, as in package io/fs.
+package storefs
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The folders of a root.
+const (
+	SubscriptionsDir = "feeds.d" // the user's
+	StoreDir         = "store"   // the archive
+	VarDir           = "var"     // disposable
+)
+
+// FeedDir returns the folder that holds all of a feed.
+func FeedDir(feed string) string { return StoreDir + "/" + feed }
+
+// FeedFile returns the path of a feed's feed.xml.
+func FeedFile(feed string) string { return FeedDir(feed) + "/feed.xml" }
+
+// StatusFile returns the path of a feed's status.xml.
+func StatusFile(feed string) string { return FeedDir(feed) + "/status.xml" }
+
+// EntriesDir returns the folder of a feed's entries.
+func EntriesDir(feed string) string { return FeedDir(feed) + "/entries" }
+
+// A Stem is what the file names of one entry have in common:
+// "<published>-<8 digits of the id>-<slug>". Stems sort by date.
+type Stem string
+
+const (
+	stampLayout = "20060102T150405Z"
+	prefixStart = len(stampLayout) + 1
+	prefixEnd   = prefixStart + 8
+)
+
+// NewStem returns the stem for an entry's first revision.
+func NewStem(published time.Time, id, title string) Stem {
+	return Stem(Stamp(published) + "-" + IDPrefix(id) + "-" + Slug(title))
+}
+
+// Stamp returns t as it stands at the start of a stem.
+func Stamp(t time.Time) string { return t.UTC().Format(stampLayout) }
+
+// IDPrefix returns the digits of an id that stand in a stem.
+func IDPrefix(id string) string {
+	id = strings.TrimPrefix(id, "sha256:")
+	return id[:min(len(id), prefixEnd-prefixStart)]
+}
+
+// Stamp returns the entry's date, as [Stamp] writes it.
+func (s Stem) Stamp() string { return string(s[:len(stampLayout)]) }
+
+// Published returns the entry's date, or the zero time if the stamp is none.
+func (s Stem) Published() time.Time {
+	t, _ := time.Parse(stampLayout, s.Stamp())
+	return t
+}
+
+// IDPrefix returns the first 8 digits of the entry's id. Two ids may share them.
+func (s Stem) IDPrefix() string { return string(s[prefixStart:prefixEnd]) }
+
+// Slug returns the part that was made from the entry's first title.
+func (s Stem) Slug() string { return string(s[prefixEnd+1:]) }
+
+// A Name is the name of a file in a feed's entries folder.
+type Name struct {
+	Stem     Stem
+	Revision int // 0 for the symlink to the highest revision
+}
+
+// ParseName reads a file name, and reports whether it is that of an entry.
+func ParseName(file string) (Name, bool) {
+	stem, isXML := strings.CutSuffix(file, ".xml")
+	revision := 0
+	if dot := strings.LastIndexByte(stem, '.'); dot >= 0 {
+		digits, isRevision := strings.CutPrefix(stem[dot:], ".r")
+		n, err := strconv.ParseUint(digits, 10, 31)
+		if !isRevision || err != nil || digits[0] == '0' {
+			return Name{}, false
+		}
+		stem, revision = stem[:dot], int(n)
+	}
+	if !isXML || len(stem) <= prefixEnd+1 || stem[0] < '0' || stem[0] > '9' ||
+		stem[prefixStart-2:prefixStart] != "Z-" || stem[prefixEnd] != '-' {
+		return Name{}, false
+	}
+	return Name{Stem(stem), revision}, true
+}
+
+// String returns the file name.
+func (n Name) String() string {
+	if n.Revision == 0 {
+		return string(n.Stem) + ".xml"
+	}
+	return string(n.Stem) + ".r" + strconv.Itoa(n.Revision) + ".xml"
+}
+
+// Link returns the name of the entry's symlink.
+func (n Name) Link() Name { return Name{Stem: n.Stem} }
+
+// Path returns the path of the file in the given feed.
+func (n Name) Path(feed string) string { return EntriesDir(feed) + "/" + n.String() }
