@@ -2,6 +2,7 @@ package rssd
 
 import (
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -45,4 +46,34 @@ type Header struct {
 	Name  string
 	Value string
 	Env   string // if set, the environment variable that holds the value
+}
+
+// filterFields are the values of [Filter.Field].
+var filterFields = []string{"title", "author", "category", "link", "body"}
+
+// wants reports whether the filters let an item through. A filter on the body
+// needs an item whose Body is set.
+func (s *Subscription) wants(it entry.Item) bool {
+	matches := func(f Filter) bool { return f.matches(it) }
+	return !slices.ContainsFunc(s.Skip, matches) && (len(s.Only) == 0 || slices.ContainsFunc(s.Only, matches))
+}
+
+func (f Filter) matches(it entry.Item) bool {
+	switch f.Field {
+	case "author":
+		return slices.ContainsFunc(it.Authors, f.Pattern.MatchString)
+	case "category":
+		return slices.ContainsFunc(it.Categories, f.Pattern.MatchString)
+	case "link":
+		return f.Pattern.MatchString(it.Link)
+	case "body":
+		return f.Pattern.MatchString(it.Body.PlainText())
+	default:
+		return f.Pattern.MatchString(it.Title)
+	}
+}
+
+// hasSecrets reports whether the subscription's file is for its owner's eyes only.
+func (s *Subscription) hasSecrets() bool {
+	return s.publicURL() != s.URL || slices.ContainsFunc(s.Headers, func(h Header) bool { return h.Value != "" })
 }

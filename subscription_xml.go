@@ -1,0 +1,141 @@
+package rssd
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A setting is one child element of <subscription>.
+type setting struct {
+	name  string // as typed
+	attrs []xml.Attr
+	text  string
+	line  int
+}
+
+// A lineError is a fault at a place in a subscription file.
+type lineError struct {
+	line int
+	err  error
+}
+
+func (e *lineError) Error() string { return fmt.Sprintf("line %d: %v", e.line, e.err) }
+func (e *lineError) Unwrap() error { return e.err }
+
+// readSettings returns the children of a file's <subscription>. No message
+// quotes text from the file, which may hold secrets.
+func readSettings(file []byte) ([]setting, error) {
+	d, err := newTypedDecoder(file)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		settings []setting
+		open     []string // the names of the elements that are not closed yet
+		started  bool
+	)
+	for {
+		line, _ := d.InputPos()
+		// Token would not let </url> close <URL>, so the tags are paired here.
+		token, err := d.RawToken()
+		switch {
+		case err == io.EOF && len(open) > 0:
+			return nil, fmt.Errorf("the file ends before </%s>", open[len(open)-1])
+		case err == io.EOF && !started:
+			return nil, errors.New("the file is empty: it needs <subscription><url>…</url></subscription>")
+		case err == io.EOF:
+			return settings, nil
+		case err != nil:
+			return nil, explainXML(err)
+		}
+
+		switch t := token.(type) {
+		case xml.StartElement:
+			switch {
+			case len(open) == 0:
+				err = checkTopElement(t, started)
+			case len(open) == 1:
+				settings = append(settings, setting{name: t.Name.Local, attrs: t.Attr, line: line})
+			default:
+				line = settings[len(settings)-1].line
+				err = fmt.Errorf("<%s> is not closed, or holds a < that should be &lt;", open[1])
+			}
+			open, started = append(open, t.Name.Local), true
+		case xml.EndElement:
+			if len(open) == 0 {
+				err = fmt.Errorf("</%s> closes nothing", t.Name.Local)
+			} else if last := open[len(open)-1]; !strings.EqualFold(last, t.Name.Local) {
+				err = fmt.Errorf("expected </%s>", last)
+			} else {
+				open = open[:len(open)-1]
+			}
+		case xml.CharData:
+			if len(open) == 2 {
+				settings[len(settings)-1].text += string(t)
+			} else if text := bytes.TrimSpace(t); len(text) > 0 {
+				line += bytes.Count(t[:bytes.Index(t, text)], []byte("\n"))
+				err = errors.New("stray text: a value belongs in an element, as in <subscription><url>…</url></subscription>")
+			}
+		}
+		if err != nil {
+			return nil, &lineError{line, err}
+		}
+	}
+}
+
+func checkTopElement(top xml.StartElement, second bool) error {
+	switch name := strings.ToLower(top.Name.Local); {
+	case second:
+		return fmt.Errorf("<%s> stands after </subscription>: a file holds one subscription", top.Name.Local)
+	case name == "opml":
+		return errors.New("this is an OPML list, not a subscription: move it out of feeds.d and give it to rssd import")
+	case name == "rss" || name == "feed" || name == "rdf":
+		return errors.New("this is a feed, not a subscription: give its address to rssd add")
+	case name != "subscription":
+		return fmt.Errorf("the file starts with <%s>, not <subscription>", top.Name.Local)
+	}
+	_, err := setting{name: top.Name.Local, attrs: top.Attr}.attributes()
+	return err
+}
+
+// newTypedDecoder returns a decoder for XML that a person typed: a bare & is
+// text, and a byte order mark outranks the declared encoding.
+func newTypedDecoder(file []byte) (*xml.Decoder, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file)
+	if err != nil || bytes.IndexByte(text, 0) >= 0 {
+		return nil, errNotText
+	}
+	d := xml.NewDecoder(bytes.NewReader(text))
+	d.Strict = false
+	d.CharsetReader = func(label string, rest io.Reader) (io.Reader, error) {
+		// A declaration that could be read bytewise is not in UTF-16, whatever it says.
+		if !bytes.Equal(text, file) || strings.HasPrefix(strings.ToLower(label), "utf-16") {
+			return rest, nil
+		}
+		return charset.NewReaderLabel(label, rest)
+	}
+	return d, nil
+}
+
+var errNotText = errors.New("the file is not valid UTF-8 text: save it as UTF-8, or declare its encoding")
+
+func explainXML(err error) error {
+	syntax, ok := errors.AsType[*xml.SyntaxError](err)
+	switch {
+	case !ok:
+		return err
+	case syntax.Msg == "invalid UTF-8":
+		return &lineError{syntax.Line, errNotText}
+	case strings.HasPrefix(syntax.Msg, "invalid XML name"): // it goes on to quote the file
+		return &lineError{syntax.Line, errors.New("not well-formed XML: a tag has an invalid name; in a value, write < as &lt;")}
+	}
+	return &lineError{syntax.Line, errors.New("not well-formed XML: " + syntax.Msg)}
+}
