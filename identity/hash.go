@@ -1,0 +1,124 @@
+package identity
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/hex"
+	"hash"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// Every hash in this file is part of the format: stored trees hold them, and a
+// change here would revise or duplicate entries that nobody touched.
+
+// ID returns the id of the entry that a value identifies within a feed.
+func ID(feed string, basis entry.Basis, value string) string {
+	sum := sha256.Sum256([]byte(feed + "\x00" + string(basis) + "\x00" + value))
+	return "sha256:" + hex.EncodeToString(sum[:])
+}
+
+// TextHash returns the hash of an item's title and body. It leaves out the
+// parts of addresses that servers change from one request to the next.
+func TextHash(title string, body entry.Body) string {
+	return hashOf(title, hashBody(body, steadyURL))
+}
+
+// ContentHash returns the hash of all that counts as an edit: the item's link,
+// authors and enclosures, and the title and body that textHash stands for.
+func ContentHash(it entry.Item, textHash string) string {
+	fields := []string{textHash, withoutTokens(it.Link), strconv.Itoa(len(it.Authors))}
+	fields = append(fields, it.Authors...)
+	for _, file := range it.Enclosures {
+		fields = append(fields, withoutQuery(file.URL), file.Type)
+	}
+	return hashOf(fields...)
+}
+
+func hashOf(fields ...string) string {
+	d := newDigest()
+	d.add(fields...)
+	return d.sum()
+}
+
+// hashBody hashes a body, with each address as address gives it.
+func hashBody(body entry.Body, address func(*entry.Node) string) string {
+	d := newDigest()
+	for n := range body.All() {
+		d.add(n.Kind.String(), strconv.Itoa(len(n.Children)), n.Text)
+		switch n.Kind {
+		case entry.Link, entry.Image, entry.Embed:
+			d.add(address(n), n.Title)
+		case entry.Heading:
+			d.add(strconv.Itoa(int(n.Level)))
+		case entry.List:
+			d.add(strconv.FormatBool(n.Ordered), strconv.Itoa(int(n.Start)))
+		case entry.CodeBlock:
+			d.add(n.Language)
+		case entry.Cell:
+			d.add(strconv.FormatBool(n.Header))
+		}
+	}
+	return d.sum()
+}
+
+// A digest hashes fields, each ended by a NUL, which no document can hold.
+type digest struct {
+	hash hash.Hash
+	w    *bufio.Writer
+}
+
+func newDigest() digest {
+	h := sha256.New()
+	return digest{h, bufio.NewWriterSize(h, 256)}
+}
+
+func (d digest) add(fields ...string) {
+	for _, field := range fields {
+		d.w.WriteString(field)
+		d.w.WriteByte(0)
+	}
+}
+
+func (d digest) sum() string {
+	d.w.Flush()
+	return "sha256:" + hex.EncodeToString(d.hash.Sum(nil))
+}
+
+func exactURL(n *entry.Node) string { return n.URL }
+
+func steadyURL(n *entry.Node) string {
+	if n.Kind == entry.Image {
+		return withoutQuery(n.URL)
+	}
+	return withoutTokens(n.URL)
+}
+
+func withoutQuery(url string) string {
+	return withoutParameters(url, func(string) bool { return true })
+}
+
+func withoutTokens(url string) string {
+	return withoutParameters(url, func(parameter string) bool {
+		switch name, _, _ := strings.Cut(parameter, "="); strings.ToLower(name) {
+		case "token", "sig", "signature", "expires", "nonce":
+			return true
+		}
+		return false
+	})
+}
+
+func withoutParameters(url string, drop func(parameter string) bool) string {
+	address, _, _ := strings.Cut(url, "#")
+	path, query, hasQuery := strings.Cut(address, "?")
+	if !hasQuery {
+		return url
+	}
+	if kept := slices.DeleteFunc(strings.Split(query, "&"), drop); len(kept) > 0 {
+		path += "?" + strings.Join(kept, "&")
+	}
+	return path + url[len(address):]
+}

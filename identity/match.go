@@ -1,0 +1,90 @@
+package identity
+
+import (
+	"slices"
+
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// A step pairs items with entries that agree with them in some traits.
+type step struct {
+	same func(traits) traits                 // keeps the traits that must agree
+	when func(it *item) bool                 // nil: for every item
+	fits func(it *item, e *entry.Entry) bool // nil: any such entry
+}
+
+func sameIDAndText(t traits) traits   { return traits{key: t.key, text: t.text} }
+func sameID(t traits) traits          { return traits{key: t.key} }
+func sameButForID(t traits) traits    { return traits{link: t.link, text: t.text, date: t.date} }
+func sameTextAndDate(t traits) traits { return traits{text: t.text, date: t.date} }
+func sameTextAndLink(t traits) traits { return traits{text: t.text, link: t.link} }
+func sameText(t traits) traits        { return traits{text: t.text} }
+func sameLinkAndDate(t traits) traits { return traits{link: t.link, date: t.date} }
+func sameLink(t traits) traits        { return traits{link: t.link} }
+
+// steps returns the rules of matching, surest first. Where several entries
+// would fit a rule, the step before it takes the one that is closest.
+func (d *document) steps() []step {
+	if d.Pinned {
+		return []step{
+			{same: sameButForID}, {same: sameTextAndDate}, {same: sameTextAndLink}, {same: sameText},
+			{same: sameLink, when: d.ownsLink},
+		}
+	}
+	// Without a date, only a text that is the item's alone says which it is.
+	distinct := func(it *item) bool { return !it.date.IsZero() || d.textUses[it.text] == 1 }
+	// A known id shows that the feed goes on as it was, and did not start anew.
+	continues := slices.ContainsFunc(d.items, d.isKnown)
+	return []step{
+		{same: sameIDAndText},
+		{same: sameButForID, when: distinct}, {same: sameTextAndDate, when: distinct},
+		{same: sameID},
+		{same: sameLinkAndDate, when: func(it *item) bool { return d.ownsLink(it) && !it.date.IsZero() }},
+		{same: sameLink, when: func(it *item) bool { return d.ownsLink(it) && continues }, fits: halfEdited},
+	}
+}
+
+// halfEdited reports whether the item has the entry's title or its body. With
+// both it is a repeat on a new date, and an empty one is no sign of anything.
+func halfEdited(it *item, e *entry.Entry) bool {
+	sameTitle := it.Title == e.Title && it.Title != ""
+	sameBody := hashOf(e.Title, it.bodyHash) == e.TextHash && len(it.Body) > 0
+	return (sameTitle || sameBody) && it.text != e.TextHash
+}
+
+// match gives each item its entry, if it has one. An entry takes one item at
+// most, and each step runs over all items before the next.
+func (d *document) match() {
+	taken := map[*entry.Entry]bool{}
+	var open []*item
+	for _, it := range d.items {
+		if e := d.bySource[it.SourceHash]; e != nil && !taken[e] {
+			it.entry, it.unchanged, taken[e] = e, true, true
+		} else {
+			it.mapBody()
+			open = append(open, it)
+		}
+	}
+	for _, s := range d.steps() {
+		if len(open) == 0 {
+			return
+		}
+		free := map[traits][]*entry.Entry{}
+		for _, e := range d.candidates {
+			if !taken[e] {
+				t := s.same(traitsOf(e))
+				free[t] = append(free[t], e)
+			}
+		}
+		for _, it := range open {
+			t := s.same(it.traits)
+			for (s.when == nil || s.when(it)) && it.entry == nil && len(free[t]) > 0 {
+				if e := free[t][0]; s.fits == nil || s.fits(it, e) {
+					it.entry, taken[e] = e, true
+				}
+				free[t] = free[t][1:] // only a link of its own has a fits, so no other item wants e
+			}
+		}
+		open = slices.DeleteFunc(open, func(it *item) bool { return it.entry != nil })
+	}
+}

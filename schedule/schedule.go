@@ -1,0 +1,103 @@
+// Package schedule decides when a feed is polled next, from what its server
+// said and from how the last polls went.
+//
+// It reads no clock and rolls no dice: the time and the jitter are arguments.
+// A jitter is a number from 0 up to 1, which the caller draws at random.
+package schedule
+
+import "time"
+
+const (
+	defaultInterval  = 15 * time.Minute
+	minInterval      = time.Minute
+	minLoopback      = time.Second
+	minUnconditional = 30 * time.Minute // for a feed that must be sent whole every time
+	maxWait          = 6 * time.Hour    // that a hint or a failure can cause
+	maxNetworkWait   = time.Hour        // shorter, since the fault may be ours
+	maxRetryAfter    = 24 * time.Hour
+	maxStagger       = 30 * time.Second
+	trustValidators  = 7 * 24 * time.Hour
+)
+
+// Interval returns the time between polls for a subscription that asks for
+// the given one, or with zero for none. A feed on this machine may be polled
+// every second, any other every minute.
+func Interval(asked time.Duration, loopback bool) time.Duration {
+	switch {
+	case asked == 0:
+		return defaultInterval
+	case loopback:
+		return max(asked, minLoopback)
+	}
+	return max(asked, minInterval)
+}
+
+// Hints are what a feed and its server say about being polled.
+type Hints struct {
+	MaxAge     time.Duration `json:"max_age,omitempty"`    // from Cache-Control
+	TTL        time.Duration `json:"ttl,omitempty"`        // from the feed
+	Validators bool          `json:"validators,omitempty"` // it sends ETag or Last-Modified
+}
+
+// AfterSuccess returns when a feed is due that was polled successfully at now.
+// Hints can only lengthen the interval, and jitter adds up to a tenth.
+func AfterSuccess(now time.Time, interval time.Duration, hints Hints, jitter float64) time.Time {
+	wait := max(interval, min(max(hints.MaxAge, hints.TTL), maxWait))
+	if !hints.Validators {
+		wait = max(wait, minUnconditional)
+	}
+	return now.Add(wait).Add(scale(wait, 0.1*jitter))
+}
+
+// AfterFailure returns when a feed is due that has failed so many times in a
+// row, the last at now. The interval doubles with each failure, give or take a
+// quarter, up to six hours, or to one if the network is what failed.
+func AfterFailure(now time.Time, interval time.Duration, failures int, network bool, jitter float64) time.Time {
+	limit := maxWait
+	if network {
+		limit = maxNetworkWait
+	}
+	if interval >= limit {
+		return now.Add(interval)
+	}
+	wait := interval
+	for ; failures > 0 && wait < limit; failures-- {
+		wait *= 2
+	}
+	wait = scale(min(wait, limit), 0.75+0.5*jitter)
+	return now.Add(min(max(wait, interval), limit))
+}
+
+// AfterThrottle returns when a feed is due whose server asked at now to be left
+// alone until the given time. Being throttled never makes it due sooner.
+func AfterThrottle(now time.Time, interval time.Duration, until time.Time, jitter float64) time.Time {
+	wait := max(interval, until.Sub(now))
+	return now.Add(wait).Add(scale(wait, 0.1*jitter))
+}
+
+// Remaining guards against a clock that was set back. It returns due, unless
+// that was decided at a time which has not yet come: then the same wait runs
+// from now.
+func Remaining(now, decided, due time.Time) time.Time {
+	if decided.After(now) {
+		return now.Add(due.Sub(decided))
+	}
+	return due
+}
+
+// MayRevalidate reports whether a request may carry validators, given when the
+// feed was last sent whole. Once a week it may not, since some servers answer
+// 304 for ever.
+func MayRevalidate(now, lastWhole time.Time) bool {
+	return now.Sub(lastWhole).Abs() < trustValidators
+}
+
+// Stagger returns how long the i-th of n overdue feeds waits when a daemon
+// starts, so that they do not all go out at once. It is under 30 seconds.
+func Stagger(i, n int) time.Duration {
+	return time.Duration(i) * min(maxStagger/time.Duration(max(n, 1)), time.Second)
+}
+
+func scale(d time.Duration, factor float64) time.Duration {
+	return time.Duration(float64(d) * factor)
+}
