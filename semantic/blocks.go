@@ -1,0 +1,161 @@
+package semantic
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// titled maps a heading or a caption. Within another, it is a line of that.
+func (m *mapper) titled(kind entry.Kind, level int8, n *html.Node) {
+	if m.lineKind != entry.Paragraph {
+		m.unwrap(n)
+		return
+	}
+	m.endLine()
+	outer := m.level
+	m.lineKind, m.level = kind, level
+	m.children(n)
+	m.endLine()
+	m.lineKind, m.level = entry.Paragraph, outer
+}
+
+// content returns the blocks in n, which will stand so many levels deeper.
+func (m *mapper) content(n *html.Node, levels int) []entry.Node {
+	depth, inList := m.depth, m.inList
+	m.depth, m.inList = depth+levels, n.DataAtom == atom.Ul || n.DataAtom == atom.Ol
+	blocks := m.collect(func() { m.children(n) })
+	m.depth, m.inList = depth, inList
+	return blocks
+}
+
+func (m *mapper) quote(n *html.Node) {
+	if m.depth >= maxDepth {
+		m.unwrap(n)
+	} else if blocks := m.content(n, 1); blocks != nil {
+		m.block(entry.Node{Kind: entry.Quote, Children: blocks})
+	}
+}
+
+func (m *mapper) list(n *html.Node) {
+	if m.depth >= maxDepth {
+		m.unwrap(n)
+		return
+	}
+	list := entry.Node{Kind: entry.List, Ordered: n.DataAtom == atom.Ol, Children: asItems(m.content(n, 2))}
+	if start, err := strconv.ParseInt(strings.TrimSpace(attr(n, "start")), 10, 32); list.Ordered && err == nil && start != 1 {
+		list.Start = int32(start)
+	}
+	if list.Children != nil {
+		m.block(list)
+	}
+}
+
+func (m *mapper) item(n *html.Node) {
+	if !m.inList {
+		m.unwrap(n)
+	} else if blocks := m.content(n, 0); blocks != nil {
+		m.block(entry.Node{Kind: entry.ListItem, Children: blocks})
+	}
+}
+
+// asItems makes items of the content of a list, in place. A block that stands
+// between them, most often a list, belongs to the item before it.
+func asItems(blocks []entry.Node) []entry.Node {
+	items := blocks[:0]
+	for _, block := range blocks {
+		switch last := len(items) - 1; {
+		case block.Kind == entry.ListItem:
+			items = append(items, block)
+		case last < 0:
+			items = append(items, entry.Node{Kind: entry.ListItem, Children: []entry.Node{block}})
+		default:
+			items[last].Children = append(items[last].Children, block)
+		}
+	}
+	for i := range items {
+		items[i].Children = unwrapOnlyParagraph(items[i].Children)
+	}
+	return items
+}
+
+func unwrapOnlyParagraph(blocks []entry.Node) []entry.Node {
+	if len(blocks) == 1 && blocks[0].Kind == entry.Paragraph {
+		return blocks[0].Children
+	}
+	return blocks
+}
+
+func (m *mapper) codeBlock(pre *html.Node) {
+	var code listing
+	code.read(pre)
+	if text := printable(withLineFeeds(string(code.text))); strings.TrimSpace(text) != "" {
+		m.block(entry.Node{Kind: entry.CodeBlock, Language: language(pre), Children: []entry.Node{{Text: text}}})
+	}
+	m.endLine()
+	for _, n := range code.media {
+		m.node(n)
+	}
+	m.endLine()
+}
+
+// A listing is the content of a pre element.
+type listing struct {
+	text    []byte
+	newLine bool         // an element that makes a line has begun or ended
+	media   []*html.Node // a code block cannot hold these, so they follow it
+}
+
+func (l *listing) read(parent *html.Node) {
+	for n := range parent.ChildNodes() {
+		switch a := n.DataAtom; {
+		case n.Type == html.TextNode:
+			l.write(n.Data)
+		case a == atom.Br:
+			l.write("\n")
+		case a == atom.Img || a == atom.Iframe || a == atom.Video || a == atom.Audio:
+			l.media = append(l.media, n)
+		case !isDropped(a):
+			l.newLine = l.newLine || isBlock(a)
+			l.read(n)
+			l.newLine = l.newLine || isBlock(a)
+		}
+	}
+}
+
+func (l *listing) write(text string) {
+	if end := len(l.text); l.newLine && end > 0 && l.text[end-1] != '\n' && !strings.HasPrefix(text, "\n") {
+		l.text = append(l.text, '\n')
+	}
+	l.text, l.newLine = append(l.text, text...), false
+}
+
+// language finds the language-* class of a pre element. Highlighters put it on
+// the code inside, on the element itself, or on one of two wrappers around it.
+func language(pre *html.Node) (name string) {
+	for n := range pre.ChildNodes() {
+		if n.DataAtom == atom.Code {
+			name = cmp.Or(name, languageClass(n))
+		}
+	}
+	name = cmp.Or(name, languageClass(pre))
+	for n, wrappers := pre, 0; wrappers < 2 && n.Parent != nil && n.PrevSibling == nil; wrappers++ {
+		n = n.Parent
+		name = cmp.Or(name, languageClass(n))
+	}
+	return name
+}
+
+func languageClass(n *html.Node) string {
+	for class := range strings.FieldsSeq(printable(attr(n, "class"))) {
+		if name, ok := strings.CutPrefix(class, "language-"); ok {
+			return name
+		}
+	}
+	return ""
+}

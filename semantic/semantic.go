@@ -1,0 +1,106 @@
+// Package semantic turns what publishers write, HTML or plain text, into the
+// small vocabulary of an [entry.Body], and cleans their titles and addresses.
+//
+// Markup that means the same gives the same body, so two bodies differ only
+// where the publisher changed something that a reader can see. All that the
+// package returns is valid UTF-8, and has no control characters other than the
+// tabs and line feeds of a code block. It does no I/O.
+package semantic
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// FromHTML maps HTML to a body. Addresses are resolved against base, which is
+// an absolute URL or empty, and cleaned as by [URL].
+//
+// Markup that is nested more than 512 deep, or that would grow to many times
+// its size, is not mapped. Then body holds its plain text, and degraded is true.
+func FromHTML(src, base string) (body entry.Body, degraded bool) {
+	src = closeEmptyTags(src)
+	context := &html.Node{Type: html.ElementNode, DataAtom: atom.Body, Data: "body"}
+	nodes, err := html.ParseFragmentWithOptions(strings.NewReader(src), context, html.ParseOptionEnableScripting(false))
+	if err != nil {
+		return stripTags(src), true
+	}
+	m := mapper{builder: newBuilder(len(src)), base: parseBase(base)}
+	for _, n := range nodes {
+		m.node(n)
+	}
+	if m.budget < 0 {
+		return stripTags(src), true
+	}
+	return m.body(), false
+}
+
+// FromText maps plain text to a body: a blank line starts a paragraph, and any
+// other line end is a break.
+func FromText(text string) entry.Body {
+	b := newBuilder(len(text))
+	for line := range strings.Lines(withLineFeeds(text)) {
+		if Line(line) == "" {
+			b.endLine()
+		} else {
+			b.text(line)
+			b.lineBreak()
+		}
+	}
+	return b.body()
+}
+
+// FromDescription maps the description of an RSS item. That is HTML, as for
+// [FromHTML], but one with no tags keeps its lines, as in [FromText].
+func FromDescription(src, base string) (body entry.Body, degraded bool) {
+	if hasMarkup(src) {
+		return FromHTML(src, base)
+	}
+	return FromText(decodeEntities(src)), false
+}
+
+var (
+	emptyTagStarts = []string{"<iframe", "<video", "<audio", "<script"}
+	emptyTag       = regexp.MustCompile(`<(iframe|video|audio|script)((?:\s[^<>]*["'\s])?\s*)/>`)
+)
+
+// closeEmptyTags rewrites XHTML's <iframe/> and the like, which in HTML would
+// stay open and swallow the rest of the body.
+func closeEmptyTags(src string) string {
+	if !slices.ContainsFunc(emptyTagStarts, func(start string) bool { return strings.Contains(src, start) }) {
+		return src
+	}
+	return emptyTag.ReplaceAllString(src, "<$1$2></$1>")
+}
+
+// stripTags returns the text of HTML as paragraphs. It builds no tree, and so
+// takes any input.
+func stripTags(src string) entry.Body {
+	b := newBuilder(len(src))
+	var hiddenBy atom.Atom // the open element whose content is dropped
+	for z := html.NewTokenizer(strings.NewReader(src)); ; {
+		token := z.Next()
+		name, _ := z.TagName()
+		switch a := atom.Lookup(name); {
+		case token == html.ErrorToken:
+			return b.body()
+		case hiddenBy != 0:
+			if token == html.EndTagToken && a == hiddenBy {
+				hiddenBy = 0
+			}
+		case token == html.TextToken:
+			b.text(string(z.Text()))
+		case token == html.StartTagToken && (isDropped(a) || a == atom.Iframe):
+			hiddenBy = a
+		case a == atom.Br:
+			b.lineBreak()
+		case isBlock(a):
+			b.endLine()
+		}
+	}
+}

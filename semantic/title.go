@@ -1,0 +1,105 @@
+package semantic
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// Title returns as one line of plain text a title that may or may not be HTML,
+// as in RSS. Entities are decoded. A tag goes if it is plainly markup: it is
+// closed, has attributes, or is a line break. So "Vec<T>", "a < b" and
+// "The <dialog> element" stay as they are.
+func Title(src string) string {
+	return titleText(src, func(t tag) bool { return t.hasAttrs || t.atom == atom.Br || t.atom == atom.Wbr })
+}
+
+// TitleFromHTML returns as one line of plain text a title that is declared to
+// be HTML. What cannot be HTML, such as the "<T>" of "Vec<T>", stays.
+func TitleFromHTML(src string) string {
+	return titleText(src, func(t tag) bool { return t.hasAttrs || isCommon(t.atom) })
+}
+
+// titleText strips comments, the elements that are closed, and those other
+// tags for which isMarkup is true.
+func titleText(src string, isMarkup func(tag) bool) string {
+	if !strings.Contains(src, "<") {
+		return Line(decodeEntities(src))
+	}
+	closed := map[string]bool{}
+	for t := range tags(src) {
+		closed[t.name] = closed[t.name] || t.closes
+	}
+	var escaped strings.Builder
+	done := 0
+	for t := range tags(src) {
+		if closed[t.name] || isMarkup(t) {
+			escaped.WriteString(html.EscapeString(decodeEntities(src[done:t.start])))
+			escaped.WriteString(src[t.start:t.end])
+			done = t.end
+		}
+	}
+	escaped.WriteString(html.EscapeString(decodeEntities(src[done:])))
+	return Line(stripTags(escaped.String()).PlainText())
+}
+
+// hasMarkup reports whether src has a tag that is likely to be HTML, unlike
+// "<T>" or "<editor@example.org>".
+func hasMarkup(src string) bool {
+	for t := range tags(src) {
+		if t.closes || t.hasAttrs || isCommon(t.atom) {
+			return true
+		}
+	}
+	return false
+}
+
+// A tag is a piece of text that has the form of a tag or a comment.
+type tag struct {
+	start, end int
+	name       string // in lower case; empty for a comment
+	atom       atom.Atom
+	closes     bool // an end tag, an empty element such as <br/>, or a comment
+	hasAttrs   bool // with a value
+}
+
+var (
+	tagPattern    = regexp.MustCompile(`<(?:!--[^<]*?--|/?([a-zA-Z][\w:-]*)(\s(?:[^<>"]|"[^<"]*"|")*?)?/?)>`)
+	attrPattern   = regexp.MustCompile(`^\s+(?:[\w:-]+\s+)*[\w:-]+(?:=\S|\s*=\s*["'])`)
+	entityPattern = regexp.MustCompile(`&#?\w+;`)
+)
+
+func tags(src string) iter.Seq[tag] {
+	return func(yield func(tag) bool) {
+		for from := 0; ; {
+			rest := src[from:]
+			at := tagPattern.FindStringSubmatchIndex(rest)
+			if at == nil {
+				return
+			}
+			t := tag{start: from + at[0], end: from + at[1]}
+			if at[2] >= 0 {
+				t.name = strings.ToLower(rest[at[2]:at[3]])
+			}
+			t.atom = atom.Lookup([]byte(t.name))
+			t.closes = t.name == "" || src[t.start+1] == '/' || src[t.end-2] == '/'
+			t.hasAttrs = at[4] >= 0 && attrPattern.MatchString(rest[at[4]:at[5]])
+			if !yield(t) {
+				return
+			}
+			from = t.end
+		}
+	}
+}
+
+// decodeEntities decodes the entities that end in a semicolon. HTML knows some
+// without, but in text such as "?a=1&copy=2" they are none.
+func decodeEntities(text string) string {
+	if !strings.Contains(text, "&") {
+		return text
+	}
+	return entityPattern.ReplaceAllStringFunc(text, html.UnescapeString)
+}
