@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// An Env is what a running command has of the world.
+type Env struct {
+	// A write to Stdout that fails makes the command fail, checked or not.
+	Stdout, Stderr io.Writer
+
+	program string
+	root    string // from --root
+}
+
+// Printf prints to standard output. No control character but tab and line end
+// gets through, so colour has to be written to Stdout itself.
+func (e *Env) Printf(format string, args ...any) {
+	io.WriteString(e.Stdout, Safe(fmt.Sprintf(format, args...)))
+}
+
+// Warnf prints a message to standard error, after the program's name.
+func (e *Env) Warnf(format string, args ...any) {
+	fmt.Fprintf(e.Stderr, "%s: %s\n", e.program, Safe(fmt.Sprintf(format, args...)))
+}
+
+// RootFlag returns the value of --root, or "".
+func (e *Env) RootFlag() string { return e.root }
+
+// Root returns --root, else $RSSD_ROOT, else rssd in the user's data folder.
+func (e *Env) Root() (string, error) {
+	if root := cmp.Or(e.root, os.Getenv("RSSD_ROOT")); root != "" {
+		return expandHome(root)
+	}
+	data, err := DataHome()
+	if err != nil {
+		return "", errors.New("cannot tell where the root is: give --root, or set RSSD_ROOT or HOME")
+	}
+	return filepath.Join(data, "rssd"), nil
+}
+
+// expandHome does what no shell has done for --root=~/feeds, or for a variable
+// that is set in quotes or in a unit file.
+func expandHome(path string) (string, error) {
+	if path != "~" && !strings.HasPrefix(path, "~/") {
+		return path, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, path[1:]), err
+}
+
+// DataHome returns $XDG_DATA_HOME, else ~/.local/share.
+func DataHome() (string, error) { return xdgDir("XDG_DATA_HOME", ".local/share") }
+
+// ConfigHome returns $XDG_CONFIG_HOME, else ~/.config, on macOS too.
+func ConfigHome() (string, error) { return xdgDir("XDG_CONFIG_HOME", ".config") }
+
+func xdgDir(variable, inHome string) (string, error) {
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) { // XDG says to ignore a relative one
+		return dir, nil
+	}
+	return expandHome("~/" + inHome)
+}
+
+// A checkedWriter remembers its first error, and writes no more after it.
+type checkedWriter struct {
+	w   io.Writer
+	err error
+}
+
+func (c *checkedWriter) Write(p []byte) (n int, err error) {
+	if c.err == nil {
+		n, c.err = c.w.Write(p)
+	}
+	return n, c.err
+}
