@@ -31,7 +31,7 @@ type Query struct {
 	Since time.Time // the earliest date
 
 	// Keep, if set, is asked about each entry before its file is searched or
-	// read. It is called in order, on the goroutine that iterates.
+	// loaded. It is called in order, on the goroutine that iterates.
 	Keep func(Stub) bool
 
 	OldestFirst bool // reverses the order

@@ -2,7 +2,6 @@ package rssd
 
 import (
 	"cmp"
-	"container/heap"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -82,6 +81,8 @@ type listing struct {
 	names []storefs.Name
 }
 
+func (l *listing) first() Stub { return Stub{l.feed, l.names[0].Stem, l.names[0].Revision} }
+
 func (r *Reader) listFeed(feed string, q Query) (listing, error) {
 	if q.Tag != "" {
 		info, err := readOptional(r.fsys, storefs.FeedFile(feed), entry.ParseFeed)
@@ -129,68 +130,9 @@ func (r *Reader) byLastEdit(stubs []Stub, q Query) (ordered []Stub, damage []err
 
 // storedAt returns when a revision was stored, or the zero time if it is gone.
 func (r *Reader) storedAt(s Stub) (time.Time, error) {
-	f, err := r.fsys.Open(s.Path())
+	head, err := r.LoadHead(s)
 	if errors.Is(err, fs.ErrNotExist) {
 		return time.Time{}, nil
-	} else if err != nil {
-		return time.Time{}, unreadable(s.Path(), err)
 	}
-	defer f.Close()
-	head, err := entry.ParseHead(f)
-	if err != nil {
-		return time.Time{}, unreadable(s.Path(), err)
-	}
-	return head.Stored(), nil
-}
-
-// merged yields the entries of all listings by date. It consumes the listings,
-// and does only as much of the sorting as the iteration asks for.
-func merged(listings []listing, oldestFirst bool) iter.Seq[Stub] {
-	return func(yield func(Stub) bool) {
-		m := &merger{oldestFirst: oldestFirst}
-		for _, l := range listings {
-			if len(l.names) > 0 {
-				if !oldestFirst {
-					slices.Reverse(l.names)
-				}
-				heap.Push(m, &l)
-			}
-		}
-		for m.Len() > 0 {
-			l := m.listings[0]
-			if !yield(Stub{l.feed, l.names[0].Stem, l.names[0].Revision}) {
-				return
-			}
-			if l.names = l.names[1:]; len(l.names) == 0 {
-				heap.Pop(m)
-			} else {
-				heap.Fix(m, 0)
-			}
-		}
-	}
-}
-
-// A merger is a heap of listings, with the one whose first name is next on top.
-type merger struct {
-	listings    []*listing
-	oldestFirst bool
-}
-
-func (m *merger) Len() int      { return len(m.listings) }
-func (m *merger) Swap(i, j int) { m.listings[i], m.listings[j] = m.listings[j], m.listings[i] }
-func (m *merger) Push(l any)    { m.listings = append(m.listings, l.(*listing)) }
-
-func (m *merger) Pop() any {
-	last := m.listings[len(m.listings)-1]
-	m.listings = m.listings[:len(m.listings)-1]
-	return last
-}
-
-func (m *merger) Less(i, j int) bool {
-	a, b := m.listings[i], m.listings[j]
-	order := strings.Compare(string(a.names[0].Stem), string(b.names[0].Stem))
-	if order == 0 {
-		order = strings.Compare(a.feed, b.feed)
-	}
-	return order < 0 == m.oldestFirst
+	return head.Stored(), err
 }

@@ -58,6 +58,15 @@ type Stub struct {
 // Path returns the file of the stub's revision, from the root.
 func (s Stub) Path() string { return s.name().Path(s.Feed) }
 
+// Compare orders stubs by date, oldest first. It returns 0 for any two
+// revisions of one entry, and for nothing else.
+func (s Stub) Compare(other Stub) int {
+	if order := strings.Compare(string(s.Stem), string(other.Stem)); order != 0 {
+		return order
+	}
+	return strings.Compare(s.Feed, other.Feed)
+}
+
 func (s Stub) name() storefs.Name { return storefs.Name{Stem: s.Stem, Revision: s.Revision} }
 
 // StubOf returns the stub of an entry that a [Reader] gave, or false if the
@@ -87,6 +96,22 @@ func (r *Reader) Load(s Stub) (entry.Entry, error) {
 		return entry.Entry{}, unreadable(s.Path(), err)
 	}
 	return r.parse(s, doc)
+}
+
+// LoadHead is like [Reader.Load], but leaves out the body, and so takes the same
+// short time for any entry. The Path is that of the revision's own file.
+func (r *Reader) LoadHead(s Stub) (entry.Entry, error) {
+	f, err := r.fsys.Open(s.Path())
+	if err != nil {
+		return entry.Entry{}, unreadable(s.Path(), err)
+	}
+	defer f.Close()
+	e, err := entry.ParseHead(f)
+	if err != nil {
+		return e, unreadable(s.Path(), err)
+	}
+	e.Feed, e.Path = s.Feed, s.Path()
+	return e, nil
 }
 
 func (r *Reader) parse(s Stub, doc []byte) (entry.Entry, error) {

@@ -1,0 +1,114 @@
+package rssd
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/xmltext"
+)
+
+// searchedEntry has a paragraph whose runs are plain and linked in turn.
+func searchedEntry(title string, runs ...string) *entry.Entry {
+	paragraph := entry.Node{Kind: entry.Paragraph}
+	for i, run := range runs {
+		node := entry.Node{Text: run}
+		if i%2 == 1 {
+			node = entry.Node{Kind: entry.Link, URL: "https://example.org/hidden?a>b", Children: []entry.Node{node}}
+		}
+		paragraph.Children = append(paragraph.Children, node)
+	}
+	return &entry.Entry{ID: "sha256:00", Revision: 1, Item: entry.Item{Title: title, Authors: []string{"Editors"}, Body: entry.Body{paragraph}}}
+}
+
+func searchRejects(s search, doc []byte) bool {
+	var buf scratch
+	buf.doc.Write(doc)
+	return s.rejects(&buf)
+}
+
+func TestSearch(t *testing.T) {
+	e := searchedEntry("Straße und ÄPFEL", "The quick ", "brown", " fox is un", "believ", "able. R&D on Vec<T> isn’t cafe\u0301 talk: Привет, 日本語, well-known.")
+	for query, want := range map[string]bool{
+		"FOX": true, "fox quick": true, "fox wolf": false, "äpfel fox": true, "STRASSE": true,
+		`"quick brown fox"`: true, `"quick   brown`: true, `“quick brown”`: true, `"fox brown"`: false, `"äpfel the"`: false,
+		"fox -wolf": true, "fox -quick": false, `-"brown fox"`: false, `-"fox brown"`: true, "well-known": true,
+		"unbelievable": true, "r&d": true, "vec<t>": true, "isn't": true, "café": true, "пРИВЕТ": true, "本語": true,
+		"paragraph": false, "amp": false, "hidden": false, "editors": false, "sha256": false, ".*": false,
+	} {
+		s := parseSearch(query)
+		if got := !searchRejects(s, e.XML()) && s.matches(e); got != want {
+			t.Errorf("%s: got %t, want %t", query, got, want)
+		}
+	}
+}
+
+func TestSearchRejectsOnBytes(t *testing.T) {
+	doc := string(searchedEntry("Title", "A fox.").XML())
+	for text, want := range map[string]bool{"cat": true, "w&#111;lf": false, "w<![CDATA[ol]]>f": false, "w<!-- > -->olf": false} {
+		if got := searchRejects(parseSearch("wolf"), []byte(strings.Replace(doc, "fox", text, 1))); got != want {
+			t.Errorf("%s: rejected is %t, want %t", text, got, want)
+		}
+	}
+}
+
+func TestMatches(t *testing.T) {
+	for _, c := range []struct{ query, text, want string }{
+		{"fox -a", "A Fox, a fox", "A [Fox], a [fox]"},
+		{"strasse ist", "Die Straße ist", "Die [Straße] [ist]"},
+		{`"b c" cd`, "a  b \n cd e", "a  [b \n cd] e"},
+		{"é", "cafe\u0301s", "caf[e\u0301]s"},
+		{"", "text", "text"},
+	} {
+		got, end := "", 0
+		for _, span := range (Query{Text: c.query}).Matches(c.text) {
+			got, end = got+c.text[end:span[0]]+"["+c.text[span[0]:span[1]]+"]", span[1]
+		}
+		if got += c.text[end:]; got != c.want {
+			t.Errorf("%s: got %q, want %q", c.query, got, c.want)
+		}
+	}
+}
+
+func TestSnippet(t *testing.T) {
+	filler := strings.Repeat("some words ", 40)
+	for _, c := range []struct{ body, want string }{
+		{"A short fox.", "A short fox."},
+		{filler + "fox.", "…words some words some words fox."},
+		{filler, strings.Repeat("some words ", 14) + "some…"},
+		{"", ""},
+	} {
+		if got := (Query{Text: "fox"}).Snippet(searchedEntry("Fox", c.body)); got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+// FuzzSearch holds that the test on raw bytes never costs a match, and that
+// spans and snippets cut no character.
+func FuzzSearch(f *testing.F) {
+	f.Add(`"a b" -c`, "A", " b")
+	f.Add("é ß", "e", "\u0301 SS")
+	f.Add("≮&", "<", "\u0338&")
+	f.Fuzz(func(t *testing.T, query, a, b string) {
+		doc := searchedEntry("", xmltext.Clean(a), xmltext.Clean(b)).XML()
+		e, err := entry.Parse(doc)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if s := parseSearch(query); s.matches(&e) && searchRejects(s, doc) {
+			t.Errorf("%q matches %s, but rejects its bytes", query, doc)
+		}
+		q, text, end := Query{Text: query}, e.Body.PlainText(), 0
+		for _, span := range q.Matches(text) {
+			if span[0] < end || !utf8.ValidString(text[span[0]:span[1]]) {
+				t.Errorf("%q in %q: bad span %v", query, text, span)
+			}
+			end = span[1]
+		}
+		if snippet := q.Snippet(&e); !utf8.ValidString(snippet) {
+			t.Errorf("%q in %q: bad snippet %q", query, text, snippet)
+		}
+	})
+}
