@@ -1,0 +1,164 @@
+package entry
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/clipperhouse/displaywidth"
+)
+
+// This file holds what the renderers share. They trust no body to be as package
+// semantic makes it, since a stored file may be anyone's.
+
+const labelWidth = 80
+
+// Label returns one line that stands for the item in a list: its title, else
+// the first words of its body, else the description of an image. It is empty
+// if there is none of these, or if the body was not read.
+func (it *Item) Label() string {
+	if title := oneLine(it.Title); title != "" {
+		return title
+	}
+	label := cmp.Or(oneLine(it.Body.PlainText()), describe(it.Body))
+	if displaywidth.String(label) <= labelWidth {
+		return label
+	}
+	label = displaywidth.TruncateString(label, labelWidth, "")
+	if space := strings.LastIndexByte(label, ' '); space > len(label)/2 {
+		return label[:space] + "…"
+	}
+	return displaywidth.TruncateString(label, labelWidth-1, "") + "…"
+}
+
+// describe returns the description of the first image in body that has one.
+func describe(body Body) string {
+	for n := range body.All() {
+		if n.Kind == Image {
+			if text := n.description(); text != "" {
+				return text
+			}
+		}
+	}
+	return ""
+}
+
+func (n *Node) description() string { return cmp.Or(oneLine(n.Text), oneLine(n.Title)) }
+
+// printable returns s as valid UTF-8 whose only control characters are tabs
+// and line feeds.
+func printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\t' && r != '\n' || r == 0xFFFE || r == 0xFFFF {
+			return -1
+		}
+		return r
+	}, s)
+}
+
+// inLine returns s as it may stand within a line of a terminal. Marks that
+// change the direction of writing go, since they would act on what follows, and
+// so do soft hyphens, on whose width terminals disagree.
+func inLine(s string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case ' ' <= r && r <= '~':
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r) || r == '\u00AD' || unicode.Is(unicode.Bidi_Control, r):
+			return -1
+		}
+		return r
+	}, s)
+}
+
+func oneLine(s string) string { return strings.Join(strings.Fields(inLine(s)), " ") }
+
+// safeURL returns an http, https or mailto address fit to print, else nothing.
+func safeURL(url string) string {
+	url = strings.ReplaceAll(strings.TrimSpace(inLine(url)), " ", "%20")
+	switch scheme, rest, _ := strings.Cut(url, ":"); strings.ToLower(scheme) {
+	case "http", "https", "mailto":
+		if rest != "" {
+			return url
+		}
+	}
+	return ""
+}
+
+func isBlock(n Node) bool { return n.Kind.IsBlock() }
+
+// asBlocks returns nodes with each run of inline ones as a paragraph.
+func asBlocks(nodes []Node) (blocks []Node) {
+	for len(nodes) > 0 {
+		size := slices.IndexFunc(nodes, isBlock)
+		if size < 0 {
+			size = len(nodes)
+		}
+		if size == 0 {
+			blocks, nodes = append(blocks, nodes[0]), nodes[1:]
+		} else {
+			blocks, nodes = append(blocks, Node{Kind: Paragraph, Children: nodes[:size]}), nodes[size:]
+		}
+	}
+	return blocks
+}
+
+// asInline returns nodes with each block as a line, for where blocks cannot
+// stand. Embeds remain.
+func asInline(nodes []Node) (inline []Node) {
+	if !slices.ContainsFunc(nodes, isBlock) {
+		return nodes
+	}
+	for _, n := range asBlocks(nodes) {
+		content := asInline(n.Children)
+		if n.Kind == Embed {
+			content = []Node{n}
+		}
+		if len(inline) > 0 && len(content) > 0 {
+			inline = append(inline, Node{Kind: Break})
+		}
+		inline = append(inline, content...)
+	}
+	return inline
+}
+
+// isTight reports whether no item of a list has more than a paragraph and
+// lists below it, so that they need no blank lines between them.
+func isTight(list *Node) bool {
+	for _, item := range list.Children {
+		for i, block := range asBlocks(item.Children) {
+			if i > 0 && block.Kind != List {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// hasHeader reports whether the first row of a table names its columns.
+func hasHeader(table *Node) bool {
+	if len(table.Children) == 0 {
+		return false
+	}
+	cells := table.Children[0].Children
+	return slices.ContainsFunc(cells, func(cell Node) bool { return cell.Header }) &&
+		!slices.ContainsFunc(cells, func(cell Node) bool { return !cell.Header && len(cell.Children) > 0 })
+}
+
+func columnCount(table *Node) (n int) {
+	for _, row := range table.Children {
+		n = max(n, len(row.Children))
+	}
+	return n
+}
+
+func (n *Node) level() int       { return max(1, min(int(n.Level), 6)) }
+func (n *Node) firstNumber() int { return cmp.Or(int(n.Start), 1) }
+
+// listing returns the lines of a code block, without blank ones around them.
+func (n *Node) listing() []string {
+	text := strings.TrimRightFunc(printable(Body(n.Children).PlainText()), unicode.IsSpace)
+	return strings.Split(strings.TrimLeft(text, "\n"), "\n")
+}
