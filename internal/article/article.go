@@ -1,0 +1,125 @@
+// Package article finds the article in a web page, for subscriptions that ask
+// for full text.
+package article
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	readability "codeberg.org/readeck/go-readability/v2"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/semantic"
+)
+
+// Origin is the origin of the bodies that Extract returns.
+const Origin entry.Origin = "fulltext:readability"
+
+// MaxSize is the size in bytes of the largest page that Extract takes.
+const MaxSize = 5 << 20
+
+// maxWork keeps the extractor to a second or two; see work.
+const maxWork = 500e6
+
+var (
+	errTooLarge   = fmt.Errorf("the page is larger than %d MiB", MaxSize>>20)
+	errTooComplex = errors.New("the page has too many elements, or nests them too deeply")
+	errNotHTML    = errors.New("the page is not HTML")
+	errNoArticle  = errors.New("the page holds no article")
+)
+
+// Extract returns the article in a page that was served with the given
+// Content-Type from the given address.
+func Extract(page []byte, contentType, address string) (entry.Body, error) {
+	if len(page) > MaxSize {
+		return nil, errTooLarge
+	}
+	if mediaType := typeOf(page, contentType); mediaType != "text/html" && mediaType != "application/xhtml+xml" {
+		return nil, fmt.Errorf("%w but %q", errNotHTML, mediaType)
+	}
+	doc, err := html.Parse(decode(page, contentType))
+	if err != nil || work(doc, 0) > maxWork {
+		return nil, errTooComplex
+	}
+	base, err := url.Parse(cmp.Or(semantic.URL(baseHref(doc), address), address))
+	if err != nil {
+		return nil, err
+	}
+	markup, err := findArticle(doc, base)
+	if err != nil {
+		return nil, err
+	}
+	switch body, degraded := semantic.FromHTML(markup, base.String()); {
+	case degraded:
+		return nil, errTooComplex
+	case body == nil:
+		return nil, errNoArticle
+	default:
+		return body, nil
+	}
+}
+
+// typeOf returns the stated media type of a page, unless there is none or the
+// page is plainly a file of another kind, such as a PDF.
+func typeOf(page []byte, contentType string) string {
+	sniffed := http.DetectContentType(page)
+	if contentType == "" || !strings.HasPrefix(sniffed, "text/") && sniffed != "application/octet-stream" {
+		contentType = sniffed
+	}
+	mediaType, _, _ := strings.Cut(contentType, ";")
+	return strings.ToLower(strings.TrimSpace(mediaType))
+}
+
+// findArticle returns the HTML of the article in doc, which it takes apart.
+func findArticle(doc *html.Node, base *url.URL) (markup string, err error) {
+	defer func() {
+		if fault := recover(); fault != nil { // one page must not stop the daemon
+			err = fmt.Errorf("the extractor failed: %v", fault)
+		}
+	}()
+	parser := readability.NewParser()
+	parser.KeepClasses = true // they name the language of code
+	parser.DisableJSONLD = true
+	article, err := parser.ParseAndMutate(doc, base)
+	if err != nil || article.Node == nil {
+		return "", cmp.Or(err, errNoArticle)
+	}
+	var out strings.Builder
+	err = article.RenderHTML(&out)
+	return out.String(), err
+}
+
+// work estimates the extractor's effort for n. It cannot be interrupted, and it
+// goes over each node and its text again for each element around it.
+func work(n *html.Node, depth int64) int64 {
+	const perNode, passes = 64, 16
+	sum := (depth + passes) * int64(perNode+len(n.Data))
+	for child := range n.ChildNodes() {
+		sum += work(child, depth+1)
+	}
+	return sum
+}
+
+func baseHref(doc *html.Node) string {
+	for n := range doc.Descendants() {
+		if href := attr(n.Attr, "href"); n.DataAtom == atom.Base && href != "" {
+			return href
+		}
+	}
+	return ""
+}
+
+func attr(attrs []html.Attribute, name string) string {
+	for _, a := range attrs {
+		if a.Key == name {
+			return a.Val
+		}
+	}
+	return ""
+}
