@@ -1,0 +1,140 @@
+// Package cache keeps small JSON values in one file that may be lost, damaged
+// or deleted at any time.
+//
+// The file is a journal with a line for each change, so saving a value is one
+// append. It is never synced, and a failure to write it is no error: whoever
+// relies on a value must check it against the truth.
+package cache
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+)
+
+// A Cache maps keys, which have no tab or line end, to values of type V. It is
+// safe for concurrent use.
+type Cache[V any] struct {
+	path string
+
+	mu     sync.Mutex
+	values map[string]V
+	lines  int         // in the file
+	file   *os.File    // nil if the file must be written anew
+	info   os.FileInfo // of file
+}
+
+// Open reads the cache at path, less any line that is damaged.
+func Open[V any](path string) *Cache[V] {
+	c := &Cache[V]{path: path, values: map[string]V{}}
+	journal, _ := os.ReadFile(path)
+	latest := map[string][]byte{}
+	for line := range bytes.Lines(journal) {
+		key, value, _ := bytes.Cut(line, []byte("\t"))
+		latest[string(key)] = value
+		c.lines++
+	}
+	for key, text := range latest {
+		var value V
+		if json.Unmarshal(text, &value) == nil {
+			c.values[key] = value
+		}
+	}
+	if bytes.HasSuffix(journal, []byte("\n")) {
+		c.openFile()
+	}
+	return c
+}
+
+// Get returns the value of key, or the zero value.
+func (c *Cache[V]) Get(key string) V {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.values[key]
+}
+
+// Keys returns the keys that have a value, in no order.
+func (c *Cache[V]) Keys() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Collect(maps.Keys(c.values))
+}
+
+// Put sets the value of key.
+func (c *Cache[V]) Put(key string, value V) {
+	line := appendLine(nil, key, value)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.values[key] = value
+	c.record(line)
+}
+
+// Delete removes the value of key.
+func (c *Cache[V]) Delete(key string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.values, key)
+	c.record([]byte(key + "\t\n"))
+}
+
+// Close closes the file.
+func (c *Cache[V]) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.closeFile()
+}
+
+// record appends a change, or writes the whole cache if the file is gone or is
+// mostly outdated lines.
+func (c *Cache[V]) record(line []byte) {
+	info, err := os.Stat(c.path)
+	if c.lines++; c.file == nil || err != nil || !os.SameFile(info, c.info) || c.lines > 3*len(c.values)+64 {
+		c.rewrite()
+	} else if _, err := c.file.Write(line); err != nil {
+		c.closeFile()
+	}
+}
+
+func (c *Cache[V]) rewrite() {
+	c.closeFile()
+	os.Mkdir(filepath.Dir(c.path), 0o777)
+	temp, err := os.Create(c.path + ".new")
+	if err != nil {
+		return
+	}
+	var journal []byte
+	for key, value := range c.values {
+		journal = appendLine(journal, key, value)
+	}
+	_, err = temp.Write(journal)
+	if temp.Close() != nil || err != nil || os.Rename(temp.Name(), c.path) != nil {
+		os.Remove(temp.Name())
+		return
+	}
+	c.lines = len(c.values)
+	c.openFile()
+}
+
+func (c *Cache[V]) openFile() {
+	if file, err := os.OpenFile(c.path, os.O_WRONLY|os.O_APPEND, 0); err == nil {
+		c.file = file
+		c.info, _ = file.Stat()
+	}
+}
+
+func (c *Cache[V]) closeFile() {
+	if c.file != nil {
+		c.file.Close()
+		c.file = nil
+	}
+}
+
+// appendLine writes a value that cannot be encoded as a deletion.
+func appendLine(journal []byte, key string, value any) []byte {
+	text, _ := json.Marshal(value)
+	return append(append(append(journal, key+"\t"...), text...), '\n')
+}

@@ -1,0 +1,135 @@
+// Package fetch makes rssd's HTTP requests, with its manners towards servers
+// and its guards against them: two requests at once to a host, Retry-After,
+// limits of time and size, secrets that stay with their host, and no way from
+// a public address to a private one.
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/rssd-dev/rssd/entry"
+)
+
+const maxRedirects = 5
+
+// A Request asks for one document.
+type Request struct {
+	URL    string
+	Accept string // default: any kind of feed
+	Validators
+
+	// Header, and the user and password in Home, are sent to the host and port
+	// of Home alone. Home is URL by default.
+	Home   string
+	Header http.Header
+
+	Guarded bool  // URL was named by a server on a public address, so it must be public too
+	Forced  bool  // the request goes out even if the host has asked for a pause
+	MaxSize int64 // if set, a limit of a few MiB in place of the usual 32
+}
+
+// Validators make a request conditional. They are kept as they were received.
+type Validators struct {
+	ETag         string `json:"etag,omitempty"`
+	LastModified string `json:"last_modified,omitempty"`
+}
+
+// A Response has a status of 2xx, or of 304 if the request had validators. It
+// must be closed.
+type Response struct {
+	URL     string // after redirects, without user and password
+	MovedTo string // where the permanent redirects at the start led, if there were any
+	Public  bool   // a server on a public address had a say in it
+	Status  int
+	Header  http.Header
+	Body    []byte
+
+	release func()
+}
+
+// Validators returns those that came with the response.
+func (r *Response) Validators() Validators {
+	return Validators{r.Header.Get("ETag"), r.Header.Get("Last-Modified")}
+}
+
+// Close says that Body is no longer needed, which makes room for other large ones.
+func (r *Response) Close() {
+	if r.release != nil {
+		r.release()
+	}
+	r.Body, r.release = nil, nil
+}
+
+// A Client is safe for concurrent use.
+type Client struct {
+	userAgent string
+	timeout   time.Duration
+	routes    *routes
+	hosts     hosts
+	memory    *semaphore.Weighted
+}
+
+// NewClient returns a Client that allows each request the given time. If
+// transport is nil it makes its own connections.
+func NewClient(transport http.RoundTripper, userAgent string, timeout time.Duration) *Client {
+	return &Client{
+		userAgent: userAgent, timeout: timeout,
+		routes: newRoutes(transport), memory: semaphore.NewWeighted(largeBodiesAtOnce),
+	}
+}
+
+// CloseIdle closes the client's own connections that are not in use.
+func (c *Client) CloseIdle() { c.routes.closeIdle() }
+
+// Get fetches a document, following redirects. Unless ctx has ended, an error
+// is an [*entry.Failure] or a [*Pause], and holds no secret.
+func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
+	address, err := url.Parse(req.URL)
+	home, homeErr := url.Parse(cmp.Or(req.Home, req.URL))
+	if err != nil || homeErr != nil || !isWeb(address) {
+		return nil, fail("config", "the address is no http or https URL")
+	}
+	cookies, _ := cookiejar.New(nil)
+	ch := chain{Client: c, req: req, home: home, cookies: cookies, guarded: req.Guarded}
+
+	movedTo, permanent := "", true
+	for range 1 + maxRedirects {
+		address = forTheWire(address)
+		resp, err := ch.step(ctx, address)
+		if err != nil {
+			return nil, cmp.Or(ctx.Err(), err)
+		}
+		if !isRedirect(resp.Status) {
+			resp.URL, resp.MovedTo, resp.Public = address.String(), movedTo, ch.guarded
+			return resp, nil
+		}
+		location := resp.Header.Get("Location")
+		if address, err = address.Parse(location); err != nil || location == "" || !isWeb(address) {
+			return nil, fail("redirect", "a redirect (%d) leads to no http or https address", resp.Status)
+		}
+		if permanent = permanent && isPermanent(resp.Status); permanent {
+			movedTo = forTheWire(address).String()
+		}
+	}
+	return nil, fail("redirect", "more than %d redirects", maxRedirects)
+}
+
+func isPermanent(status int) bool {
+	return status == http.StatusMovedPermanently || status == http.StatusPermanentRedirect
+}
+
+func isRedirect(status int) bool {
+	return isPermanent(status) || status == http.StatusFound || status == http.StatusSeeOther || status == http.StatusTemporaryRedirect
+}
+
+func fail(kind, format string, args ...any) error {
+	return &entry.Failure{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,161 @@
+package storefs
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"path"
+	"slices"
+	"strconv"
+)
+
+// tempPrefix starts the name of every file that is not yet, or no longer, part
+// of the store. No such name ends in ".xml".
+const tempPrefix = ".rssd-tmp-"
+
+// A Batch is a set of writes that are made durable together. Wherever a crash
+// cuts it, these hold:
+//
+//   - W1. A document is parsed strictly, and is durable, before it has its name.
+//   - W2. A symlink is made after its target, and is replaced in one step.
+//   - W3. When Commit returns nil, every name is durable, new folders' too.
+//
+// A batch is not atomic: a crash may leave some of its documents, temp files,
+// and revisions without their symlink. [Mend] repairs that.
+type Batch struct {
+	fsys    FS
+	temps   []string // temps[i] is to become paths[i]
+	paths   []string
+	links   []link
+	folders []string // that have changed
+	err     error
+}
+
+type link struct{ path, target string }
+
+// NewBatch returns an empty batch. The caller must hold the [Lock], and must
+// end the batch with [Batch.Commit].
+func NewBatch(fsys FS) *Batch { return &Batch{fsys: fsys} }
+
+// Add writes an XML document that is to be, or to replace, the file at a path.
+// It does not keep doc. If it fails, Commit reports that and changes nothing.
+func (b *Batch) Add(file string, doc []byte) {
+	if b.err != nil {
+		return
+	}
+	if err := WellFormed(doc); err != nil {
+		b.err = fmt.Errorf("%s would not be well-formed: %w", file, err)
+		return
+	}
+	temp := tempBeside(file)
+	b.temps, b.paths = append(b.temps, temp), append(b.paths, file)
+	b.err = b.create(temp, func() error { return b.fsys.WriteFile(temp, doc) })
+}
+
+// AddRevision adds a revision that the feed does not have yet, and points the
+// entry's symlink to it.
+func (b *Batch) AddRevision(feed string, name Name, doc []byte) {
+	b.Add(name.Path(feed), doc)
+	b.addLink(feed, name)
+}
+
+func (b *Batch) addLink(feed string, name Name) {
+	b.links = append(b.links, link{name.Link().Path(feed), name.String()})
+}
+
+// create makes a file by calling do, and the folders that it lacks.
+func (b *Batch) create(file string, do func() error) error {
+	folder := path.Dir(file)
+	if !slices.Contains(b.folders, folder) {
+		b.folders = append(b.folders, folder)
+	}
+	if err := do(); !errors.Is(err, fs.ErrNotExist) || folder == "." {
+		return err
+	}
+	err := b.create(folder, func() error { return b.fsys.Mkdir(folder) })
+	if err != nil && !errors.Is(err, fs.ErrExist) { // another feed may have made store/
+		return err
+	}
+	return do()
+}
+
+// Commit gives the documents their names, in the order in which they were
+// added. It leaves no temp file behind, even if it fails.
+func (b *Batch) Commit() error {
+	err := b.commit()
+	for _, temp := range b.temps {
+		b.fsys.RemoveAll(temp) // or else the next Mend does
+	}
+	return err
+}
+
+func (b *Batch) commit() error {
+	if b.err != nil {
+		return b.err
+	}
+	if err := b.fsys.Sync(b.temps...); err != nil { // W1
+		return err
+	}
+	for _, file := range b.paths {
+		if err := b.fsys.Rename(b.temps[0], file); err != nil {
+			return err
+		}
+		b.temps = b.temps[1:]
+	}
+	for _, l := range b.links { // W2
+		if err := b.point(l); err != nil {
+			return err
+		}
+	}
+	return b.fsys.Sync(b.folders...) // W3
+}
+
+func (b *Batch) point(l link) error {
+	if err := b.fsys.Symlink(l.target, l.path); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	temp := tempBeside(l.path)
+	b.temps = append(b.temps, temp)
+	if err := b.fsys.Symlink(l.target, temp); err != nil {
+		return err
+	}
+	if err := b.fsys.Rename(temp, l.path); err != nil {
+		return err
+	}
+	b.temps = nil
+	return nil
+}
+
+func tempBeside(file string) string {
+	folder, _ := path.Split(file)
+	return folder + tempPrefix + strconv.FormatUint(rand.Uint64(), 36)
+}
+
+// WellFormed parses an XML document strictly, with a parser that shares no
+// code with the one that wrote it, and returns the first flaw.
+func WellFormed(doc []byte) error {
+	d := xml.NewDecoder(bytes.NewReader(doc))
+	for roots, depth := 0, 0; ; {
+		token, err := d.Token()
+		switch token.(type) {
+		case xml.StartElement:
+			depth++
+		case xml.EndElement:
+			if depth--; depth == 0 {
+				roots++
+			}
+		}
+		switch {
+		case err == io.EOF && roots == 1:
+			return nil
+		case err == io.EOF:
+			return fmt.Errorf("%d root elements", roots)
+		case err != nil:
+			return err
+		}
+	}
+}
