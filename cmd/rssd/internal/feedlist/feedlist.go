@@ -1,0 +1,118 @@
+// Package feedlist reads the lists in which feed readers keep subscriptions,
+// OPML and newsboat's urls file, and writes OPML.
+package feedlist
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits on a list.
+const (
+	maxSize  = 16 << 20
+	maxFeeds = 50_000
+)
+
+var errTooMany = fmt.Errorf("too large: a list may have %d entries at most", maxFeeds)
+
+// A Feed is one entry of a list. Its URL has not been checked.
+type Feed struct {
+	Line  int
+	URL   string
+	Title string
+	Site  string // the address of the feed's web site; only written
+	Tags  []string
+
+	Skip error  // why the entry is no feed at all, such as an empty folder
+	Err  error  // why it is a feed that rssd cannot poll
+	Note string // what of it is left behind
+}
+
+// Label names the entry in a message, without a password or a command's arguments.
+func (f Feed) Label() string {
+	address, _, _ := strings.Cut(userinfo.ReplaceAllString(f.URL, "$1"), " ")
+	return fmt.Sprintf("%.200s", cmp.Or(address, f.Title, "an entry with no name"))
+}
+
+// userinfo reaches to the last @, since a mistyped password may hold anything.
+var userinfo = regexp.MustCompile(`(?s)^(.*?//)?.*@`)
+
+// Read reads a list of either kind. A URL that is listed more than once gives
+// one Feed, with all of its tags.
+func Read(r io.Reader) ([]Feed, error) {
+	file, err := io.ReadAll(io.LimitReader(r, maxSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(file) > maxSize {
+		return nil, fmt.Errorf("too large: a list may have %d MiB at most", maxSize>>20)
+	}
+	text, err := decode(file)
+	if err != nil {
+		return nil, err
+	}
+	parse := parseURLs
+	if strings.HasPrefix(strings.TrimSpace(text), "<") {
+		parse = parseOPML
+	}
+	feeds, err := parse(text)
+	return merge(feeds), err
+}
+
+var declaration = regexp.MustCompile(`(?i)^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
+
+// decode returns the text of a file, in the encoding that it states.
+func decode(file []byte) (string, error) {
+	stated := encoding.Nop
+	if label := declaration.FindSubmatch(file); label != nil {
+		// A declaration that could be read bytewise is not in UTF-16, whatever it says.
+		if enc, name := charset.Lookup(string(label[1])); enc != nil && !strings.HasPrefix(name, "utf-") {
+			stated = enc
+		}
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(stated.NewDecoder()), file)
+	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return "", errors.New("not UTF-8 text: unpack the file if it is an archive, or else save it as UTF-8")
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
+}
+
+func merge(listed []Feed) []Feed {
+	var feeds []Feed
+	index := map[string]int{}
+	for _, f := range listed {
+		if f.Title == f.URL { // some readers write that for "no title"
+			f.Title = ""
+		}
+		if f.Skip == nil && f.Err == nil {
+			if i, seen := index[f.URL]; seen {
+				feeds[i].Title = cmp.Or(feeds[i].Title, f.Title)
+				feeds[i].Tags = append(feeds[i].Tags, f.Tags...)
+				continue
+			}
+			index[f.URL] = len(feeds)
+		}
+		feeds = append(feeds, f)
+	}
+	for i := range feeds {
+		seen := map[string]bool{"": true}
+		feeds[i].Tags = slices.DeleteFunc(feeds[i].Tags, func(tag string) bool {
+			repeated := seen[tag]
+			seen[tag] = true
+			return repeated
+		})
+	}
+	return feeds
+}

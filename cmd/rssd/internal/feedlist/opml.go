@@ -1,0 +1,121 @@
+package feedlist
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+// Each feed repeats the names of the folders around it, so they are limited.
+const (
+	maxDepth      = 32
+	maxFolderName = 256 // bytes
+)
+
+// An outline is an element of that name that is not closed yet.
+type outline struct {
+	Feed
+	hasChildren bool
+}
+
+// parseOPML reads with an HTML tokenizer, because what readers export is often
+// not XML: it has a bare & or <, HTML entities, and names in any letter case.
+func parseOPML(text string) ([]Feed, error) {
+	var (
+		feeds          []Feed
+		open           []outline
+		started, ended bool
+	)
+	z := html.NewTokenizer(strings.NewReader(text))
+	for next := 1; z.Next() != html.ErrorToken; {
+		line := next
+		next += bytes.Count(z.Raw(), []byte("\n"))
+		z.NextIsNotRawText() // <title/> is nothing special here
+		t := z.Token()
+		opens := t.Type == html.StartTagToken || t.Type == html.SelfClosingTagToken
+		closes := t.Type == html.EndTagToken || t.Type == html.SelfClosingTagToken
+
+		if opens && !started && t.Data != "opml" {
+			return nil, fmt.Errorf("not OPML: it starts with <%.20s> (for a feed or a web page, use rssd add)", t.Data)
+		}
+		if t.Data == "opml" && (opens || closes) {
+			started, ended = true, closes
+		}
+		if opens && t.Data == "outline" {
+			f := readOutline(t, line)
+			if err := place(&f, open); err != nil {
+				return nil, fmt.Errorf("line %d: %w", line, err)
+			}
+			if f.URL != "" {
+				feeds = append(feeds, f)
+			}
+			open = append(open, outline{Feed: f})
+		}
+		if closes && t.Data == "outline" && len(open) > 0 {
+			last := open[len(open)-1]
+			if open = open[:len(open)-1]; last.URL == "" && !last.hasChildren {
+				last.Skip = errors.New("an empty folder, or an entry with no xmlUrl")
+				feeds = append(feeds, last.Feed)
+			}
+		}
+		if len(feeds) > maxFeeds {
+			return nil, errTooMany
+		}
+	}
+	if !ended {
+		return nil, errors.New("the file ends before </opml>: it is cut off, or a quote is not closed")
+	}
+	if len(open) > 0 {
+		return nil, fmt.Errorf("line %d: this <outline>, or one inside it, is not closed", open[len(open)-1].Line)
+	}
+	return feeds, nil
+}
+
+func readOutline(t html.Token, line int) Feed {
+	attrs := map[string]string{}
+	for _, a := range t.Attr {
+		attrs[a.Key] = strings.TrimSpace(a.Val)
+	}
+	f := Feed{Line: line, URL: attrs["xmlurl"], Title: cmp.Or(attrs["text"], attrs["title"])}
+	if kind := strings.ToLower(attrs["type"]); kind == "rss" || kind == "atom" {
+		f.URL = cmp.Or(f.URL, attrs["url"])
+	}
+	if page := cmp.Or(attrs["url"], attrs["htmlurl"]); f.URL == "" && page != "" && t.Type == html.SelfClosingTagToken {
+		f.URL, f.Err = page, errors.New("a link with no xmlUrl; rssd add may find its feed")
+	}
+	if strings.EqualFold(attrs["iscomment"], "true") {
+		f.Skip = errors.New("commented out")
+	}
+	for tag := range strings.FieldsFuncSeq(attrs["category"], isCategorySeparator) {
+		f.Tags = append(f.Tags, strings.TrimSpace(tag))
+	}
+	return f
+}
+
+// A category attribute is a list of paths: "/Tech/Go,/Daily".
+func isCategorySeparator(r rune) bool { return r == ',' || r == '/' }
+
+// place puts f inside the open outlines, whose names become its first tags.
+func place(f *Feed, open []outline) error {
+	if len(open) == maxDepth {
+		return fmt.Errorf("outlines nest over %d deep, or are not closed", maxDepth)
+	}
+	var folders []string
+	for i, parent := range open {
+		open[i].hasChildren = true
+		f.Skip = cmp.Or(f.Skip, parent.Skip)
+		if parent.URL != "" {
+			continue
+		}
+		if len(parent.Title) > maxFolderName {
+			return fmt.Errorf("the name of its folder is over %d bytes long", maxFolderName)
+		}
+		folders = append(folders, parent.Title)
+	}
+	f.Tags = append(folders, f.Tags...)
+	return nil
+}
