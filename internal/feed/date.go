@@ -1,0 +1,137 @@
+package feed
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// parseDate reads a date in any of the forms that feeds use, and returns it in
+// UTC, to the second. It is zero if there is none, and for the values that
+// programs write when they have none: the year 1 and the Unix epoch.
+func parseDate(s string) time.Time {
+	t, err := time.Parse(time.RFC3339, s)
+	if err != nil && len(s) < 100 {
+		t = parseLoosely(strings.ToLower(strings.TrimSpace(s)))
+	}
+	const widestOffset = 14 * time.Hour // the epoch may be written in local time
+	if t.Year() < 1000 || t.Sub(time.Unix(0, 0)).Abs() <= widestOffset {
+		return time.Time{}
+	}
+	last := time.Date(9999, 12, 31, 23, 59, 59, 0, time.UTC) // that a document can hold
+	return time.Unix(min(t.Unix(), last.Unix()), 0).UTC()
+}
+
+var (
+	compactPattern = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d))?(\D|$)`)
+	clockPattern   = regexp.MustCompile(`(?:^|[^\d+-])(\d\d?):(\d\d?)(?::(\d\d?)(?:[.,]\d+)?)?(?:\s*([ap])\.?m\b\.?)?`)
+	offsetPattern  = regexp.MustCompile(`(?:^|[^\d])([+-])(\d\d?):?(\d\d)?\b`)
+)
+
+// parseLoosely takes the time of day out of s, and reads the day and the zone
+// from what is left. A date with no zone, or an unknown one, is in UTC.
+func parseLoosely(s string) time.Time {
+	if n, err := strconv.ParseInt(s, 10, 64); err == nil && len(s) == 10 {
+		return time.Unix(n, 0)
+	} else if err == nil && len(s) == 13 {
+		return time.UnixMilli(n)
+	}
+	if m := compactPattern.FindStringSubmatch(s); m != nil {
+		s = m[1] + "-" + m[2] + "-" + m[3] + " " + m[4] + ":" + m[5] + ":" + m[6] + m[7] + s[len(m[0]):]
+	}
+
+	var hour, minute, second, offset int
+	var half string // of the day: "a", "p" or neither
+	if at := clockPattern.FindStringSubmatchIndex(s); at != nil {
+		group := func(n int) string { return s[max(at[2*n], 0):max(at[2*n+1], 0)] }
+		hour, minute, second, half = number(group(1)), number(group(2)), number(group(3)), group(4)
+		var rest string
+		offset, rest = cutZone(s[at[1]:])
+		s = s[:at[2]] + " " + rest
+	}
+	switch {
+	case half == "a" && hour == 12:
+		hour = 0
+	case half == "p" && hour < 12:
+		hour += 12
+	}
+	year, month, day := readDay(s, half != "")
+	t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	if int(t.Month()) != month || t.Day() != day || year > 9999 || hour > 24 || minute > 59 || second > 60 {
+		return time.Time{}
+	}
+	return t.Add(time.Duration((hour*60+minute-offset)*60+second) * time.Second)
+}
+
+// cutZone finds the zone in what follows the time of day, and returns its
+// offset in minutes. A number outranks a name, as in "+0200 (CEST)".
+func cutZone(s string) (offset int, rest string) {
+	if m := offsetPattern.FindStringSubmatch(s); m != nil && number(m[2]) <= 14 {
+		if offset = number(m[2])*60 + number(m[3]); m[1] == "-" {
+			offset = -offset
+		}
+		return offset, strings.Replace(s, m[0], " ", 1)
+	}
+	for _, word := range words(s) {
+		if offset, known := zones[word]; known {
+			return offset, s
+		}
+	}
+	return 0, s
+}
+
+// readDay returns the day that s names, or zeros. Only a twelve-hour clock
+// settles whether 04/09/2025 is in April; without one, it is no date.
+func readDay(s string, hasTwelveHours bool) (year, month, day int) {
+	for _, word := range words(s) {
+		// The last counts, since "mar" is also Tuesday in several languages.
+		if m := monthOf(word); m != 0 {
+			month = m
+		}
+	}
+	digits := strings.FieldsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
+	if len(digits) < 2 {
+		return 0, 0, 0
+	}
+	first, second := number(digits[0]), number(digits[1])
+	switch startsWithYear := len(digits[0]) == 4; {
+	case month != 0 && startsWithYear:
+		return first, month, second
+	case month != 0:
+		return fullYear(digits[1]), month, first
+	case startsWithYear && len(digits) == 2:
+		return first, second, 1
+	case startsWithYear:
+		return first, second, number(digits[2])
+	case len(digits) == 2:
+		return 0, 0, 0
+	case first > 12 || first == second || strings.Contains(s, digits[0]+"."):
+		return fullYear(digits[2]), second, first
+	case second > 12 || hasTwelveHours:
+		return fullYear(digits[2]), first, second
+	}
+	return 0, 0, 0
+}
+
+// fullYear reads a year of two digits as package time does.
+func fullYear(digits string) int {
+	switch year := number(digits); {
+	case len(digits) != 2:
+		return year
+	case year < 69:
+		return 2000 + year
+	default:
+		return 1900 + year
+	}
+}
+
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+func words(s string) []string {
+	return strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) })
+}

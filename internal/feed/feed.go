@@ -1,0 +1,102 @@
+// Package feed reads RSS, Atom and JSON Feed as publishers really write them.
+// It does no I/O.
+//
+// gofeed knows the formats, but it is slow on bulk and one flaw can make it
+// drop the rest of a document. So a fast, forgiving scan first finds the
+// items. Each goes to gofeed alone, as a small well-formed skeleton, while its
+// body stays where it is in the document until somebody asks for it.
+package feed
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/identity"
+)
+
+// Every error of [Parse] wraps one of these, and names the cause.
+var (
+	ErrNotAFeed = errors.New("not a feed")
+	ErrTooLarge = errors.New("too large")
+)
+
+const (
+	maxItems  = 50_000
+	maxDepth  = 512
+	maxFields = 10_000 // of one item, or of the feed itself
+
+	// An item repeats what it inherits, such as a base address or the feed's
+	// authors. These keep a small document from growing without bound.
+	maxBase     = 4 << 10
+	maxExpanded = 64 << 20
+)
+
+var (
+	errCutOff        = fmt.Errorf("%w: the document is cut off before its end", ErrNotAFeed)
+	errTooManyItems  = fmt.Errorf("%w: more than %d items", ErrTooLarge, maxItems)
+	errTooManyFields = fmt.Errorf("%w: an item has more than %d fields", ErrTooLarge, maxFields)
+	errTooDeep       = fmt.Errorf("%w: nested more than %d deep", ErrTooLarge, maxDepth)
+	errExpands       = fmt.Errorf("%w: more than %d MiB of links and authors", ErrTooLarge, maxExpanded>>20)
+)
+
+// A Document is one fetch of a feed. Its strings are plain text.
+type Document struct {
+	Title, Link, Description, Language string
+
+	TTL       time.Duration // how long the publisher asks to be left alone
+	GUIDBasis entry.Basis   // what the items' GUIDs are
+
+	// Items are in the feed's order. Each gets its body from its Map.
+	Items []identity.Item
+}
+
+// Parse reads the body of a response, which came from url with the given
+// Content-Type header. It keeps no reference to body.
+func Parse(body []byte, contentType, url string) (*Document, error) {
+	src := decode(body, contentType)
+	root, isPage := findRoot(src)
+	preamble := src
+	if root.name != "" {
+		preamble = src[:root.start]
+	}
+	if at := findJSON(preamble); at >= 0 {
+		doc, err := parseJSON(src[at:], url)
+		// Some JSON is expected in a page, and may be noise before a feed.
+		if isWhole := isBlank(src[:at]); err == nil || isWhole || !isPage && root.name == "" {
+			return doc, err
+		}
+	}
+	switch {
+	case root.name != "":
+		return parseXML(src, root, url)
+	case isPage:
+		return nil, fmt.Errorf("%w: it is a web page%s", ErrNotAFeed, pageTitle(src))
+	case isBlank(src):
+		return nil, fmt.Errorf("%w: the response is empty", ErrNotAFeed)
+	}
+	return nil, fmt.Errorf("%w: it is not RSS, Atom or JSON Feed, and begins %s", ErrNotAFeed, excerpt(src))
+}
+
+// pageTitle returns what tells a login form from a bot check, if anything.
+func pageTitle(page string) string {
+	for t := range tokens(page) {
+		if t.kind == startTag && strings.EqualFold(t.name, "title") {
+			if title, _, _ := strings.Cut(page[t.end:], "<"); !isBlank(title) {
+				return ", titled " + excerpt(unescape(title))
+			}
+			break
+		}
+	}
+	return ""
+}
+
+// excerpt quotes the start of s for a message.
+func excerpt(s string) string {
+	s = strings.TrimSpace(s)
+	return fmt.Sprintf("%.80q", strings.Join(strings.Fields(s[:min(len(s), 400)]), " "))
+}
+
+func isBlank(s string) bool { return strings.TrimSpace(s) == "" }

@@ -1,0 +1,99 @@
+package feed
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	jsonfeed "github.com/mmcdole/gofeed/json"
+
+	"github.com/rssd-dev/rssd/entry"
+)
+
+func parseJSON(src, url string) (*Document, error) {
+	data, err := repairJSON(src)
+	if err != nil {
+		return nil, err
+	}
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(data, &fields); err != nil {
+		return nil, fmt.Errorf("%w: %w, in JSON that begins %s", ErrNotAFeed, err, excerpt(src))
+	}
+	var items []json.RawMessage
+	hasItems := json.Unmarshal(fields["items"], &items) == nil
+	delete(fields, "items")
+	var feed jsonfeed.Feed
+	readFields(&feed, fields)
+	if !strings.Contains(feed.Version, "jsonfeed.org") && (!hasItems || feed.Title == "") {
+		return nil, fmt.Errorf("%w: it is JSON, but no JSON Feed: %s", ErrNotAFeed, excerpt(src))
+	}
+
+	b := newBuilder(url, entry.BasisGUID)
+	b.Title, b.Description, b.Language = plain(feed.Title).line(), plain(feed.Description).line(), plain(feed.Language).line()
+	b.Link = plain(feed.HomePageURL).url(url)
+	b.authors = lines(jsonNames(feed.Authors, feed.Author))
+	for _, raw := range items {
+		if raw[0] != '{' {
+			continue
+		}
+		if err := b.add(jsonItem(raw), string(raw)); err != nil {
+			return nil, err
+		}
+	}
+	return &b.Document, nil
+}
+
+func jsonItem(raw json.RawMessage) draft {
+	var item jsonfeed.Item
+	if item.UnmarshalJSON(raw) != nil {
+		var fields map[string]json.RawMessage
+		json.Unmarshal(raw, &fields) // it is a valid object
+		item = jsonfeed.Item{}
+		readFields(&item, fields)
+		readFields(&item, map[string]json.RawMessage{"id": fields["id"]}) // gofeed clears it with every field
+	}
+	d := draft{
+		guid:       item.ID,
+		title:      plain(item.Title),
+		published:  item.DatePublished,
+		updated:    item.DateModified,
+		authors:    jsonNames(item.Authors, item.Author),
+		categories: item.Tags,
+		links:      []text{plain(item.URL), plain(item.ExternalURL), permalink(item.ID)},
+		contents:   []text{{src: item.ContentHTML, format: htmlFormat}, plain(item.ContentText)},
+		summaries:  []text{plain(item.Summary)},
+	}
+	if item.Attachments != nil {
+		for _, a := range *item.Attachments {
+			d.files = append(d.files, file{plain(a.URL), a.MimeType, strconv.FormatInt(a.SizeInBytes, 10)})
+		}
+	}
+	return d
+}
+
+// readFields gives gofeed the fields of an object one at a time, because it
+// stops at the first that has the wrong type. Such a field costs only itself.
+func readFields(into json.Unmarshaler, fields map[string]json.RawMessage) {
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if object, err := json.Marshal(map[string]json.RawMessage{name: fields[name]}); err == nil {
+			into.UnmarshalJSON(object)
+		}
+	}
+}
+
+func plain(src string) text { return text{src: src, format: plainFormat} }
+
+// jsonNames returns the names of version 1.1's authors, else version 1's one.
+func jsonNames(authors []*jsonfeed.Author, author *jsonfeed.Author) (names []string) {
+	if len(authors) == 0 {
+		authors = []*jsonfeed.Author{author}
+	}
+	for _, a := range authors {
+		names = append(names, cmp.Or(a, &jsonfeed.Author{}).Name)
+	}
+	return names
+}

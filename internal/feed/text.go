@@ -1,0 +1,83 @@
+package feed
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/semantic"
+)
+
+// A text is the value of a field, not yet unescaped or mapped.
+type text struct {
+	src    string
+	isXML  bool // src is the content of an element, as written
+	format format
+	base   string // xml:base, if any
+}
+
+// A format is what a feed declares a text to be.
+type format int
+
+const (
+	undeclared format = iota // as in RSS, where it may or may not be HTML
+	plainFormat
+	htmlFormat
+)
+
+// line returns the text as one line of plain text, which does not keep the
+// document in memory.
+func (t text) line() string {
+	src, format := t.decode()
+	switch format {
+	case undeclared:
+		src = semantic.Title(src)
+	case htmlFormat:
+		src = semantic.TitleFromHTML(src)
+	}
+	return strings.Clone(semantic.Line(src))
+}
+
+// body maps the text. Its addresses are resolved against xml:base, else base.
+func (t text) body(base string) (body entry.Body, degraded bool) {
+	switch src, format := t.decode(); {
+	case src == "":
+		return nil, false
+	case format == plainFormat:
+		return semantic.FromText(src), false
+	case format == htmlFormat:
+		return semantic.FromHTML(src, cmp.Or(t.base, base))
+	default:
+		return semantic.FromDescription(src, cmp.Or(t.base, base))
+	}
+}
+
+// value returns the text as an id or an address.
+func (t text) value() string {
+	if t.isXML {
+		return strings.TrimSpace(fromXML(t.src, plainFormat))
+	}
+	return strings.TrimSpace(t.src)
+}
+
+// url returns the text as an address, resolved against xml:base, else base.
+func (t text) url(base string) string { return semantic.URL(t.value(), cmp.Or(t.base, base)) }
+
+// decode returns the text without XML's escapes, and the format that it is in.
+func (t text) decode() (string, format) {
+	if !t.isXML {
+		return t.src, t.format
+	}
+	switch {
+	case hasInlineHTML(t.src):
+		return fromXHTML(t.src), htmlFormat
+	case t.format == plainFormat:
+		return fromXML(t.src, plainFormat), plainFormat
+	}
+	src := fromXML(t.src, htmlFormat)
+	// Some generators wrap in CDATA what a template has wrapped already.
+	if inner, found := strings.CutPrefix(strings.TrimSpace(src), cdataOpen); found {
+		src = strings.TrimSuffix(inner, cdataClose)
+	}
+	return src, t.format
+}
