@@ -19,7 +19,7 @@ type Node struct {
 	Ordered  bool   // List: its items are numbered
 	Header   bool   // Cell: it heads a row or column
 	Level    int8   // Heading: 1 to 6
-	Start    int32  // ordered List: the first number; 0 stands for the usual 1
+	Offset   int32  // ordered List: its first number, less one
 	Text     string // Text: the text; Image: the alternative text
 	URL      string // Link, Image, Embed
 	Title    string // Image

@@ -2,6 +2,7 @@ package entry
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -145,7 +146,7 @@ func (d *decoder) node(el element) (n Node, known bool) {
 	case Heading:
 		n.Level = int8(d.number(el.attr("level"), 8))
 	case List:
-		n.Ordered, n.Start = el.attr("ordered") == "true", int32(d.number(el.attr("start"), 32))
+		n.Ordered, n.Offset = el.attr("ordered") == "true", int32(d.number(cmp.Or(el.attr("start"), "1"), 32)-1)
 	case Cell:
 		n.Header = el.attr("header") == "true"
 	case Code:

@@ -64,13 +64,21 @@ func (n *Node) attrs() []string {
 	case Heading:
 		return []string{"level", number(int64(n.Level))}
 	case List:
-		return []string{"ordered", flag(n.Ordered), "start", number(int64(n.Start))}
+		return []string{"ordered", flag(n.Ordered), "start", n.start()}
 	case CodeBlock:
 		return []string{"block", "true", "language", n.Language}
 	case Cell:
 		return []string{"header", flag(n.Header)}
 	}
 	return nil
+}
+
+// start returns the first number of a list, or nothing for the usual 1.
+func (n *Node) start() string {
+	if n.Offset == 0 {
+		return ""
+	}
+	return strconv.Itoa(n.firstNumber())
 }
 
 func flag(set bool) string {

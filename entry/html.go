@@ -52,7 +52,7 @@ func (h *htmlWriter) node(n *Node) {
 	case n.Kind == Heading:
 		h.wrap(n.Children, "h"+strconv.Itoa(n.level()))
 	case n.Kind == List && n.Ordered:
-		h.wrap(n.Children, "ol", "start", number(int64(n.Start)))
+		h.wrap(n.Children, "ol", "start", n.start())
 	case n.Kind == Cell && n.Header:
 		h.wrap(n.Children, "th")
 	case n.Kind == CodeBlock:

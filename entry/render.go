@@ -155,7 +155,7 @@ func columnCount(table *Node) (n int) {
 }
 
 func (n *Node) level() int       { return max(1, min(int(n.Level), 6)) }
-func (n *Node) firstNumber() int { return cmp.Or(int(n.Start), 1) }
+func (n *Node) firstNumber() int { return int(n.Offset + 1) }
 
 // listing returns the lines of a code block, without blank ones around them.
 func (n *Node) listing() []string {

@@ -55,7 +55,7 @@ func hashBody(body entry.Body, address func(*entry.Node) string) string {
 		case entry.Heading:
 			d.add(strconv.Itoa(int(n.Level)))
 		case entry.List:
-			d.add(strconv.FormatBool(n.Ordered), strconv.Itoa(int(n.Start)))
+			d.add(strconv.FormatBool(n.Ordered), strconv.Itoa(int(n.Offset)))
 		case entry.CodeBlock:
 			d.add(n.Language)
 		case entry.Cell:

@@ -48,8 +48,8 @@ func (m *mapper) list(n *html.Node) {
 		return
 	}
 	list := entry.Node{Kind: entry.List, Ordered: n.DataAtom == atom.Ol, Children: asItems(m.content(n, 2))}
-	if start, err := strconv.ParseInt(strings.TrimSpace(attr(n, "start")), 10, 32); list.Ordered && err == nil && start != 1 {
-		list.Start = int32(start)
+	if start, err := strconv.ParseInt(strings.TrimSpace(attr(n, "start")), 10, 32); list.Ordered && err == nil {
+		list.Offset = int32(start - 1)
 	}
 	if list.Children != nil {
 		m.block(list)

@@ -8,14 +8,13 @@
 package semantic
 
 import (
-	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/htmlcost"
 )
 
 // FromHTML maps HTML to a body. Addresses are resolved against base, which is
@@ -25,6 +24,9 @@ import (
 // its size, is not mapped. Then body holds its plain text, and degraded is true.
 func FromHTML(src, base string) (body entry.Body, degraded bool) {
 	src = closeEmptyTags(src)
+	if htmlcost.Excessive(src) {
+		return stripTags(src), true
+	}
 	context := &html.Node{Type: html.ElementNode, DataAtom: atom.Body, Data: "body"}
 	nodes, err := html.ParseFragmentWithOptions(strings.NewReader(src), context, html.ParseOptionEnableScripting(false))
 	if err != nil {
@@ -64,20 +66,6 @@ func FromDescription(src, base string) (body entry.Body, degraded bool) {
 	return FromText(decodeEntities(src)), false
 }
 
-var (
-	emptyTagStarts = []string{"<iframe", "<video", "<audio", "<script"}
-	emptyTag       = regexp.MustCompile(`<(iframe|video|audio|script)((?:\s[^<>]*["'\s])?\s*)/>`)
-)
-
-// closeEmptyTags rewrites XHTML's <iframe/> and the like, which in HTML would
-// stay open and swallow the rest of the body.
-func closeEmptyTags(src string) string {
-	if !slices.ContainsFunc(emptyTagStarts, func(start string) bool { return strings.Contains(src, start) }) {
-		return src
-	}
-	return emptyTag.ReplaceAllString(src, "<$1$2></$1>")
-}
-
 // stripTags returns the text of HTML as paragraphs. It builds no tree, and so
 // takes any input.
 func stripTags(src string) entry.Body {
@@ -97,6 +85,8 @@ func stripTags(src string) entry.Body {
 			b.text(string(z.Text()))
 		case token == html.StartTagToken && (isDropped(a) || a == atom.Iframe):
 			hiddenBy = a
+		case a == atom.Noscript:
+			z.NextIsNotRawText()
 		case a == atom.Br:
 			b.lineBreak()
 		case isBlock(a):

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/htmlcost"
 	"github.com/rssd-dev/rssd/semantic"
 )
 
@@ -43,7 +44,13 @@ func Extract(page []byte, contentType, address string) (entry.Body, error) {
 	if mediaType := typeOf(page, contentType); mediaType != "text/html" && mediaType != "application/xhtml+xml" {
 		return nil, fmt.Errorf("%w but %q", errNotHTML, mediaType)
 	}
-	doc, err := html.Parse(decode(page, contentType))
+	text, err := decode(page, contentType)
+	if err != nil {
+		return nil, err
+	} else if htmlcost.Excessive(text) {
+		return nil, errTooComplex
+	}
+	doc, err := html.Parse(strings.NewReader(text))
 	if err != nil || work(doc, 0) > maxWork {
 		return nil, errTooComplex
 	}

@@ -3,7 +3,6 @@ package article
 import (
 	"bytes"
 	"cmp"
-	"io"
 	"mime"
 	"strings"
 
@@ -18,12 +17,13 @@ import (
 // decode returns a page as UTF-8, from the encoding that it states. The order
 // is a browser's, since that is where its author checked it: the BOM, the HTTP
 // charset, a meta element, else UTF-8.
-func decode(page []byte, contentType string) io.Reader {
+func decode(page []byte, contentType string) (string, error) {
 	stated, _ := charset.Lookup(charsetOf(contentType))
 	if stated == nil {
 		stated = metaEncoding(page)
 	}
-	return transform.NewReader(bytes.NewReader(page), unicode.BOMOverride(stated.NewDecoder()))
+	text, _, err := transform.Bytes(unicode.BOMOverride(stated.NewDecoder()), page)
+	return string(text), err
 }
 
 func metaEncoding(page []byte) encoding.Encoding {
