@@ -2,7 +2,6 @@ package feed
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/mmcdole/gofeed/atom"
@@ -10,20 +9,8 @@ import (
 	"github.com/rssd-dev/rssd/entry"
 )
 
-func (f *xmlFeed) parseAtom(before string, fields []element, in scope, after string) (*atom.Feed, error) {
-	xml, err := f.build(before, fields, in, after)
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := new(atom.Parser).Parse(xml)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrNotAFeed, err)
-	}
-	return parsed, nil
-}
-
 func (f *xmlFeed) atomHead(b *builder) error {
-	feed, err := f.parseAtom("<feed>", f.head, f.scope, "</feed>")
+	feed, err := read(&f.skeleton, new(atom.Parser).Parse, f.head, f.scope, "feed")
 	if err != nil {
 		return err
 	}
@@ -36,7 +23,7 @@ func (f *xmlFeed) atomHead(b *builder) error {
 }
 
 func (f *xmlFeed) atomItem(fields []element, in scope) (draft, error) {
-	parsed, err := f.parseAtom("<feed><entry>", fields, in, "</entry></feed>")
+	parsed, err := read(&f.skeleton, new(atom.Parser).Parse, fields, in, "feed", "entry")
 	if err != nil {
 		return draft{}, err
 	}

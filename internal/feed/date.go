@@ -12,9 +12,12 @@ import (
 // UTC, to the second. It is zero if there is none, and for the values that
 // programs write when they have none: the year 1 and the Unix epoch.
 func parseDate(s string) time.Time {
-	t, err := time.Parse(time.RFC3339, s)
-	if err != nil && len(s) < 100 {
-		t = parseLoosely(strings.ToLower(strings.TrimSpace(s)))
+	if s = strings.TrimSpace(s); s == "" || len(s) > 100 {
+		return time.Time{}
+	}
+	t, isStandard := parseStandard(s)
+	if !isStandard {
+		t = parseLoosely(strings.ToLower(s))
 	}
 	const widestOffset = 14 * time.Hour // the epoch may be written in local time
 	if t.Year() < 1000 || t.Sub(time.Unix(0, 0)).Abs() <= widestOffset {
@@ -24,9 +27,20 @@ func parseDate(s string) time.Time {
 	return time.Unix(min(t.Unix(), last.Unix()), 0).UTC()
 }
 
+// parseStandard is the fast way, for the forms that most feeds keep to. None
+// has a zone name, which package time would look up in the machine's own zone.
+func parseStandard(s string) (time.Time, bool) {
+	for _, layout := range []string{time.RFC3339, time.RFC1123Z, "Mon, 02 Jan 2006 15:04:05 GMT"} {
+		if t, err := time.Parse(layout, s); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
+}
+
 var (
 	compactPattern = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d))?(\D|$)`)
-	clockPattern   = regexp.MustCompile(`(?:^|[^\d+-])(\d\d?):(\d\d?)(?::(\d\d?)(?:[.,]\d+)?)?(?:\s*([ap])\.?m\b\.?)?`)
+	clockPattern   = regexp.MustCompile(`(?:^|[^\d:+-])(\d\d?):(\d\d?)(?::(\d\d?)(?:[.,]\d+)?)?(?:\s*([ap])\.?m\b\.?)?`)
 	offsetPattern  = regexp.MustCompile(`(?:^|[^\d])([+-])(\d\d?):?(\d\d)?\b`)
 )
 
@@ -49,6 +63,7 @@ func parseLoosely(s string) time.Time {
 		hour, minute, second, half = number(group(1)), number(group(2)), number(group(3)), group(4)
 		var rest string
 		offset, rest = cutZone(s[at[1]:])
+		rest, _, _ = strings.Cut(rest, "(") // "(Novosibirsk Time)" names no month
 		s = s[:at[2]] + " " + rest
 	}
 	switch {
@@ -97,14 +112,14 @@ func readDay(s string, hasTwelveHours bool) (year, month, day int) {
 	}
 	first, second := number(digits[0]), number(digits[1])
 	switch startsWithYear := len(digits[0]) == 4; {
-	case month != 0 && startsWithYear:
+	case startsWithYear && len(digits) > 2:
+		return first, second, number(digits[2])
+	case startsWithYear && month != 0:
 		return first, month, second
+	case startsWithYear:
+		return first, second, 1
 	case month != 0:
 		return fullYear(digits[1]), month, first
-	case startsWithYear && len(digits) == 2:
-		return first, second, 1
-	case startsWithYear:
-		return first, second, number(digits[2])
 	case len(digits) == 2:
 		return 0, 0, 0
 	case first > 12 || first == second || strings.Contains(s, digits[0]+"."):

@@ -1,8 +1,6 @@
 package feed
 
 import (
-	"bytes"
-	"io"
 	"mime"
 	"regexp"
 	"strings"
@@ -17,11 +15,8 @@ import (
 // the one that [statedEncoding] gives.
 func decode(body []byte, contentType string) string {
 	decoder := unicode.BOMOverride(statedEncoding(body, contentType).NewDecoder())
-	var text strings.Builder
-	text.Grow(len(body))
-	// Decoders put U+FFFD for what does not fit, so nothing here can fail.
-	io.Copy(&text, transform.NewReader(bytes.NewReader(body), decoder))
-	return text.String()
+	text, _, _ := transform.String(decoder, string(body)) // what does not fit is no error, but U+FFFD
+	return text
 }
 
 // declaration finds the encoding in an XML declaration, unless the document

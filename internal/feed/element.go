@@ -25,7 +25,7 @@ type element struct {
 //   - Items count whatever they are wrapped in, unless that is another item.
 //   - <channel> is taken to be empty, so that its children are the root's.
 func elements(content string, depth int) ([]element, error) {
-	o := outline{innermost: map[string]int{}}
+	o := outline{found: make([]element, 0, 8), open: make([]openTag, 0, 2), innermost: map[string]int{}}
 	for t := range tokens(content) {
 		switch name := strings.ToLower(t.name); t.kind {
 		case startTag, emptyTag:
@@ -125,22 +125,4 @@ func (o *outline) finish(content string) []element {
 		found[i].content = content[e.from:e.to]
 	}
 	return found
-}
-
-// isVoid reports whether an HTML element never has an end tag. Like those that
-// need none, it adds no depth when a feed leaves its HTML unescaped.
-func isVoid(name string) bool {
-	switch name {
-	case "br", "hr", "img", "wbr", "input", "meta", "col", "area", "embed", "param", "track":
-		return true
-	}
-	return false
-}
-
-func hasOptionalEnd(name string) bool {
-	switch name {
-	case "p", "li", "dt", "dd", "tr", "td", "th", "option":
-		return true
-	}
-	return false
 }

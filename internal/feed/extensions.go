@@ -49,13 +49,3 @@ func (s *skeleton) addMedia(d *draft, media map[string][]ext.Extension) {
 		s.addMedia(d, e.Children)
 	}
 }
-
-// texts returns what the numbers stand for, less those that are empty.
-func (s *skeleton) texts(numbers ...string) (texts []text) {
-	for _, number := range numbers {
-		if number != "" {
-			texts = append(texts, s.text(number))
-		}
-	}
-	return texts
-}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/identity"
+	"github.com/rssd-dev/rssd/semantic"
 )
 
 // Every error of [Parse] wraps one of these, and names the cause.
@@ -57,20 +58,14 @@ type Document struct {
 // Content-Type header. It keeps no reference to body.
 func Parse(body []byte, contentType, url string) (*Document, error) {
 	src := decode(body, contentType)
+	url = semantic.URL(url, "") // without its password
+
 	root, isPage := findRoot(src)
-	preamble := src
-	if root.name != "" {
-		preamble = src[:root.start]
-	}
-	if at := findJSON(preamble); at >= 0 {
-		doc, err := parseJSON(src[at:], url)
-		// Some JSON is expected in a page, and may be noise before a feed.
-		if isWhole := isBlank(src[:at]); err == nil || isWhole || !isPage && root.name == "" {
-			return doc, err
-		}
+	if at := findJSON(src, root); at >= 0 {
+		return parseJSON(src[at:], url)
 	}
 	switch {
-	case root.name != "":
+	case root.kind != noToken:
 		return parseXML(src, root, url)
 	case isPage:
 		return nil, fmt.Errorf("%w: it is a web page%s", ErrNotAFeed, pageTitle(src))
@@ -78,25 +73,6 @@ func Parse(body []byte, contentType, url string) (*Document, error) {
 		return nil, fmt.Errorf("%w: the response is empty", ErrNotAFeed)
 	}
 	return nil, fmt.Errorf("%w: it is not RSS, Atom or JSON Feed, and begins %s", ErrNotAFeed, excerpt(src))
-}
-
-// pageTitle returns what tells a login form from a bot check, if anything.
-func pageTitle(page string) string {
-	for t := range tokens(page) {
-		if t.kind == startTag && strings.EqualFold(t.name, "title") {
-			if title, _, _ := strings.Cut(page[t.end:], "<"); !isBlank(title) {
-				return ", titled " + excerpt(unescape(title))
-			}
-			break
-		}
-	}
-	return ""
-}
-
-// excerpt quotes the start of s for a message.
-func excerpt(s string) string {
-	s = strings.TrimSpace(s)
-	return fmt.Sprintf("%.80q", strings.Join(strings.Fields(s[:min(len(s), 400)]), " "))
 }
 
 func isBlank(s string) bool { return strings.TrimSpace(s) == "" }

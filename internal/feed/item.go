@@ -2,11 +2,10 @@ package feed
 
 import (
 	"bufio"
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"hash"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -48,7 +47,7 @@ func newBuilder(url string, basis entry.Basis) *builder {
 	return &builder{Document: Document{GUIDBasis: basis}, url: url, hash: h, toHash: bufio.NewWriter(h)}
 }
 
-// add adds the item of a draft, which was read from source.
+// add adds the item of a draft, which was read from source, unless it is empty.
 func (b *builder) add(d draft, source ...string) error {
 	it := entry.Item{
 		GUID:       strings.TrimSpace(xmltext.Clean(d.guid)),
@@ -66,6 +65,12 @@ func (b *builder) add(d draft, source ...string) error {
 		base = link
 	}
 	it.Enclosures = enclosures(d.files, base)
+
+	hasText := func(t text) bool { return t.src != "" }
+	if it.GUID+it.Link+it.Title == "" && it.Published.IsZero() && len(it.Enclosures) == 0 &&
+		!slices.ContainsFunc(d.contents, hasText) && !slices.ContainsFunc(d.summaries, hasText) {
+		return nil
+	}
 
 	if !isAbsolute {
 		source = append(source, b.url)
@@ -95,61 +100,6 @@ func (b *builder) sourceHash(parts []string) string {
 	}
 	b.toHash.Flush()
 	return "sha256:" + hex.EncodeToString(b.hash.Sum(nil))
-}
-
-// mapper returns a function that gives the item the first body that is not empty.
-func mapper(it entry.Item, contents, summaries []text, base string) func() entry.Item {
-	return func() entry.Item {
-		it := it
-		fill := func(texts []text, origin entry.Origin) bool {
-			for _, t := range texts {
-				if body, degraded := t.body(base); len(body) > 0 {
-					it.Body, it.Degraded, it.Origin = body, degraded, origin
-					return true
-				}
-			}
-			return false
-		}
-		if !fill(contents, entry.OriginContent) && !fill(summaries, entry.OriginSummary) {
-			it.Origin = entry.OriginNone
-		}
-		return it
-	}
-}
-
-// firstURL returns the first link that is safe to keep, and whether it would
-// be the same for a feed at another address.
-func firstURL(links []text, feedURL string) (url string, isAbsolute bool) {
-	for _, link := range links {
-		if url := link.url(""); url != "" {
-			return url, true
-		}
-		if url := link.url(feedURL); url != "" {
-			return url, false
-		}
-	}
-	return "", false
-}
-
-// enclosures returns each file once, with all that is stated about it.
-func enclosures(files []file, base string) (list []entry.Enclosure) {
-	position := map[string]int{}
-	for _, f := range files {
-		url := f.url.url(base)
-		if url == "" {
-			continue
-		}
-		if _, seen := position[url]; !seen {
-			position[url] = len(list)
-			list = append(list, entry.Enclosure{URL: url})
-		}
-		e := &list[position[url]]
-		e.Type = cmp.Or(e.Type, semantic.Line(f.mediaType))
-		if length, err := strconv.ParseInt(f.length, 10, 64); err == nil && length > 0 {
-			e.Length = cmp.Or(e.Length, length)
-		}
-	}
-	return list
 }
 
 // lines returns names as plain text, each once.

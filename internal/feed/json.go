@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,7 +17,7 @@ func parseJSON(src, url string) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	var fields map[string]json.RawMessage
+	var fields object
 	if err := json.Unmarshal(data, &fields); err != nil {
 		return nil, fmt.Errorf("%w: %w, in JSON that begins %s", ErrNotAFeed, err, excerpt(src))
 	}
@@ -27,7 +25,7 @@ func parseJSON(src, url string) (*Document, error) {
 	hasItems := json.Unmarshal(fields["items"], &items) == nil
 	delete(fields, "items")
 	var feed jsonfeed.Feed
-	readFields(&feed, fields)
+	fields.readInto(&feed)
 	if !strings.Contains(feed.Version, "jsonfeed.org") && (!hasItems || feed.Title == "") {
 		return nil, fmt.Errorf("%w: it is JSON, but no JSON Feed: %s", ErrNotAFeed, excerpt(src))
 	}
@@ -50,11 +48,7 @@ func parseJSON(src, url string) (*Document, error) {
 func jsonItem(raw json.RawMessage) draft {
 	var item jsonfeed.Item
 	if item.UnmarshalJSON(raw) != nil {
-		var fields map[string]json.RawMessage
-		json.Unmarshal(raw, &fields) // it is a valid object
-		item = jsonfeed.Item{}
-		readFields(&item, fields)
-		readFields(&item, map[string]json.RawMessage{"id": fields["id"]}) // gofeed clears it with every field
+		item = salvageItem(raw)
 	}
 	d := draft{
 		guid:       item.ID,
@@ -74,18 +68,6 @@ func jsonItem(raw json.RawMessage) draft {
 	}
 	return d
 }
-
-// readFields gives gofeed the fields of an object one at a time, because it
-// stops at the first that has the wrong type. Such a field costs only itself.
-func readFields(into json.Unmarshaler, fields map[string]json.RawMessage) {
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if object, err := json.Marshal(map[string]json.RawMessage{name: fields[name]}); err == nil {
-			into.UnmarshalJSON(object)
-		}
-	}
-}
-
-func plain(src string) text { return text{src: src, format: plainFormat} }
 
 // jsonNames returns the names of version 1.1's authors, else version 1's one.
 func jsonNames(authors []*jsonfeed.Author, author *jsonfeed.Author) (names []string) {

@@ -6,19 +6,6 @@ import (
 	"strings"
 )
 
-// findJSON returns where the first JSON object in src starts, or -1.
-func findJSON(src string) int {
-	for rest := src; ; {
-		_, after, found := strings.Cut(rest, "{")
-		if !found {
-			return -1
-		}
-		if rest = strings.TrimLeft(after, " \t\r\n"); strings.HasPrefix(rest, `"`) {
-			return len(src) - len(after) - 1
-		}
-	}
-}
-
 // repairJSON returns the object that src starts with, and holds it to the
 // limits. It mends what templates get wrong: control characters, a backslash
 // that escapes nothing, and a comma before a closing bracket.

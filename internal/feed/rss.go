@@ -2,10 +2,8 @@ package feed
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,20 +11,8 @@ import (
 	"github.com/mmcdole/gofeed/rss"
 )
 
-func (f *xmlFeed) parseRSS(before string, fields []element, in scope, after string) (*rss.Feed, error) {
-	xml, err := f.build(before, fields, in, after)
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := new(rss.Parser).Parse(xml)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrNotAFeed, err)
-	}
-	return parsed, nil
-}
-
 func (f *xmlFeed) rssHead(b *builder) error {
-	channel, err := f.parseRSS("<rss><channel>", f.head, f.scope, "</channel></rss>")
+	channel, err := read(&f.skeleton, new(rss.Parser).Parse, f.head, f.scope, "rss", "channel")
 	if err != nil {
 		return err
 	}
@@ -42,7 +28,7 @@ func (f *xmlFeed) rssHead(b *builder) error {
 }
 
 func (f *xmlFeed) rssItem(fields []element, in scope) (draft, error) {
-	parsed, err := f.parseRSS("<rss><item>", fields, in, "</item></rss>")
+	parsed, err := read(&f.skeleton, new(rss.Parser).Parse, fields, in, "rss", "item")
 	if err != nil {
 		return draft{}, err
 	}
@@ -82,14 +68,6 @@ func (f *xmlFeed) rssItem(fields []element, in scope) (draft, error) {
 	}
 	f.addExtensions(&d, ext)
 	return d, nil
-}
-
-// permalink returns an id as a link, if it is a whole web address.
-func permalink(id string) text {
-	if scheme, _, _ := strings.Cut(id, "://"); slices.Contains([]string{"http", "https"}, strings.ToLower(scheme)) && scheme != id {
-		return text{src: id}
-	}
-	return text{}
 }
 
 var nameAndAddress = regexp.MustCompile(`^\S+@\S+\s*\((.+)\)$|^"?(.+?)"?\s*[(<]\S+@\S+[)>]$`)

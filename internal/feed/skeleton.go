@@ -3,7 +3,7 @@ package feed
 import (
 	"bytes"
 	"cmp"
-	"encoding/base64"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -12,44 +12,6 @@ import (
 
 	"github.com/rssd-dev/rssd/internal/xmltext"
 )
-
-// A role says how an element goes into a skeleton.
-type role int
-
-const (
-	noRole role = iota // it is left out
-	channelRole
-	itemRole
-	groupRole  // it holds other fields
-	plainRole  // gofeed reads it as it is
-	personRole // a name, or an element that holds one
-	dateRole   // it is rewritten in the one form that gofeed reads fast and right
-	linkRole   // it is set aside
-	textRole   // it is set aside, and only the first of its name counts
-)
-
-// roleOf returns the role of an element, by its name in lower case.
-func roleOf(name string) role {
-	switch _, local := splitName(name); local {
-	case "channel":
-		return channelRole
-	case "item", "entry":
-		return itemRole
-	case "group", "source":
-		return groupRole
-	case "guid", "category", "subject", "creator", "enclosure", "name", "email", "language", "ttl":
-		return plainRole
-	case "author":
-		return personRole
-	case "pubdate", "published", "issued", "created", "date", "updated", "modified":
-		return dateRole
-	case "link":
-		return linkRole
-	case "id", "title", "subtitle", "tagline", "description", "summary", "content", "encoded":
-		return textRole
-	}
-	return noRole
-}
 
 // A skeleton is an item, or the head of a feed, as well-formed XML for gofeed.
 //
@@ -65,12 +27,24 @@ type skeleton struct {
 	fields int
 }
 
-// build makes the skeleton anew, of these fields between two strings of tags.
-func (s *skeleton) build(before string, fields []element, in scope, after string) (io.Reader, error) {
-	s.xml, s.aside, s.fields = append(s.xml[:0], before...), s.aside[:0], 0
-	err := s.addFields(fields, in, 0)
-	s.xml = append(s.xml, after...)
-	return bytes.NewReader(s.xml), err
+// read makes the skeleton anew, of some fields inside the given elements, and
+// has one of gofeed's parsers read it.
+func read[Feed any](s *skeleton, parse func(io.Reader) (*Feed, error), fields []element, in scope, inside ...string) (*Feed, error) {
+	s.xml, s.aside, s.fields = s.xml[:0], s.aside[:0], 0
+	for _, name := range inside {
+		s.open(name, "", in)
+	}
+	if err := s.addFields(fields, in, 0); err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Backward(inside) {
+		s.close(name)
+	}
+	feed, err := parse(bytes.NewReader(s.xml))
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNotAFeed, err)
+	}
+	return feed, nil
 }
 
 // text returns what a number stands for, or else an empty text.
@@ -79,6 +53,16 @@ func (s *skeleton) text(number string) text {
 		return s.aside[i]
 	}
 	return text{}
+}
+
+// texts returns what the numbers stand for, less those that are empty.
+func (s *skeleton) texts(numbers ...string) (texts []text) {
+	for _, number := range numbers {
+		if number != "" {
+			texts = append(texts, s.text(number))
+		}
+	}
+	return texts
 }
 
 func (s *skeleton) setAside(t text) string {
@@ -149,15 +133,20 @@ func (s *skeleton) addGroup(name string, e element, in scope, depth int) error {
 
 func (s *skeleton) open(name string, a attrs, in scope) {
 	s.xml = append(append(s.xml, '<'), name...)
+	seen := make([]string, 0, 8)
 	for key, value := range a.all {
+		if slices.Contains(seen, key) {
+			continue
+		}
 		switch key {
 		case "href", "url":
 			value = s.setAside(text{src: value, base: in.base})
-		case "ispermalink":
-			key = "isPermaLink"
-		case "rel", "type", "length", "filesize", "term", "label":
+		case "rel", "type", "length", "filesize", "term", "label", "ispermalink":
 		default:
 			continue
+		}
+		if seen = append(seen, key); key == "ispermalink" {
+			key = "isPermaLink"
 		}
 		s.xml = append(xmltext.AppendAttr(append(s.xml, " "+key+`="`...), value), '"')
 	}
@@ -174,8 +163,8 @@ func (s *skeleton) value(name string, e element, in scope) string {
 		return ""
 	case e.role == plainRole:
 		return t.value()
-	case e.role == personRole:
-		return personName(e)
+	case e.role == nameRole:
+		return nameIn(e.content)
 	case e.role == dateRole:
 		if date := parseDate(t.value()); !date.IsZero() {
 			return date.Format(time.RFC3339)
@@ -189,35 +178,20 @@ func (s *skeleton) value(name string, e element, in scope) string {
 	return ""
 }
 
-// personName returns the name in an author element, else the address in it,
-// else its own text.
-func personName(author element) string {
-	children, _ := elements(author.content, 0)
+// nameIn returns the <name> in an element's content, else the <email>, else
+// the content itself.
+func nameIn(content string) string {
+	if !strings.Contains(content, "<") {
+		return unescape(content)
+	}
+	children, _ := elements(content, 0)
+	if len(children) == 0 {
+		return fromXML(content, htmlFormat)
+	}
 	parts := map[string]string{}
 	for _, e := range children {
 		_, local := splitName(e.name)
-		parts[local] = text{src: e.content, isXML: true}.value()
+		parts[local] = fromXML(e.content, htmlFormat)
 	}
-	if len(children) > 0 || hasInlineHTML(author.content) && !strings.Contains(author.content, "href") {
-		return cmp.Or(parts["name"], parts["email"])
-	}
-	return fromXML(author.content, htmlFormat)
-}
-
-// declared returns t in the format that its element's attributes declare. It
-// is empty if that is no text at all, such as an image.
-func (t text) declared(a attrs, isPlainByDefault bool) text {
-	switch kind, _, _ := strings.Cut(strings.ToLower(a.get("type")), ";"); {
-	case strings.Contains(kind, "html"):
-		t.format = htmlFormat
-	case strings.Contains(kind, "/") && !strings.HasPrefix(kind, "text/"):
-		return text{}
-	case isPlainByDefault:
-		t.format = plainFormat
-	}
-	if a.get("mode") == "base64" { // Atom 0.3
-		decoded, _ := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(t.value()), ""))
-		t.src, t.isXML = string(decoded), false
-	}
-	return t
+	return cmp.Or(parts["name"], parts["email"])
 }

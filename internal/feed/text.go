@@ -2,6 +2,8 @@ package feed
 
 import (
 	"cmp"
+	"encoding/base64"
+	"regexp"
 	"strings"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -25,6 +27,8 @@ const (
 	htmlFormat
 )
 
+func plain(src string) text { return text{src: src, format: plainFormat} }
+
 // line returns the text as one line of plain text, which does not keep the
 // document in memory.
 func (t text) line() string {
@@ -34,9 +38,14 @@ func (t text) line() string {
 		src = semantic.Title(src)
 	case htmlFormat:
 		src = semantic.TitleFromHTML(src)
+	case plainFormat:
+		// Whatever the feed declares, "&#8217;" was escaped once too often.
+		src = numericEntity.ReplaceAllStringFunc(src, unescape)
 	}
 	return strings.Clone(semantic.Line(src))
 }
+
+var numericEntity = regexp.MustCompile(`&#[xX]?[[:xdigit:]]+;`)
 
 // body maps the text. Its addresses are resolved against xml:base, else base.
 func (t text) body(base string) (body entry.Body, degraded bool) {
@@ -80,4 +89,22 @@ func (t text) decode() (string, format) {
 		src = strings.TrimSuffix(inner, cdataClose)
 	}
 	return src, t.format
+}
+
+// declared returns t in the format that its element's attributes declare. It
+// is empty if that is no text at all, such as an image.
+func (t text) declared(a attrs, isPlainByDefault bool) text {
+	switch kind, _, _ := strings.Cut(strings.ToLower(a.get("type")), ";"); {
+	case strings.Contains(kind, "html"):
+		t.format = htmlFormat
+	case strings.Contains(kind, "/") && !strings.HasPrefix(kind, "text/"):
+		return text{}
+	case isPlainByDefault:
+		t.format = plainFormat
+	}
+	if a.get("mode") == "base64" { // Atom 0.3
+		decoded, _ := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(t.value()), ""))
+		t.src, t.isXML = string(decoded), false
+	}
+	return t
 }

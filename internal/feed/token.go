@@ -24,13 +24,15 @@ const (
 	comment
 )
 
-const cdataOpen, cdataClose = "<![CDATA[", "]]>"
+const (
+	cdataOpen, cdataClose     = "<![CDATA[", "]]>"
+	commentOpen, commentClose = "<!--", "-->"
+)
 
 // tokens yields the markup of src, in linear time. It cannot fail: a "<" that
 // starts nothing is text. So are declarations, whose entities stay unexpanded.
 func tokens(src string) iter.Seq[token] {
 	return func(yield func(token) bool) {
-		commentsEnd := true // until one is found that does not
 		for at := 0; ; {
 			skip := strings.IndexByte(src[at:], '<')
 			if skip < 0 {
@@ -41,11 +43,8 @@ func tokens(src string) iter.Seq[token] {
 			switch rest := src[at:]; {
 			case strings.HasPrefix(rest, cdataOpen):
 				t = token{kind: cdata, end: cdataLen(rest)}
-			case commentsEnd && strings.HasPrefix(rest, "<!--"):
-				n := strings.Index(rest, "-->")
-				if commentsEnd = n >= 0; commentsEnd {
-					t = token{kind: comment, end: n + len("-->")}
-				}
+			case strings.HasPrefix(rest, commentOpen):
+				t = readComment(rest)
 			default:
 				t = readTag(rest)
 			}
@@ -70,11 +69,26 @@ func cdataLen(src string) int {
 		if n := strings.Index(section, cdataClose); n >= 0 {
 			return at + n + len(cdataClose)
 		}
-		if !more || strings.Contains(section, "</item>") || strings.Contains(section, "</entry>") {
+		if !more || endsItem(section) {
 			return at
 		}
 		at += len(section) + len("[CDATA[")
 	}
+}
+
+// readComment reads the comment that src starts with. One that has "--" in it
+// and spans items has most likely lost its end, and is no comment.
+func readComment(src string) token {
+	rest, _, _ := strings.Cut(src[len(commentOpen):], commentOpen)
+	inside, _, ends := strings.Cut(rest, commentClose)
+	if !ends || strings.Contains(inside, "--") && endsItem(inside) {
+		return token{}
+	}
+	return token{kind: comment, end: len(commentOpen) + len(inside) + len(commentClose)}
+}
+
+func endsItem(s string) bool {
+	return strings.Contains(s, "</item>") || strings.Contains(s, "</entry>")
 }
 
 // readTag reads the tag that src starts with, if it does. A tag never reaches
@@ -129,39 +143,6 @@ func closingBracket(s string) int {
 		}
 	}
 	return strings.IndexByte(s, '>')
-}
-
-// attrs are the attributes of a tag, as written.
-type attrs string
-
-// all yields each attribute's name in lower case, and its trimmed value.
-func (a attrs) all(yield func(name, value string) bool) {
-	const space = " \t\r\n"
-	for rest := string(a); ; {
-		name, value, found := strings.Cut(rest, "=")
-		if value = strings.TrimLeft(value, space); !found || value == "" {
-			return
-		}
-		name = strings.TrimRight(name, space)
-		name = name[strings.LastIndexAny(name, space)+1:]
-		if quote := value[:1]; quote == `"` || quote == "'" {
-			value, rest, _ = strings.Cut(value[1:], quote)
-		} else {
-			value, rest, _ = strings.Cut(value, " ")
-		}
-		if !yield(strings.ToLower(name), strings.TrimSpace(unescape(value))) {
-			return
-		}
-	}
-}
-
-func (a attrs) get(name string) string {
-	for n, value := range a.all {
-		if n == name {
-			return value
-		}
-	}
-	return ""
 }
 
 // splitName returns the parts of a name such as "dc:creator".

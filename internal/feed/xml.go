@@ -8,31 +8,6 @@ import (
 	"github.com/rssd-dev/rssd/entry"
 )
 
-// findRoot returns the tag that opens an XML feed, if there is one. Anything
-// may come before it, but what lies inside a web page is not a feed.
-func findRoot(src string) (root token, isPage bool) {
-	isFirst, inPage := true, false
-	for t := range tokens(src) {
-		if t.kind == cdata || t.kind == comment {
-			continue
-		}
-		switch _, name := splitName(strings.ToLower(t.name)); name {
-		case "html", "head", "body":
-			isPage, inPage = true, t.kind != endTag || name == "head"
-		case "rss", "rdf", "feed":
-			if !inPage && t.kind != endTag && (isFirst || t.attrs != "") {
-				return t, isPage
-			}
-		case "entry": // an Atom document may be one entry alone
-			if isFirst && t.kind == startTag && t.attrs != "" {
-				return t, isPage
-			}
-		}
-		isFirst = false
-	}
-	return token{}, isPage
-}
-
 // rootContent returns all from the root's start tag to its last end tag.
 func rootContent(src string, root token) (string, error) {
 	if root.kind == emptyTag {
@@ -71,6 +46,7 @@ func parseXML(src string, root token, url string) (*Document, error) {
 	if err := readHead(b); err != nil {
 		return nil, err
 	}
+	b.Items = slices.Grow(b.Items, len(f.items))
 	for _, e := range f.items {
 		fields, err := elements(e.content, 0)
 		if err != nil {
