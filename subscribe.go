@@ -27,8 +27,9 @@ func (e *DuplicateError) Error() string { return "already subscribed as " + e.Fe
 //
 // It refuses an invalid subscription, a Name that is in use, and, with a
 // [*DuplicateError], a URL that is. Without a Name, the feed gets the one that
-// its URL had in the store before, else a free one made from Title or the host.
-// Only its owner can read a file that holds a password or a header's value.
+// its URL had in the store before, else a free one made from NameHint, Title or
+// the host. Only its owner can read a file that holds a password or a header's
+// value.
 func Subscribe(root string, sub Subscription) (Subscription, error) {
 	added, refused, err := SubscribeAll(root, []Subscription{sub})
 	if err := cmp.Or(err, refused[0]); err != nil {

@@ -1,6 +1,7 @@
 package rssd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -61,6 +62,7 @@ func readRegistry(root string) (*registry, error) {
 
 // admit checks a subscription, names it, and counts it as in use.
 func (r *registry) admit(sub Subscription) (Subscription, error) {
+	hint := cmp.Or(sub.NameHint, sub.Title)
 	sub, err := asReadBack(sub)
 	if err != nil {
 		return sub, err
@@ -74,7 +76,7 @@ func (r *registry) admit(sub Subscription) (Subscription, error) {
 	}
 	if sub.Name == "" {
 		if sub.Name = r.former[key]; sub.Name == "" || r.claimed[sub.Name] != "" {
-			sub.Name = r.free(suggestName(sub))
+			sub.Name = r.free(suggestName(hint, sub.URL))
 		}
 		if _, err := asReadBack(sub); err != nil { // the name may have made it too large
 			return sub, err
@@ -94,12 +96,12 @@ func asReadBack(sub Subscription) (Subscription, error) {
 	return sub, err
 }
 
-// suggestName returns a name for a valid subscription.
-func suggestName(sub Subscription) string {
-	if name := storefs.Slug(sub.Title); name != storefs.Slug("") {
+// suggestName makes a name from hint, or else from the host of a valid URL.
+func suggestName(hint, address string) string {
+	if name := storefs.Slug(hint); name != storefs.Slug("") {
 		return name
 	}
-	u, _ := parseFeedURL(sub.URL)
+	u, _ := parseFeedURL(address)
 	return storefs.FeedName(strings.TrimPrefix(strings.ToLower(u.Hostname()), "www."))
 }
 

@@ -33,6 +33,10 @@ type Subscription struct {
 	// File is the name of the file in feeds.d that the subscription was read
 	// from or written to.
 	File string
+
+	// NameHint is text that [Subscribe] makes a free name from, where there is
+	// no Name. It is no part of the file.
+	NameHint string
 }
 
 // A Filter matches the items in which Pattern is found.
@@ -75,5 +79,5 @@ func (f Filter) matches(it entry.Item) bool {
 
 // hasSecrets reports whether the subscription's file is for its owner's eyes only.
 func (s *Subscription) hasSecrets() bool {
-	return s.publicURL() != s.URL || slices.ContainsFunc(s.Headers, func(h Header) bool { return h.Value != "" })
+	return s.PublicURL() != s.URL || slices.ContainsFunc(s.Headers, func(h Header) bool { return h.Value != "" })
 }

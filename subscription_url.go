@@ -32,9 +32,13 @@ func parseFeedURL(address string) (*url.URL, error) {
 	return u, nil
 }
 
-// publicURL returns the URL as it was written, less its user and password.
-func (s *Subscription) publicURL() string {
-	scheme, rest, _ := strings.Cut(s.URL, "://")
+func (s *Subscription) publicURL() string { return s.PublicURL() }
+
+// PublicURL returns the URL as it was written, less its user and password.
+func (s *Subscription) PublicURL() string { return withoutUser(s.URL) }
+
+func withoutUser(address string) string {
+	scheme, rest, _ := strings.Cut(address, "://")
 	authority := rest
 	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
 		authority = rest[:end]
@@ -42,11 +46,11 @@ func (s *Subscription) publicURL() string {
 	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
 		return scheme + "://" + rest[at+1:]
 	}
-	return s.URL
+	return address
 }
 
 // urlKey returns a string that is the same for all spellings of an address,
-// with or without a user and password.
+// with or without a user and password, and by http or https.
 func urlKey(address string) string {
 	u, err := url.Parse(address)
 	if err != nil {
@@ -59,6 +63,6 @@ func urlKey(address string) string {
 	u.Host = strings.TrimSuffix(strings.ToLower(u.Host), usualPort)
 	u.Path = cmp.Or(u.Path, "/")
 	u.RawQuery = strings.ReplaceAll(u.RawQuery, " ", "%20")
-	u.User, u.Fragment = nil, ""
+	u.Scheme, u.User, u.Fragment = "", nil, ""
 	return u.String()
 }

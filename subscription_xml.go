@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"golang.org/x/net/html/charset"
@@ -107,14 +108,15 @@ func checkTopElement(top xml.StartElement, second bool) error {
 }
 
 // newTypedDecoder returns a decoder for XML that a person typed: a bare & is
-// text, and a byte order mark outranks the declared encoding.
+// text, HTML's entities are known, and a byte order mark outranks the declared
+// encoding.
 func newTypedDecoder(file []byte) (*xml.Decoder, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file)
 	if err != nil || bytes.IndexByte(text, 0) >= 0 {
 		return nil, errNotText
 	}
-	d := xml.NewDecoder(bytes.NewReader(text))
-	d.Strict = false
+	d := xml.NewDecoder(bytes.NewReader(emptyComments(text)))
+	d.Strict, d.Entity = false, xml.HTMLEntity
 	d.CharsetReader = func(label string, rest io.Reader) (io.Reader, error) {
 		// A declaration that could be read bytewise is not in UTF-16, whatever it says.
 		if !bytes.Equal(text, file) || strings.HasPrefix(strings.ToLower(label), "utf-16") {
@@ -123,6 +125,19 @@ func newTypedDecoder(file []byte) (*xml.Decoder, error) {
 		return charset.NewReaderLabel(label, rest)
 	}
 	return d, nil
+}
+
+var commentOrCDATA = regexp.MustCompile(`(?s)<!--.*?-->|<!\[CDATA\[.*?]]>`)
+
+// emptyComments leaves of each comment its line ends alone, because XML forbids
+// the "--" that people write in them.
+func emptyComments(text []byte) []byte {
+	return commentOrCDATA.ReplaceAllFunc(text, func(match []byte) []byte {
+		if !bytes.HasPrefix(match, []byte("<!--")) {
+			return match
+		}
+		return []byte("<!--" + strings.Repeat("\n", bytes.Count(match, []byte("\n"))) + "-->")
+	})
 }
 
 var errNotText = errors.New("the file is not valid UTF-8 text: save it as UTF-8, or declare its encoding")

@@ -89,10 +89,15 @@ func decode(file []byte) (string, error) {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
 }
 
+// feedScheme matches what Safari and its heirs put for http: feed://host, or
+// feed:https://host.
+var feedScheme = regexp.MustCompile(`(?i)^feed:(?://)?(?:http(s?)://)?`)
+
 func merge(listed []Feed) []Feed {
 	var feeds []Feed
 	index := map[string]int{}
 	for _, f := range listed {
+		f.URL = feedScheme.ReplaceAllString(f.URL, "http$1://")
 		if f.Title == f.URL { // some readers write that for "no title"
 			f.Title = ""
 		}

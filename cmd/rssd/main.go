@@ -1,0 +1,36 @@
+// Rssd polls feeds, and keeps every entry and every edit of it as an XML file.
+// It is the writer of the tree that rss reads. See rssd --help.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+)
+
+func main() {
+	program := cli.Program{
+		Name:    "rssd",
+		Summary: "rssd polls feeds, and keeps every entry and every edit of it as an XML file",
+		Examples: []string{
+			"rssd demo # an offline tour",
+			"rssd add go.dev/blog # subscribe",
+			"rssd once # poll, then read with rss",
+		},
+		Commands: []cli.Command{
+			importCommand(), exportCommand(), initCommand(), validateCommand(), serveFixturesCommand(),
+		},
+	}
+	os.Exit(program.Run(os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// untilSignal returns a context that ends at SIGINT or SIGTERM. A second signal
+// ends the program at once.
+func untilSignal() (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}

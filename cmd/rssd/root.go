@@ -1,0 +1,87 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+)
+
+// A job is one run of a command on a root.
+type job struct {
+	*cli.Env
+	root string
+}
+
+// inRoot makes an action of a function that works on the user's root.
+func inRoot(run func(j job, args []string) error) cli.Action {
+	return func(env *cli.Env, args []string) error {
+		root, err := env.Root()
+		if err != nil {
+			return err
+		}
+		j := job{env, root}
+		return j.explain(run(j, args))
+	}
+}
+
+// inNamedRoot is inRoot for a command that takes the root as its argument too.
+// If fallback is set, it stands in for the user's root.
+func inNamedRoot(fallback string, run func(job) error) cli.Action {
+	return func(env *cli.Env, args []string) (err error) {
+		j := job{env, fallback}
+		switch flag := env.RootFlag(); {
+		case len(args) > 0 && flag != "" && filepath.Clean(flag) != filepath.Clean(args[0]):
+			return cli.Usagef("two roots: %s and %s", args[0], flag)
+		case len(args) > 0:
+			j.root = args[0]
+		case flag != "" || fallback == "":
+			if j.root, err = env.Root(); err != nil {
+				return err
+			}
+		}
+		return j.explain(run(j))
+	}
+}
+
+// explain adds what to do about a missing or busy root.
+func (j job) explain(err error) error {
+	switch {
+	case errors.Is(err, rssd.ErrNoRoot):
+		return fmt.Errorf("%w; make one with: %s", err, j.command("rssd init"))
+	case errors.Is(err, rssd.ErrLocked):
+		return fmt.Errorf("%w; is rssd daemon running?", err)
+	}
+	return err
+}
+
+// path returns a file of the root as the user can open it.
+func (j job) path(inRoot ...string) string {
+	return filepath.Join(j.root, filepath.Join(inRoot...))
+}
+
+// command returns a command line that the user can paste to work on this root.
+func (j job) command(line string) string {
+	if usual, _ := new(cli.Env).Root(); usual == j.root {
+		return line
+	}
+	return line + " --root " + shellQuote(j.root)
+}
+
+var shellSafe = regexp.MustCompile(`^[\pL\pN_./:@+-]+$`)
+
+func shellQuote(word string) string {
+	if shellSafe.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// warnFile reports a faulty file of the root.
+func (j job) warnFile(fault *rssd.FileError) {
+	j.Warnf("%s", cli.SafeLine(fault.Error()))
+}

@@ -1,0 +1,73 @@
+package rssd_test
+
+import (
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/rssd-dev/rssd"
+)
+
+func ExampleInit() {
+	root, _ := os.MkdirTemp("", "rssd")
+	defer os.RemoveAll(root)
+
+	if err := rssd.Init(root); err != nil {
+		log.Fatal(err)
+	}
+	folders, _ := os.ReadDir(root)
+	fmt.Println(folders)
+	// Output: [d feeds.d/ d store/]
+}
+
+func ExampleSubscribe() {
+	root, _ := os.MkdirTemp("", "rssd")
+	defer os.RemoveAll(root)
+	rssd.Init(root)
+
+	blog := rssd.Subscription{URL: "https://go.dev/blog/feed.atom", Interval: time.Hour, Tags: []string{"go"}}
+	sub, err := rssd.Subscribe(root, blog)
+	if err != nil {
+		log.Fatal(err)
+	}
+	file, _ := os.ReadFile(filepath.Join(root, "feeds.d", sub.File))
+	fmt.Print(string(file))
+
+	_, err = rssd.Subscribe(root, blog)
+	if duplicate, ok := errors.AsType[*rssd.DuplicateError](err); ok {
+		fmt.Println("have it as", duplicate.Feed)
+	}
+	// Output:
+	// <subscription>
+	//   <url>https://go.dev/blog/feed.atom</url>
+	//   <name>go.dev</name>
+	//   <interval>1h</interval>
+	//   <tag>go</tag>
+	// </subscription>
+	// have it as go.dev
+}
+
+func ExampleSubscriptions() {
+	root, _ := os.MkdirTemp("", "rssd")
+	defer os.RemoveAll(root)
+	rssd.Init(root)
+	rssd.Subscribe(root, rssd.Subscription{URL: "https://go.dev/blog/feed.atom", Name: "go-blog"})
+	os.WriteFile(filepath.Join(root, "feeds.d", "draft.xml"), []byte("<subscription/>"), 0o666)
+
+	valid, invalid, err := rssd.Subscriptions(root)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, sub := range valid {
+		fmt.Println(sub.Name, sub.PublicURL())
+	}
+	for _, fault := range invalid {
+		fmt.Println(fault)
+	}
+	// Output:
+	// go-blog https://go.dev/blog/feed.atom
+	// feeds.d/draft.xml: no <url>: a subscription needs the URL of its feed
+}

@@ -1,0 +1,191 @@
+package rssd
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/semantic"
+)
+
+const subFull = `<subscription>
+  <url>https://example.org/feed?a=1&amp;copy=2</url>
+  <name>blog</name>
+  <title>Café</title>
+  <interval>1h30m</interval>
+  <tag>go</tag>
+  <tag>work</tag>
+  <fulltext>true</fulltext>
+  <skip>(?i)sponsored</skip>
+  <only field="category">release</only>
+  <header name="Authorization" env="TOKEN"/>
+  <header name="X-Key">s3cret</header>
+  <identity>guid</identity>
+  <max-new>10</max-new>
+  <max-revisions>3</max-revisions>
+</subscription>
+`
+
+var subPatterns = cmp.Transformer("pattern", (*regexp.Regexp).String)
+
+func TestSubscriptionAsTyped(t *testing.T) {
+	want := Subscription{
+		URL: "https://example.org/feed?a=1&copy=2", Name: "blog", Title: "Café", Interval: 90 * time.Minute,
+		Tags: []string{"go", "work"}, FullText: true,
+		Skip:     []Filter{{"", regexp.MustCompile("(?i)sponsored")}},
+		Only:     []Filter{{"category", regexp.MustCompile("release")}},
+		Headers:  []Header{{Name: "Authorization", Env: "TOKEN"}, {Name: "X-Key", Value: "s3cret"}},
+		Identity: entry.BasisGUID, MaxNew: 10, MaxRevisions: 3,
+	}
+	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(subFull) }
+	declared := func(label string) string { return `<?xml version="1.0" encoding="` + label + `"?>` + subFull }
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(declared("UTF-8"))
+	latin1, _ := charmap.ISO8859_1.NewEncoder().String(declared("iso-8859-1"))
+
+	for name, file := range map[string]string{
+		"clean":               subFull,
+		"BOM and CRLF":        "\ufeff" + with("\n", "\r\n"),
+		"UTF-16":              utf16,
+		"not really UTF-16":   declared("utf-16"),
+		"Latin-1":             latin1,
+		"comments":            "<!-- mine -->\n" + with("<tag>go", "<!-- <tag>old</tag> --><tag>g<!-- ! -->o"),
+		"ruled comments":      "<!------ mine ------>\n" + with("<tag>go", "<!-- rss ls --tag go --><tag>go"),
+		"padding":             with("<url>", "<url>\n\t\u00a0", "</", " \n</"),
+		"capitals":            with("<url>", "<URL>", "subscription", "Subscription", "1h30m", "1H 30M", "true", "TRUE", "guid", "GUID", "field", "Field", "category", "Category"),
+		"bare ampersand":      with("&amp;", "&"),
+		"CDATA":               with("<url>", "<url><![CDATA[", "&amp;", "&", "</url>", "]]></url>"),
+		"HTML entity":         with("é", "&eacute;"),
+		"namespace":           with("<subscription>", `<subscription xmlns="https://rssd.dev/entry/1">`),
+		"shell habits":        with(`"TOKEN"`, `'$TOKEN'`, "true", "yes", "1h30m", "5400"),
+		"name to slug":        with(">blog<", ">../Blog<"),
+		"empty, repeated tag": with("<fulltext>", "<tag/><tag>Go</tag><fulltext>"),
+	} {
+		got, err := decodeSubscription([]byte(file))
+		if diff := cmp.Diff(want, got, subPatterns); err != nil || diff != "" {
+			t.Errorf("%s: %v (-want +got):\n%s", name, err, diff)
+		}
+	}
+	if got := string(want.encode()); got != subFull {
+		t.Errorf("encoded as\n%s", got)
+	}
+}
+
+func TestSubscriptionFaults(t *testing.T) {
+	in := func(settings string) string {
+		return "<subscription><url>https://example.org/</url>\n" + settings + "</subscription>"
+	}
+	at := func(url string) string { return "<subscription><url>" + url + "</url></subscription>" }
+	for _, tc := range []struct{ file, cause string }{
+		{"", "empty"},
+		{"<subscription/>", "no <url>"},
+		{"https://ann:s3cret@example.org/", "stray text"},
+		{"<subscription><url>https://ann:s3cret@example.org", "ends before </url>"},
+		{`<opml version="2.0"/>`, "rssd import"},
+		{"<rss/>", "rssd add"},
+		{at("ann:s3cret@example.org/feed"), "http:// or https://"},
+		{at("file:///etc/hostname"), "http:// or https://"},
+		{at("https://ann:s3cret/@example.org/"), "percent-encode"},
+		{at("https://ann:%s3cret@example.org/"), "percent-encode"},
+		{at("https:///feed"), "no host"},
+		{at("https://example.org:99999/"), "port"},
+		{in("") + in(""), "one subscription"},
+		{in("<intervall>1h</intervall>"), "line 2: unknown element <intervall>"},
+		{in("<url>https://example.org/2</url>"), "line 2: <url> is given twice"},
+		{in("<interval>often</interval>"), `"often"`},
+		{in("<interval>0</interval>"), "above zero"},
+		{in("<fulltext>maybe</fulltext>"), "true or false"},
+		{in("<identity>title</identity>"), "guid, link or content"},
+		{in("<max-new>0</max-new>"), "from 1 up"},
+		{in("<tag>a<tag>b</tag>"), "<tag> is not closed"},
+		{in("<title>Caf\xe9</title>"), "UTF-8"},
+		{in("<skip>(</skip>"), "bad pattern"},
+		{in("<skip/>"), "no pattern"},
+		{in(`<skip field="date">x</skip>`), `unknown field "date"`},
+		{in(`<skip feild="link">x</skip>`), `unknown attribute "feild"`},
+		{in(`<header name="X-Key: s3cret"/>`), "valid name"},
+		{in(`<header name="X-Key" env="Bearer s3cret"/>`), "environment variable"},
+		{in(`<header name="X-Key" env="KEY">s3cret</header>`), "not both"},
+		{in("<header name='X-Key'>s3cret\nHost: x</header>"), "line break"},
+		{in("<header name='X-Key'>a<s3cret</header>"), "line 2"},
+		{in("<header name='X-Key'>a<1s3cret></header>"), "line 2"},
+		{in(strings.Repeat(" ", maxSubscriptionSize)), "64 KiB"},
+	} {
+		_, err := decodeSubscription([]byte(tc.file))
+		if err == nil || !strings.Contains(err.Error(), tc.cause) || strings.Contains(err.Error(), "s3cret") {
+			t.Errorf("%.100q: got %v, want %q and no secret", tc.file, err, tc.cause)
+		}
+	}
+}
+
+func TestParseInterval(t *testing.T) {
+	for text, want := range map[string]time.Duration{
+		"90s": 90 * time.Second, "600": 10 * time.Minute, " 1H30M ": 90 * time.Minute, "1.5 hours": 90 * time.Minute,
+		"1d": 24 * time.Hour, "2 weeks": 14 * 24 * time.Hour,
+		"": 0, "-5m": 0, "1h30": 0, "1,5h": 0, "1 month": 0, "99999999999999999999d": 0,
+	} {
+		if got, err := ParseInterval(text); got != want || (err != nil) != (want == 0) {
+			t.Errorf("ParseInterval(%q) = %v, %v; want %v", text, got, err, want)
+		}
+	}
+}
+
+func TestSubscriptionFilters(t *testing.T) {
+	item := entry.Item{
+		Title: "Go 2", Link: "https://example.org/ads/1", Authors: []string{"Docs team", "Sales"},
+		Categories: []string{"news", "release"}, Body: semantic.FromText("A casino"),
+	}
+	for rules, want := range map[string]bool{
+		``:                                    true,
+		`<skip>Go</skip>`:                     false,
+		`<skip>go</skip>`:                     true,
+		`<skip field="author">^Sales$</skip>`: false,
+		`<skip field="link">/ads/</skip>`:     false,
+		`<skip field="body">casino</skip>`:    false,
+		`<only>Rust</only>`:                   false,
+		`<only>Rust</only><only field="category">^release$</only>`: true,
+		`<only>Go</only><skip>2</skip>`:                            false,
+	} {
+		sub, err := decodeSubscription([]byte("<subscription><url>http://x/</url>" + rules + "</subscription>"))
+		if got := sub.wants(item); err != nil || got != want {
+			t.Errorf("%s: got %t, %v; want %t", rules, got, err, want)
+		}
+	}
+}
+
+func TestPublicURL(t *testing.T) {
+	for url, want := range map[string]string{
+		"https://ann:p@ss@example.org/a b?key=1": "https://example.org/a b?key=1",
+		"https://token@example.org":              "https://example.org",
+		"https://example.org/@ann.rss?to=a@b":    "https://example.org/@ann.rss?to=a@b",
+	} {
+		if got := (&Subscription{URL: url}).PublicURL(); got != want {
+			t.Errorf("%s: got %s, want %s", url, got, want)
+		}
+	}
+}
+
+// A file that reads is written back as one that means the same.
+func FuzzSubscription(f *testing.F) {
+	f.Add([]byte(subFull))
+	f.Add([]byte("\ufeff<Subscription><!-- a --><URL>http://a:b@c/?d&e</url><name>Привет İ</name><interval>1.5 d</interval></subscription>"))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		sub, err := decodeSubscription(file)
+		if err != nil || len(sub.encode()) > maxSubscriptionSize {
+			return
+		}
+		again, err := decodeSubscription(sub.encode())
+		if err != nil || !bytes.Equal(again.encode(), sub.encode()) {
+			t.Fatalf("%v: wrote\n%s\nand read\n%s", err, sub.encode(), again.encode())
+		}
+		if u, err := parseFeedURL(sub.PublicURL()); err != nil || u.User != nil {
+			t.Fatalf("%q is public as %q: %v", sub.URL, sub.PublicURL(), err)
+		}
+	})
+}
