@@ -27,11 +27,12 @@ type EventData struct {
 	Link     string `json:"link,omitempty"`
 	Revision int    `json:"revision,omitempty"`
 
-	Next     time.Time `json:"next,omitzero"` // when the feed is due again
-	New      int       `json:"new,omitempty"`
-	Revised  int       `json:"revised,omitempty"`
-	Deferred int       `json:"deferred,omitempty"` // how many items wait for later polls
-	Forced   bool      `json:"forced,omitempty"`   // the poll was asked for by name
+	Next       time.Time `json:"next,omitzero"` // when the feed is due again
+	New        int       `json:"new,omitempty"`
+	Revised    int       `json:"revised,omitempty"`
+	Deferred   int       `json:"deferred,omitempty"`   // how many items wait for later polls
+	Suppressed int       `json:"suppressed,omitempty"` // how many edits do
+	Forced     bool      `json:"forced,omitempty"`     // the poll was asked for by name
 
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
@@ -62,7 +63,7 @@ const (
 
 	// One of these four ends a poll, with Next and Forced. A failure that
 	// repeats the last has none, unless the poll was forced.
-	FeedPollSucceeded EventKind = "feed.poll-succeeded" // New, Revised
+	FeedPollSucceeded EventKind = "feed.poll-succeeded" // New, Revised, Deferred, Suppressed
 	FeedUnchanged     EventKind = "feed.unchanged"
 	FeedThrottled     EventKind = "feed.throttled"
 	FeedPollFailed    EventKind = "feed.poll-failed" // Kind, Error

@@ -21,14 +21,18 @@
 // flags or handles signals.
 package rssd
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/rssd-dev/rssd/storefs"
+)
 
 // Version is the version of rssd, as it stands in the User-Agent header.
 const Version = "0.1.0"
 
 var (
 	// ErrLocked means that another writer holds the root.
-	ErrLocked = errors.New("the root is in use by another writer")
+	ErrLocked = storefs.ErrLocked
 
 	// ErrNoRoot means that a folder has no feeds.d. [Init] makes one.
 	ErrNoRoot = errors.New("not an rssd root: it has no feeds.d folder")

@@ -75,12 +75,12 @@ func AfterThrottle(now time.Time, interval time.Duration, until time.Time, jitte
 	return now.Add(wait).Add(scale(wait, 0.1*jitter))
 }
 
-// Remaining guards against a clock that was set back. It returns due, unless
-// that was decided at a time which has not yet come: then the same wait runs
-// from now.
-func Remaining(now, decided, due time.Time) time.Time {
-	if decided.After(now) {
-		return now.Add(due.Sub(decided))
+// Due guards against a clock that was set back. It returns due, unless that was
+// decided at a time which is still to come: then there is no telling how long
+// the feed has waited, and it returns now.
+func Due(now, decided, due time.Time) time.Time {
+	if decided.Sub(now) > time.Minute {
+		return now
 	}
 	return due
 }

@@ -1,0 +1,196 @@
+package rssd
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/rssd-dev/rssd/internal/fetch"
+	"github.com/rssd-dev/rssd/schedule"
+)
+
+const (
+	longestSleep = time.Minute            // timers stand still while a laptop sleeps
+	rescanEvery  = 5 * time.Minute        // for changes that no notification told of
+	settleTime   = 200 * time.Millisecond // for an editor to finish writing
+)
+
+// Run polls each feed when it is due, until ctx ends; then it returns nil, and
+// leaves no goroutine behind. It follows changes to feeds.d as they happen, and
+// takes the requests of [RequestPoll].
+//
+// Feeds that fail and files that are invalid do not stop it: they are reported
+// as events and results.
+func (e *Engine) Run(ctx context.Context) error {
+	watcher, err := e.watch(e.store.root)
+	if err != nil {
+		return err
+	}
+	defer watcher.close()
+	subs, _, err := Subscriptions(e.store.root)
+	if err != nil {
+		return err
+	}
+	defer e.begin("daemon")()
+
+	ctx, cancel := context.WithCancel(ctx)
+	d := &daemon{Engine: e, watcher: watcher, pool: newPool(e.opts.Workers), feeds: map[string]*daemonFeed{}, ended: make(chan endedPoll)}
+	defer d.pool.wait()
+	defer cancel()
+	d.start(subs, wallClock())
+	return d.loop(ctx)
+}
+
+// A daemon is the state of [Engine.Run]. Only the goroutine of loop touches it.
+type daemon struct {
+	*Engine
+	watcher watcher
+	pool    *pool
+	ended   chan endedPoll
+
+	feeds    map[string]*daemonFeed
+	agenda   []appointment     // soonest first
+	invalid  map[string]string // the error that was last reported for each file
+	rescanAt time.Time
+}
+
+type daemonFeed struct {
+	sub     *Subscription
+	missing time.Time          // since when its file has been gone, if it is
+	due     time.Time          // zero if it is not waiting for a time
+	stop    context.CancelFunc // set while it is being polled
+	forced  bool               // its next poll was asked for
+}
+
+// An appointment holds only as long as the feed's due time is still the same.
+type appointment struct {
+	feed *daemonFeed
+	due  time.Time
+}
+
+type endedPoll struct {
+	feed *daemonFeed
+	next time.Time
+	err  error // other than its being stopped
+}
+
+// start schedules the feeds where the last run left off. Those that are overdue
+// go longest waiting first, and not all at once.
+func (d *daemon) start(subs []Subscription, now time.Time) {
+	var overdue []appointment
+	for _, sub := range subs {
+		f := &daemonFeed{sub: &sub}
+		d.feeds[sub.Name] = f
+		switch due := d.dueTime(&sub, now); {
+		case d.opts.PollNow:
+			d.schedule(f, now)
+		case due.After(now):
+			d.schedule(f, due)
+		default:
+			overdue = append(overdue, appointment{f, due})
+		}
+	}
+	slices.SortStableFunc(overdue, func(a, b appointment) int { return a.due.Compare(b.due) })
+	for i, a := range overdue {
+		d.schedule(a.feed, now.Add(schedule.Stagger(i, len(overdue))))
+	}
+}
+
+func (d *daemon) loop(ctx context.Context) error {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for last := wallClock(); ; {
+		now := wallClock()
+		if last.Sub(now) > longestSleep {
+			d.moveBack(last.Sub(now))
+		}
+		if last = now; !d.rescanAt.After(now) {
+			d.rescan(ctx, now)
+		}
+		d.launchDue(ctx, now)
+
+		wake := d.rescanAt
+		if len(d.agenda) > 0 {
+			wake = earlier(wake, d.agenda[0].due)
+		}
+		timer.Reset(min(wake.Sub(wallClock()), longestSleep))
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-timer.C:
+		case <-d.watcher.changes():
+			d.rescanAt = earlier(d.rescanAt, wallClock().Add(settleTime))
+		case poll := <-d.ended:
+			if poll.err != nil {
+				return poll.err
+			}
+			d.reschedule(poll)
+		}
+	}
+}
+
+// schedule sets when a feed is polled next, in place of any other time.
+func (d *daemon) schedule(f *daemonFeed, due time.Time) {
+	f.due = due
+	after, _ := slices.BinarySearchFunc(d.agenda, due.Add(1), func(a appointment, t time.Time) int { return a.due.Compare(t) })
+	d.agenda = slices.Insert(d.agenda, after, appointment{f, due})
+}
+
+// launchDue starts the polls whose time has come.
+func (d *daemon) launchDue(ctx context.Context, now time.Time) {
+	for len(d.agenda) > 0 && !d.agenda[0].due.After(now) {
+		a := d.agenda[0]
+		d.agenda = d.agenda[1:]
+		if f := a.feed; f.due.Equal(a.due) && f.stop == nil && f.missing.IsZero() {
+			d.launch(ctx, f)
+		}
+	}
+}
+
+func (d *daemon) launch(ctx context.Context, f *daemonFeed) {
+	sub, forced := f.sub, f.forced
+	pollCtx, stop := context.WithCancel(ctx)
+	f.due, f.forced, f.stop = time.Time{}, false, stop
+	d.pool.submit(fetch.Host(sub.URL), forced, func(fetched func()) {
+		result, err := d.poll(pollCtx, sub, forced, fetched)
+		if pollCtx.Err() != nil {
+			err = nil
+		}
+		stop()
+		select {
+		case d.ended <- endedPoll{f, result.Next, err}:
+		case <-ctx.Done():
+		}
+	})
+}
+
+// reschedule keeps a time that was set while the poll ran, or else the poll's own.
+func (d *daemon) reschedule(poll endedPoll) {
+	f := poll.feed
+	if f.stop = nil; f.due.IsZero() {
+		f.due = poll.next
+	}
+	if !f.due.IsZero() {
+		d.schedule(f, f.due)
+	}
+}
+
+// moveBack keeps every wait as long as it was, after the clock was set back.
+func (d *daemon) moveBack(by time.Duration) {
+	d.agenda, d.rescanAt = nil, time.Time{}
+	for _, f := range d.feeds {
+		if !f.missing.IsZero() {
+			f.missing = f.missing.Add(-by)
+		}
+		if !f.due.IsZero() {
+			d.schedule(f, f.due.Add(-by))
+		}
+	}
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
