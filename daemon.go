@@ -71,6 +71,7 @@ type appointment struct {
 type endedPoll struct {
 	feed *daemonFeed
 	next time.Time
+	owed bool  // it was asked for, and was stopped
 	err  error // other than its being stopped
 }
 
@@ -153,12 +154,13 @@ func (d *daemon) launch(ctx context.Context, f *daemonFeed) {
 	f.due, f.forced, f.stop = time.Time{}, false, stop
 	d.pool.submit(fetch.Host(sub.URL), forced, func(fetched func()) {
 		result, err := d.poll(pollCtx, sub, forced, fetched)
-		if pollCtx.Err() != nil {
-			err = nil
+		ended := endedPoll{feed: f, next: result.Next, err: err}
+		if err != nil && pollCtx.Err() != nil {
+			ended.owed, ended.err = forced, nil
 		}
 		stop()
 		select {
-		case d.ended <- endedPoll{f, result.Next, err}:
+		case d.ended <- ended:
 		case <-ctx.Done():
 		}
 	})
@@ -167,7 +169,8 @@ func (d *daemon) launch(ctx context.Context, f *daemonFeed) {
 // reschedule keeps a time that was set while the poll ran, or else the poll's own.
 func (d *daemon) reschedule(poll endedPoll) {
 	f := poll.feed
-	if f.stop = nil; f.due.IsZero() {
+	f.stop, f.forced = nil, f.forced || poll.owed
+	if f.due.IsZero() {
 		f.due = poll.next
 	}
 	if !f.due.IsZero() {

@@ -17,7 +17,19 @@ const graceTime = 1500 * time.Millisecond
 // rescan brings the daemon in line with feeds.d and var/poll.
 func (d *daemon) rescan(ctx context.Context, now time.Time) {
 	d.rescanAt = now.Add(rescanEvery)
-	d.watcher.renew() // first, so that no change falls between the two
+	d.watcher.renew() // first, so that no change goes unseen
+
+	requests := takeRequests(d.store.root) // before feeds.d is read: one may be for a file that is new
+	d.readSubscriptions(ctx, now)
+	for _, name := range requests {
+		if f := d.feeds[name]; f != nil {
+			f.forced = true
+			d.schedule(f, now)
+		}
+	}
+}
+
+func (d *daemon) readSubscriptions(ctx context.Context, now time.Time) {
 	subs, invalid, err := Subscriptions(d.store.root)
 	if err != nil && !errors.Is(err, ErrNoRoot) {
 		d.rescanAt = now.Add(graceTime) // what cannot be read is not gone
@@ -42,13 +54,6 @@ func (d *daemon) rescan(ctx context.Context, now time.Time) {
 	// An invalid file may be any feed's, and a missing folder may be a disk that is not mounted.
 	if err == nil && len(invalid) == 0 {
 		d.retireAllBut(ctx, func(feed string) bool { return d.feeds[feed] != nil }) // or else at the next rescan
-	}
-
-	for _, name := range takeRequests(d.store.root) {
-		if f := d.feeds[name]; f != nil {
-			f.forced = true
-			d.schedule(f, now)
-		}
 	}
 }
 
