@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// findRoot returns the tag that opens an XML feed, if there is one. Anything
-// may come before it, but what lies inside a web page is not a feed.
+// findRoot returns the tag that opens an XML feed or a list of them, if any.
+// Anything may come before it, but what lies inside a web page does not count.
 func findRoot(src string) (root token, isPage bool) {
 	isFirst, inPage := true, false
 	for t := range tokens(src) {
@@ -17,7 +17,7 @@ func findRoot(src string) (root token, isPage bool) {
 		switch _, name := splitName(strings.ToLower(t.name)); name {
 		case "html", "head", "body":
 			isPage, inPage = true, t.kind != endTag || name == "head"
-		case "rss", "rdf", "feed":
+		case "rss", "rdf", "feed", "opml":
 			if !inPage && t.kind != endTag && (isFirst || t.attrs != "") {
 				return t, isPage
 			}

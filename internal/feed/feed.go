@@ -65,6 +65,8 @@ func Parse(body []byte, contentType, url string) (*Document, error) {
 		return parseJSON(src[at:], url)
 	}
 	switch {
+	case strings.EqualFold(root.name, "opml"):
+		return nil, fmt.Errorf("%w: it is a list of feeds in OPML, which is for `rssd import`", ErrNotAFeed)
 	case root.kind != noToken:
 		return parseXML(src, root, url)
 	case isPage:

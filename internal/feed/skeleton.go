@@ -42,7 +42,7 @@ func read[Feed any](s *skeleton, parse func(io.Reader) (*Feed, error), fields []
 	}
 	feed, err := parse(bytes.NewReader(s.xml))
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrNotAFeed, err)
+		return nil, fmt.Errorf("%w: gofeed: %w", ErrNotAFeed, err)
 	}
 	return feed, nil
 }

@@ -1,0 +1,66 @@
+package feed
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/semantic"
+)
+
+func TestBodies(t *testing.T) {
+	const content, summary, none = entry.OriginContent, entry.OriginSummary, entry.OriginNone
+	for name, test := range map[string]struct {
+		src    string
+		origin entry.Origin
+		html   string // that maps to the same body
+	}{
+		"content first":   {inItem(`<description>no</description><content:encoded><![CDATA[<p>a</p>]]></content:encoded>`), content, "a"},
+		"empty content":   {inItem(`<content:encoded><![CDATA[<p> </p>]]></content:encoded><description>a</description>`), summary, "a"},
+		"nothing":         {inItem(`<title>A</title><description> </description>`), none, ""},
+		"lines":           {inItem("<description>a\r\nb\r\n\r\nc</description>"), summary, "<p>a<br>b<p>c"},
+		"CDATA and text":  {inItem(`<description>&lt;b&gt;a <![CDATA[&amp; b</b>]]></description>`), summary, "<b>a &amp; b</b>"},
+		"both kinds":      {inItem(`<description>&lt;b&gt;a&lt;/b&gt;<br/>b</description>`), summary, "<b>a</b><br>b"},
+		"Dublin Core":     {inItem(`<dc:description>a</dc:description>`), summary, "a"},
+		"a podcast":       {inItem(`<itunes:subtitle>no</itunes:subtitle><itunes:summary>&lt;b&gt;a&lt;/b&gt;</itunes:summary>`), summary, "<b>a</b>"},
+		"a teaser":        {inItem(`<description>a b...</description><itunes:summary>a b c</itunes:summary>`), summary, "a b c"},
+		"not its teaser":  {inItem(`<description>a b…</description><media:description>a longer caption</media:description>`), summary, "a b…"},
+		"a video":         {inEntry("<media:group><media:description>a\n&lt;b&gt;</media:description></media:group>"), summary, "a<br>&lt;b&gt;"},
+		"a video in HTML": {inItem(`<media:content><media:description type="html">&lt;b&gt;a&lt;/b&gt;</media:description></media:content>`), summary, "<b>a</b>"},
+
+		"Atom text":         {inEntry("<content>&lt;b&gt;a&lt;/b&gt;\nb</content>"), content, "&lt;b&gt;a&lt;/b&gt;<br>b"},
+		"Atom HTML":         {inEntry("<summary type='html'>a\n&amp;lt;b&amp;gt;</summary>"), summary, "a &lt;b&gt;"},
+		"content elsewhere": {inEntry(`<content src="/a" type="text/html"/><summary>a</summary>`), summary, "a"},
+		"an image":          {inEntry(`<id>a</id><content type="image/png">iVBORw0K</content>`), none, ""},
+		"undeclared XHTML":  {inEntry(`<content><p>a</p><p>b</p></content>`), content, "<p>a<p>b"},
+		"XHTML": {inEntry(`<content type="xhtml"><h:div><iframe src="https://example.org/v"/><b/><h:p>&lt;i&gt;<br/><![CDATA[<i>]]></h:p></h:div></content>`),
+			content, `<iframe src="https://example.org/v"></iframe><p>&lt;i&gt;<br>&lt;i&gt;`},
+
+		"JSON HTML":    {jsonDoc(`{"content_text": "no", "content_html": "<b>a</b>"}`), content, "<b>a</b>"},
+		"JSON text":    {jsonDoc(`{"content_text": "<b> &amp;", "summary": "no"}`), content, "&lt;b&gt; &amp;amp;"},
+		"JSON summary": {jsonDoc(`{"summary": "a"}`), summary, "a"},
+
+		"against xml:base": {inEntry(`<link href="/no/"/><content type="html" xml:base="b/page">&lt;img src="a"&gt;</content>`),
+			content, `<img src="https://feeds.example.net/news/b/a">`},
+		"against the link": {inItem(`<link>https://example.org/b/</link><description>&lt;img src="a"&gt;</description>`),
+			summary, `<img src="https://example.org/b/a">`},
+		"against the feed": {inItem(`<description>&lt;img src="a"&gt;</description>`), summary, `<img src="https://feeds.example.net/news/a">`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			it := only(t, test.src)
+			want, _ := semantic.FromHTML(test.html, "")
+			if diff := cmp.Diff(want, it.Body); diff != "" || it.Origin != test.origin || it.Degraded {
+				t.Errorf("origin %s, want %s; degraded %v\n%s", it.Origin, test.origin, it.Degraded, diff)
+			}
+		})
+	}
+}
+
+func TestABodyTooDeepIsDegraded(t *testing.T) {
+	it := only(t, inItem("<description>"+strings.Repeat("&lt;div&gt;", 600)+"a</description>"))
+	if got := it.Body.PlainText(); got != "a" || !it.Degraded {
+		t.Errorf("got %q, degraded %v", got, it.Degraded)
+	}
+}
