@@ -21,7 +21,9 @@ func main() {
 			"rssd once # poll, then read with rss",
 		},
 		Commands: []cli.Command{
-			importCommand(), exportCommand(), initCommand(), validateCommand(), serveFixturesCommand(),
+			addCommand(), importCommand(), exportCommand(), initCommand(), validateCommand(),
+			onceCommand(), daemonCommand(), pollCommand(), pruneCommand(),
+			demoCommand(), demoMutateCommand(), serveFixturesCommand(),
 		},
 	}
 	os.Exit(program.Run(os.Args[1:], os.Stdout, os.Stderr))

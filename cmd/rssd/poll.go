@@ -1,0 +1,137 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+func onceCommand() cli.Command {
+	return cli.Command{
+		Name:    "once",
+		Summary: "Poll every feed, and exit",
+		Details: "It exits 1 if a feed failed or a subscription file is invalid.",
+		Examples: []string{
+			"rssd once",
+			"rssd once --due --quiet # from cron",
+		},
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			due := flags.Bool("due", false, "poll only the feeds that are due, as the daemon would")
+			quiet := flags.BoolP("quiet", "q", false, "print only failures and warnings")
+			var opts rssd.Options
+			workersFlag(flags, &opts)
+			timeoutFlag(flags, &opts)
+			return inRoot(func(j job, _ []string) error { return j.once(opts, *due, *quiet) })
+		},
+	}
+}
+
+func (j job) once(opts rssd.Options, due, quiet bool) error {
+	ctx, stop := untilSignal()
+	defer stop()
+	store, err := rssd.Open(j.root)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+
+	r := report{job: j, quiet: quiet}
+	opts.OnEvent = r.noteEvent
+	bar := j.startProgress(due, quiet)
+	opts.OnResult = bar.advance
+	var results []rssd.Result
+	if engine := rssd.NewEngine(store, &opts); due {
+		results, err = engine.PollDue(ctx)
+	} else {
+		results, err = engine.Poll(ctx)
+	}
+	bar.clear()
+
+	failed := r.print(results)
+	switch {
+	case ctx.Err() != nil:
+		return errInterrupted
+	case err != nil:
+		return err
+	case quiet:
+	case len(results) > 0:
+		j.Printf("%s\n", summary(results))
+	case due:
+		j.Printf("No feed is due.\n")
+	default:
+		j.Printf("No subscriptions yet. Add one with: %s\n", j.command("rssd add <url>"))
+	}
+	return failed
+}
+
+var errInterrupted = errors.New("interrupted; what was stored is safe")
+
+func pollCommand() cli.Command {
+	return cli.Command{
+		Name:     "poll",
+		Args:     "<feed>",
+		Summary:  "Poll one feed now, whatever it waits for",
+		Details:  "If a daemon is running, it is asked to do it, and the outcome is reported here.",
+		Examples: []string{"rssd poll go-blog"},
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			var opts rssd.Options
+			timeoutFlag(flags, &opts)
+			return inRoot(func(j job, args []string) error { return j.poll(opts, args[0]) })
+		},
+	}
+}
+
+func (j job) poll(opts rssd.Options, feed string) error {
+	ctx, stop := untilSignal()
+	defer stop()
+	r := report{job: j, everyFeed: true}
+	opts.OnEvent = r.noteEvent
+	results, err := j.pollNamed(ctx, opts, storefs.FeedName(feed))
+	switch {
+	case ctx.Err() != nil:
+		return errInterrupted
+	case errors.Is(err, rssd.ErrNotFound):
+		return j.noSuchFeed(feed)
+	case err != nil:
+		return err
+	}
+	return r.print(results)
+}
+
+// pollNamed polls feeds itself, or through the daemon if that holds the root.
+func (j job) pollNamed(ctx context.Context, opts rssd.Options, feeds ...string) ([]rssd.Result, error) {
+	store, err := rssd.Open(j.root)
+	if err == nil {
+		defer store.Close()
+		return rssd.NewEngine(store, &opts).Poll(ctx, feeds...)
+	}
+	if !errors.Is(err, rssd.ErrLocked) {
+		return nil, err
+	}
+	results := make([]rssd.Result, len(feeds))
+	for i, feed := range feeds {
+		if results[i], err = rssd.RequestPoll(ctx, j.root, feed); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+// noSuchFeed explains a name that no valid subscription has.
+func (j job) noSuchFeed(feed string) error {
+	valid, invalid, _ := rssd.Subscriptions(j.root)
+	for _, fault := range invalid {
+		j.warnFile(fault) // it may be the one that is meant
+	}
+	var names []string
+	for _, sub := range valid {
+		names = append(names, sub.Name)
+	}
+	return fmt.Errorf("no subscription is named %q%s", feed, cli.Suggest(feed, names))
+}

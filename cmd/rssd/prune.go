@@ -1,0 +1,95 @@
+package main
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/entry"
+)
+
+func pruneCommand() cli.Command {
+	return cli.Command{
+		Name:    "prune",
+		Summary: "List the retired feeds, or delete them",
+		Details: `A feed is retired at the first poll after its subscription file is removed.
+Nothing else in rssd ever deletes an entry.`,
+		Examples: []string{
+			"rssd prune --retired # see what would go",
+			"rssd prune --retired --yes # delete it for good",
+		},
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			retired := flags.Bool("retired", false, "select the retired feeds (required)")
+			yes := flags.Bool("yes", false, "delete them, with all their entries")
+			return inRoot(func(j job, _ []string) error {
+				switch {
+				case !*retired:
+					return cli.Usagef("say what to prune: --retired")
+				case *yes:
+					return j.deleteRetired()
+				}
+				return j.listRetired()
+			})
+		},
+	}
+}
+
+func (j job) listRetired() error {
+	feeds, err := j.retired()
+	for _, f := range feeds {
+		j.Printf("%s\n", describeRetired(f))
+	}
+	if len(feeds) > 0 {
+		j.Printf("Nothing was deleted. To delete for good: %s\n", j.command("rssd prune --retired --yes"))
+	}
+	return err
+}
+
+func (j job) deleteRetired() error {
+	store, err := rssd.Open(j.root)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	feeds, err := j.retired()
+	for _, f := range feeds {
+		if err := store.Prune(f.Name); err != nil {
+			return err
+		}
+		j.Printf("deleted %s\n", describeRetired(f))
+	}
+	return err
+}
+
+// retired returns the feeds that are marked so, but for those whose file has
+// come back since the last poll. If there are none, it says that.
+func (j job) retired() ([]rssd.FeedInfo, error) {
+	valid, invalid, err := rssd.Subscriptions(j.root)
+	if err != nil {
+		return nil, err
+	}
+	if len(invalid) > 0 {
+		for _, fault := range invalid {
+			j.warnFile(fault)
+		}
+		return nil, errors.New("nothing is pruned while a file is invalid: it may be that of a retired feed")
+	}
+	subscribed := map[string]bool{}
+	for _, sub := range valid {
+		subscribed[sub.Name] = true
+	}
+	feeds, err := j.reader().Feeds()
+	feeds = slices.DeleteFunc(feeds, func(f rssd.FeedInfo) bool { return f.State != entry.Retired || subscribed[f.Name] })
+	if len(feeds) == 0 && err == nil {
+		j.Printf("No feed is retired.\n")
+	}
+	return feeds, err
+}
+
+func describeRetired(f rssd.FeedInfo) string {
+	return f.Name + ": " + cli.Count(f.Status.EntryCount, "entry", "entries") + ", retired " + f.RetiredAt.Local().Format(time.DateOnly)
+}

@@ -1,0 +1,125 @@
+package rssd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/feed"
+	"github.com/rssd-dev/rssd/internal/fetch"
+)
+
+// A Discovery is a feed that [Discover] has fetched and read.
+type Discovery struct {
+	URL    string // to subscribe to; it keeps a user and password that were given for its host
+	Title  string
+	Items  int      // how many it lists at present
+	Others []string // further feeds that the page names, not tried
+}
+
+// Discover finds the feed at an address: the document itself, or if that is a
+// web page, the first of its feeds that works. An address with no scheme is
+// tried with https, and if that cannot connect and it has no password, with
+// http. Of opts, which may be nil, Transport and Timeout apply.
+//
+// The error wraps [ErrNotFound] if a page has no working feed, and an
+// [*entry.Failure] if the address could not be fetched. It holds no password.
+func Discover(ctx context.Context, address string, opts *Options) (Discovery, error) {
+	client := newClient(opts)
+	defer client.CloseIdle()
+
+	var first error
+	for _, address := range spellings(address) {
+		if _, err := parseFeedURL(address); err != nil {
+			return Discovery{}, err
+		}
+		found, err := discoverAt(ctx, client, address)
+		if err == nil {
+			return found, nil
+		}
+		err = fmt.Errorf("%s: %w", withoutUser(address), err)
+		if failure, ok := errors.AsType[*entry.Failure](err); !ok || failure.Kind != "network" {
+			return Discovery{}, err
+		}
+		first = cmp.Or(first, err)
+	}
+	return Discovery{}, first
+}
+
+var (
+	feedScheme = regexp.MustCompile(`(?i)^(feed:)?(//)?`)
+	hasScheme  = regexp.MustCompile(`(?i)^[a-z][a-z0-9+.-]*://`)
+)
+
+// spellings returns the URLs that a typed address may mean, the best first.
+func spellings(address string) []string {
+	address = feedScheme.ReplaceAllString(strings.TrimSpace(address), "")
+	switch secure := "https://" + address; {
+	case hasScheme.MatchString(address):
+		return []string{address}
+	case withoutUser(secure) != secure:
+		return []string{secure}
+	default:
+		return []string{secure, "http://" + address}
+	}
+}
+
+func discoverAt(ctx context.Context, client *fetch.Client, address string) (Discovery, error) {
+	page, err := client.Get(ctx, fetch.Request{URL: address})
+	if err != nil {
+		return Discovery{}, err
+	}
+	found, err := readDiscovery(address, page)
+	if !errors.Is(err, feed.ErrNotAFeed) {
+		page.Close()
+		return found, err
+	}
+	links := feedLinks(page.Body, page.URL)
+	page.Close()
+
+	var causes []string
+	for i, link := range links {
+		resp, err := client.Get(ctx, fetch.Request{URL: link, Home: address, Guarded: page.Public})
+		if err == nil {
+			found, err = readDiscovery(withUserOf(address, link), resp)
+			resp.Close()
+		}
+		if err == nil {
+			found.Others = slices.Clip(links[i+1:])
+			return found, nil
+		}
+		causes = append(causes, link+": "+err.Error())
+	}
+	switch {
+	case ctx.Err() != nil:
+		return Discovery{}, ctx.Err()
+	case len(links) == 0:
+		return Discovery{}, fmt.Errorf("feed %w: %v, and it links to none", ErrNotFound, err)
+	}
+	return Discovery{}, fmt.Errorf("feed %w: none that the page links to works (%s)", ErrNotFound, strings.Join(causes, "; "))
+}
+
+func readDiscovery(address string, resp *fetch.Response) (Discovery, error) {
+	doc, err := feed.Parse(resp.Body, resp.Header.Get("Content-Type"), resp.URL)
+	if err != nil {
+		return Discovery{}, err
+	}
+	return Discovery{URL: address, Title: doc.Title, Items: len(doc.Items)}, nil
+}
+
+// withUserOf gives link the user and password of home, if they would be sent to it.
+func withUserOf(home, link string) string {
+	from, _ := url.Parse(home)
+	to, _ := url.Parse(link)
+	if from.User == nil || from.Scheme != to.Scheme || fetch.Host(home) != fetch.Host(link) {
+		return link
+	}
+	to.User = from.User
+	return to.String()
+}
