@@ -3,7 +3,6 @@ package rssd
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"iter"
 	"slices"
@@ -64,15 +63,7 @@ func (r *Reader) feedNames(feed string) ([]string, error) {
 	if feed == "" {
 		return storefs.Feeds(r.fsys)
 	}
-	if !strings.Contains(feed, "/") && !strings.HasPrefix(feed, ".") {
-		info, err := fs.Stat(r.fsys, storefs.FeedDir(feed))
-		if err == nil && info.IsDir() {
-			return []string{feed}, nil
-		} else if errors.Is(err, fs.ErrPermission) {
-			return nil, err
-		}
-	}
-	return nil, fmt.Errorf("feed %q: %w", feed, ErrNotFound)
+	return []string{feed}, r.findFeed(feed)
 }
 
 // A listing holds entries of one feed, oldest first.

@@ -37,13 +37,33 @@ func (r *Reader) Feeds() ([]FeedInfo, error) {
 		return nil, err
 	}
 	feeds := make([]FeedInfo, len(names))
-	inParallel(len(names), func(i int) {
-		feed, feedErr := readOptional(r.fsys, storefs.FeedFile(names[i]), entry.ParseFeed)
-		status, statusErr := readOptional(r.fsys, storefs.StatusFile(names[i]), entry.ParseStatus)
-		feed.Name = names[i] // the folder's, also if it was renamed by hand
-		feeds[i] = FeedInfo{feed, status, errors.Join(feedErr, statusErr)}
-	})
+	inParallel(len(names), func(i int) { feeds[i] = r.describe(names[i]) })
 	return feeds, nil
+}
+
+// Feed returns one feed, or [ErrNotFound].
+func (r *Reader) Feed(name string) (FeedInfo, error) {
+	if err := r.findFeed(name); err != nil {
+		return FeedInfo{}, err
+	}
+	return r.describe(name), nil
+}
+
+func (r *Reader) findFeed(name string) error {
+	if name != "" && name[0] != '.' && !strings.Contains(name, "/") {
+		info, err := fs.Stat(r.fsys, storefs.FeedDir(name))
+		if err == nil && info.IsDir() || errors.Is(err, fs.ErrPermission) {
+			return err
+		}
+	}
+	return fmt.Errorf("feed %q: %w", name, ErrNotFound)
+}
+
+func (r *Reader) describe(name string) FeedInfo {
+	feed, feedErr := readOptional(r.fsys, storefs.FeedFile(name), entry.ParseFeed)
+	status, statusErr := readOptional(r.fsys, storefs.StatusFile(name), entry.ParseStatus)
+	feed.Name = name // the folder's, also if it was renamed by hand
+	return FeedInfo{feed, status, errors.Join(feedErr, statusErr)}
 }
 
 // A Stub is what the name of its file tells of an entry: the feed, the date,

@@ -199,6 +199,16 @@ func TestFeedsOfAReader(t *testing.T) {
 	}
 }
 
+func TestFeedOfAReader(t *testing.T) {
+	reader := rssd.NewReader(newShelf())
+	if f, err := reader.Feed("blog"); err != nil || f.Title != "The blog" || f.Status.EntryCount != 3 {
+		t.Errorf("got %+v, %v", f, err)
+	}
+	if _, err := reader.Feed(""); !errors.Is(err, rssd.ErrNotFound) {
+		t.Errorf("no name: got %v, want ErrNotFound", err)
+	}
+}
+
 func TestRevisionsOfAnEntry(t *testing.T) {
 	s, e := newShelf(), shelfPost("long", 1, "Draft", "Take 1")
 	s.put(e)

@@ -40,10 +40,8 @@ func (r *Reader) Resolve(ref string) (entry.Entry, error) {
 			feed, position = before, n
 		}
 	}
-	if feed != "" {
-		if _, err := r.feedNames(feed); err == nil {
-			return r.byPosition(feed, position)
-		}
+	if r.findFeed(feed) == nil {
+		return r.byPosition(feed, position)
 	}
 	digits := strings.TrimPrefix(strings.ToLower(ref), "sha256:")
 	if digits != "" && strings.Trim(digits, "0123456789abcdef") == "" {

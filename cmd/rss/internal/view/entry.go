@@ -1,0 +1,96 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+// Label returns the line that stands for an entry in a list.
+func Label(e *entry.Entry) string { return cmp.Or(e.Label(), "(untitled)") }
+
+// ShortID returns the digits of an id that lists show.
+func ShortID(e *entry.Entry) string { return cli.SafeLine(storefs.IDPrefix(e.ID)) }
+
+// Signs returns three columns: whether an entry is unread, starred and edited.
+func (l Look) Signs(mark marks.Mark, revision int) string {
+	sign := func(shown bool, style Style, text string) string {
+		if !shown {
+			return " "
+		}
+		return l.Paint(style, text)
+	}
+	return sign(!mark.Has(marks.Read), Blue, "●") + sign(mark.Has(marks.Starred), Yellow, "★") + sign(revision > 1, Magenta, "✎")
+}
+
+// Article returns the lines of a whole entry. Addresses are never wrapped, so
+// that they can be clicked.
+func (l Look) Article(e *entry.Entry) []string {
+	var lines []string
+	if title := cli.SafeLine(e.Title); title != "" {
+		lines = l.Wrap(l.Paint(Bold, title))
+	}
+	byline := []string{cmp.Or(e.FeedTitle, e.Feed)}
+	if authors := strings.Join(e.Authors, ", "); authors != "" && authors != byline[0] {
+		byline = append(byline, authors)
+	}
+	byline = append(byline, l.FullDate(e.Published))
+	lines = append(lines, l.Wrap(l.Paint(Faint, cli.SafeLine(strings.Join(byline, " · "))))...)
+	if e.Revision > 1 {
+		lines = append(lines, l.Wrap(l.Paint(Magenta, fmt.Sprintf("✎ edited %s (revision %d)", l.FullDate(e.Stored()), e.Revision)))...)
+	}
+	if e.Link != "" {
+		lines = append(lines, l.Paint(Faint, cli.SafeLine(e.Link)))
+	}
+	if len(e.Body) == 0 {
+		lines = append(append(lines, ""), l.Wrap(l.Paint(Italic, "The feed gives no body for this entry."))...)
+	}
+	if text := e.Text(l.textOptions()); text != "" {
+		lines = append(append(lines, ""), strings.Split(strings.TrimSuffix(text, "\n"), "\n")...)
+	}
+	return lines
+}
+
+// Links returns the references of an entry, each with its text above it.
+func (l Look) Links(e *entry.Entry) (lines []string) {
+	refs := e.References()
+	margin := len(strconv.Itoa(len(refs))) + len("[] ")
+	for _, ref := range refs {
+		text := ref.Text
+		if ref.Kind != "link" {
+			text = strings.TrimSpace(text + " " + l.Paint(Faint, "("+ref.Kind+")"))
+		}
+		number := Fit(l.Paint(Yellow, fmt.Sprintf("[%d]", ref.Number)), margin)
+		if text != "" && text != ref.URL {
+			lines, number = append(lines, l.Hang(number, text)...), Fit("", margin)
+		}
+		lines = append(lines, number+l.Paint(Cyan, ref.URL))
+	}
+	return lines
+}
+
+// Address returns the entry's reference of that number, or for 0 its own link.
+// An entry with no link, such as many an episode, has its enclosure instead.
+func Address(e *entry.Entry, number int) (string, error) {
+	if number == 0 {
+		address := e.Link
+		if address == "" && len(e.Enclosures) > 0 {
+			address = e.Enclosures[0].URL
+		}
+		if address = cli.SafeLine(address); address == "" {
+			return "", fmt.Errorf("%q has no link", Label(e))
+		}
+		return address, nil
+	}
+	refs := e.References()
+	if number < 1 || number > len(refs) {
+		return "", fmt.Errorf("there is no link %d: the entry has %s", number, cli.Count(len(refs), "link", "links"))
+	}
+	return refs[number-1].URL, nil
+}

@@ -1,0 +1,119 @@
+// Package view turns feeds, entries and edits into text for a terminal, for
+// the commands and the TUI alike. Whatever a feed said is made safe here.
+package view
+
+import (
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// A Look says how things are to be shown.
+type Look struct {
+	Color bool
+	Width int // 0 for no limit
+	Dates DateFormat
+	Now   time.Time // its zone is that of all dates
+}
+
+// A Style is the parameters of an SGR sequence. Colours are of the terminal's
+// own palette, so they suit a light theme as well as a dark one.
+type Style string
+
+// The styles of rss.
+const (
+	Plain     Style = ""
+	Bold      Style = "1"
+	Faint     Style = "2"
+	Italic    Style = "3"
+	Underline Style = "4"
+	Reverse   Style = "7"
+	Struck    Style = "9"
+	Red       Style = "31"
+	Green     Style = "32"
+	Yellow    Style = "33"
+	Blue      Style = "34"
+	Magenta   Style = "35"
+	Cyan      Style = "36"
+)
+
+// With returns both styles at once.
+func (s Style) With(other Style) Style { return Style(strings.Trim(string(s+";"+other), ";")) }
+
+// Paint returns text in a style, if there is to be colour.
+func (l Look) Paint(style Style, text string) string {
+	if !l.Color || style == Plain || text == "" {
+		return text
+	}
+	return "\x1b[" + string(style) + "m" + text + ansi.ResetStyle
+}
+
+// Highlight paints the given spans of text in one style and the rest in
+// another. Spans are in bytes and in order, as [rssd.Query.Matches] gives them.
+func (l Look) Highlight(text string, spans [][2]int, rest, marked Style) string {
+	var out strings.Builder
+	end := 0
+	for _, span := range spans {
+		out.WriteString(l.Paint(rest, text[end:span[0]]) + l.Paint(marked, text[span[0]:span[1]]))
+		end = span[1]
+	}
+	return out.String() + l.Paint(rest, text[end:])
+}
+
+// Wrap breaks painted text into lines that fit, each painted on its own.
+func (l Look) Wrap(text string) []string {
+	if l.Width > 0 {
+		text = lipgloss.Wrap(text, l.Width, "")
+	}
+	return strings.Split(text, "\n")
+}
+
+// Hang wraps painted text beside a margin, which is blank but on the first line.
+func (l Look) Hang(margin, text string) []string {
+	indent := ansi.StringWidth(margin)
+	if l.Width > 0 {
+		l.Width = max(1, l.Width-indent)
+	}
+	lines := l.Wrap(text)
+	for i := range lines {
+		lines[i], margin = margin+lines[i], strings.Repeat(" ", indent)
+	}
+	return lines
+}
+
+// Fit cuts or pads painted text to a width.
+func Fit(text string, width int) string {
+	text = ansi.Truncate(text, max(0, width), "…")
+	return text + strings.Repeat(" ", max(0, width-ansi.StringWidth(text)))
+}
+
+func (l Look) textOptions() entry.TextOptions {
+	opts := entry.TextOptions{Width: l.Width}
+	if l.Color {
+		opts.Paint = func(roles entry.Style, text string) string { return l.Paint(styleOf(roles), text) }
+	}
+	return opts
+}
+
+func styleOf(roles entry.Style) (style Style) {
+	for _, s := range [...]struct {
+		role  entry.Style
+		style Style
+	}{
+		{entry.StyleEmphasis | entry.StyleCaption, Italic},
+		{entry.StyleStrong | entry.StyleHeading, Bold},
+		{entry.StyleStrike, Struck},
+		{entry.StyleCode, Cyan},
+		{entry.StyleLink, Underline},
+		{entry.StyleMarkup, Faint},
+	} {
+		if roles&s.role != 0 {
+			style = style.With(s.style)
+		}
+	}
+	return style
+}

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/pflag"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+	"github.com/rssd-dev/rssd/entry"
+)
+
+func lsCommand() cli.Command {
+	return cli.Command{
+		Name:    "ls",
+		Args:    "[feed]",
+		Summary: "List entries, newest first",
+		Details: `
+● is unread, ★ starred and ✎ edited. In a pipe, tabs part the columns: id, date,
+feed, marks and title.`,
+		Examples: []string{
+			"rss ls rust-blog -n 5",
+			"rss ls --unread --tag work --since 7d",
+			"rss ls --edited # what publishers changed, last edit first",
+			"rss ls --starred --json | jq -r '.[].link'",
+		},
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			sel, asJSON := selectionFlags(flags), jsonFlag(flags)
+			settingFlags(flags, "date_format")
+			return inSession(flags, func(s *session, args []string) error {
+				if err := sel.complete(s, args); err != nil {
+					return err
+				}
+				_, err := s.list(sel, *asJSON)
+				return err
+			})
+		},
+	}
+}
+
+func searchCommand() cli.Command {
+	return cli.Command{
+		Name:    "search",
+		Args:    "<query> [feed]",
+		Summary: "Find entries by the words of their title and body",
+		Details: `
+An entry must hold every word and every "quoted phrase" of the query, in any
+case, and none that follows a minus sign. The status is 1 if no entry does.`,
+		Examples: []string{
+			"rss search generics",
+			`rss search '"borrow checker" async -nightly' rust-blog`,
+			"rss search outage --since 2w -n 0",
+			"rss search -- -sponsored # a query that starts with a minus sign",
+		},
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			sel, asJSON := selectionFlags(flags), jsonFlag(flags)
+			settingFlags(flags, "date_format")
+			return inSession(flags, func(s *session, args []string) error {
+				if sel.Text = args[0]; strings.Trim(sel.Text, "\" \t\n") == "" {
+					return cli.Usagef("the query is empty")
+				}
+				if err := sel.complete(s, args[1:]); errors.Is(err, rssd.ErrNotFound) {
+					return fmt.Errorf("%w\nTo search for both words, quote them: rss search '%s'", err, strings.Join(args, " "))
+				} else if err != nil {
+					return err
+				}
+				count, err := s.list(sel, *asJSON)
+				if count == 0 {
+					return cmp.Or(err, cli.ErrReported)
+				}
+				return err
+			})
+		},
+	}
+}
+
+// list prints the selected entries, and returns how many there were.
+func (s *session) list(sel *selection, asJSON bool) (int, error) {
+	if asJSON {
+		array := jsonArray{s: s}
+		count, err := sel.each(s, func(e *entry.Entry) error {
+			r := newRow(e, sel.marks.Of(e))
+			if sel.Text != "" {
+				r.Snippet = new(sel.Snippet(e))
+			}
+			return array.add(r)
+		})
+		return count, cmp.Or(err, array.close())
+	}
+
+	table := s.table()
+	count, err := sel.each(s, func(e *entry.Entry) error {
+		if s.columns == 0 {
+			return table.Add(s.plainCells(sel, e))
+		}
+		return table.Add(s.cells(sel, e), s.snippetLines(sel, e)...)
+	})
+	if err == nil && count == 0 {
+		sel.explainEmpty(s)
+	} else if count == sel.Limit && s.columns > 0 && s.config.Sources["number"] != "flag" {
+		s.notef("these are the newest %d; -n 0 lists all", count)
+	}
+	return count, cmp.Or(err, table.Flush())
+}
+
+func (sel *selection) dateOf(e *entry.Entry) time.Time {
+	if sel.Edited {
+		return e.Stored()
+	}
+	return e.Published
+}
+
+func (s *session) cells(sel *selection, e *entry.Entry) []string {
+	const widestFeed, narrowScreen = 20, 60
+	label, feed := view.Label(e), ""
+	if sel.Feed == "" && s.columns >= narrowScreen {
+		feed = ansi.Truncate(cli.SafeLine(e.Feed), min(widestFeed, s.columns/5), "…")
+	}
+	return []string{
+		s.look.Paint(view.Yellow, view.ShortID(e)),
+		s.look.Paint(view.Faint, s.look.Date(sel.dateOf(e))),
+		s.look.Paint(view.Cyan, feed),
+		s.look.Signs(sel.marks.Of(e), e.Revision) + " " + s.look.Highlight(label, sel.Matches(label), view.Plain, matchStyle),
+	}
+}
+
+const matchStyle = view.Bold + ";" + view.Red
+
+func (s *session) snippetLines(sel *selection, e *entry.Entry) []string {
+	const indent = "          " // as wide as the column of ids
+	if sel.Text == "" || len(e.Body) == 0 {
+		return nil
+	}
+	snippet := cli.SafeLine(sel.Snippet(e))
+	return []string{ansi.Truncate(indent+s.look.Highlight(snippet, sel.Matches(snippet), view.Faint, matchStyle), s.columns, "…")}
+}
+
+func (s *session) plainCells(sel *selection, e *entry.Entry) []string {
+	cells := []string{view.ShortID(e), s.look.Date(sel.dateOf(e)), cli.SafeLine(e.Feed), markWords(e, sel.marks.Of(e)), view.Label(e)}
+	if sel.Text != "" {
+		cells = append(cells, cli.SafeLine(sel.Snippet(e)))
+	}
+	return cells
+}
+
+// markWords says what [view.Look.Signs] does, in words to grep for.
+func markWords(e *entry.Entry, mark marks.Mark) string {
+	words := "unread"
+	if mark.Has(marks.Read) {
+		words = "read"
+	}
+	if mark.Has(marks.Starred) {
+		words += ",starred"
+	}
+	if e.Revision > 1 {
+		words += ",edited"
+	}
+	return words
+}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+const refHelp = `
+A <ref> is the path of an entry's file, feed:N (1 is the newest), a feed (its
+newest), or the first digits of an id.`
+
+// A located entry comes with the tree that it is in: a path may lead to
+// another than the session's.
+type located struct {
+	entry.Entry
+	root   string
+	reader *rssd.Reader
+}
+
+// onEntry is [inSession] for a command whose first argument is a ref.
+func onEntry(flags *pflag.FlagSet, work func(s *session, e *located, args []string) error) cli.Action {
+	return inSession(flags, func(s *session, args []string) error {
+		e, err := s.resolve(args[0])
+		if err != nil {
+			return err
+		}
+		return work(s, e, args[1:])
+	})
+}
+
+func (s *session) resolve(ref string) (*located, error) {
+	e := &located{root: s.root, reader: s.reader}
+	if root, inRoot, ok := splitEntryPath(ref); ok {
+		e.root, e.reader, ref = root, rssd.NewReader(os.DirFS(root)), inRoot
+	} else if err := s.checkRoot(); err != nil {
+		return nil, err
+	} else if strings.Contains(ref, "/") {
+		ref = path.Clean(ref)
+	}
+
+	var err error
+	e.Entry, err = e.reader.Resolve(ref)
+	if ambiguous, ok := errors.AsType[*rssd.AmbiguousError](err); ok {
+		return nil, s.listCandidates(ambiguous)
+	}
+	if feed, _, _ := strings.Cut(ref, ":"); errors.Is(err, rssd.ErrNotFound) && !strings.Contains(ref, "/") {
+		if _, missing := s.reader.Feed(feed); missing != nil {
+			return nil, s.unknownFeed(err, feed)
+		}
+	}
+	return e, err
+}
+
+// splitEntryPath cuts the path of an entry, as a shell gives it, into its root
+// and the rest. The file need not be there: a copy may have lost its symlinks.
+func splitEntryPath(file string) (root, inRoot string, ok bool) {
+	name, isEntry := storefs.ParseName(filepath.Base(file))
+	dir, err := filepath.Abs(filepath.Dir(file))
+	if !isEntry || err != nil {
+		return "", "", false
+	}
+	realDir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return "", "", false
+	}
+	for _, dir := range []string{dir, realDir} {
+		inRoot = name.Path(filepath.Base(filepath.Dir(dir)))
+		if root, ok = strings.CutSuffix(filepath.Join(dir, name.String()), "/"+inRoot); ok {
+			return root + "/", inRoot, true
+		}
+	}
+	return "", "", false
+}
+
+// unknownFeed adds to err the feed that the user may have meant.
+func (s *session) unknownFeed(err error, typed string) error {
+	subscription := filepath.Join(s.root, storefs.SubscriptionsDir, typed+".xml")
+	if _, missing := os.Stat(subscription); missing == nil {
+		return fmt.Errorf("%w; if it is new, %s polls it", err, s.hint("rssd once"))
+	}
+	names, _ := storefs.Feeds(os.DirFS(s.root))
+	if suggestion := cli.Suggest(typed, names); suggestion != "" {
+		return fmt.Errorf("%w%s", err, suggestion)
+	}
+	return fmt.Errorf("%w; %s lists the feeds", err, s.hint("rss feeds"))
+}
+
+func (s *session) listCandidates(ambiguous *rssd.AmbiguousError) error {
+	const most = 50
+	shown := ambiguous.Candidates[:min(most, len(ambiguous.Candidates))]
+	var lines strings.Builder
+	for _, stub := range shown {
+		digits, label := stub.Stem.IDPrefix(), stub.Stem.Slug()
+		if e, err := s.reader.Load(stub); err == nil {
+			// Candidates may share all the digits that lists show.
+			digits, label = fmt.Sprintf("%.*s", max(12, len(ambiguous.Prefix)+4), strings.TrimPrefix(e.ID, "sha256:")), view.Label(&e)
+		}
+		fmt.Fprintf(&lines, "\n  %s  %s  %s", digits, stub.Feed, label)
+	}
+	if more := len(ambiguous.Candidates) - len(shown); more > 0 {
+		fmt.Fprintf(&lines, "\n  and %d more", more)
+	}
+	return fmt.Errorf("%w:%s", ambiguous, &lines)
+}

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+	"github.com/rssd-dev/rssd/entry"
+)
+
+func revisionsCommand() cli.Command {
+	return cli.Command{
+		Name:     "revisions",
+		Args:     "<ref>",
+		Summary:  "List the versions of an entry, oldest first",
+		Details:  refHelp,
+		Examples: []string{"rss revisions 9f2c1a3b"},
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			asJSON := jsonFlag(flags)
+			settingFlags(flags, "date_format")
+			return onEntry(flags, func(s *session, e *located, _ []string) error {
+				revisions, err := e.reader.Revisions(&e.Entry)
+				if err := s.passOver(err); err != nil {
+					return err
+				}
+				return s.printRevisions(revisions, *asJSON)
+			})
+		},
+	}
+}
+
+func (s *session) printRevisions(revisions []entry.Entry, asJSON bool) error {
+	if asJSON {
+		type revision struct {
+			Revision int     `json:"revision"`
+			Stored   *string `json:"stored"`
+			Path     string  `json:"path"`
+		}
+		rows := []revision{}
+		for _, r := range revisions {
+			rows = append(rows, revision{r.Revision, jsonTime(r.Stored()), r.Path})
+		}
+		return s.printJSON(rows)
+	}
+	table := s.table(0)
+	for i, r := range revisions {
+		change := "first seen"
+		if i > 0 {
+			added, removed := view.WordCounts(&revisions[i-1], &r)
+			change = s.look.Paint(view.Green, fmt.Sprintf("+%d", added)) + " " + s.look.Paint(view.Red, fmt.Sprintf("-%d", removed)) + " words"
+		}
+		table.Add([]string{
+			s.look.Paint(view.Yellow, strconv.Itoa(r.Revision)), s.look.Paint(view.Faint, s.look.FullDate(r.Stored())), change, view.Label(&r),
+		})
+	}
+	return table.Flush()
+}
+
+func diffCommand() cli.Command {
+	return cli.Command{
+		Name:    "diff",
+		Args:    "<ref>",
+		Summary: "Show what the publisher changed in an entry",
+		Details: refHelp + `
+On a terminal the changed words stand out. In a pipe it is a unified diff, with
+a paragraph a line.`,
+		Examples: []string{
+			"rss diff 9f2c1a3b # the last edit",
+			"rss diff 9f2c1a3b --rev 1:3",
+			"rss diff 9f2c1a3b --rev 1: # all since it was first seen",
+		},
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			span := flags.String("rev", "", "compare the revisions `A:B`; one number is the edit that made it")
+			words := flags.Bool("words", false, "mark the changed words in a pipe too")
+			settingFlags(flags, "width", "date_format")
+			return onEntry(flags, func(s *session, e *located, _ []string) error {
+				from, to, ok := parseSpan(*span, e.Revision)
+				if !ok {
+					return cli.Usagef("--rev %q: want two revisions such as 1:3, or one", *span)
+				}
+				if *span == "" && e.Revision == 1 {
+					s.notef("%q is the first revision, so it shows no edit; %s lists the edited entries", view.Label(&e.Entry), s.hint("rss ls --edited"))
+					return nil
+				}
+				return s.printDiff(e, from, to, *words || s.columns > 0)
+			})
+		},
+	}
+}
+
+// parseSpan reads "A:B", "A:", ":B", "B" or "". B defaults to current, and A to
+// the revision before B.
+func parseSpan(text string, current int) (from, to int, ok bool) {
+	first, second, isPair := strings.Cut(text, ":")
+	if !isPair {
+		first, second = "", text
+	}
+	ok = true
+	number := func(text string, otherwise int) int {
+		if text == "" {
+			return otherwise
+		}
+		n, err := strconv.ParseUint(strings.TrimPrefix(text, "r"), 10, 31)
+		ok = ok && err == nil
+		return int(n)
+	}
+	to = number(second, current)
+	from = number(first, max(1, to-1))
+	return from, to, ok
+}
+
+func (s *session) printDiff(e *located, from, to int, words bool) error {
+	before, err := e.revision(from)
+	if err != nil {
+		return err
+	}
+	after, err := e.revision(to)
+	if err != nil {
+		return err
+	}
+	if words {
+		return s.printLines(s.look.Diff(&before, &after))
+	}
+	patch := s.look.Patch(&before, &after)
+	if patch == "" {
+		s.notef("revisions %d and %d read the same", from, to)
+	}
+	return s.print(patch)
+}
+
+// revision loads another revision of e.
+func (e *located) revision(number int) (entry.Entry, error) {
+	stub, _ := rssd.StubOf(&e.Entry)
+	stub.Revision = number
+	other, err := e.reader.Load(stub)
+	if number < 1 || errors.Is(err, fs.ErrNotExist) {
+		return other, fmt.Errorf("there is no revision %d of %q; 'rss revisions %s' lists them", number, view.Label(&e.Entry), view.ShortID(&e.Entry))
+	}
+	return other, err
+}

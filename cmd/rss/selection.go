@@ -1,0 +1,146 @@
+package main
+
+import (
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// A selection is the entries that ls, search and export are asked for.
+type selection struct {
+	rssd.Query
+	since           string
+	unread, starred bool
+
+	marks marks.Set
+}
+
+func selectionFlags(flags *pflag.FlagSet) *selection {
+	var sel selection
+	settingFlags(flags, "number")
+	flags.StringVarP(&sel.Tag, "tag", "t", "", "only feeds with this `tag`")
+	flags.StringVar(&sel.since, "since", "", "only entries since a `time`: 12h, 7d, 2w, today or 2026-07-13")
+	flags.BoolVarP(&sel.unread, "unread", "u", false, "only unread entries")
+	flags.BoolVarP(&sel.starred, "starred", "s", false, "only starred entries")
+	flags.BoolVarP(&sel.Edited, "edited", "e", false, "only edited entries, by the time of the last edit")
+	settingFlags(flags, "sort")
+	return &sel
+}
+
+// complete makes the query whole, once the flags are parsed. It takes the name
+// of a feed from args, if there is one.
+func (sel *selection) complete(s *session, args []string) (err error) {
+	if sel.since != "" {
+		if sel.Since, err = parseSince(sel.since, s.look.Now); err != nil {
+			return cli.Usagef("--since %q: %w", sel.since, err)
+		}
+	}
+	if sel.Feed, err = s.feedArg(args); err != nil {
+		return err
+	}
+	sel.Limit = s.config.Number
+	if !sel.unread && !sel.starred {
+		sel.marks = s.marksIfAny()
+		return nil
+	}
+	sel.marks, err = loadMarks()
+	sel.Keep = func(stub rssd.Stub) bool {
+		mark := sel.marks.OfStub(s.reader, stub)
+		return (!sel.unread || !mark.Has(marks.Read)) && (!sel.starred || mark.Has(marks.Starred))
+	}
+	return err
+}
+
+// each calls do for each entry, in the order of the setting sort, and returns
+// how many there were.
+func (sel *selection) each(s *session, do func(*entry.Entry) error) (count int, err error) {
+	for e, err := range sel.entries(s) {
+		if err == nil {
+			count++
+			err = do(&e)
+		}
+		if err = s.passOver(err); err != nil {
+			return count, err
+		}
+	}
+	return count, nil
+}
+
+// entries keeps the newest under a limit, whichever end comes first.
+func (sel *selection) entries(s *session) iter.Seq2[entry.Entry, error] {
+	q := sel.Query
+	if s.config.Sort == settings.Newest || q.Limit == 0 {
+		q.OldestFirst = s.config.Sort == settings.Oldest
+		return s.reader.Entries(q)
+	}
+	return func(yield func(entry.Entry, error) bool) {
+		var newest []entry.Entry
+		for e, err := range s.reader.Entries(q) {
+			if err == nil {
+				newest = append(newest, e)
+			} else if !yield(e, err) {
+				return
+			}
+		}
+		for _, e := range slices.Backward(newest) {
+			if !yield(e, nil) {
+				return
+			}
+		}
+	}
+}
+
+// explainEmpty says why nothing was selected, and what to do next.
+func (sel *selection) explainEmpty(s *session) {
+	feeds, _ := s.reader.Feeds()
+	var tags []string
+	stored := 0
+	for _, f := range feeds {
+		if tags = append(tags, f.Tags...); sel.Feed == "" || sel.Feed == f.Name {
+			stored += f.Status.EntryCount
+		}
+	}
+	narrowed := sel.since != "" || sel.Tag != "" || sel.Feed != ""
+	switch {
+	case len(feeds) == 0:
+		s.noteNoFeeds()
+	case sel.Tag != "" && !hasTag(tags, sel.Tag):
+		s.notef("no feed has the tag %q%s; %s shows the tags", sel.Tag, cli.Suggest(sel.Tag, tags), s.hint("rss feeds"))
+	case stored == 0 && sel.Text == "":
+		s.notef("no entries are stored yet; %s shows whether polls fail", s.hint("rss feeds"))
+	case sel.Text != "":
+		s.notef("no entry matches; each word has to be in the title or the body")
+	case sel.starred && !narrowed && !sel.unread && !sel.Edited:
+		s.notef("nothing is starred; 'rss mark star <ref>' stars an entry")
+	case sel.unread && !sel.starred && !sel.Edited:
+		s.notef("nothing unread; leave out --unread to see the rest")
+	case sel.Edited && !narrowed && !sel.unread && !sel.starred:
+		s.notef("no entry was edited since it was stored")
+	default:
+		s.notef("no entry fits; try with fewer flags")
+	}
+}
+
+func (s *session) noteNoFeeds() {
+	s.notef("nothing is stored yet; subscribe with 'rssd add <url>', then poll with %s", s.hint("rssd once"))
+}
+
+// feedArg returns the feed that an optional argument names, or "" for all.
+func (s *session) feedArg(args []string) (string, error) {
+	if err := s.checkRoot(); err != nil || len(args) == 0 {
+		return "", err
+	}
+	_, err := s.reader.Feed(args[0])
+	if errors.Is(err, rssd.ErrNotFound) {
+		return "", s.unknownFeed(err, args[0])
+	}
+	return args[0], err
+}

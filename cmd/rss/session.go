@@ -1,0 +1,149 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+// A session is what every command has to work with.
+type session struct {
+	env    *cli.Env
+	root   string
+	reader *rssd.Reader
+	config *settings.Config
+
+	out     io.Writer // standard output, through a pager if it grows long
+	columns int       // of the terminal, or 0 if standard output is none
+	look    view.Look
+	notes   []string // for standard error, once the pager is out of the way
+}
+
+// inSession turns a command's work into its action.
+func inSession(flags *pflag.FlagSet, work func(s *session, args []string) error) cli.Action {
+	return func(env *cli.Env, args []string) error {
+		s, err := newSession(env, flags)
+		if err != nil {
+			return err
+		}
+		finish := s.openOutput()
+		err = work(s, args)
+		err = cmp.Or(finish(), err)
+		for _, note := range s.notes {
+			env.Warnf("%s", note)
+		}
+		return err
+	}
+}
+
+func newSession(env *cli.Env, flags *pflag.FlagSet) (*session, error) {
+	root, err := env.Root()
+	if err != nil {
+		return nil, err
+	}
+	config, err := loadConfig(root, flags)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{env: env, root: root, reader: rssd.NewReader(os.DirFS(root)), config: config}
+	s.look = view.Look{Color: cli.Color(env.Stdout), Width: config.Width, Dates: config.DateFormat, Now: time.Now()}
+	if s.columns, _ = cli.Terminal(env.Stdout); s.columns > 0 && !flags.Changed("width") {
+		s.look.Width = min(cmp.Or(config.Width, s.columns), s.columns)
+	}
+	if s.columns == 0 && config.Sources["date_format"] == "default" {
+		s.look.Dates = view.ISO // "3h ago" is of no use in a file
+	}
+	for _, warning := range config.Warnings {
+		s.notef("%v", warning)
+	}
+	return s, nil
+}
+
+func (s *session) openOutput() (finish func() error) {
+	if s.columns > 0 {
+		p := newPager(s.env.Stdout)
+		s.out = p
+		return p.Close
+	}
+	buffered := bufio.NewWriter(s.env.Stdout)
+	s.out = buffered
+	return buffered.Flush
+}
+
+// notef adds a warning or a hint for standard error.
+func (s *session) notef(format string, args ...any) {
+	s.notes = append(s.notes, fmt.Sprintf(format, args...))
+}
+
+// passOver notes a damaged file, and returns any other error.
+func (s *session) passOver(err error) error {
+	if _, damaged := errors.AsType[*rssd.FileError](err); !damaged {
+		return err
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, err := range joined.Unwrap() {
+			s.passOver(err)
+		}
+	} else {
+		s.notef("passing over %s", cli.SafeLine(err.Error()))
+	}
+	return nil
+}
+
+// checkRoot tells a wrong folder from a root that nothing was stored in yet.
+func (s *session) checkRoot() error {
+	for _, dir := range []string{storefs.StoreDir, storefs.SubscriptionsDir} {
+		if _, err := os.Stat(filepath.Join(s.root, dir)); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return fmt.Errorf("there is no tree at %s: make one with 'rssd init', or name another with --root or $RSSD_ROOT", s.root)
+}
+
+// hint returns a command line for the user to run, on the same root.
+func (s *session) hint(command string) string {
+	if root := s.env.RootFlag(); root != "" {
+		command += " --root " + root
+	}
+	return "'" + command + "'"
+}
+
+func marksFile() (marks.File, error) {
+	data, err := cli.DataHome()
+	if err != nil {
+		return "", fmt.Errorf("cannot tell where the marks are: %w", err)
+	}
+	return marks.File(filepath.Join(data, "rss", "marks")), nil
+}
+
+func loadMarks() (marks.Set, error) {
+	file, err := marksFile()
+	if err != nil {
+		return marks.Set{}, err
+	}
+	return file.Load()
+}
+
+// marksIfAny is for commands that are of use without the marks.
+func (s *session) marksIfAny() marks.Set {
+	set, err := loadMarks()
+	if err != nil {
+		s.notef("%v", err)
+	}
+	return set
+}
