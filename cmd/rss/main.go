@@ -20,7 +20,7 @@ func main() {
 			"rss diff 9f2c1a3b # and how",
 		},
 		Commands: []cli.Command{
-			lsCommand(), searchCommand(), feedsCommand(),
+			tuiCommand(), lsCommand(), searchCommand(), feedsCommand(),
 			showCommand(), linkCommand(), openCommand(), linksCommand(), infoCommand(),
 			revisionsCommand(), diffCommand(),
 			markCommand(), exportCommand(), configCommand(),

@@ -1,0 +1,129 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/rssd-dev/rssd"
+)
+
+// An archive is the tree as it was when it was listed. It never changes, so
+// commands may use it while the model goes on.
+type archive struct {
+	feeds []rssd.FeedInfo // by name
+	stubs []rssd.Stub     // newest first
+}
+
+// A feedSet holds names of feeds. The nil set stands for all feeds.
+type feedSet map[string]bool
+
+func (s feedSet) has(feed string) bool { return s == nil || s[feed] }
+
+// An archiveMsg brings a new archive.
+type archiveMsg struct {
+	archive
+	changed feedSet
+	damage  error // the first folder that was passed over
+	err     error // there is no archive
+}
+
+func loadArchive(r *rssd.Reader) (msg archiveMsg) {
+	if msg.feeds, msg.err = r.Feeds(); msg.err != nil {
+		return msg
+	}
+	for stub, err := range r.List(rssd.Query{}) {
+		if msg.damage = cmp.Or(msg.damage, err); err == nil {
+			msg.stubs = append(msg.stubs, stub)
+		}
+	}
+	return msg
+}
+
+// reload lists again only the feeds that changed.
+func (a archive) reload(r *rssd.Reader, changed feedSet) archiveMsg {
+	if changed == nil {
+		return loadArchive(r)
+	}
+	msg := archiveMsg{changed: changed}
+	msg.feeds = slices.DeleteFunc(slices.Clone(a.feeds), func(f rssd.FeedInfo) bool { return changed[f.Name] })
+	var fresh []rssd.Stub
+	for name := range changed {
+		info, err := r.Feed(name)
+		if errors.Is(err, rssd.ErrNotFound) {
+			continue
+		}
+		info.Name, info.Err = name, cmp.Or(err, info.Err)
+		msg.feeds = append(msg.feeds, info)
+		for stub, err := range r.List(rssd.Query{Feed: name}) {
+			if msg.damage = cmp.Or(msg.damage, err); err == nil {
+				fresh = append(fresh, stub)
+			}
+		}
+	}
+	slices.SortFunc(msg.feeds, func(a, b rssd.FeedInfo) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(fresh, newestFirst)
+
+	msg.stubs = make([]rssd.Stub, 0, len(a.stubs)+len(fresh))
+	for _, stub := range a.stubs {
+		for len(fresh) > 0 && newestFirst(fresh[0], stub) < 0 {
+			msg.stubs, fresh = append(msg.stubs, fresh[0]), fresh[1:]
+		}
+		if !changed[stub.Feed] {
+			msg.stubs = append(msg.stubs, stub)
+		}
+	}
+	msg.stubs = append(msg.stubs, fresh...)
+	return msg
+}
+
+func newestFirst(a, b rssd.Stub) int { return b.Compare(a) }
+
+// A changedMsg says that feeds changed on disk.
+type changedMsg struct{ feeds feedSet }
+
+// A refresh lets one reload run at a time, and gathers what changes meanwhile.
+type refresh struct {
+	running bool
+	waiting *changedMsg
+}
+
+func (m *model) noteChange(msg changedMsg) tea.Cmd {
+	if !m.refresh.running {
+		m.refresh.running = true
+		archive, reader := m.archive, m.reader
+		return func() tea.Msg { return archive.reload(reader, msg.feeds) }
+	}
+	if m.refresh.waiting == nil || msg.feeds == nil {
+		m.refresh.waiting = &msg
+	} else if m.refresh.waiting.feeds != nil {
+		maps.Copy(m.refresh.waiting.feeds, msg.feeds)
+	}
+	return nil
+}
+
+// takeArchive leaves each cursor on the feed or entry that it was on.
+func (m *model) takeArchive(msg archiveMsg) tea.Cmd {
+	if m.fail(cmp.Or(msg.err, msg.damage)); msg.err == nil {
+		feed := m.feedName()
+		m.archive = msg.archive
+		m.feeds.follow(m.feedRow(feed))
+		m.recount(msg.changed)
+		m.relistInPlace()
+	}
+	waiting := m.refresh.waiting
+	if m.refresh = (refresh{}); waiting != nil {
+		return m.noteChange(*waiting)
+	}
+	return nil
+}
+
+// reloadAll is for changes that come with no event, as in a copy made by rsync.
+func (m *model) reloadAll() tea.Cmd {
+	m.labels, m.page.shown = nil, subject{}
+	return tea.Batch(m.noteChange(changedMsg{}), m.marks.sync())
+}

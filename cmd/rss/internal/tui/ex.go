@@ -1,0 +1,141 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+)
+
+// An exCommand is typed after a colon.
+type exCommand struct {
+	names string // between spaces; the help shows the first
+	arg   string
+	help  string
+	do    func(m *model, arg string) (tea.Cmd, error)
+}
+
+func exCommands() []exCommand {
+	page := func(kind pageKind) func(*model, string) (tea.Cmd, error) {
+		return func(m *model, _ string) (tea.Cmd, error) {
+			if m.page.kind != kind {
+				m.togglePage(kind)
+			}
+			return nil, nil
+		}
+	}
+	return []exCommand{
+		{"e edit", "feed", "go to a feed, or without one to all; Tab completes", (*model).edit},
+		{"only", "unread", "list only unread, starred or edited entries, or all", (*model).narrow},
+		{"links", "", "list the entry's links", page(linksPage)},
+		{"open o", "3", "open link [3]", (*model).openNumber},
+		{"catchup", "", "mark all entries of the list as read", func(m *model, _ string) (tea.Cmd, error) { return m.catchUp(), nil }},
+		{"set", "width=100", "change a setting, until you quit", (*model).set},
+		{"help h", "", "this help", page(helpPage)},
+		{"q q! qa quit wq x", "", "quit", func(m *model, _ string) (tea.Cmd, error) { return m.quit(), nil }},
+	}
+}
+
+func (m *model) execute(line string) tea.Cmd {
+	name, arg, _ := strings.Cut(strings.TrimSpace(line), " ")
+	if row, err := strconv.Atoi(name); err == nil {
+		return m.jump(row - 1)
+	} else if name == "" {
+		return nil
+	}
+	var known []string
+	for _, c := range exCommands() {
+		if known = append(known, strings.Fields(c.names)...); !slices.Contains(known, name) {
+			continue
+		}
+		if arg = strings.TrimSpace(arg); arg != "" && c.arg == "" {
+			m.fail(fmt.Errorf(":%s takes no argument", name))
+			return nil
+		}
+		cmd, err := c.do(m, arg)
+		m.fail(err)
+		return cmd
+	}
+	m.fail(fmt.Errorf("unknown command %q%s", name, cmp.Or(cli.Suggest(name, known), "; ? lists them")))
+	return nil
+}
+
+func filters() []filter { return []filter{showUnread, showStarred, showEdited, showAll} }
+
+func (m *model) feedNames() (names []string) {
+	for _, f := range m.archive.feeds {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+// edit goes to a feed. The start of its name will do, as the prompt suggests.
+func (m *model) edit(typed string) (tea.Cmd, error) {
+	row := m.feedRow(typed)
+	if row == 0 && typed != "" {
+		names := m.feedNames()
+		if row = 1 + slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, strings.ToLower(typed)) }); row == 0 {
+			return nil, fmt.Errorf("there is no feed %q%s", typed, cli.Suggest(typed, names))
+		}
+	}
+	m.closePage()
+	m.selectFeed(row)
+	m.focus = entriesPane
+	return nil, nil
+}
+
+func (m *model) narrow(typed string) (tea.Cmd, error) {
+	i := slices.IndexFunc(filters(), func(f filter) bool { return strings.HasPrefix(string(f), cmp.Or(typed, "all")) })
+	if i < 0 {
+		return nil, errors.New(":only takes unread, starred, edited or all")
+	}
+	m.closePage()
+	if m.only, m.focus = filters()[i], min(m.focus, entriesPane); m.only == showAll {
+		m.relistInPlace()
+	} else {
+		m.relist()
+	}
+	return nil, nil
+}
+
+func (m *model) openNumber(typed string) (tea.Cmd, error) {
+	number, err := strconv.Atoi(cmp.Or(strings.Trim(typed, "[]"), "0"))
+	if err != nil {
+		return nil, fmt.Errorf("%q is not the number of a link; :links lists them", typed)
+	}
+	return m.open(number), nil
+}
+
+// set changes a setting, or shows those for which no value is given.
+func (m *model) set(typed string) (tea.Cmd, error) {
+	names := settings.Names()
+	if typed != "" {
+		names = []string{strings.TrimSuffix(typed, "?")}
+	}
+	if end := strings.IndexAny(typed, "= "); end >= 0 {
+		names = []string{typed[:end]}
+		order := m.settings.Sort
+		if err := m.settings.Set(names[0], strings.TrimLeft(typed[end:], "= ")); err != nil {
+			return nil, err
+		} else if m.settings.Sort != order {
+			m.relistInPlace()
+		}
+	}
+	var values []string
+	for _, name := range names {
+		value, err := m.settings.Get(name)
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, fmt.Sprintf("%s=%v", name, value))
+	}
+	m.say("%s", strings.Join(values, " "))
+	return nil, nil
+}

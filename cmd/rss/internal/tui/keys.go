@@ -1,0 +1,114 @@
+package tui
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
+)
+
+// A binding gives keys their meaning, and a line in the help.
+type binding struct {
+	keys string // as Bubble Tea names them, between spaces
+	name string // in the help, which leaves out a binding with none
+	help string
+	do   func(m *model, count int) tea.Cmd // count is 0 if none was typed
+}
+
+func bindings() []binding {
+	steps := func(rows func(m *model) int) func(*model, int) tea.Cmd {
+		return func(m *model, count int) tea.Cmd { return m.move(max(1, count) * rows(m)) }
+	}
+	return []binding{
+		{"j down", "j k", "down and up; 5j goes five rows", steps(func(*model) int { return 1 })},
+		{"k up", "", "", steps(func(*model) int { return -1 })},
+		{"h left", "h l", "to the pane on the left or right", plain((*model).left)},
+		{"l right", "", "", uncounted((*model).enter)},
+		{"gg home", "gg G", "to the first or last row; 7G to the seventh", func(m *model, count int) tea.Cmd { return m.jump(count - 1) }},
+		{"G end", "", "", func(m *model, count int) tea.Cmd {
+			if count == 0 {
+				count = math.MaxInt32
+			}
+			return m.jump(count - 1)
+		}},
+		{"ctrl+d", "^d ^u", "down and up by half a page; ^f, ^b and Space by one", steps(func(m *model) int { return max(1, m.pageRows()/2) })},
+		{"ctrl+u", "", "", steps(func(m *model) int { return -max(1, m.pageRows()/2) })},
+		{"ctrl+f pgdown space", "", "", steps((*model).pageRows)},
+		{"ctrl+b pgup", "", "", steps(func(m *model) int { return -m.pageRows() })},
+		{"enter", "Enter", "read the entry, and mark it as read", uncounted((*model).enter)},
+		{"tab", "Tab", "to the next unread entry", uncounted((*model).nextUnread)},
+		{"J", "J K", "read the next or previous entry", func(m *model, count int) tea.Cmd { return m.readOn(max(1, count)) }},
+		{"K", "", "", func(m *model, count int) tea.Cmd { return m.readOn(-max(1, count)) }},
+		{"d", "d", "show the last edit", plain((*model).toggleDiff)},
+		{"m", "m", "toggle read", func(m *model, _ int) tea.Cmd { return m.toggle(marks.Read) }},
+		{"s", "s", "toggle the star", func(m *model, _ int) tea.Cmd { return m.toggle(marks.Starred) }},
+		{"o", "o", "open in the browser; 3o opens link [3]", (*model).open},
+		{"y", "y", "copy the address; 3y copies link [3]", (*model).yank},
+		{"/", "/", `search for words, "a phrase", -without`, func(m *model, _ int) tea.Cmd { return m.ask("/") }},
+		{"n", "n N", "to the next or previous match", func(m *model, _ int) tea.Cmd { return m.findNext(1) }},
+		{"N", "", "", func(m *model, _ int) tea.Cmd { return m.findNext(-1) }},
+		{"r", "r", "look at the tree again", uncounted((*model).reloadAll)},
+		{"esc", "Esc", "go back, and end the highlighting of a search", plain((*model).escape)},
+		{"?", "?", "this help", plain(func(m *model) { m.togglePage(helpPage) })},
+		{"q", "q", "close this help or a diff; else quit", func(m *model, _ int) tea.Cmd {
+			if m.closePage() {
+				return nil
+			}
+			return m.quit()
+		}},
+		{":", "", "", func(m *model, _ int) tea.Cmd { return m.ask(":") }},
+		{"ctrl+c", "", "", uncounted((*model).quit)},
+		{"ctrl+z", "", "", func(*model, int) tea.Cmd { return tea.Suspend }},
+		{"ctrl+l", "", "", func(*model, int) tea.Cmd { return tea.ClearScreen }},
+	}
+}
+
+func uncounted(do func(*model) tea.Cmd) func(*model, int) tea.Cmd {
+	return func(m *model, _ int) tea.Cmd { return do(m) }
+}
+
+func plain(do func(*model)) func(*model, int) tea.Cmd {
+	return func(m *model, _ int) tea.Cmd {
+		do(m)
+		return nil
+	}
+}
+
+// press handles a key in normal mode.
+func (m *model) press(key string) tea.Cmd {
+	const highestCount = 99_999_999
+	// Esc and a key in quick succession arrive as that key with Alt.
+	if bare, ok := strings.CutPrefix(key, "alt+"); ok {
+		m.press("esc")
+		key = bare
+	}
+	switch isDigit := len(key) == 1 && '0' <= key[0] && key[0] <= '9'; {
+	case isDigit:
+		m.repeat = min(10*m.repeat+int(key[0]-'0'), highestCount)
+		return nil
+	case key == "g" && !m.afterG:
+		m.afterG = true
+		return nil
+	case key == "g":
+		key = "gg"
+	}
+	count := m.repeat
+	m.repeat, m.afterG = 0, false
+
+	if m.search.isRunning() {
+		if key == "enter" { // it is meant for the entry that is being looked for
+			m.search.thenRead = true
+			return nil
+		}
+		m.search.stop()
+	}
+	for _, b := range bindings() {
+		if slices.Contains(strings.Fields(b.keys), key) {
+			return b.do(m, count)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+)
+
+type pane int
+
+const (
+	feedsPane pane = iota
+	entriesPane
+	readerPane
+)
+
+type model struct {
+	reader   *rssd.Reader
+	settings settings.Settings
+	now      func() time.Time
+
+	archive archive
+	refresh refresh
+	marks   ledger
+	counts  map[string]count // by feed, and under "" for all
+
+	width, height int
+	focus         pane
+	feeds         cursor // row 0 stands for all feeds
+	entries       cursor
+	list          []rssd.Stub // of the entries pane; replaced, never changed
+	only          filter
+	labels        map[rssd.Stub]string // of the rows on the screen
+	page          page
+	search        search
+
+	prompt  textinput.Model // has the keys while it is focused
+	repeat  int             // the count typed before a key
+	afterG  bool            // a first g was typed
+	message string          // painted; shown until the next key
+}
+
+func newModel(opts Options, now func() time.Time) (*model, error) {
+	m := &model{reader: opts.Reader, settings: opts.Settings, now: now, only: showAll, prompt: newPrompt()}
+	loaded := make(chan error)
+	go func() { loaded <- m.marks.open(opts.Marks) }()
+	tree := loadArchive(m.reader)
+	warning := cmp.Or(<-loaded, tree.damage, opts.Warning)
+	if tree.err != nil {
+		return nil, tree.err
+	}
+	m.archive = tree.archive
+	m.recount(nil)
+	if m.feeds.at = m.feedRow(opts.Feed); opts.Feed != "" {
+		m.focus = entriesPane
+	}
+	m.relist()
+	m.fail(warning)
+	return m, nil
+}
+
+// A minuteMsg keeps relative dates true, and brings in marks made elsewhere.
+type minuteMsg struct{}
+
+func nextMinute() tea.Cmd {
+	return tea.Tick(time.Minute, func(time.Time) tea.Msg { return minuteMsg{} })
+}
+
+func (m *model) Init() tea.Cmd { return nextMinute() }
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	cmd := m.handle(msg)
+	m.settle()
+	return m, cmd
+}
+
+func (m *model) handle(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.KeyPressMsg:
+		m.message = ""
+		if m.prompt.Focused() {
+			return m.typeInPrompt(msg)
+		}
+		return m.press(msg.String())
+	case changedMsg:
+		return m.noteChange(msg)
+	case archiveMsg:
+		return m.takeArchive(msg)
+	case savedMsg:
+		return m.takeSaved(msg)
+	case caughtUpMsg:
+		return m.takeCaughtUp(msg)
+	case foundMsg:
+		return m.takeFound(msg)
+	case minuteMsg:
+		return tea.Batch(m.marks.sync(), nextMinute())
+	case error:
+		m.fail(msg)
+	default: // such as pasted text
+		var cmd tea.Cmd
+		m.prompt, cmd = m.prompt.Update(msg)
+		return cmd
+	}
+	return nil
+}
+
+// settle scrolls the cursors into sight, and loads what the screen now shows.
+func (m *model) settle() {
+	l := m.layout()
+	m.feeds.settle(len(m.archive.feeds)+1, l.feeds.height)
+	m.entries.settle(len(m.list), l.entries.height)
+	m.loadLabels(l.entries.height)
+	m.loadPage(l.reader)
+	m.prompt.SetWidth(max(1, m.width-2))
+}
+
+// look returns how to show things in a width. Bubble Tea takes the colours out
+// again where the terminal or NO_COLOR wants none.
+func (m *model) look(width int) view.Look {
+	return view.Look{Color: true, Width: width, Dates: m.settings.DateFormat, Now: m.now()}
+}
+
+func (m *model) say(format string, args ...any) {
+	m.message = cli.SafeLine(fmt.Sprintf(format, args...))
+}
+
+// fail shows an error, if there is one.
+func (m *model) fail(err error) {
+	if err != nil {
+		m.message = m.look(0).Paint(view.Red, cli.SafeLine(err.Error()))
+	}
+}

@@ -1,0 +1,161 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// A pageKind is what the reader pane shows of the entry under the cursor.
+type pageKind int
+
+const (
+	articlePage pageKind = iota
+	diffPage
+	linksPage
+	helpPage
+)
+
+// A page is the content of the reader pane.
+type page struct {
+	kind pageKind
+	// Where closing any page but the article goes back to.
+	backFocus pane
+	backTop   int
+
+	shown subject // of lines
+	lines []string
+	top   int
+}
+
+// A subject is all that the lines of a page depend on.
+type subject struct {
+	kind   pageKind
+	stub   rssd.Stub
+	notice string // stands in for the entry
+	width  int
+	dates  view.DateFormat
+}
+
+// entry loads the entry under the cursor. If it cannot, it says why.
+func (m *model) entry() *entry.Entry {
+	if len(m.list) == 0 {
+		m.fail(errors.New("there is no entry here"))
+		return nil
+	}
+	e, err := m.reader.Load(m.current())
+	if m.fail(err); err != nil {
+		return nil
+	}
+	return &e
+}
+
+// togglePage shows a page in place of the article, or closes it again.
+func (m *model) togglePage(kind pageKind) {
+	if m.page.kind == kind {
+		m.closePage()
+		return
+	}
+	if m.page.kind == articlePage {
+		m.page.backFocus, m.page.backTop = m.focus, m.page.top
+	}
+	m.page.kind, m.page.top, m.focus = kind, 0, readerPane
+}
+
+// closePage goes back to the article, and reports whether it had been left.
+func (m *model) closePage() bool {
+	if m.page.kind == articlePage {
+		return false
+	}
+	m.page.kind, m.page.top, m.focus = articlePage, m.page.backTop, m.page.backFocus
+	return true
+}
+
+func (m *model) toggleDiff() {
+	if m.page.kind != diffPage && m.current().Revision < 2 {
+		m.say("This entry has not been edited. :only edited lists those that have.")
+		return
+	}
+	m.togglePage(diffPage)
+}
+
+// loadPage lays the page out anew if its subject has changed.
+func (m *model) loadPage(area size) {
+	if area.height == 0 {
+		return
+	}
+	p, room := &m.page, max(1, area.width-2*readerMargin)
+	next := subject{p.kind, m.current(), m.notice(), room, m.settings.DateFormat}
+	if p.kind != helpPage {
+		next.width = min(room, cmp.Or(m.settings.Width, room))
+	}
+	if next != p.shown {
+		if next.stub.Compare(p.shown.stub) != 0 && p.shown != (subject{}) || next.notice != p.shown.notice {
+			p.top, p.backTop = 0, 0
+		}
+		p.shown, p.lines = next, nil
+		look := m.look(next.width)
+		for _, line := range m.compose(next, look) {
+			if ansi.StringWidth(line) > look.Width { // an address, which no terminal wraps for us here
+				p.lines = append(p.lines, look.Wrap(line)...)
+			} else {
+				p.lines = append(p.lines, line)
+			}
+		}
+	}
+	p.top = clamp(p.top, 0, len(p.lines)-area.height)
+}
+
+func (m *model) compose(s subject, look view.Look) []string {
+	if s.kind == helpPage {
+		return helpLines(look)
+	} else if s.notice != "" {
+		return look.Wrap(s.notice)
+	}
+	e, err := m.reader.Load(s.stub)
+	if err == nil && s.kind == diffPage && s.stub.Revision > 1 {
+		var before entry.Entry
+		s.stub.Revision--
+		if before, err = m.reader.Load(s.stub); err == nil {
+			return look.Diff(&before, &e)
+		}
+	}
+	switch {
+	case err != nil:
+		return look.Wrap(look.Paint(view.Red, cli.SafeLine(err.Error())))
+	case s.kind != linksPage:
+		return look.Article(&e)
+	case len(e.References()) == 0:
+		return look.Wrap("This entry has no links. o opens the entry itself.")
+	}
+	return look.Links(&e)
+}
+
+// notice returns what the reader pane has to say in place of an entry: what to
+// do about an empty list, or what ails the feed under the cursor.
+func (m *model) notice() string {
+	look, f := m.look(0), m.feed()
+	if f != nil && m.page.kind == articlePage && (m.focus == feedsPane || len(m.list) == 0) {
+		if trouble := look.Trouble(f); trouble != "" {
+			condition, style := view.Condition(f)
+			return fmt.Sprintf("%s\n%s\n\n%s", look.Paint(view.Bold, cli.SafeLine(cmp.Or(f.Title, f.Name))),
+				look.Paint(view.Faint, cli.SafeLine(f.URL)), look.Paint(style, "This feed is "+condition+": "+trouble))
+		}
+	}
+	switch {
+	case len(m.list) > 0:
+		return ""
+	case len(m.archive.feeds) == 0:
+		return "Nothing is stored yet.\n\nSubscribe with 'rssd add <url>', then run 'rssd daemon' or 'rssd once'. Entries appear here as they arrive."
+	case m.only != showAll:
+		return fmt.Sprintf("No entry here is %s. :only all shows the rest.", m.only)
+	}
+	return "No entries are stored yet."
+}
