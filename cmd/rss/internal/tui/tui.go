@@ -32,12 +32,15 @@ func Run(opts Options) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 
+	// The place in the log comes before the listing, so that nothing falls between.
+	// Without it, the log is followed from its start, which costs only time.
+	last, _ := opts.Reader.LastEvent()
 	m, err := newModel(opts, time.Now)
 	if err != nil {
 		return err
 	}
 	program := tea.NewProgram(m)
-	_ = ctx
+	go follow(ctx, opts.Reader, last, program.Send)
 	_, err = program.Run()
 	return cmp.Or(err, m.marks.lost)
 }
