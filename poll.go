@@ -54,17 +54,22 @@ func (p *poll) run(ctx context.Context, damage error, fetched func()) (Result, e
 	if result, waits := p.waits(wallClock()); waits {
 		return result, nil
 	}
-	resp, err := p.request(ctx)
-	fetched()
-	var result Result
-	if err == nil {
-		defer resp.Close()
-		result, err = p.take(ctx, resp)
-	}
+	result, err := p.fetchAndTake(ctx, fetched)
 	if err != nil && ctx.Err() != nil {
 		return Result{}, ctx.Err() // being stopped is no failure of the feed's
 	}
 	return p.conclude(result, err), nil
+}
+
+func (p *poll) fetchAndTake(ctx context.Context, fetched func()) (result Result, err error) {
+	defer survivePanic(&err)
+	resp, err := p.request(ctx)
+	fetched()
+	if err != nil {
+		return Result{}, err
+	}
+	defer resp.Close()
+	return p.take(ctx, resp)
 }
 
 // take brings a response into the tree.
@@ -102,7 +107,6 @@ func (p *poll) take(ctx context.Context, resp *fetch.Response) (result Result, e
 
 // storeItems parses a response, and stores what is new in it.
 func (p *poll) storeItems(ctx context.Context, resp *fetch.Response) (plan identity.Plan, err error) {
-	defer recoverAs(&err, "not-a-feed")
 	doc, err := feed.Parse(resp.Body, resp.Header.Get("Content-Type"), resp.URL)
 	if err := cmp.Or(err, p.loadFeed()); err != nil {
 		return plan, err
@@ -145,11 +149,11 @@ func (p *poll) rules(doc *feed.Document) identity.Rules {
 	}
 }
 
-// recoverAs turns a panic into a failure, so that input which trips a library
+// survivePanic turns a panic into a failure, so that input which trips a library
 // costs its own feed alone.
-func recoverAs(err *error, kind string) {
+func survivePanic(err *error) {
 	if cause := recover(); cause != nil {
-		*err = &entry.Failure{Kind: kind, Message: fmt.Sprint("rssd could not read the document: ", cause)}
+		*err = &entry.Failure{Kind: "not-a-feed", Message: fmt.Sprint("rssd could not read the document: ", cause)}
 	}
 }
 

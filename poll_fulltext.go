@@ -32,7 +32,7 @@ func (p *poll) addFullText(ctx context.Context, revisions []entry.Entry, guarded
 }
 
 func (p *poll) fetchArticle(ctx context.Context, link string, guarded bool) (body entry.Body, err error) {
-	defer recoverAs(&err, "not-a-feed")
+	defer survivePanic(&err)
 	req, err := p.sub.request(link)
 	if err != nil {
 		return nil, err

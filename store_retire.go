@@ -12,11 +12,14 @@ import (
 )
 
 // retire marks a feed whose subscription is gone, and returns the events to
-// log. It leaves alone a feed that is retired already, or never had a URL.
+// log. A feed that never had a URL stays active.
 func (s *Store) retire(ctx context.Context, feed string) (events []Event, err error) {
 	err = s.update(ctx, feed, func(u *update, _ error) error {
-		if err := u.loadFeed(); err != nil || u.feed.URL == "" || u.feed.State == entry.Retired {
+		if err := u.loadFeed(); err != nil || u.feed.State == "" { // missing or damaged
 			return err
+		}
+		if u.feed.URL == "" || u.feed.State == entry.Retired {
+			return u.writeStatus() // no poll will ever correct its count
 		}
 		// If the file comes back it is a new subscription, and due at once.
 		u.memo.Subscription = ""

@@ -27,14 +27,9 @@ type chain struct {
 	guarded bool // a public server has been part of it
 }
 
-// step makes one request of the chain, once it is the host's turn.
+// step makes one request of the chain.
 func (c *chain) step(ctx context.Context, address *url.URL) (*Response, error) {
-	leave, err := c.hosts.enter(ctx, hostOf(address), c.req.Forced)
-	if err != nil {
-		return nil, err
-	}
 	resp, content, err := c.exchange(ctx, address)
-	leave()
 	if err != nil {
 		return nil, err
 	}
@@ -42,8 +37,13 @@ func (c *chain) step(ctx context.Context, address *url.URL) (*Response, error) {
 	return resp, err
 }
 
-// exchange is the part of a step that the timeout applies to.
+// exchange waits for the host's turn. Only then does the timeout begin.
 func (c *chain) exchange(ctx context.Context, address *url.URL) (*Response, body, error) {
+	leave, err := c.hosts.enter(ctx, hostOf(address), c.req.Forced)
+	if err != nil {
+		return nil, body{}, err
+	}
+	defer leave()
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	raw, public, err := c.routes.send(c.newRequest(ctx, address), c.guarded)
