@@ -95,7 +95,10 @@ func count(r *rssd.Reader, info rssd.FeedInfo, set marks.Set) (countedFeed, erro
 }
 
 func (s *session) printFeeds(feeds []countedFeed) error {
-	table := s.table(1, 2)
+	table, columns := s.table(1, 2), 6
+	if 0 < s.columns && s.columns < roomForAll {
+		columns = 4
+	}
 	if s.columns > 0 {
 		header := []string{"FEED", "UNREAD", "ALL", "HEALTH", "TITLE", ""}
 		if slices.ContainsFunc(feeds, func(f countedFeed) bool { return len(f.Tags) > 0 }) {
@@ -104,14 +107,14 @@ func (s *session) printFeeds(feeds []countedFeed) error {
 		for i, name := range header {
 			header[i] = s.look.Paint(view.Faint, name)
 		}
-		table.Add(header)
+		table.Add(header[:columns])
 	}
 	for _, f := range feeds {
 		condition, style := view.Condition(&f.FeedInfo)
 		cells := []string{
 			s.look.Paint(view.Cyan, cli.SafeLine(f.Name)), strconv.Itoa(f.unread), strconv.Itoa(f.entries),
 			s.look.Paint(style, condition), cli.SafeLine(f.Title), s.look.Paint(view.Faint, cli.SafeLine(strings.Join(f.Tags, ","))),
-		}
+		}[:columns]
 		var notes []string
 		if trouble := s.look.Trouble(&f.FeedInfo); s.columns == 0 {
 			cells = append(cells, trouble)

@@ -117,15 +117,21 @@ func (sel *selection) dateOf(e *entry.Entry) time.Time {
 	return e.Published
 }
 
+// On a terminal narrower than these, lists leave columns out.
+const roomForAll, roomForDates = 64, 50
+
 func (s *session) cells(sel *selection, e *entry.Entry) []string {
-	const widestFeed, narrowScreen = 20, 60
-	label, feed := view.Label(e), ""
-	if sel.Feed == "" && s.columns >= narrowScreen {
+	const widestFeed = 20
+	label, date, feed := view.Label(e), "", ""
+	if s.columns >= roomForDates {
+		date = s.look.Date(sel.dateOf(e))
+	}
+	if sel.Feed == "" && s.columns >= roomForAll {
 		feed = ansi.Truncate(cli.SafeLine(e.Feed), min(widestFeed, s.columns/5), "…")
 	}
 	return []string{
 		s.look.Paint(view.Yellow, view.ShortID(e)),
-		s.look.Paint(view.Faint, s.look.Date(sel.dateOf(e))),
+		s.look.Paint(view.Faint, date),
 		s.look.Paint(view.Cyan, feed),
 		s.look.Signs(sel.marks.Of(e), e.Revision) + " " + s.look.Highlight(label, sel.Matches(label), view.Plain, matchStyle),
 	}

@@ -18,7 +18,7 @@ import (
 type exCommand struct {
 	names string // between spaces; the help shows the first
 	arg   string
-	help  string
+	help  string // or "" to leave it out
 	do    func(m *model, arg string) (tea.Cmd, error)
 }
 
@@ -38,7 +38,7 @@ func exCommands() []exCommand {
 		{"open o", "3", "open link [3]", (*model).openNumber},
 		{"catchup", "", "mark all entries of the list as read", func(m *model, _ string) (tea.Cmd, error) { return m.catchUp(), nil }},
 		{"set", "width=100", "change a setting, until you quit", (*model).set},
-		{"help h", "", "this help", page(helpPage)},
+		{"help h", "", "", page(helpPage)},
 		{"q q! qa quit wq x", "", "quit", func(m *model, _ string) (tea.Cmd, error) { return m.quit(), nil }},
 	}
 }

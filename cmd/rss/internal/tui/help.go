@@ -21,8 +21,9 @@ func helpLines(look view.Look) []string {
 	}
 	lines = append(lines, "")
 	for _, c := range exCommands() {
-		usage := ":" + strings.Fields(c.names)[0] + " " + c.arg
-		lines = append(lines, look.Hang(view.Fit(look.Paint(view.Cyan, usage), commandColumn), c.help)...)
+		if usage := ":" + strings.Fields(c.names)[0] + " " + c.arg; c.help != "" {
+			lines = append(lines, look.Hang(view.Fit(look.Paint(view.Cyan, usage), commandColumn), c.help)...)
+		}
 	}
 	return lines
 }

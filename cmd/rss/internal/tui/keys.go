@@ -43,17 +43,17 @@ func bindings() []binding {
 		{"J", "J K", "read the next or previous entry", func(m *model, count int) tea.Cmd { return m.readOn(max(1, count)) }},
 		{"K", "", "", func(m *model, count int) tea.Cmd { return m.readOn(-max(1, count)) }},
 		{"d", "d", "show the last edit", plain((*model).toggleDiff)},
-		{"m", "m", "toggle read", func(m *model, _ int) tea.Cmd { return m.toggle(marks.Read) }},
-		{"s", "s", "toggle the star", func(m *model, _ int) tea.Cmd { return m.toggle(marks.Starred) }},
-		{"o", "o", "open in the browser; 3o opens link [3]", (*model).open},
-		{"y", "y", "copy the address; 3y copies link [3]", (*model).yank},
-		{"/", "/", `search for words, "a phrase", -without`, func(m *model, _ int) tea.Cmd { return m.ask("/") }},
-		{"n", "n N", "to the next or previous match", func(m *model, _ int) tea.Cmd { return m.findNext(1) }},
+		{"m", "m s", "toggle read; toggle the star", func(m *model, _ int) tea.Cmd { return m.toggle(marks.Read) }},
+		{"s", "", "", func(m *model, _ int) tea.Cmd { return m.toggle(marks.Starred) }},
+		{"o", "o y", "open in the browser; copy the address. 3o opens link [3]", (*model).open},
+		{"y", "", "", (*model).yank},
+		{"/", "/ n N", `search for words, "a phrase", -word; next and previous match`, func(m *model, _ int) tea.Cmd { return m.ask("/") }},
+		{"n", "", "", func(m *model, _ int) tea.Cmd { return m.findNext(1) }},
 		{"N", "", "", func(m *model, _ int) tea.Cmd { return m.findNext(-1) }},
 		{"r", "r", "look at the tree again", uncounted((*model).reloadAll)},
-		{"esc", "Esc", "go back, and end the highlighting of a search", plain((*model).escape)},
-		{"?", "?", "this help", plain(func(m *model) { m.togglePage(helpPage) })},
-		{"q", "q", "close this help or a diff; else quit", func(m *model, _ int) tea.Cmd {
+		{"esc", "Esc q", "go back; quit", plain((*model).escape)},
+		{"?", "", "", plain(func(m *model) { m.togglePage(helpPage) })},
+		{"q", "", "", func(m *model, _ int) tea.Cmd {
 			if m.closePage() {
 				return nil
 			}

@@ -10,6 +10,7 @@ type size struct{ width, height int }
 type layout struct {
 	feeds, entries, reader size
 	stacked                bool
+	peeking                bool // the entries have shrunk to make room for reading
 }
 
 const (
@@ -33,7 +34,7 @@ func (m *model) layout() layout {
 	rest := m.width - l.feeds.width - 1
 	if l.stacked {
 		rows := height * 2 / 5
-		if m.focus == readerPane {
+		if l.peeking = m.focus == readerPane; l.peeking {
 			rows = 3
 		}
 		l.entries, l.reader = size{rest, rows}, size{rest, height - rows - 1}

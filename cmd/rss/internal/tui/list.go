@@ -14,12 +14,12 @@ import (
 // A cursor is a place in a list, and the part of the list that is in sight.
 type cursor struct{ at, top int }
 
-// settle keeps the cursor in the list and in sight, with a little to see ahead.
-func (c *cursor) settle(length, height int) {
+// scrolled returns the cursor as it is in sight, with a little to see ahead.
+func (c cursor) scrolled(length, height int) cursor {
 	margin := min(2, max(0, height-1)/2)
-	c.at = clamp(c.at, 0, length-1)
 	c.top = clamp(c.top, c.at+margin-height+1, c.at-margin)
 	c.top = clamp(min(c.top, c.at), 0, length-height)
+	return c
 }
 
 // follow moves the cursor to where its row has gone. The row stays put on the
@@ -137,7 +137,7 @@ func rowOf(list []rssd.Stub, stub rssd.Stub, order settings.Order) (row int, fou
 // loadLabels keeps the labels of the rows in sight, and no others.
 func (m *model) loadLabels(height int) {
 	labels := make(map[rssd.Stub]string, height)
-	for _, stub := range inSight(m.list, m.entries.top, height) {
+	for _, stub := range inSight(m.list, m.entries.scrolled(len(m.list), height).top, height) {
 		if labels[stub] = m.labels[stub]; labels[stub] == "" {
 			labels[stub] = loadLabel(m.reader, stub)
 		}

@@ -117,8 +117,12 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 // settle scrolls the cursors into sight, and loads what the screen now shows.
 func (m *model) settle() {
 	l := m.layout()
-	m.feeds.settle(len(m.archive.feeds)+1, l.feeds.height)
-	m.entries.settle(len(m.list), l.entries.height)
+	if l.feeds.height > 0 {
+		m.feeds = m.feeds.scrolled(len(m.archive.feeds)+1, l.feeds.height)
+	}
+	if l.entries.height > 0 && !l.peeking { // so that the list comes back as it was
+		m.entries = m.entries.scrolled(len(m.list), l.entries.height)
+	}
 	m.loadLabels(l.entries.height)
 	m.loadPage(l.reader)
 	m.prompt.SetWidth(max(1, m.width-2))

@@ -38,10 +38,12 @@ func (m *model) left() {
 }
 
 func (m *model) escape() {
-	if m.search.shown {
+	switch {
+	case m.closePage():
+	case m.search.shown:
 		m.search.shown = false
-	} else {
-		m.left()
+	default:
+		m.focus = min(m.focus, entriesPane)
 	}
 }
 
@@ -62,15 +64,19 @@ func (m *model) read() tea.Cmd {
 	return m.setMark(marks.Read, true)
 }
 
-// readOn reads the entry that is so many rows further down.
+// readOn reads the entry that is so many rows further down. From a diff it goes
+// to that entry's diff, if it has one.
 func (m *model) readOn(rows int) tea.Cmd {
-	m.closePage()
-	before := m.entries.at
+	before, kind := m.entries.at, m.page.kind
 	if m.selectEntry(before + rows); m.entries.at == before {
 		m.say("No more entries this way")
 		return nil
 	}
-	return m.read()
+	cmd := m.read()
+	if kind == diffPage && m.current().Revision > 1 {
+		m.togglePage(diffPage)
+	}
+	return cmd
 }
 
 // nextUnread looks down the list, then from its top, then in the next feeds.

@@ -104,7 +104,7 @@ func (m *model) loadPage(area size) {
 		look := m.look(next.width)
 		for _, line := range m.compose(next, look) {
 			if ansi.StringWidth(line) > look.Width { // an address, which no terminal wraps for us here
-				p.lines = append(p.lines, look.Wrap(line)...)
+				p.lines = append(p.lines, look.Wrap(ansi.Hardwrap(line, look.Width, true))...)
 			} else {
 				p.lines = append(p.lines, line)
 			}

@@ -102,15 +102,16 @@ func (m *model) feedRows(area size) (rows []string) {
 }
 
 func (m *model) entryRows(area size) (rows []string) {
-	const roomForDates, roomForFeeds = 36, 56
-	look, stubs := m.look(0), inSight(m.list, m.entries.top, area.height)
+	const roomForDates, roomForFeeds = 36, 52
+	top := m.entries.scrolled(len(m.list), area.height).top
+	look, stubs := m.look(0), inSight(m.list, top, area.height)
 	if len(stubs) == 0 {
 		return []string{look.Paint(view.Faint, " No entries")}
 	}
 	dateWidth, feedWidth := 0, 0
 	for _, stub := range stubs {
 		dateWidth = max(dateWidth, ansi.StringWidth(look.Date(stub.Stem.Published())))
-		feedWidth = max(feedWidth, min(len(stub.Feed), area.width/5))
+		feedWidth = max(feedWidth, min(len(stub.Feed), area.width/4-3))
 	}
 	for i, stub := range stubs {
 		mark, style, right := m.markOf(stub), view.Plain, " "
@@ -118,14 +119,14 @@ func (m *model) entryRows(area size) (rows []string) {
 			style = view.Faint
 		}
 		if area.width >= roomForDates {
-			right = " " + spread("", look.Paint(view.Faint, look.Date(stub.Stem.Published())), dateWidth) + " "
+			right = "  " + spread("", look.Paint(view.Faint, look.Date(stub.Stem.Published())), dateWidth) + " "
 		}
 		if area.width >= roomForFeeds && m.feed() == nil {
-			right = " " + view.Fit(look.Paint(view.Cyan, cli.SafeLine(stub.Feed)), feedWidth) + right
+			right = "  " + view.Fit(look.Paint(view.Cyan, cli.SafeLine(stub.Feed)), feedWidth) + right
 		}
 		label := look.Highlight(m.labels[stub], m.search.matches(m.labels[stub]), style, view.Reverse)
 		row := spread(look.Signs(mark, stub.Revision)+" "+label, right, area.width-1)
-		rows = append(rows, m.listRow(row, entriesPane, m.entries.top+i == m.entries.at))
+		rows = append(rows, m.listRow(row, entriesPane, top+i == m.entries.at))
 	}
 	return rows
 }
