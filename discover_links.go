@@ -36,10 +36,13 @@ func feedLinks(page []byte, address string) []string {
 			attrs[a.Key] = strings.TrimSpace(a.Val)
 		}
 		target, err := base.Parse(attrs["href"])
-		if err != nil || attrs["href"] == "" || target.Scheme != "http" && target.Scheme != "https" {
+		if err != nil || attrs["href"] == "" {
 			continue
 		}
 		target.User, target.Fragment = nil, ""
+		if _, err := parseFeedURL(target.String()); err != nil {
+			continue
+		}
 		switch {
 		case tag.Data == "base" && base == home:
 			base = target

@@ -1,11 +1,16 @@
 package rssd_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
+	"testing/fstest"
 	"time"
 
 	"github.com/rssd-dev/rssd"
@@ -70,4 +75,20 @@ func ExampleSubscriptions() {
 	// Output:
 	// go-blog https://go.dev/blog/feed.atom
 	// feeds.d/draft.xml: no <url>: a subscription needs the URL of its feed
+}
+
+func ExampleDiscover() {
+	site := httptest.NewServer(http.FileServerFS(fstest.MapFS{
+		"index.html": {Data: []byte(`<html><link rel="alternate" type="application/rss+xml" href="news.xml">`)},
+		"news.xml":   {Data: []byte(`<rss version="2.0"><channel><title>News</title></channel></rss>`)},
+	}))
+	defer site.Close()
+
+	found, err := rssd.Discover(context.Background(), site.URL, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	// Next: rssd.Subscribe(root, rssd.Subscription{URL: found.URL, NameHint: found.Title})
+	fmt.Println(found.Title, strings.TrimPrefix(found.URL, site.URL))
+	// Output: News /news.xml
 }

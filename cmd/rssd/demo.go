@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os/exec"
 	"text/tabwriter"
 
 	"github.com/spf13/pflag"
@@ -59,10 +60,13 @@ func (j job) demo(port uint16) error {
 		{j.command("rss diff " + ref), "what they changed"},
 		{j.command("rss ls"), "the newest entries"},
 		{j.command("rss tui"), "read them"},
-		{"grep -rl buoy " + shellQuote(j.path(storefs.StoreDir)), "they are only files"},
+		{"grep -rl Andromeda " + shellQuote(j.path(storefs.StoreDir)), "they are only files"},
 		{j.command("rssd demo-mutate"), "another edit"},
 	} {
 		fmt.Fprintf(w, "  %s\t# %s\n", cli.Safe(step[0]), step[1])
+	}
+	if _, err := exec.LookPath("rss"); err != nil {
+		fmt.Fprint(w, "\nrss is not on your PATH. In a checkout, go install ./cmd/... installs both programs.\n")
 	}
 	return w.Flush()
 }

@@ -22,7 +22,7 @@ func main() {
 		},
 		Commands: []cli.Command{
 			addCommand(), importCommand(), exportCommand(), initCommand(), validateCommand(),
-			onceCommand(), daemonCommand(), pollCommand(), pruneCommand(),
+			onceCommand(), daemonCommand(), pollCommand(), checkCommand(), pruneCommand(),
 			demoCommand(), demoMutateCommand(), serveFixturesCommand(),
 		},
 	}

@@ -54,7 +54,7 @@ func (j job) explain(err error) error {
 	case errors.Is(err, rssd.ErrNoRoot):
 		return fmt.Errorf("%w; make one with: %s", err, j.command("rssd init"))
 	case errors.Is(err, rssd.ErrLocked):
-		return fmt.Errorf("%w; is rssd daemon running?", err)
+		return fmt.Errorf("%w, such as rssd daemon or rssd once", err)
 	}
 	return err
 }

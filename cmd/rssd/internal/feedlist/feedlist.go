@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,9 +41,12 @@ type Feed struct {
 	Note string // what of it is left behind
 }
 
-// Label names the entry in a message, without a password or a command's arguments.
+// Label names the entry in a message, without a password.
 func (f Feed) Label() string {
-	address, _, _ := strings.Cut(userinfo.ReplaceAllString(f.URL, "$1"), " ")
+	address := f.URL
+	if u, err := url.Parse(address); err != nil || u.Host == "" || u.User != nil {
+		address = userinfo.ReplaceAllString(address, "$1")
+	}
 	return fmt.Sprintf("%.200s", cmp.Or(address, f.Title, "an entry with no name"))
 }
 

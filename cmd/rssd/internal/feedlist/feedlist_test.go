@@ -89,15 +89,15 @@ func TestNothingIsDroppedInSilence(t *testing.T) {
 	for file, want := range map[string][]string{
 		`<opml><outline text="Empty"/>
 		<outline text="Site" htmlUrl="https://ann:s3/cret@a.example/"/>
-		<outline text="Old" isComment="true"><outline xmlUrl="https://b.example/"/></outline></opml>`: {
-			"1: skip Empty", "2: unusable https://a.example/", "3: skip https://b.example/",
+		<outline text="Old" isComment="true"><outline xmlUrl="https://b.example/@b"/></outline></opml>`: {
+			"1: skip Empty", "2: unusable https://a.example/", "3: skip https://b.example/@b",
 		},
 		`"query:Unread:unread = \"yes\""
 		"exec:~/bin/mail --password s3cret"
 		filter:~/bin/fix:https://ann:s3cret@a.example/
 		https://b.example/ "~Open
 		https://c.example/#top "~The \"C\" list" "two words" !`: {
-			"1: skip query:Unread:unread", "2: unusable exec:~/bin/mail", "3: unusable filter:~/bin/fix:https://a.example/",
+			`1: skip query:Unread:unread = "yes"`, "2: unusable exec:…", "3: unusable filter:…",
 			"4: unusable https://b.example/", `https://c.example/#top "The \"C\" list" ["two words"]`,
 		},
 	} {

@@ -26,6 +26,7 @@ func parseURLs(text string) ([]Feed, error) {
 		case "query":
 			f.Skip = errors.New("a saved search, not a feed; rss search does that")
 		case "exec", "filter":
+			f.URL = kind + ":…" // a command may hold any secret
 			f.Err = errors.New("rssd runs no commands; serve the script's output over HTTP")
 		}
 		for _, word := range words[1:] {

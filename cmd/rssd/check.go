@@ -1,0 +1,36 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+func checkCommand() cli.Command {
+	return cli.Command{
+		Name:    "check",
+		Summary: "Verify every file in the store",
+		Details: "It names each faulty file, and exits 1 if there is one. It writes nothing and\ntakes no lock, so it works on a backup too.",
+		Examples: []string{
+			"rssd check",
+			"rssd check --root /mnt/backup/rssd",
+		},
+		Setup: cli.NoFlags(inRoot(job.check)),
+	}
+}
+
+func (j job) check([]string) error {
+	if !isDir(j.path(storefs.StoreDir)) && !isDir(j.path(storefs.SubscriptionsDir)) {
+		return fmt.Errorf("%s has no store to check", j.root)
+	}
+	faults, err := j.reader().Check()
+	for _, fault := range faults {
+		j.warnFile(fault)
+	}
+	if err != nil {
+		return err
+	}
+	j.Printf("%s in %s\n", cli.Count(len(faults), "fault", "faults"), j.path(storefs.StoreDir))
+	return failIf(len(faults) > 0)
+}
