@@ -43,7 +43,7 @@ func onEntry(flags *pflag.FlagSet, work func(s *session, e *located, args []stri
 func (s *session) resolve(ref string) (*located, error) {
 	e := &located{root: s.root, reader: s.reader}
 	if root, inRoot, ok := splitEntryPath(ref); ok {
-		e.root, e.reader, ref = root, rssd.NewReader(os.DirFS(root)), inRoot
+		e.root, e.reader, ref = root, newReader(root), inRoot
 	} else if err := s.checkRoot(); err != nil {
 		return nil, err
 	} else if strings.Contains(ref, "/") {

@@ -60,7 +60,7 @@ func newSession(env *cli.Env, flags *pflag.FlagSet) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{env: env, root: root, reader: rssd.NewReader(os.DirFS(root)), config: config}
+	s := &session{env: env, root: root, reader: newReader(root), config: config}
 	s.look = view.Look{Color: cli.Color(env.Stdout), Width: config.Width, Dates: config.DateFormat, Now: time.Now()}
 	if s.columns, _ = cli.Terminal(env.Stdout); s.columns > 0 && !flags.Changed("width") {
 		s.look.Width = min(cmp.Or(config.Width, s.columns), s.columns)
