@@ -25,9 +25,12 @@ var (
 )
 
 const (
-	maxItems  = 50_000
-	maxDepth  = 512
-	maxFields = 10_000 // of one item, or of the feed itself
+	maxItems = 50_000
+	maxDepth = 512
+
+	// Of one item, or of the feed itself. Texts and addresses have no size here.
+	maxFields   = 10_000
+	maxSkeleton = 4 << 20
 
 	// An item repeats what it inherits, such as a base address or the feed's
 	// authors. These keep a small document from growing without bound.
@@ -39,6 +42,7 @@ var (
 	errCutOff        = fmt.Errorf("%w: the document is cut off before its end", ErrNotAFeed)
 	errTooManyItems  = fmt.Errorf("%w: more than %d items", ErrTooLarge, maxItems)
 	errTooManyFields = fmt.Errorf("%w: an item has more than %d fields", ErrTooLarge, maxFields)
+	errLongFields    = fmt.Errorf("%w: an item has more than %d MiB of names and ids", ErrTooLarge, maxSkeleton>>20)
 	errTooDeep       = fmt.Errorf("%w: nested more than %d deep", ErrTooLarge, maxDepth)
 	errExpands       = fmt.Errorf("%w: more than %d MiB of links and authors", ErrTooLarge, maxExpanded>>20)
 )

@@ -145,6 +145,8 @@ func TestLimits(t *testing.T) {
 		"the most fields":     {inItem(strings.Repeat("<category/>", maxFields)), nil},
 		"one field more":      {inItem(strings.Repeat("<category/>", maxFields+1)), errTooManyFields},
 		"far more fields":     {inItem(strings.Repeat("<category/>", 2*maxItems)), errTooManyFields},
+		"a long field":        {inItem("<guid>" + strings.Repeat("a", maxSkeleton) + "</guid>"), errLongFields},
+		"a long body":         {inItem("<description>" + strings.Repeat("a", maxSkeleton) + "</description>"), nil},
 		"inherited bulk":      {atomDoc(authors + strings.Repeat("<entry><id>a</id></entry>", 100)), errExpands},
 	} {
 		if _, err := Parse([]byte(test.src), "", feedURL); err != test.want || err != nil && !errors.Is(err, ErrTooLarge) {

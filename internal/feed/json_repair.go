@@ -2,7 +2,6 @@ package feed
 
 import (
 	"bytes"
-	"fmt"
 	"strings"
 )
 
@@ -45,7 +44,9 @@ func appendJSONString(out []byte, src string, i int) ([]byte, int) {
 	for i++; i < len(src) && src[i] != '"'; i++ {
 		switch c := src[i]; {
 		case c < ' ':
-			out = fmt.Appendf(out, `\u%04x`, c)
+			if n := strings.IndexByte("\t\n\r", c); n >= 0 {
+				out = append(out, '\\', "tnr"[n])
+			}
 		case c != '\\':
 			out = append(out, c)
 		case isEscape(src[i+1:]):

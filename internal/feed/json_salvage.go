@@ -36,11 +36,10 @@ func salvageItem(raw json.RawMessage) (item jsonfeed.Item) {
 	}
 	var files []jsonfeed.Attachments
 	for _, raw := range listOf(fields["attachments"]) {
-		var file jsonfeed.Attachments
-		fields := as[object](raw)
-		fields.readInto(&file)
-		object{"size_in_bytes": fields["size_in_bytes"]}.readInto(&file) // likewise
-		files = append(files, file)
+		if file := as[object](raw); file["url"] != nil {
+			size, _ := as[json.Number](file["size_in_bytes"]).Int64()
+			files = append(files, jsonfeed.Attachments{URL: as[string](file["url"]), MimeType: as[string](file["mime_type"]), SizeInBytes: size})
+		}
 	}
 	item.Attachments = &files
 	return item

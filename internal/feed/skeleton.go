@@ -37,6 +37,9 @@ func read[Feed any](s *skeleton, parse func(io.Reader) (*Feed, error), fields []
 	if err := s.addFields(fields, in, 0); err != nil {
 		return nil, err
 	}
+	if len(s.xml) > maxSkeleton {
+		return nil, errLongFields
+	}
 	for _, name := range slices.Backward(inside) {
 		s.close(name)
 	}

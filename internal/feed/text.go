@@ -25,6 +25,7 @@ const (
 	undeclared format = iota // as in RSS, where it may or may not be HTML
 	plainFormat
 	htmlFormat
+	xhtmlFormat
 )
 
 func plain(src string) text { return text{src: src, format: plainFormat} }
@@ -36,7 +37,7 @@ func (t text) line() string {
 	switch format {
 	case undeclared:
 		src = semantic.Title(src)
-	case htmlFormat:
+	case htmlFormat, xhtmlFormat:
 		src = semantic.TitleFromHTML(src)
 	case plainFormat:
 		// Whatever the feed declares, "&#8217;" was escaped once too often.
@@ -54,10 +55,10 @@ func (t text) body(base string) (body entry.Body, degraded bool) {
 		return nil, false
 	case format == plainFormat:
 		return semantic.FromText(src), false
-	case format == htmlFormat:
-		return semantic.FromHTML(src, cmp.Or(t.base, base))
-	default:
+	case format == undeclared:
 		return semantic.FromDescription(src, cmp.Or(t.base, base))
+	default:
+		return semantic.FromHTML(src, cmp.Or(t.base, base))
 	}
 }
 
@@ -77,10 +78,11 @@ func (t text) decode() (string, format) {
 	if !t.isXML {
 		return t.src, t.format
 	}
-	switch {
-	case hasInlineHTML(t.src):
+	// In XHTML a CDATA section is text. Elsewhere it is HTML, even beside elements.
+	if hasInlineHTML(t.src) && (t.format == xhtmlFormat || !strings.Contains(t.src, cdataOpen)) {
 		return fromXHTML(t.src), htmlFormat
-	case t.format == plainFormat:
+	}
+	if t.format == plainFormat {
 		return fromXML(t.src, plainFormat), plainFormat
 	}
 	src := fromXML(t.src, htmlFormat)
@@ -95,6 +97,8 @@ func (t text) decode() (string, format) {
 // is empty if that is no text at all, such as an image.
 func (t text) declared(a attrs, isPlainByDefault bool) text {
 	switch kind, _, _ := strings.Cut(strings.ToLower(a.get("type")), ";"); {
+	case strings.Contains(kind, "xhtml"):
+		t.format = xhtmlFormat
 	case strings.Contains(kind, "html"):
 		t.format = htmlFormat
 	case strings.Contains(kind, "/") && !strings.HasPrefix(kind, "text/"):

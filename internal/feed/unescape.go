@@ -18,7 +18,7 @@ func hasInlineHTML(content string) bool {
 		case t.kind == startTag:
 			opened = true
 		default:
-			return opened || t.kind == emptyTag
+			return opened || t.kind == emptyTag && !strings.Contains(content, "&lt;")
 		}
 	}
 	return false
