@@ -20,26 +20,23 @@ func Parse(doc []byte) (Entry, error) {
 	for range d.children() {
 		d.skip()
 	}
-	return d.result(e)
+	d.end()
+	return result(e, d.err)
 }
 
 // ParseHead is like [Parse], but stops where the body begins, and so takes the
 // same short time for any entry. It cannot see damage in the body.
 func ParseHead(r io.Reader) (Entry, error) {
 	d := decoder{xml: xml.NewDecoder(r)}
-	return d.result(d.head())
+	e := d.head()
+	return result(e, d.err)
 }
 
 // head reads up to the start tag of the content.
 func (d *decoder) head() (e Entry) {
-	for root := range d.elements() {
-		if root.Name != (xml.Name{Space: Namespace, Local: "entry"}) {
-			d.fail(fmt.Errorf("<%s> is not an rssd entry", root.Name.Local))
-		}
-		e.ID, e.Revision = root.attr("id"), int(d.number(root.attr("revision"), 32))
-		e.FirstSeen, e.Updated = d.time(root.attr("first-seen")), d.time(root.attr("updated"))
-		break
-	}
+	root := d.root("entry")
+	e.ID, e.Revision = root.attr("id"), int(d.number(root.attr("revision"), 32))
+	e.FirstSeen, e.Updated = d.time(root.attr("first-seen")), d.time(root.attr("updated"))
 	if e.ID == "" || e.Revision < 1 {
 		d.fail(errors.New("the entry lacks its id or revision"))
 	}

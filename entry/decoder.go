@@ -1,8 +1,10 @@
 package entry
 
 import (
+	"bytes"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"strconv"
@@ -33,18 +35,25 @@ func (d *decoder) fail(err error) {
 	}
 }
 
-func (d *decoder) result(e Entry) (Entry, error) {
-	if d.err != nil {
-		return Entry{}, explainEOF(d.err)
+// result returns a document that was read, or else the error alone.
+func result[T any](doc T, err error) (none T, _ error) {
+	if err == io.EOF {
+		return none, errors.New("the file holds no XML element")
+	} else if err != nil {
+		return none, err
 	}
-	return e, nil
+	return doc, nil
 }
 
-func explainEOF(err error) error {
-	if err == io.EOF {
-		return errors.New("the file holds no XML element")
+// root reads up to the document's first start tag, which must have that name.
+func (d *decoder) root(name string) element {
+	for el := range d.elements() {
+		if el.Name != (xml.Name{Space: Namespace, Local: name}) {
+			d.fail(fmt.Errorf("<%s> is not an rssd %s", el.Name.Local, name))
+		}
+		return el
 	}
-	return err
+	return element{}
 }
 
 // token returns the next token, or nil after an error.
@@ -81,6 +90,22 @@ func (d *decoder) children() iter.Seq[element] {
 			} else if !yield(el) {
 				return
 			}
+		}
+	}
+}
+
+// end reads what follows the root element, where only white space and comments
+// may stand.
+func (d *decoder) end() {
+	for d.err == nil {
+		token, err := d.xml.Token()
+		if err == io.EOF {
+			return
+		}
+		d.fail(err)
+		text, _ := token.(xml.CharData)
+		if _, isElement := token.(xml.StartElement); isElement || len(bytes.TrimSpace(text)) > 0 {
+			d.fail(errors.New("there is more after the end of the document"))
 		}
 	}
 }

@@ -34,7 +34,7 @@ func (e *Entry) AppendXML(buf []byte) []byte {
 		w.leaf("enclosure", "", "href", file.URL, "type", file.Type, "length", number(file.Length))
 	}
 
-	w.block("content", []string{"origin", string(e.Origin), "hash", e.ContentHash, "degraded", flag(e.Degraded)}, e.Body)
+	w.block("content", []string{"origin", string(e.Origin), "hash", e.ContentHash, "degraded", boolean(e.Degraded)}, e.Body)
 	w.close("entry")
 	return w.out
 }
@@ -64,11 +64,11 @@ func (n *Node) attrs() []string {
 	case Heading:
 		return []string{"level", number(int64(n.Level))}
 	case List:
-		return []string{"ordered", flag(n.Ordered), "start", n.start()}
+		return []string{"ordered", boolean(n.Ordered), "start", n.start()}
 	case CodeBlock:
 		return []string{"block", "true", "language", n.Language}
 	case Cell:
-		return []string{"header", flag(n.Header)}
+		return []string{"header", boolean(n.Header)}
 	}
 	return nil
 }
@@ -81,7 +81,7 @@ func (n *Node) start() string {
 	return strconv.Itoa(n.firstNumber())
 }
 
-func flag(set bool) string {
+func boolean(set bool) string {
 	if set {
 		return "true"
 	}

@@ -1,6 +1,7 @@
 package entry
 
 import (
+	"bytes"
 	"encoding/xml"
 	"strconv"
 	"time"
@@ -8,16 +9,16 @@ import (
 
 // A Feed describes a feed as it was last polled. It is the document feed.xml.
 type Feed struct {
-	Name        string    `xml:"name,attr"`
-	URL         string    `xml:"url"` // without user and password; empty if it is not polled
-	Title       string    `xml:"title"`
-	Link        string    `xml:"link"`
-	Description string    `xml:"description"`
-	Language    string    `xml:"language"`
-	Tags        []string  `xml:"tag"`
-	Identity    Basis     `xml:"identity"` // BasisContent once its GUIDs were found to rotate
-	State       State     `xml:"state"`
-	RetiredAt   time.Time `xml:"retired-at"`
+	Name        string
+	URL         string // without user and password; empty if it is not polled
+	Title       string
+	Link        string
+	Description string
+	Language    string
+	Tags        []string
+	Identity    Basis // BasisContent once its GUIDs were found to rotate
+	State       State
+	RetiredAt   time.Time
 }
 
 // A State says whether a feed is still subscribed to.
@@ -50,23 +51,41 @@ func (f *Feed) XML() []byte {
 
 // ParseFeed reads the document feed.xml.
 func ParseFeed(doc []byte) (Feed, error) {
-	var v struct {
-		XMLName xml.Name `xml:"https://rssd.dev/entry/1 feed"`
-		Feed
+	d := decoder{xml: xml.NewDecoder(bytes.NewReader(doc))}
+	f := Feed{Name: d.root("feed").attr("name")}
+	for el := range d.children() {
+		switch text := d.text(); el.Name.Local {
+		case "url":
+			f.URL = text
+		case "title":
+			f.Title = text
+		case "link":
+			f.Link = text
+		case "description":
+			f.Description = text
+		case "language":
+			f.Language = text
+		case "tag":
+			f.Tags = append(f.Tags, text)
+		case "identity":
+			f.Identity = Basis(text)
+		case "state":
+			f.State = State(text)
+		case "retired-at":
+			f.RetiredAt = d.time(text)
+		}
 	}
-	if err := xml.Unmarshal(doc, &v); err != nil {
-		return Feed{}, explainEOF(err)
-	}
-	return v.Feed, nil
+	d.end()
+	return result(f, d.err)
 }
 
 // A Status says how a feed's polls are going. It is the document status.xml.
 type Status struct {
-	Name       string   `xml:"name,attr"`
-	Health     Health   `xml:"health"`
-	EntryCount int      `xml:"entry-count"`
-	LastError  *Failure `xml:"last-error"` // nil while Health is OK
-	MovedTo    string   `xml:"moved-to"`   // where a permanent redirect led
+	Name       string
+	Health     Health
+	EntryCount int
+	LastError  *Failure // nil while Health is OK
+	MovedTo    string   // where a permanent redirect led
 }
 
 // Health is the outcome of a feed's last poll.
@@ -83,9 +102,9 @@ const (
 type Failure struct {
 	// Kind is "network", "timeout", "redirect", "not-a-feed", "too-large",
 	// "config", "storage", or "http-" and a status code.
-	Kind    string    `xml:"kind,attr"`
-	Since   time.Time `xml:"since,attr"` // the first of the failures of this kind in a row
-	Message string    `xml:",chardata"`
+	Kind    string
+	Since   time.Time // the first of the failures of this kind in a row
+	Message string
 }
 
 // Error returns the message.
@@ -107,12 +126,20 @@ func (s *Status) XML() []byte {
 
 // ParseStatus reads the document status.xml.
 func ParseStatus(doc []byte) (Status, error) {
-	var v struct {
-		XMLName xml.Name `xml:"https://rssd.dev/entry/1 status"`
-		Status
+	d := decoder{xml: xml.NewDecoder(bytes.NewReader(doc))}
+	s := Status{Name: d.root("status").attr("name")}
+	for el := range d.children() {
+		switch text := d.text(); el.Name.Local {
+		case "health":
+			s.Health = Health(text)
+		case "entry-count":
+			s.EntryCount = int(d.number(text, 32))
+		case "last-error":
+			s.LastError = &Failure{el.attr("kind"), d.time(el.attr("since")), text}
+		case "moved-to":
+			s.MovedTo = text
+		}
 	}
-	if err := xml.Unmarshal(doc, &v); err != nil {
-		return Status{}, explainEOF(err)
-	}
-	return v.Status, nil
+	d.end()
+	return result(s, d.err)
 }

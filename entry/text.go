@@ -187,6 +187,9 @@ func (t *typesetter) hang(first, rest string, width int, content func(width int)
 
 // code sets a code block. A line that is too long goes on after an arrow.
 func (t *typesetter) code(n *Node, width int) (lines []string) {
+	if t.forDiff && n.language() != "" {
+		lines = append(lines, "("+n.language()+")")
+	}
 	for _, line := range n.listing() {
 		line, lead := expandTabs(line), ""
 		for room := width; ; room = width - 2 {

@@ -9,6 +9,8 @@ import (
 type run struct {
 	text   []byte
 	styles []Style // of each byte
+
+	afterImage bool // the last content was an image, so a word must not touch it
 }
 
 func (r *run) add(style Style, text string) {
@@ -18,7 +20,14 @@ func (r *run) add(style Style, text string) {
 	}
 }
 
-func (r run) slice(from, to int) run { return run{r.text[from:to], r.styles[from:to]} }
+// separate adds a space if the run ends with a word or a reference.
+func (r *run) separate() {
+	if last, _ := utf8.DecodeLastRune(r.text); isWordRune(last) || last == ']' || last == '>' {
+		r.add(0, " ")
+	}
+}
+
+func (r run) slice(from, to int) run { return run{text: r.text[from:to], styles: r.styles[from:to]} }
 
 func (t *typesetter) inline(nodes []Node, style Style) (r run) {
 	t.addInline(&r, nodes, style)
@@ -29,11 +38,17 @@ func (t *typesetter) addInline(r *run, nodes []Node, style Style) {
 	for _, n := range asInline(nodes) {
 		switch n.Kind {
 		case Text:
+			if r.afterImage && isWordRune(firstRune([]Node{n})) {
+				r.separate()
+			}
 			r.add(style, inLine(n.Text))
+			r.afterImage = false
 		case Break:
 			r.add(0, "\n")
 		case Image, Embed:
+			r.separate()
 			r.add(style|StyleCaption, placeholder(&n))
+			r.afterImage = true
 			t.addReference(r, n.URL)
 		case Link:
 			t.addInline(r, n.Children, style|StyleLink)

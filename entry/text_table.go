@@ -15,8 +15,9 @@ const (
 	narrowestColumn = 10
 	// A word that is longer than this, such as an address, may be cut.
 	longestWord = 24
-	// A table with more columns is no grid to the eye, however wide the screen.
+	// Past these, a table is no grid to the eye, however wide the screen.
 	mostColumns = 40
+	widestGrid  = 400
 )
 
 // table sets a table as a grid or, if none fits, as a record for each row.
@@ -34,7 +35,7 @@ func (t *typesetter) table(table *Node, width int) []string {
 	if t.forDiff {
 		return t.unaligned(rows)
 	}
-	if widths, fits := columnWidths(rows, columnCount(table), width); fits {
+	if widths, fits := columnWidths(rows, columnCount(table), min(width, widestGrid)); fits {
 		return t.grid(rows, widths, hasHeader(table))
 	}
 	return t.records(rows, width, hasHeader(table))

@@ -144,11 +144,17 @@ func language(pre *html.Node) (name string) {
 		}
 	}
 	name = cmp.Or(name, languageClass(pre))
-	for n, wrappers := pre, 0; wrappers < 2 && n.Parent != nil && n.PrevSibling == nil; wrappers++ {
+	for n, wrappers := pre, 0; wrappers < 2 && n.Parent != nil && isFirst(n); wrappers++ {
 		n = n.Parent
 		name = cmp.Or(name, languageClass(n))
 	}
 	return name
+}
+
+// isFirst reports whether nothing but indentation stands before n in its parent.
+func isFirst(n *html.Node) bool {
+	before := n.PrevSibling
+	return before == nil || before.PrevSibling == nil && before.Type == html.TextNode && strings.TrimSpace(before.Data) == ""
 }
 
 func languageClass(n *html.Node) string {

@@ -101,5 +101,10 @@ func decodeEntities(text string) string {
 	if !strings.Contains(text, "&") {
 		return text
 	}
-	return entityPattern.ReplaceAllStringFunc(text, html.UnescapeString)
+	return entityPattern.ReplaceAllStringFunc(text, func(entity string) string {
+		if decoded := html.UnescapeString(entity); decoded == ";" || !strings.HasSuffix(decoded, ";") {
+			return decoded
+		}
+		return entity // at most its start is one, as in "&copyright;"
+	})
 }

@@ -40,7 +40,11 @@ func parseURL(ref string) *url.URL {
 	if ref == "" {
 		return nil
 	}
-	u, _ := url.Parse(strings.ReplaceAll(ref, "%", "%25"))
+	ref = strings.ReplaceAll(ref, "%", "%25")
+	u, err := url.Parse(ref)
+	if err != nil && !strings.Contains(ref, "//") { // a file name with a colon, as in "12:30.html"
+		u, _ = url.Parse("./" + ref)
+	}
 	return u
 }
 

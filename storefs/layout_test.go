@@ -1,0 +1,67 @@
+package storefs
+
+import (
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+const tidesStem = "20260713T000000Z-9f2c1a3b-spring-tides"
+
+func TestStem(t *testing.T) {
+	published := time.Date(2026, 7, 13, 9, 0, 0, 0, time.FixedZone("", 9*60*60))
+	stem := NewStem(published, "sha256:9f2c1a3b77e0", "Spring tides")
+	name := Name{stem, 12}
+	got := []string{stem.Stamp(), stem.IDPrefix(), stem.Slug(), name.Path("sea"), name.Link().Path("sea"), FeedFile("sea"), StatusFile("sea")}
+	want := []string{
+		"20260713T000000Z", "9f2c1a3b", "spring-tides",
+		"store/sea/entries/" + tidesStem + ".r12.xml", "store/sea/entries/" + tidesStem + ".xml",
+		"store/sea/feed.xml", "store/sea/status.xml",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+	if !stem.Published().Equal(published) {
+		t.Errorf("published %v, want %v", stem.Published(), published)
+	}
+}
+
+var fileNames = map[string]Name{
+	tidesStem + ".xml":     {tidesStem, 0},
+	tidesStem + ".r1.xml":  {tidesStem, 1},
+	tidesStem + ".r10.xml": {tidesStem, 10},
+
+	"":                               {},
+	"feed.xml":                       {},
+	".rssd-tmp-1":                    {},
+	"._" + tidesStem + ".r1.xml":     {},
+	"20260713T000000Z-9f2c1a3b-.xml": {},
+	tidesStem + ".r1":                {},
+	tidesStem + ".r1.xml~":           {},
+	tidesStem + ".r.xml":             {},
+	tidesStem + ".r0.xml":            {},
+	tidesStem + ".r01.xml":           {},
+	tidesStem + ".r-1.xml":           {},
+	tidesStem + ".r9999999999.xml":   {},
+	tidesStem + ".r1 (copy).xml":     {},
+}
+
+func TestParseName(t *testing.T) {
+	for file, want := range fileNames {
+		if got, ok := ParseName(file); got != want || ok != (want != Name{}) {
+			t.Errorf("ParseName(%q) = %#v, %v", file, got, ok)
+		}
+	}
+}
+
+func FuzzParseName(f *testing.F) {
+	for file := range fileNames {
+		f.Add(file)
+	}
+	f.Fuzz(func(t *testing.T, file string) {
+		if name, ok := ParseName(file); ok && (name.String() != file || name.Stem.Slug() == "") {
+			t.Errorf("%q is read as %#v", file, name)
+		}
+	})
+}
