@@ -21,7 +21,7 @@ const maxSubscriptionSize = 64 << 10
 // file has a <name>.
 func decodeSubscription(file []byte) (Subscription, error) {
 	if len(file) > maxSubscriptionSize {
-		return Subscription{}, fmt.Errorf("too large: a subscription may have %d KiB at most (give a list of feeds to rssd import)", maxSubscriptionSize>>10)
+		return Subscription{}, fmt.Errorf("too large: a subscription may have %d KiB at most; a list of feeds is for rssd import", maxSubscriptionSize>>10)
 	}
 	settings, err := readSettings(file)
 	if err != nil {

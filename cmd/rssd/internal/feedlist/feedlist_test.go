@@ -13,7 +13,7 @@ import (
 
 const sampleOPML = `<opml version="2.0"><head><title>Mine</title></head><body>
 <outline text="Tech">
-  <outline text="Go"><outline text="Café &amp; Co" xmlUrl="https://a.example/?x=1&amp;copy=2"/></outline>
+  <outline text="Go"><outline text="Café &amp; Co" xmlUrl="https://a.example/?x=1&amp;copy_id=2"/></outline>
   <outline title="B" xmlUrl="https://b.example/" category="/Daily/AM, /Tech"/>
 </outline>
 <outline text="News"><outline text="B again" xmlUrl="https://b.example/"/></outline>
@@ -21,7 +21,7 @@ const sampleOPML = `<opml version="2.0"><head><title>Mine</title></head><body>
 </body></opml>`
 
 const sampleURLs = `# mine
-https://a.example/?x=1&copy=2 Tech Go "~Café & Co"
+https://a.example/?x=1&copy_id=2 Tech Go "~Café & Co"
 https://b.example/ ~B Tech Daily
 
 https://b.example/ "AM" News
@@ -44,7 +44,7 @@ func describe(feeds []Feed) (lines []string) {
 
 func TestListsAsSaved(t *testing.T) {
 	want := []string{
-		`https://a.example/?x=1&copy=2 "Café & Co" ["Tech" "Go"]`,
+		`https://a.example/?x=1&copy_id=2 "Café & Co" ["Tech" "Go"]`,
 		`https://b.example/ "B" ["Tech" "Daily" "AM" "News"]`,
 		`https://c.example/ "" []`,
 	}
@@ -89,8 +89,9 @@ func TestNothingIsDroppedInSilence(t *testing.T) {
 	for file, want := range map[string][]string{
 		`<opml><outline text="Empty"/>
 		<outline text="Site" htmlUrl="https://ann:s3/cret@a.example/"/>
-		<outline text="Old" isComment="true"><outline xmlUrl="https://b.example/@b"/></outline></opml>`: {
-			"1: skip Empty", "2: unusable https://a.example/", "3: skip https://b.example/@b",
+		<outline text="Old" isComment="true"><outline xmlUrl="https://b.example/@b"/></outline>
+		<outline text="The "C" list" xmlUrl="https://c.example/"/></opml>`: {
+			"1: skip Empty", "2: unusable https://a.example/", "3: skip https://b.example/@b", `https://c.example/ "" []`,
 		},
 		`"query:Unread:unread = \"yes\""
 		"exec:~/bin/mail --password s3cret"
@@ -119,6 +120,7 @@ func TestRefusedLists(t *testing.T) {
 		{"<opml>" + strings.Repeat("<outline>", maxDepth+1), "deep"},
 		{"<opml><outline text='" + strings.Repeat("x", maxFolderName+1) + "'><outline/>", "folder"},
 		{"<opml>" + strings.Repeat("<outline/>", maxFeeds+1), "50000 entries"},
+		{"<opml><outline" + strings.Repeat(" x", maxTag), "1 MiB"},
 		{strings.Repeat("x\n", maxFeeds+1), "50000 entries"},
 		{strings.Repeat(" ", maxSize+1), "16 MiB"},
 	} {

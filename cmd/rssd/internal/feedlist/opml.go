@@ -5,13 +5,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
 )
 
-// Each feed repeats the names of the folders around it, so they are limited.
 const (
+	maxTag = 1 << 20 // bytes
+
+	// Each feed repeats the names of the folders around it.
 	maxDepth      = 32
 	maxFolderName = 256 // bytes
 )
@@ -30,7 +34,8 @@ func parseOPML(text string) ([]Feed, error) {
 		open           []outline
 		started, ended bool
 	)
-	z := html.NewTokenizer(strings.NewReader(text))
+	z := html.NewTokenizer(strings.NewReader(escapeBareAmpersands(text)))
+	z.SetMaxBuf(maxTag)
 	for next := 1; z.Next() != html.ErrorToken; {
 		line := next
 		next += bytes.Count(z.Raw(), []byte("\n"))
@@ -66,6 +71,9 @@ func parseOPML(text string) ([]Feed, error) {
 			return nil, errTooMany
 		}
 	}
+	if errors.Is(z.Err(), html.ErrBufferExceeded) {
+		return nil, fmt.Errorf("too large: a tag or a text may have %d MiB at most", maxTag>>20)
+	}
 	if !ended {
 		return nil, errors.New("the file ends before </opml>: it is cut off, or a quote is not closed")
 	}
@@ -75,12 +83,27 @@ func parseOPML(text string) ([]Feed, error) {
 	return feeds, nil
 }
 
+var ampersand = regexp.MustCompile(`&(#?\w+;)?`)
+
+// escapeBareAmpersands keeps HTML from reading "?a&copy_id=1" as "?a©_id=1".
+func escapeBareAmpersands(text string) string {
+	return ampersand.ReplaceAllStringFunc(text, func(match string) string {
+		if match == "&" {
+			return "&amp;"
+		}
+		return match
+	})
+}
+
 func readOutline(t html.Token, line int) Feed {
 	attrs := map[string]string{}
 	for _, a := range t.Attr {
 		attrs[a.Key] = strings.TrimSpace(a.Val)
 	}
 	f := Feed{Line: line, URL: attrs["xmlurl"], Title: cmp.Or(attrs["text"], attrs["title"])}
+	if slices.ContainsFunc(t.Attr, func(a html.Attribute) bool { return strings.Contains(a.Key, `"`) }) && f.URL != "" {
+		f.Title, f.Note = "", "a stray quote may have cut its title short, so the feed's own is used"
+	}
 	if kind := strings.ToLower(attrs["type"]); kind == "rss" || kind == "atom" {
 		f.URL = cmp.Or(f.URL, attrs["url"])
 	}
