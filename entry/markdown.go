@@ -71,7 +71,7 @@ func escapeLineStart(line string) string {
 	digits := line[:len(line)-len(rest)]
 	switch {
 	case rest == "":
-	case digits == "" && strings.ContainsRune("#+-=:", rune(rest[0])),
+	case digits == "" && strings.ContainsRune("#+-=:|", rune(rest[0])),
 		digits != "" && strings.ContainsRune(".)", rune(rest[0])) && (len(rest) == 1 || rest[1] == ' '):
 		return digits + `\` + rest
 	}

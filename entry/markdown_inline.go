@@ -17,6 +17,9 @@ func markdownInline(nodes []Node, lineBreak string) string {
 		case n.Kind == Text, n.Kind == Image && url == "":
 			out = append(out, escapeMarkdown(n.Text)...)
 		case n.Kind == Break:
+			if bytes.HasSuffix(out, []byte(`\`)) { // some parsers miscount a row of them
+				out = append(out, ' ')
+			}
 			out = append(out, lineBreak...)
 		case n.Kind == Image:
 			out = append(out, "!["+escapeMarkdown(n.Text)+"]"+destination(url, n.Title)...)

@@ -132,7 +132,9 @@ func TestMarkdown(t *testing.T) {
 		{Body{el(Paragraph, of(Strong, "Note:"), text("a "), of(Strong, "b:"), text(" c"))}, "<strong>Note:</strong>a **b:** c"},
 		{Body{el(Paragraph, of(Code, "`a`"), text(" "), of(Code, "<b>"))}, "`` `a` `` `<b>`"},
 		{Body{of(CodeBlock, "```\n<b>")}, "````\n```\n<b>\n````"},
+		{Body{el(Paragraph, text(`a\`), el(Break), text("b"))}, `a\\ \` + "\nb"},
 		{Body{of(Heading, "C #")}, `# C \#`},
+		{Body{el(Paragraph, text("a"), el(Break), text("|-"))}, "a\\\n\\|-"},
 		{Body{table(false, "a|b;c")}, "|  |  |\n| --- | --- |\n| a\\|b | c |"},
 		{Body{el(List, of(ListItem, "a")), el(List, of(ListItem, "b"))}, "- a\n\n<!-- -->\n\n- b"},
 	}
