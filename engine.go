@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"path"
 	"slices"
@@ -45,12 +46,13 @@ type Engine struct {
 	opts    Options
 	client  *fetch.Client
 	watch   func(root string) (watcher, error)
+	jitter  func() float64
 	telling sync.Mutex // keeps the callbacks in order
 }
 
 // NewEngine returns an Engine that writes to store. opts may be nil.
 func NewEngine(store *Store, opts *Options) *Engine {
-	e := &Engine{store: store, opts: opts.withDefaults(), client: newClient(opts), watch: watchRoot}
+	e := &Engine{store: store, opts: opts.withDefaults(), client: newClient(opts), watch: watchRoot, jitter: rand.Float64}
 	for _, feed := range store.memos.Keys() {
 		e.client.Hold(store.memos.Get(feed).pause(wallClock()))
 	}

@@ -22,6 +22,7 @@ type poll struct {
 	client *fetch.Client
 	sub    *Subscription
 	forced bool
+	jitter float64
 	before entry.Status // as the poll found it
 }
 
@@ -31,7 +32,7 @@ type poll struct {
 func (e *Engine) poll(ctx context.Context, sub *Subscription, forced bool, fetched func()) (result Result, err error) {
 	var events []Event
 	err = e.store.update(ctx, sub.Name, func(u *update, damage error) error {
-		p := &poll{update: u, client: e.client, sub: sub, forced: forced, before: u.status}
+		p := &poll{update: u, client: e.client, sub: sub, forced: forced, jitter: e.jitter(), before: u.status}
 		result, err = p.run(ctx, damage, fetched)
 		events = u.queued
 		return err

@@ -3,7 +3,6 @@ package rssd
 import (
 	"cmp"
 	"errors"
-	"math/rand/v2"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -50,21 +49,21 @@ func (p *poll) describe() error {
 // conclude records how a poll ended, in the memo, status.xml and the events.
 func (p *poll) conclude(result Result, err error) Result {
 	describeErr := p.describe()
-	now, jitter := wallClock(), rand.Float64()
+	now := wallClock()
 	interval := schedule.Interval(p.sub.Interval, fetch.IsLoopback(fetch.Host(p.sub.URL)))
 	p.memo.Polled, p.memo.Pause = now, fetch.Pause{}
 
 	if pause, ok := errors.AsType[*fetch.Pause](err); ok {
 		result.Outcome = Throttled
-		p.memo.Pause, p.memo.Due = *pause, schedule.AfterThrottle(now, interval, pause.Until, jitter)
+		p.memo.Pause, p.memo.Due = *pause, schedule.AfterThrottle(now, interval, pause.Until, p.jitter)
 	} else if err = cmp.Or(err, describeErr); err != nil {
 		failure := asFailure(err)
 		result.Outcome, result.Err = Failed, failure
 		p.noteFailure(failure)
-		p.memo.Due = schedule.AfterFailure(now, interval, p.memo.Failures, failure.Kind == "network", jitter)
+		p.memo.Due = schedule.AfterFailure(now, interval, p.memo.Failures, failure.Kind == "network", p.jitter)
 	} else {
 		p.memo.Failures, p.status.Health, p.status.LastError = 0, entry.OK, nil
-		p.memo.Due = schedule.AfterSuccess(now, interval, p.memo.Hints, jitter)
+		p.memo.Due = schedule.AfterSuccess(now, interval, p.memo.Hints, p.jitter)
 	}
 	if result.Feed = p.name; p.status.Health != entry.Gone {
 		result.Next = p.memo.Due

@@ -1,11 +1,8 @@
 package storefs
 
 import (
-	"bytes"
-	"encoding/xml"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"math/rand/v2"
 	"path"
@@ -133,29 +130,4 @@ func (b *Batch) point(l link) error {
 func tempBeside(file string) string {
 	folder, _ := path.Split(file)
 	return folder + tempPrefix + strconv.FormatUint(rand.Uint64(), 36)
-}
-
-// WellFormed parses an XML document strictly, with a parser that shares no
-// code with the one that wrote it, and returns the first flaw.
-func WellFormed(doc []byte) error {
-	d := xml.NewDecoder(bytes.NewReader(doc))
-	for roots, depth := 0, 0; ; {
-		token, err := d.Token()
-		switch token.(type) {
-		case xml.StartElement:
-			depth++
-		case xml.EndElement:
-			if depth--; depth == 0 {
-				roots++
-			}
-		}
-		switch {
-		case err == io.EOF && roots == 1:
-			return nil
-		case err == io.EOF:
-			return fmt.Errorf("%d root elements", roots)
-		case err != nil:
-			return err
-		}
-	}
 }

@@ -1,0 +1,270 @@
+package rssd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// A bell is a watcher that the test rings.
+type bell chan struct{}
+
+func (b bell) changes() <-chan struct{} { return b }
+func (b bell) renew()                   {}
+func (b bell) close()                   {}
+
+// ring tells the daemon of a change, and lets some time pass.
+func (b bell) ring(wait time.Duration) {
+	b <- struct{}{}
+	time.Sleep(wait)
+	synctest.Wait()
+}
+
+// daemon runs a daemon on the simulated clock for as long as during takes.
+func (w *world) daemon(opts Options, during func(bell)) {
+	w.Helper()
+	b := make(bell)
+	w.engine(opts, func(e *Engine) {
+		e.watch = func(string) (watcher, error) { return b, nil }
+		e.jitter = func() float64 { return 0.5 }
+		w.runWhile(e, func() { synctest.Wait(); during(b) })
+	})
+}
+
+func (w *world) runWhile(e *Engine, during func()) {
+	ctx, cancel := context.WithCancel(w.Context())
+	ended := make(chan error)
+	go func() { ended <- e.Run(ctx) }()
+	defer func() { cancel(); w.must(<-ended) }()
+	during()
+}
+
+func hang(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() }
+
+func TestDropInEditAndTakeOut(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.daemon(Options{}, func(b bell) {
+			w.publish("blog", nth(1))
+			b.ring(time.Second)
+			w.wantEntries("blog", "Post 1")
+
+			w.serve(urlOf("hung"), hang)
+			w.subscribe("blog", "<url>"+urlOf("hung")+"</url>")
+			b.ring(time.Second)
+			w.publish("blog", posts(2, 1)...)
+			w.subscribe("blog", "")
+			b.ring(time.Second)
+			w.wantEntries("blog", "Post 1", "Post 2")
+
+			w.remove("feeds.d/blog.xml")
+			w.requested()
+			b.ring(2 * time.Second)
+			w.equal("state", w.feed("blog").State, entry.Retired)
+			time.Sleep(24 * time.Hour)
+			w.equal("requests", w.requested(), []string{})
+		})
+		w.wantEvents("subscription.", SubscriptionAdded, SubscriptionChanged, SubscriptionChanged, SubscriptionRemoved)
+		w.wantEvents("feed.poll-failed")
+	})
+}
+
+func TestEditorsDoNoHarm(t *testing.T) {
+	for name, c := range map[string]struct {
+		save   func(*world, bell)
+		events []EventKind
+	}{
+		"delete and create": {save: func(w *world, b bell) { w.remove("feeds.d/blog.xml"); b.ring(time.Second) }},
+		"a replaced folder": {save: func(w *world, b bell) { w.remove("feeds.d"); b.ring(time.Second); w.must(Init(w.root)) }},
+		"a new file name": {save: func(w *world, b bell) {
+			w.must(os.Rename(w.path("feeds.d/blog.xml"), w.path("feeds.d/Blog.xml")))
+			b.ring(time.Minute)
+			w.remove("feeds.d/Blog.xml")
+		}},
+		"half typed": {func(w *world, b bell) {
+			w.writeFile("feeds.d/blog.xml", "<subscription><url>")
+			b.ring(time.Minute)
+			b.ring(time.Minute)
+		}, []EventKind{SubscriptionInvalid}},
+		"a copy with the same name": {func(w *world, b bell) {
+			w.subscribe("copy", "<name>blog</name>")
+			b.ring(time.Minute)
+			w.remove("feeds.d/copy.xml")
+		}, []EventKind{SubscriptionInvalid, SubscriptionInvalid}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(w *world) {
+				w.publish("blog", nth(1))
+				w.daemon(Options{}, func(b bell) {
+					c.save(w, b)
+					w.subscribe("blog", "")
+					b.ring(time.Minute)
+					w.equal("requests", len(w.requested()), 1)
+					time.Sleep(16 * time.Minute)
+					w.equal("later requests", len(w.requested()), 1)
+				})
+				w.wantEvents("subscription.", c.events...)
+				w.wantEvents("feed.retired")
+			})
+		})
+	}
+}
+
+func TestTheLastGoodVersionIsPolled(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.publish("blog", nth(1))
+		w.daemon(Options{}, func(b bell) {
+			w.writeFile("feeds.d/blog.xml", "<subscription><url>")
+			w.publish("blog", posts(2, 1)...)
+			b.ring(time.Hour)
+		})
+		w.wantEntries("blog", "Post 1", "Post 2")
+	})
+}
+
+func TestTheSlowRescanSeesWhatNoNotificationToldOf(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.daemon(Options{}, func(bell) {
+			w.publish("blog", nth(1))
+			time.Sleep(rescanEvery + time.Second)
+		})
+		w.wantEntries("blog", "Post 1")
+	})
+}
+
+func TestARestartPollsWhatIsDueLongestWaitingFirst(t *testing.T) {
+	simulate(t, func(w *world) {
+		for feed, interval := range map[string]string{"a": "30m", "b": "1d", "c": "5m"} {
+			w.subscribe(feed, "<interval>"+interval+"</interval>")
+			w.publish(feed)
+		}
+		w.poll()
+		w.publish("new")
+		time.Sleep(time.Hour)
+		for pollNow, want := range []map[string]time.Duration{{"new": 0, "c": 1, "a": 2}, {"new": 0, "a": 0, "b": 0, "c": 0}} {
+			start, polled := time.Now(), map[string]time.Duration{}
+			opts := Options{PollNow: pollNow == 1, OnResult: func(r Result) { polled[r.Feed] = time.Since(start) / time.Second }}
+			w.daemon(opts, func(bell) { time.Sleep(time.Minute) })
+			w.equal("seconds until each poll", polled, want)
+		}
+	})
+}
+
+func TestAClockThatIsSetBackLengthensNoWait(t *testing.T) {
+	now := wallClock()
+	f := &daemonFeed{}
+	d := &daemon{feeds: map[string]*daemonFeed{"blog": f}}
+	d.schedule(f, now.Add(time.Minute))
+	d.moveBack(time.Hour)
+	if want := now.Add(-59 * time.Minute); len(d.agenda) != 1 || !d.agenda[0].due.Equal(want) || !f.due.Equal(want) {
+		t.Errorf("the agenda is %v, want %v", d.agenda, want)
+	}
+}
+
+func TestRequestPoll(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.publish("blog", nth(1))
+		w.daemon(Options{}, func(b bell) {
+			ask := func(want string) {
+				t.Helper()
+				time.AfterFunc(time.Millisecond, func() { b <- struct{}{} })
+				result, err := RequestPoll(w.Context(), w.root, "blog")
+				w.must(err)
+				w.equal("result", summarize(result), want)
+			}
+			w.publish("blog", posts(2, 1)...)
+			ask("blog succeeded +1")
+			w.serve(urlOf("blog"), answer(410))
+			ask("blog failed http-410")
+			w.remove("var")
+			ask("blog failed http-410")
+			if _, err := RequestPoll(w.Context(), w.root, "../nope"); !errors.Is(err, ErrNotFound) {
+				t.Errorf("an unknown feed: %v", err)
+			}
+		})
+		w.store(func(*Store) {
+			if _, err := RequestPoll(w.Context(), w.root, "blog"); !errors.Is(err, ErrLocked) || len(w.glob("var/poll/*")) > 0 {
+				t.Errorf("with no daemon: %v", err)
+			}
+		})
+	})
+}
+
+func TestRequestPollEndsWithTheDaemon(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.subscribe("blog", "")
+		time.AfterFunc(time.Second, func() { takeRequests(w.root) }) // and is killed
+		if _, err := RequestPoll(w.Context(), w.root, "blog"); err != errDaemonEnded {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestFollowResumesAndOutlivesVar(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.publish("blog", nth(1))
+		w.poll()
+		last, err := w.reader.LastEvent()
+		w.must(err)
+		ctx, cancel := context.WithCancel(w.Context())
+		var got, want []Event
+		go func() {
+			for ev, err := range w.reader.Follow(ctx, last) {
+				w.equal("error", err, nil)
+				got = append(got, ev)
+			}
+		}()
+		for n, skip := range []int64{last.Seq, 0, 0} {
+			w.publish("blog", nth(n+2))
+			time.Sleep(time.Second)
+			w.poll()
+			want = append(want, w.events("")[skip:]...)
+			time.Sleep(time.Second)
+			w.remove("var")
+		}
+		cancel()
+		synctest.Wait()
+		w.equal("events", got, want)
+	})
+}
+
+// This one runs on the real clock, since it waits for the kernel.
+func TestTheWatcherSeesEachKindOfChange(t *testing.T) {
+	w := newWorld(t)
+	polled := make(chan string, 100)
+	dotfile := filepath.Join(t.TempDir(), "linked.xml")
+	edit := func() {
+		w.must(os.WriteFile(dotfile, fmt.Appendf(nil, "<subscription><url>%s?%d</url></subscription>", urlOf("a"), len(w.events(""))), 0o666))
+	}
+	w.engine(Options{OnResult: func(r Result) { polled <- r.Feed }}, func(e *Engine) {
+		w.runWhile(e, func() {
+			for _, step := range []struct {
+				change func()
+				feed   string
+			}{
+				{func() { w.publish("a") }, "a"},
+				{func() { w.must(os.Rename(w.path("feeds.d"), w.path("old"))); w.must(Init(w.root)); w.publish("b") }, "b"},
+				{func() { w.publish("c") }, "c"},
+				{func() { w.must(os.Rename(w.path("var"), w.path("old/var"))); w.must(request(t.Context(), w.root, "c")) }, "c"},
+				{func() { w.writeFile("var/poll/b", "") }, "b"},
+				{func() { edit(); w.must(os.Symlink(dotfile, w.path("feeds.d/linked.xml"))) }, "linked"},
+				{edit, "linked"},
+			} {
+				step.change()
+				select {
+				case feed := <-polled:
+					w.equal("polled", feed, step.feed)
+				case <-time.After(time.Minute):
+					t.Fatalf("%s was not polled", step.feed)
+				}
+			}
+		})
+	})
+}

@@ -1,0 +1,90 @@
+package rssd
+
+import (
+	"os"
+	"path"
+	"strings"
+	"testing"
+)
+
+func TestCheckNamesEachFault(t *testing.T) {
+	const r1, r2, link = "store/blog/entries/*.r1.xml", "store/blog/entries/*.r2.xml", "store/blog/entries/*-1.xml"
+	replace := func(old, new string) func(*world, string) {
+		return func(w *world, file string) {
+			doc, _ := os.ReadFile(w.path(file))
+			w.writeFile(file, strings.ReplaceAll(string(doc), old, new))
+		}
+	}
+	relink := func(suffix string) func(*world, string) {
+		return func(w *world, file string) {
+			w.remove(file)
+			w.must(os.Symlink(strings.TrimSuffix(path.Base(file), ".xml")+suffix, w.path(file)))
+		}
+	}
+	for _, c := range []struct {
+		file   string
+		damage func(w *world, file string)
+		want   string
+	}{
+		{r1, replace("</entry>", ""), "unexpected EOF"},
+		{r1, replace("</entry>", "</entry>more"), "after the end"},
+		{r1, replace("Body 1", "<blink>Body 1</blink>"), "no <blink> in <paragraph>"},
+		{r1, replace("paragraph>", "row>"), "no <row> in <content>"},
+		{r1, replace("Body 1", "Body one"), "title or body does not match"},
+		{r1, replace("site.example", "other.example"), "content hash"},
+		{r1, replace("id-1", "id-2"), "id is not that of its guid"},
+		{r1, replace("1999-01-01", "1999-01-02"), "does not have its date"},
+		{r1, replace(`name="blog"`, `name="other"`), `belongs to the feed "other"`},
+		{r1, replace(`revision="1"`, `revision="3"`), "holds revision 3"},
+		{r1, replace("feed:summary", "guess"), "origin of its content"},
+		{r1, (*world).remove, "missing"},
+		{r2, replace(`first-seen="2`, `first-seen="1`), "not that of revision 1"},
+		{r2, replace("updated=", "edited="), "updated time"},
+		{link, (*world).remove, "symlink is missing"},
+		{link, relink(".r1.xml"), "does not lead to revision 2"},
+		{link, func(w *world, file string) { w.remove(file); w.writeFile(file, "") }, "not a symlink"},
+		{"store/blog/feed.xml", replace("active", "asleep"), "state is unknown"},
+		{"store/blog/feed.xml", (*world).remove, "missing"},
+		{"store/blog/status.xml", replace(">1<", ">7<"), "counts 7 entries, but there are 1"},
+		{"store/blog/status.xml", replace(">ok<", ">failing<"), "last-error"},
+	} {
+		t.Run(c.want, func(t *testing.T) {
+			w := newWorld(t)
+			w.damaged = true
+			for _, p := range []post{nth(1), nth(1).withBody("Edited")} {
+				w.publish("blog", p)
+				w.poll()
+			}
+			file := w.glob(c.file)[0]
+			c.damage(w, file)
+			faults, err := w.reader.Check()
+			if err != nil || len(faults) != 1 || faults[0].Path != file || !strings.Contains(faults[0].Error(), c.want) {
+				t.Errorf("got %v, %v", faults, err)
+			}
+		})
+	}
+}
+
+func TestCheckNamesStrayFilesAndSecondCopies(t *testing.T) {
+	w := newWorld(t)
+	w.damaged = true
+	w.publish("blog", nth(1))
+	w.poll()
+	original := w.glob("store/blog/entries/*.r1.xml")[0]
+	stem := strings.TrimSuffix(original, ".r1.xml")
+	w.must(os.Link(w.path(original), w.path(stem+"-2.r1.xml")))
+	w.must(os.Symlink("nowhere", w.path(stem+"-3.xml")))
+	w.writeFile("store/blog/entries/notes.xml", "")
+	w.writeFile("store/blog/entries/.rssd-tmp-1", "")
+
+	faults, err := w.reader.Check()
+	w.must(err)
+	var got []string
+	for _, fault := range faults {
+		got = append(got, strings.ReplaceAll(path.Base(fault.Error()), path.Base(stem), "STEM"))
+	}
+	w.equal("faults", got, []string{
+		"STEM-2.r1.xml: STEM has the same id", "STEM-2.xml: the symlink is missing", "STEM-3.xml: the entry has no revision",
+		"notes.xml: its name is not that of an entry", "status.xml: it counts 1 entries, but there are 2",
+	})
+}
