@@ -117,8 +117,8 @@ func (d *document) dropRepetitions() {
 		if i, seen := position[l]; !seen {
 			position[l] = len(kept)
 			kept = append(kept, it)
-		} else if !d.wants(kept[i]) {
-			kept[i] = it // it may be listed again under a category that is wanted
+		} else if !d.wants(kept[i]) || d.bySource[it.SourceHash] != nil {
+			kept[i] = it // it may be listed again under a category that is wanted, or under its stored id
 		}
 	}
 	d.items = kept

@@ -17,13 +17,14 @@ type key struct {
 // traits are what items and entries are compared by.
 type traits struct {
 	key
-	link string
-	text string // the TextHash
-	date time.Time
+	link    string
+	text    string // the TextHash
+	content string // the ContentHash; an item has it only once it is to be matched
+	date    time.Time
 }
 
 func traitsOf(e *entry.Entry) traits {
-	t := traits{key: key{e.Basis, e.GUID}, link: e.Link, text: e.TextHash}
+	t := traits{key: key{e.Basis, e.GUID}, link: e.Link, text: e.TextHash, content: e.ContentHash}
 	switch e.DateOrigin {
 	case entry.DateFeed:
 		t.date = e.Published.UTC()

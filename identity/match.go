@@ -13,34 +13,36 @@ type step struct {
 	fits func(it *item, e *entry.Entry) bool // nil: any such entry
 }
 
-func sameIDAndText(t traits) traits   { return traits{key: t.key, text: t.text} }
-func sameID(t traits) traits          { return traits{key: t.key} }
-func sameButForID(t traits) traits    { return traits{link: t.link, text: t.text, date: t.date} }
-func sameTextAndDate(t traits) traits { return traits{text: t.text, date: t.date} }
-func sameTextAndLink(t traits) traits { return traits{text: t.text, link: t.link} }
-func sameText(t traits) traits        { return traits{text: t.text} }
-func sameLinkAndDate(t traits) traits { return traits{link: t.link, date: t.date} }
-func sameLink(t traits) traits        { return traits{link: t.link} }
+func sameIDAndText(t traits) traits       { return traits{key: t.key, text: t.text} }
+func sameID(t traits) traits              { return traits{key: t.key} }
+func sameButForID(t traits) traits        { return traits{content: t.content, date: t.date} }
+func sameTextDateAndLink(t traits) traits { return traits{text: t.text, date: t.date, link: t.link} }
+func sameTextAndDate(t traits) traits     { return traits{text: t.text, date: t.date} }
+func sameTextAndLink(t traits) traits     { return traits{text: t.text, link: t.link} }
+func sameText(t traits) traits            { return traits{text: t.text} }
+func sameLinkAndDate(t traits) traits     { return traits{link: t.link, date: t.date} }
+func sameLink(t traits) traits            { return traits{link: t.link} }
 
 // steps returns the rules of matching, surest first. Where several entries
 // would fit a rule, the step before it takes the one that is closest.
 func (d *document) steps() []step {
 	if d.Pinned {
 		return []step{
-			{same: sameButForID}, {same: sameTextAndDate}, {same: sameTextAndLink}, {same: sameText},
+			{same: sameButForID}, {same: sameTextDateAndLink}, {same: sameTextAndDate}, {same: sameTextAndLink}, {same: sameText},
 			{same: sameLink, when: d.ownsLink},
 		}
 	}
 	// Without a date, only a text that is the item's alone says which it is.
 	distinct := func(it *item) bool { return !it.date.IsZero() || d.textUses[it.text] == 1 }
-	// A known id shows that the feed goes on as it was, and did not start anew.
-	continues := slices.ContainsFunc(d.items, d.isKnown)
+	// Another item's known id shows that the feed goes on, and did not start anew.
+	known := slices.DeleteFunc(slices.Clone(d.items), func(it *item) bool { return !d.isKnown(it) })
+	continues := func(it *item) bool { return len(known) > 1 || len(known) == 1 && known[0] != it }
 	return []step{
 		{same: sameIDAndText},
-		{same: sameButForID, when: distinct}, {same: sameTextAndDate, when: distinct},
+		{same: sameButForID, when: distinct}, {same: sameTextDateAndLink, when: distinct}, {same: sameTextAndDate, when: distinct},
 		{same: sameID},
 		{same: sameLinkAndDate, when: func(it *item) bool { return d.ownsLink(it) && !it.date.IsZero() }},
-		{same: sameLink, when: func(it *item) bool { return d.ownsLink(it) && continues }, fits: halfEdited},
+		{same: sameLink, when: func(it *item) bool { return d.ownsLink(it) && continues(it) }, fits: halfEdited},
 	}
 }
 
@@ -62,6 +64,7 @@ func (d *document) match() {
 			it.entry, it.unchanged, taken[e] = e, true, true
 		} else {
 			it.mapBody()
+			it.content = ContentHash(it.Item.Item, it.text)
 			open = append(open, it)
 		}
 	}

@@ -99,6 +99,6 @@ func (d *document) freeKey(it *item, issued map[key]int) key {
 func (d *document) entryOf(it *item) entry.Entry {
 	return entry.Entry{
 		Item: it.Item.Item, Feed: d.Feed,
-		SourceHash: it.SourceHash, TextHash: it.text, ContentHash: ContentHash(it.Item.Item, it.text),
+		SourceHash: it.SourceHash, TextHash: it.text, ContentHash: it.content,
 	}
 }

@@ -1,0 +1,167 @@
+package identity_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/identity"
+)
+
+// A story is documents, each followed by what its poll must plan.
+type story []string
+
+// tell also checks that a document which was stored whole has no more to give.
+func tell(t *testing.T, stories map[string]story, setUp ...func(*identity.Rules)) {
+	for name, s := range stories {
+		t.Run(name, func(t *testing.T) {
+			f := newFeed()
+			for _, change := range setUp {
+				change(&f.rules)
+			}
+			var plan identity.Plan
+			for turn := range slices.Chunk(s, 2) {
+				if plan = f.poll(turn[0]); describe(plan) != turn[1] {
+					t.Fatalf("%q\n got %q\nwant %q", turn[0], describe(plan), turn[1])
+				}
+			}
+			if again := f.poll(s[len(s)-2]); plan.Complete() && len(again.Writes) > 0 {
+				t.Errorf("a second poll plans %q", describe(again))
+			}
+		})
+	}
+}
+
+func TestBases(t *testing.T) {
+	tell(t, map[string]story{
+		"a guid":              {"a /a A x 1", "+guid:a"},
+		"else the link":       {"- /a A x 1", "+link:/a"},
+		"else the content":    {"- - A x 1", "+content:A"},
+		"an id is as written": {"HTTP://A/ - A x 2 | http://a - B y 1", "+guid:http://a +guid:HTTP://A/"},
+		"a fragment counts":   {"- /a#2 B y 2 | - /a#1 A x 1", "+link:/a#1 +link:/a#2"},
+
+		"a shared guid":          {"g /b B y 2 | g /a A x 1", "+link:/a +link:/b"},
+		"a shared guid and link": {"g / B y 2 | g / A x 1", "+content:A +content:B"},
+		"a link that becomes shared": {
+			"- / A x 1", "+link:/",
+			"- / B y 2 | - / A x 1", "+content:B"},
+		"a guid that stops being shared": {
+			"g /b B y 2 | g /a A x 1", "+link:/a +link:/b",
+			"g /b B edited 2", "~link:/b"},
+		"the date tells equal texts apart":   {"- - A x 2 | - - A x 1", "+content:A +content:A"},
+		"and after it the enclosures":        {"- - A x 1 2.mp3 | - - A x 1 1.mp3", "+content:A +content:A"},
+		"even by their query":                {"- - A x 1 get?2 | - - A x 1 get?1", "+content:A +content:A"},
+		"an item that is listed twice":       {"a /a A x 1 | a /a A x 1", "+guid:a"},
+		"an item under two guids":            {"a /a A x 1 | b /a A x 1", "+guid:a"},
+		"an item under two guids, reordered": {"a /a A x | b /a A x | c /c A x", "+guid:c +guid:a", "b /a A x | a /a A x | c /c A x", ""},
+
+		"a taken guid gives way to the link": {
+			"0 /a A x 1", "+guid:0",
+			"0 /b B y 2 | 1 /a A x 1", "+link:/b"},
+		"a taken link gives way to the content": {
+			"- /0 A x 1", "+link:/0",
+			"- /0 B y 2 | - /1 A x 1", "~link:/0 +content:B"},
+	})
+	tell(t, map[string]story{"an Atom id": {"a /a A x 1", "+atom-id:a"}},
+		func(r *identity.Rules) { r.GUIDBasis = entry.BasisAtomID })
+	tell(t, map[string]story{"from the link": {"a /a A x 1 | b - B y 2", "+link:/a +content:B", "c /a New new 3", "~link:/a"}},
+		func(r *identity.Rules) { r.From = entry.BasisLink })
+	tell(t, map[string]story{"from the content": {"a /a A x 1", "+content:A", "a /a B y 2", "+content:B"}},
+		func(r *identity.Rules) { r.From = entry.BasisContent })
+}
+
+func TestMatching(t *testing.T) {
+	tell(t, map[string]story{
+		"1: id, title and body": {
+			"b / A x 2 | a / A x 1", "+guid:a +guid:b",
+			"b / A x 1 | a / A x 2", ""},
+
+		"2: title, body and date":      {"a /a A x 1", "+guid:a", "new /a A x 1", ""},
+		"2: a move is an edit":         {"a /a A x 1", "+guid:a", "new /new A x 1", "~guid:a"},
+		"2: not on another date":       {"a /a A x 1", "+guid:a", "b /a A x 2", "+guid:b"},
+		"2: with no date on either":    {"a - A x", "+guid:a", "new - A x", ""},
+		"2: not with a date on one":    {"a - A x", "+guid:a", "b - A x 1", "+guid:b"},
+		"2: not if the text is shared": {"a /a A x", "+guid:a", "c /c A x | b /b A x", "+guid:b +guid:c"},
+		"2: before the id": {
+			"0 /b B y 2 | 1 /a A x 1", "+guid:1 +guid:0",
+			"0 /c C z 3 | 1 /b B y 2 | 2 /a A x 1", "+link:/c"},
+		"2: of two, the one with its link": {
+			"b /b A x 1 | a /a A x 1", "+guid:a +guid:b",
+			"c /a A x 1 new.mp3 | d /b A x 1 new.mp3", "~guid:b ~guid:a"},
+		"2: of two, the one with its enclosure": {
+			"a - A x 1 1.mp3", "+guid:a",
+			"c - A x 1 2.mp3 | b - A x 1 1.mp3", "+guid:c"},
+
+		"3: the id":        {"a /a A x 1", "+guid:a", "a /new New new 2", "~guid:a"},
+		"3: a change back": {"a /a A x 1", "+guid:a", "a /a A y 1", "~guid:a", "a /a A x 1", "~guid:a"},
+		"3: before the link": {
+			"b /b B y 1 | a /a A x 1", "+guid:a +guid:b",
+			"a /b New new 1", "~guid:a"},
+
+		"4: link and date":             {"a /a A x 1", "+guid:a", "new /a New new 1", "~guid:a"},
+		"4: not if the link is shared": {"a / A x 1", "+guid:a", "c / C z 1 | b / B y 1", "+guid:b +guid:c"},
+		"4: link and title": {
+			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
+			"new /b B new 3 | a /a A x 1", "~guid:b"},
+		"4: link and body": {
+			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
+			"new /b New y 3 | a /a A x 1", "~guid:b"},
+		"4: not both, which is a repeat": {
+			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
+			"c /b B y 3 | a /a A x 1", "+guid:c"},
+		"4: not the link alone": {
+			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
+			"c /b C z 3 | a /a A x 1", "+guid:c"},
+		"4: an empty title is no sign": {
+			"b /b - y 2 | a /a A x 1", "+guid:a +guid:b",
+			"c /b - z 3 | a /a A x 1", "+guid:c"},
+		"4: nor is an empty body": {
+			"b /b B - 2 | a /a A x 1", "+guid:a +guid:b",
+			"c /b C - 3 | a /a A x 1", "+guid:c"},
+		"4: not if no id is stored": {"a /a A x 1", "+guid:a", "b /a A y 2", "+guid:b"},
+		"4: not if only its own is": {
+			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
+			"a /b B z 3 | c /a A x 1", "+link:/b"},
+
+		"an entry takes one item": {"a /a A x 1", "+guid:a", "c /c A x 1 | b /a A x 1", "+guid:c"},
+		"a site moves, and goes on": {
+			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
+			"C /C C z 3 | B /B B y 2 | A /A A x 1", "~guid:a ~guid:b +guid:C suspect",
+			"C /C C z 3 | B /B B edited 2", "~guid:b"},
+		"a status feed loses nothing": {
+			"1 / Backup OK 1", "+guid:1",
+			"2 / Backup OK 2", "+guid:2",
+			"4 / Backup OK 4 | 3 / Backup OK 3", "+guid:3 +guid:4"},
+	})
+}
+
+// These are the cases that docs/identity.md lists, under the same names.
+func TestCasesThatCannotBeToldApart(t *testing.T) {
+	tell(t, map[string]story{
+		"a reused id is taken for an edit":                  {"0 /a A x 1", "+guid:0", "0 /b B y 2", "~guid:0"},
+		"a reused link and date are taken for an edit":      {"a / A x 1", "+guid:a", "b / B y 1", "~guid:a"},
+		"a reused link and title are taken for an edit":     {"b /s Backup OK 2 | a /a A x 1", "+guid:a +guid:b", "c /s Backup failed 3 | a /a A x 1", "~guid:b"},
+		"a repeat without a date is taken for the original": {"a - Backup OK", "+guid:a", "b - Backup OK", ""},
+		"a repeat without an id is taken for the original":  {"- - Backup OK 1", "+content:Backup", "- - Backup OK 2", ""},
+		"a change in a query alone is not seen":             {"a - A x 1 get?1", "+guid:a", "b - A x 1 get?2", ""},
+
+		"an edit without id or link is taken for news":    {"- - A x 1", "+content:A", "- - A y 1", "+content:A"},
+		"a move with an edit is taken for news":           {"a /a A x 1", "+guid:a", "A /A A y 1", "+guid:A"},
+		"a new id with a new date is taken for a repeat":  {"a /a A x 1", "+guid:a", "A /a A x 2", "+guid:A"},
+		"a new id with an undated edit is taken for news": {"a /a A x", "+guid:a", "A /a A y", "+guid:A"},
+		"an old undated item with a new id is taken for news": {
+			"c /c C z | b /b B y | a - A x", "+guid:a +guid:b +guid:c",
+			"A - A x", "+guid:A"},
+	})
+}
+
+func TestWants(t *testing.T) {
+	tell(t, map[string]story{
+		"an unwanted item":                 {"b /b B y 2 - ad | a /a A x 1", "+guid:a"},
+		"an unwanted edit":                 {"a /a A x 1", "+guid:a", "a /a A y 1 - ad", ""},
+		"it still shares its guid":         {"g /b B y 2 - ad | g /a A x 1", "+link:/a"},
+		"listed again, as one that is not": {"a /a A x 1 - ad | a /a A x 1 - news", "+guid:a"},
+	}, func(r *identity.Rules) {
+		r.Wants = func(it entry.Item) bool { return len(it.Body) > 0 && !slices.Contains(it.Categories, "ad") }
+	})
+}
