@@ -1,10 +1,16 @@
 package feed
 
 import (
+	"flag"
 	"testing"
 
 	"github.com/rssd-dev/rssd/entry"
 )
+
+func TestMain(m *testing.M) {
+	flag.Set("rapid.seed", "1") // unless the command line gives another
+	m.Run()
+}
 
 const feedURL = "https://feeds.example.net/news/feed.xml"
 

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
 )
 
 const (
@@ -134,24 +135,31 @@ func FuzzParse(f *testing.F) {
 	})
 }
 
-// FuzzNeighbours holds that nothing inside one item changes those around it.
+// checkNeighbours fails unless the items around one with this content are
+// read exactly as they are without it.
+func checkNeighbours(t rapid.TB, content string) {
+	clean, _ := Parse([]byte(rssDoc(first+third)), "", feedURL)
+	doc, err := Parse([]byte(rssDoc(first+"<item>"+content+"</item>"+third)), "", feedURL)
+	switch {
+	case errors.Is(err, ErrTooLarge):
+	case err != nil:
+		t.Fatal(err)
+	case doc.Items[0].SourceHash != clean.Items[0].SourceHash, doc.Items[len(doc.Items)-1].SourceHash != clean.Items[1].SourceHash:
+		t.Fatalf("%q changed or cost a neighbour", content)
+	}
+}
+
+func TestNoMarkupReachesANeighbour(t *testing.T) {
+	pieces := strings.Fields(`<item> </item> <entry> </entry> <title> </title> <description> </description> <channel> </channel> </rss>
+		<x> </x> <p> </p> <media:group> <author> <name> <link href=" " ' < > /> & ; a <![CDATA[ ]]> <!-- -- --> <? ?>`)
+	rapid.Check(t, func(t *rapid.T) {
+		checkNeighbours(t, strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), ""))
+	})
+}
+
 func FuzzNeighbours(f *testing.F) {
 	for _, test := range flawedItems {
-		f.Add(strings.NewReplacer("<item>", "", "</item>", "").Replace(test.src))
+		f.Add(test.src)
 	}
-	clean, err := Parse([]byte(rssDoc(first+third)), "", feedURL)
-	if err != nil {
-		f.Fatal(err)
-	}
-	f.Fuzz(func(t *testing.T, inside string) {
-		doc, err := Parse([]byte(rssDoc(first+"<item>"+inside+"</item>"+third)), "", feedURL)
-		if errors.Is(err, ErrTooLarge) {
-			return
-		} else if err != nil {
-			t.Fatal(err)
-		}
-		if doc.Items[0].SourceHash != clean.Items[0].SourceHash || doc.Items[len(doc.Items)-1].SourceHash != clean.Items[1].SourceHash {
-			t.Errorf("a neighbour was lost or changed: %+v", doc.Items)
-		}
-	})
+	f.Fuzz(func(t *testing.T, content string) { checkNeighbours(t, content) })
 }

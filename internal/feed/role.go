@@ -1,6 +1,7 @@
 package feed
 
-// A role says how an element goes into a skeleton.
+// A role says how an element goes into a skeleton. Those after itemRole are
+// the roles of fields.
 type role int
 
 const (

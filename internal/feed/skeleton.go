@@ -108,7 +108,8 @@ func (s *skeleton) addFields(fields []element, outer scope, depth int) error {
 			if value == "" {
 				continue
 			}
-			seen, e.attrs = append(seen, name), ""
+			seen = append(seen, name)
+			e.attrs = "" // told that a number is HTML, gofeed would parse it
 		}
 		s.open(name, e.attrs, in)
 		if name == "author" && s.isAtom {
@@ -134,6 +135,7 @@ func (s *skeleton) addGroup(name string, e element, in scope, depth int) error {
 	return s.addFields(fields, in, depth+1)
 }
 
+// open writes a start tag, with the attributes that are of use.
 func (s *skeleton) open(name string, a attrs, in scope) {
 	s.xml = append(append(s.xml, '<'), name...)
 	seen := make([]string, 0, 8)
