@@ -47,7 +47,7 @@ func parse(text string) (Set, error) {
 		}
 		records = append(records, record{id, storefs.Stem(stem), Mark(mark)})
 	}
-	return Set{merged(records)}, nil
+	return newSet(merged(records)), nil
 }
 
 // merged sorts records and unites those of one id, so that the lines of two

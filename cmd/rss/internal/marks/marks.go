@@ -3,6 +3,7 @@
 package marks
 
 import (
+	"encoding/binary"
 	"errors"
 	"slices"
 	"strings"
@@ -40,6 +41,22 @@ func byID(a, b record) int { return strings.Compare(a.id, b.id) }
 // share it. The zero Set is empty.
 type Set struct {
 	records []record // sorted by id, which has no scheme here
+	keys    []uint64 // of each record; counting a million entries searches only these
+}
+
+func newSet(records []record) Set {
+	keys := make([]uint64, len(records))
+	for i := range records {
+		keys[i] = keyOf(records[i].id)
+	}
+	return Set{records, keys}
+}
+
+// keyOf packs the digits of an id that a file name has into a number that sorts alike.
+func keyOf(id string) uint64 {
+	var digits [8]byte
+	copy(digits[:], id)
+	return binary.BigEndian.Uint64(digits[:])
 }
 
 // Of returns the marks of an entry.
@@ -54,16 +71,15 @@ func (s Set) Of(e *entry.Entry) Mark {
 // entry's file only if the name leaves its id in doubt: when two ids start
 // alike, or an entry was stored again under another name.
 func (s Set) OfStub(r *rssd.Reader, stub rssd.Stub) Mark {
-	digits := stub.Stem.IDPrefix()
-	first, _ := s.search(digits)
-	i := first
-	for ; i < len(s.records) && strings.HasPrefix(s.records[i].id, digits); i++ {
+	key := keyOf(stub.Stem.IDPrefix())
+	i, found := slices.BinarySearch(s.keys, key)
+	if !found {
+		return 0
+	}
+	for ; i < len(s.keys) && s.keys[i] == key; i++ {
 		if s.records[i].stem == stub.Stem {
 			return s.records[i].mark
 		}
-	}
-	if i == first {
-		return 0
 	}
 	head, _ := r.LoadHead(stub) // a damaged file has no id, and so no marks
 	return s.Of(&head)
@@ -108,6 +124,9 @@ func (s Set) ChangesOf(r *rssd.Reader, stubs []rssd.Stub, mark Mark, on bool) (c
 
 // With returns the set as it is after the changes, taken in order.
 func (s Set) With(changes ...Change) Set {
+	if len(changes) == 0 {
+		return s
+	}
 	changes = slices.Clone(changes)
 	slices.SortStableFunc(changes, func(a, b Change) int { return byID(a.record, b.record) })
 
@@ -129,5 +148,5 @@ func (s Set) With(changes ...Change) Set {
 			records = records[:len(records)-1]
 		}
 	}
-	return Set{append(records, s.records...)}
+	return newSet(append(records, s.records...))
 }

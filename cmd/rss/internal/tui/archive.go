@@ -32,14 +32,21 @@ type archiveMsg struct {
 	err     error // there is no archive
 }
 
-func loadArchive(r *rssd.Reader) (msg archiveMsg) {
+// loadArchive lists the tree. It shows peek the newest entries as soon as it has
+// them, unless they are all that there is.
+func loadArchive(r *rssd.Reader, peek func(archive)) (msg archiveMsg) {
+	const screenful = 500
 	if msg.feeds, msg.err = r.Feeds(); msg.err != nil {
 		return msg
 	}
 	for stub, err := range r.List(rssd.Query{}) {
-		if msg.damage = cmp.Or(msg.damage, err); err == nil {
-			msg.stubs = append(msg.stubs, stub)
+		if msg.damage = cmp.Or(msg.damage, err); err != nil {
+			continue
 		}
+		if len(msg.stubs) == screenful {
+			peek(msg.archive)
+		}
+		msg.stubs = append(msg.stubs, stub)
 	}
 	return msg
 }
@@ -47,7 +54,7 @@ func loadArchive(r *rssd.Reader) (msg archiveMsg) {
 // reload lists again only the feeds that changed.
 func (a archive) reload(r *rssd.Reader, changed feedSet) archiveMsg {
 	if changed == nil {
-		return loadArchive(r)
+		return loadArchive(r, func(archive) {})
 	}
 	msg := archiveMsg{changed: changed}
 	msg.feeds = slices.DeleteFunc(slices.Clone(a.feeds), func(f rssd.FeedInfo) bool { return changed[f.Name] })

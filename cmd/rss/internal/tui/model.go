@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
@@ -28,6 +27,7 @@ type model struct {
 	now      func() time.Time
 
 	archive archive
+	rest    func() archiveMsg // waits for the whole archive, while there is only its start
 	refresh refresh
 	marks   ledger
 	counts  map[string]count // by feed, and under "" for all
@@ -48,33 +48,12 @@ type model struct {
 	message string          // painted; shown until the next key
 }
 
-func newModel(opts Options, now func() time.Time) (*model, error) {
-	m := &model{reader: opts.Reader, settings: opts.Settings, now: now, only: showAll, prompt: newPrompt()}
-	loaded := make(chan error)
-	go func() { loaded <- m.marks.open(opts.Marks) }()
-	tree := loadArchive(m.reader)
-	warning := cmp.Or(<-loaded, tree.damage, opts.Warning)
-	if tree.err != nil {
-		return nil, tree.err
-	}
-	m.archive = tree.archive
-	m.recount(nil)
-	if m.feeds.at = m.feedRow(opts.Feed); opts.Feed != "" {
-		m.focus = entriesPane
-	}
-	m.relist()
-	m.fail(warning)
-	return m, nil
-}
-
 // A minuteMsg keeps relative dates true, and brings in marks made elsewhere.
 type minuteMsg struct{}
 
 func nextMinute() tea.Cmd {
 	return tea.Tick(time.Minute, func(time.Time) tea.Msg { return minuteMsg{} })
 }
-
-func (m *model) Init() tea.Cmd { return nextMinute() }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	cmd := m.handle(msg)
@@ -83,6 +62,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 func (m *model) handle(msg tea.Msg) tea.Cmd {
+	switch msg.(type) {
+	case listedMsg, tea.KeyPressMsg, changedMsg:
+		m.finishStart()
+	}
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height

@@ -23,11 +23,14 @@ func (m *model) statusLine() string {
 		return view.Fit(m.message, m.width)
 	}
 	look := m.look(0)
-	right := m.position()
+	left, right := m.summary(look), m.position()
+	if m.rest != nil {
+		left, right = "Counting…", ""
+	}
 	if m.width >= roomForHints {
 		right += "  " + look.Paint(view.Faint, m.hint())
 	}
-	return view.Fit(spread(look.Paint(view.Reverse, " "+m.mode()+" ")+" "+m.summary(look), " "+right+" ", m.width), m.width)
+	return view.Fit(spread(look.Paint(view.Reverse, " "+m.mode()+" ")+" "+left, " "+right+" ", m.width), m.width)
 }
 
 func (m *model) mode() string {
