@@ -1,6 +1,8 @@
 package main
 
 import (
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -8,6 +10,7 @@ import (
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
+	"github.com/rssd-dev/rssd/storefs"
 )
 
 func markCommand() cli.Command {
@@ -61,7 +64,7 @@ func (s *session) mark(verb string, args []string, all bool) error {
 
 // changesOfRefs fails if any ref is bad, so that nothing is half done.
 func (s *session) changesOfRefs(refs []string, mark marks.Mark, on bool) (changes []marks.Change, _ error) {
-	for _, ref := range refs {
+	for _, ref := range s.shortcuts(refs) {
 		e, err := s.resolve(ref)
 		if err != nil {
 			return nil, err
@@ -69,6 +72,36 @@ func (s *session) changesOfRefs(refs []string, mark marks.Mark, on bool) (change
 		changes = append(changes, marks.ChangeOf(&e.Entry, mark, on))
 	}
 	return changes, nil
+}
+
+// shortcuts turns ids into paths where one listing of the tree can tell. Else
+// each of the hundreds that xargs may pass would cost a listing of its own.
+func (s *session) shortcuts(refs []string) []string {
+	if len(refs) == 1 {
+		return refs
+	}
+	candidates := map[string][]rssd.Stub{}
+	for _, ref := range refs {
+		candidates[storefs.IDPrefix(ref)] = nil
+	}
+	for stub, err := range s.reader.List(rssd.Query{}) {
+		if err != nil {
+			return refs
+		}
+		if known, wanted := candidates[stub.Stem.IDPrefix()]; wanted {
+			candidates[stub.Stem.IDPrefix()] = append(known, stub)
+		}
+	}
+	refs = slices.Clone(refs)
+	for i, ref := range refs {
+		found := candidates[storefs.IDPrefix(ref)]
+		if _, noFeed := s.reader.Feed(ref); len(found) == 1 && noFeed != nil {
+			if head, _ := s.reader.LoadHead(found[0]); strings.HasPrefix(head.ID, "sha256:"+strings.TrimPrefix(ref, "sha256:")) {
+				refs[i] = filepath.Join(s.root, head.Path)
+			}
+		}
+	}
+	return refs
 }
 
 func (s *session) changesOfFeed(args []string, mark marks.Mark, on bool) (changes []marks.Change, _ error) {

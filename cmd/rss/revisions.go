@@ -51,7 +51,7 @@ func (s *session) printRevisions(revisions []entry.Entry, asJSON bool) error {
 	}
 	table := s.table(0)
 	for i, r := range revisions {
-		change := "first seen"
+		change := "oldest"
 		if i > 0 {
 			added, removed := view.WordCounts(&revisions[i-1], &r)
 			change = s.look.Paint(view.Green, fmt.Sprintf("+%d", added)) + " " + s.look.Paint(view.Red, fmt.Sprintf("-%d", removed)) + " words"

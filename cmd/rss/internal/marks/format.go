@@ -26,7 +26,10 @@ var spellings = [...]string{0: "--", Read: "r-", Starred: "-s", Read | Starred: 
 const idLength = 64
 
 func parse(text string) (Set, error) {
-	header, body, _ := strings.Cut(text, "\n")
+	if text == "" {
+		return Set{}, nil
+	}
+	header, body, _ := strings.Cut(strings.TrimPrefix(text, "\uFEFF"), "\n")
 	switch found, ok := strings.CutPrefix(strings.TrimSpace(header), magic); {
 	case !ok:
 		return Set{}, errors.New("it is not a marks file")

@@ -26,7 +26,7 @@ func (m *model) jump(row int) tea.Cmd {
 	case entriesPane:
 		m.selectEntry(row)
 	case readerPane:
-		m.page.top = row
+		m.page.top = max(0, row)
 	}
 	return nil
 }

@@ -110,7 +110,7 @@ func (m *model) findLine(offset, step int) (found bool) {
 	for i := from; 0 <= i && i < len(p.lines); i += step {
 		if m.search.matches(ansi.Strip(p.lines[i])) != nil {
 			if i < p.top || i >= p.top+height {
-				p.top = i - min(above, height/2)
+				p.top = max(0, i-min(above, height/2))
 			}
 			return true
 		}

@@ -3,6 +3,7 @@
 package view
 
 import (
+	"io"
 	"strings"
 	"time"
 
@@ -67,9 +68,14 @@ func (l Look) Highlight(text string, spans [][2]int, rest, marked Style) string 
 // Wrap breaks painted text into lines that fit, each painted on its own.
 func (l Look) Wrap(text string) []string {
 	if l.Width > 0 {
-		text = lipgloss.Wrap(text, l.Width, "")
+		// Wrap lets a hyphen hang over the edge.
+		text = ansi.Hardwrap(ansi.Wrap(text, l.Width, ""), l.Width, true)
 	}
-	return strings.Split(text, "\n")
+	var out strings.Builder
+	restyler := lipgloss.NewWrapWriter(&out)
+	io.WriteString(restyler, text)
+	restyler.Close()
+	return strings.Split(out.String(), "\n")
 }
 
 // Hang wraps painted text beside a margin, which is blank but on the first line.

@@ -68,7 +68,9 @@ func (t *Table) measure() {
 	}
 	total := -len(gutter)
 	for _, width := range t.widths {
-		total += width + len(gutter)
+		if width > 0 {
+			total += width + len(gutter)
+		}
 	}
 	for ; total > t.Width && slices.Max(t.widths) > narrowestColumn; total-- {
 		t.widths[slices.Index(t.widths, slices.Max(t.widths))]--

@@ -1,0 +1,81 @@
+package settings
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+func load(t *testing.T, content string) (*Config, error) {
+	root := t.TempDir()
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	t.Setenv("RSS_CONFIG", "")
+	t.Setenv("BROWSER", "")
+	if err := os.WriteFile(filepath.Join(root, "rss.toml"), []byte(content), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return Load(root)
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	const clean = "width = 100\nsort = \"oldest\"\ndate_format = \"iso\"\n"
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	want := Settings{Width: 100, Sort: Oldest, DateFormat: "iso", Number: 50}
+	for name, content := range map[string]string{
+		"clean":                clean,
+		"BOM":                  "\uFEFF" + clean,
+		"UTF-16":               utf16,
+		"CRLF":                 strings.ReplaceAll(clean, "\n", "\r\n"),
+		"a comment in Latin-1": "# gr\xf6\xdfer\n" + clean,
+		"loosely typed":        "  Width='100' # wide\n\nSORT = ' Oldest '\ndate-format = 'ISO'",
+	} {
+		if c, err := load(t, content); err != nil || c.Settings != want || c.Warnings != nil {
+			t.Errorf("%s: got %+v, %v", name, c, err)
+		}
+	}
+}
+
+func TestFaultsAreNamed(t *testing.T) {
+	for content, want := range map[string]string{
+		"width = -1":               `rss.toml: width cannot be "-1": want a number of columns`,
+		"width = 80.5":             `width cannot be "80.5"`,
+		"number = true":            `number cannot be`,
+		`sort = "title"`:           "want newest or oldest",
+		`date_format = "%Q"`:       "%Q is no part of a date",
+		`date_format = "dd.mm"`:    "want relative, iso, or a pattern",
+		"\nsort = oldest":          "rss.toml:2: ",
+		"width = 1\nWidth = 2":     "width is set twice",
+		strings.Repeat("#", 70000): "64 KiB at most",
+	} {
+		if _, err := load(t, content); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.30q: got %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestATableIsNotPassedOverInSilence(t *testing.T) {
+	if c, err := load(t, "[rss]\nwidth = 100"); err != nil || len(c.Warnings) != 1 || !strings.Contains(c.Warnings[0].Error(), "[rss] is ignored") {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
+func TestOnlyWebAndMailAddressesOpen(t *testing.T) {
+	for address, want := range map[string]bool{
+		"HTTPS://example.org/": true, "mailto:team@example.org": true, "file:///tmp/note": false, "--help": false, "notes.txt": false,
+	} {
+		if _, err := Browser("true").Command(address); (err == nil) != want {
+			t.Errorf("%s: got %v", address, err)
+		}
+	}
+}
+
+func TestInTerminal(t *testing.T) {
+	for browser, want := range map[Browser]bool{"/usr/bin/w3m -N": true, "firefox": false, "": false} {
+		if got := browser.InTerminal(); got != want {
+			t.Errorf("%q: got %t", browser, got)
+		}
+	}
+}

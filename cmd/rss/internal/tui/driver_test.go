@@ -1,0 +1,115 @@
+package tui
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/treetest"
+)
+
+// A driver stands in for Bubble Tea: keys go in, and frames come out.
+type driver struct {
+	testing.TB
+	tree treetest.Tree
+	opts Options
+	m    *model
+
+	slow    bool // commands wait for finish
+	pending []tea.Cmd
+	sent    []string // messages meant for Bubble Tea itself
+}
+
+// newDriver returns a driver of the sample tree that has not started yet.
+func newDriver(t testing.TB) *driver {
+	tree := treetest.Sample(t, t.TempDir())
+	file := marks.File(filepath.Join(t.TempDir(), "marks"))
+	return &driver{TB: t, tree: tree, opts: Options{Reader: tree.Reader(), Marks: file, Settings: settings.Default()}}
+}
+
+func (d *driver) start(width, height int) *driver {
+	var err error
+	if d.m, err = newModel(d.opts, func() time.Time { return treetest.Day(11) }); err != nil {
+		d.Fatal(err)
+	}
+	return d.send(tea.WindowSizeMsg{Width: width, Height: height})
+}
+
+func (d *driver) send(msg tea.Msg) *driver {
+	_, cmd := d.m.Update(msg)
+	if d.pending = append(d.pending, cmd); !d.slow {
+		d.finish()
+	}
+	return d
+}
+
+// finish runs the commands that wait, and those that follow from them.
+func (d *driver) finish() *driver {
+	for d.slow = false; len(d.pending) > 0; {
+		cmd := d.pending[0]
+		if d.pending = d.pending[1:]; cmd == nil {
+			continue
+		}
+		switch msg := cmd().(type) {
+		case nil:
+		case tea.BatchMsg:
+			d.pending = append(d.pending, msg...)
+		case archiveMsg, savedMsg, caughtUpMsg, foundMsg, error:
+			d.send(msg)
+		default:
+			d.sent = append(d.sent, fmt.Sprintf("%T %v", msg, msg))
+		}
+	}
+	return d
+}
+
+var keyPattern = regexp.MustCompile(`<[^<>]+>|.`)
+
+// press types keys as vim writes them: "3j<Enter><C-d>".
+func (d *driver) press(keys string) *driver {
+	named := map[string]rune{"<Enter>": tea.KeyEnter, "<Esc>": tea.KeyEscape, "<Tab>": tea.KeyTab, "<BS>": tea.KeyBackspace}
+	for _, key := range keyPattern.FindAllString(keys, -1) {
+		switch {
+		case named[key] != 0:
+			d.send(tea.KeyPressMsg{Code: named[key]})
+		case strings.HasPrefix(key, "<C-"):
+			d.send(tea.KeyPressMsg{Code: rune(key[3]), Mod: tea.ModCtrl})
+		default:
+			d.send(tea.KeyPressMsg{Code: []rune(key)[0], Text: key})
+		}
+	}
+	return d
+}
+
+var trailingSpace = regexp.MustCompile(`(?m) +$`)
+
+func (d *driver) frame() string {
+	return trailingSpace.ReplaceAllString(ansi.Strip(d.m.View().Content), "") + "\n"
+}
+
+// see checks that the frame matches each pattern, or with "!" before it does not.
+func (d *driver) see(patterns ...string) *driver {
+	d.Helper()
+	for _, pattern := range patterns {
+		if bare, negated := strings.CutPrefix(pattern, "!"); regexp.MustCompile("(?m)"+bare).MatchString(d.frame()) == negated {
+			d.Errorf("want %s in:\n%s", pattern, d.frame())
+		}
+	}
+	return d
+}
+
+// addPosts adds a feed whose entries, from the top, are Post 1 to Post n.
+func (d *driver) addPosts(feed string, n int) *driver {
+	for i := 1; i <= n; i++ {
+		d.tree.Put(d.tree.Post(feed, -i, fmt.Sprint("Post ", i), "<p>Text.</p>"))
+	}
+	return d
+}

@@ -1,0 +1,255 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"testing/synctest"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+)
+
+// TestFrames holds whole screens. UPDATE=1 writes them anew.
+func TestFrames(t *testing.T) {
+	var got strings.Builder
+	for _, c := range []struct {
+		width, height int
+		keys          string
+	}{
+		{80, 16, ""}, {80, 16, "jj"}, {80, 16, "l2j<Enter>sd"}, {80, 24, "?"},
+		{140, 10, "l:links<Enter>"}, {36, 7, "l"}, {36, 7, "l<Enter>"},
+	} {
+		fmt.Fprintf(&got, "== %dx%d %q\n%s\n", c.width, c.height, c.keys, newDriver(t).start(c.width, c.height).press(c.keys).frame())
+	}
+	if os.Getenv("UPDATE") != "" {
+		os.WriteFile("testdata/frames.txt", []byte(got.String()), 0o666)
+	}
+	want, _ := os.ReadFile("testdata/frames.txt")
+	if diff := cmp.Diff(string(want), got.String()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestKeys(t *testing.T) {
+	for keys, want := range map[string][]string{
+		"lG":                                   {"5/5", "›● +A note with"},
+		"lGgg":                                 {"1/5"},
+		"l99j2k":                               {"3/5"},
+		"l4G":                                  {"4/5"},
+		"l:2<Enter>":                           {"2/5"},
+		"l3<Esc>j":                             {"2/5"},
+		"l<C-d><C-d><C-u>":                     {"2/5"},
+		"l<Enter>":                             {" reader ", "4 unread", "› +Foxes"},
+		"l<Enter>hh":                           {" feeds "},
+		"lmjsm":                                {"3 unread", "› ★ +Episode"},
+		"lmm":                                  {"5 unread"},
+		"lJJK":                                 {" reader ", "3 unread", "› +Episode"},
+		"ld":                                   {"has not been edited"},
+		"l3Gdd":                                {" entries ", "!five"},
+		"?<Esc>":                               {" feeds "},
+		"<Tab>":                                {"1/5"},
+		"ljmk<Tab>":                            {"3/5", "4 unread"},
+		"l<Enter><Tab>":                        {"› +Episode", "3 unread"},
+		"j:catchup<Enter>l<Tab>":               {"›news", "›● +Episode", "2 unread"},
+		":catchup<Enter><Tab>":                 {"Nothing is unread"},
+		":e ne<Enter>":                         {"Town News", "1/2", "!Foxes"},
+		":e b<Tab>":                            {"^:e blog$"},
+		":e news<Enter>:e<Enter>":              {"All feeds · 5 unread"},
+		":e blgo<Enter>":                       {`no feed "blgo" \(did you mean "blog"\?\)`},
+		":e down<Enter>sdoy<Enter>":            {"This feed is failing: 404"},
+		":only edited<Enter>l":                 {"1/1", "only edited", "Prices"},
+		":only starred<Enter>":                 {"No entry here is starred"},
+		"lmj:only unread<Enter>mr":             {"1/4", "› +Episode"},
+		"lj:set sort=oldest<Enter>0":           {"4/5", "›● +Episode"},
+		":set width=20<Enter>":                 {"│ blog · The field$", "^width=20$"},
+		":set date_format=%d.%m.<Enter>":       {`Foxes +blog +05\.01\.`},
+		":set width=wide<Enter>":               {`width cannot be "wide"`},
+		":set<Enter>":                          {"^width=80 browser= sort=newest"},
+		":lnks<Enter>":                         {`unknown command "lnks" \(did you mean "links"\?\)`},
+		":open 3<Enter>":                       {"there is no link 3: the entry has 2 links"},
+		":x<BS><BS>j":                          {"›blog"},
+		"/new<Enter>":                          {"›news"},
+		"/euros<Enter>":                        {" entries ", "3/5"},
+		"l/COSTS<Enter>":                       {"1/5"},
+		"l/costs<Enter>n":                      {"3/5"},
+		"l/costs<Enter>nn":                     {"›● +Foxes", "round the end"},
+		"lG/costs<Enter>GN":                    {"3/5"},
+		"l/costs -fox<Enter>":                  {"3/5"},
+		"l/wolf<Enter>":                        {"no match for wolf"},
+		"l<Enter>/euros<Enter>":                {" reader ", "nine euros", "3 unread"},
+		":set sort=oldest<Enter>l/s<Enter>ggn": {"2/5"},
+	} {
+		t.Run(keys, func(t *testing.T) { newDriver(t).start(90, 13).press(keys).see(want...) })
+	}
+}
+
+func TestSearchInALongEntry(t *testing.T) {
+	d := newDriver(t)
+	filler := strings.Repeat("<p>More.</p>", 20)
+	d.tree.Put(d.tree.Post("blog", 9, "Long", filler+"<p>First owl.</p>"+filler+"<p>Second owl.</p>"+filler))
+	d.start(80, 24).press("l/owl<Enter>").see("First owl").press("<Enter>n").see("Second owl", "!First").press("N").see("First owl")
+	if !strings.Contains(d.m.View().Content, "\x1b[7mowl") {
+		t.Error("the match is not highlighted")
+	}
+}
+
+func TestASearchBlocksNoKey(t *testing.T) {
+	d := newDriver(t).start(80, 24)
+	d.slow = true
+	d.press("l/euros<Enter>").see("Searching for euros").press("j").see("2/5").finish().see("2/5")
+
+	d.slow = true
+	d.press("n<Enter>").see("!reader").finish().see(" reader ", "› +✎ Prices", "4 unread")
+}
+
+func TestOpenAndYank(t *testing.T) {
+	d := newDriver(t)
+	opened := filepath.Join(t.TempDir(), "opened")
+	d.opts.Settings.Browser = settings.Browser(`sh -c 'echo "$1" >> "$0"' "` + opened + `"`)
+	d.start(80, 24).press("lo:open 2<Enter>1y").see("Copied https://example.org/one")
+	if got, _ := os.ReadFile(opened); string(got) != "https://example.org/blog/5\nhttps://example.org/two\n" {
+		t.Errorf("opened %q", got)
+	}
+	if want := []string{"tea.setClipboardMsg https://example.org/one"}; !slices.Equal(d.sent, want) {
+		t.Errorf("sent %q", d.sent)
+	}
+	d.press(":set browser=false<Enter>o").see("the browser false failed")
+}
+
+func TestQuittingWaitsForTheMarks(t *testing.T) {
+	d := newDriver(t).start(80, 24)
+	d.slow = true
+	d.press("lmjmjsmmq").finish()
+	if len(d.sent) != 1 || !strings.HasPrefix(d.sent[0], "tea.QuitMsg") {
+		t.Errorf("sent %q", d.sent)
+	}
+	d.start(80, 24).see("3 unread", "●★✎ Prices")
+}
+
+func TestMarksOfAnotherProgramAreKept(t *testing.T) {
+	d := newDriver(t).start(80, 24)
+	other := *d
+	other.start(80, 24).press("lGm")
+	d.press("lm").see("3 unread")
+}
+
+func TestUnreadableMarks(t *testing.T) {
+	d := newDriver(t)
+	os.WriteFile(string(d.opts.Marks), []byte("damaged"), 0o600)
+	d.start(80, 24).see("cannot read the marks").press("l<Enter>").see("cannot read the marks", "›● +Foxes", "Findings")
+}
+
+func TestADamagedEntry(t *testing.T) {
+	d := newDriver(t)
+	d.tree.Write(d.tree.Put(d.tree.Post("blog", 9, "Torn", "")).Path(), []byte("<entry"))
+	d.start(200, 24).press("l<Enter>").see(`\(damaged\) torn`, "torn.r1.xml: ", "Foxes").press("J").see("Findings")
+}
+
+func TestLiveUpdatesLeaveTheCursorOnItsEntry(t *testing.T) {
+	d := newDriver(t).addPosts("posts", 40).start(80, 24).press(":e posts<Enter>20G")
+	row := func() int { return strings.Count(strings.Split(d.frame(), "›●")[0], "\n") }
+	before := row()
+	d.tree.Put(d.tree.Post("posts", 9, "Just in", ""))
+	d.tree.Put(d.tree.Post("added", 8, "A new feed", ""))
+	d.tree.Edit(d.tree.Post("posts", -20, "Post 20", ""), 10, "<p>Corrected.</p>")
+	d.send(changedMsg{feedSet{"posts": true, "added": true}}).see("›posts +41", " added +1", "›● ✎ Post 20", "21/41", "Corrected")
+	if row() != before {
+		t.Errorf("the cursor went from row %d to %d", before, row())
+	}
+
+	d.press(":e<Enter>").see(`›● +Just in.*\n.*A new feed.*\n.*Foxes`)
+	os.RemoveAll(filepath.Join(d.tree.Root, "store/posts"))
+	d.send(changedMsg{feedSet{"posts": true}}).see("!posts", "1/6")
+}
+
+func TestChangesDuringAReloadAreNotLost(t *testing.T) {
+	d := newDriver(t).start(80, 24)
+	_, reload := d.m.Update(changedMsg{feedSet{"blog": true}})
+	stale := reload()
+	for _, feed := range []string{"blog", "news"} {
+		d.tree.Put(d.tree.Post(feed, 9, "Late in "+feed, ""))
+		d.send(changedMsg{feedSet{feed: true}})
+	}
+	d.send(stale).see("Late in blog", "Late in news")
+}
+
+func TestFollowGathersEvents(t *testing.T) {
+	for log, want := range map[string]feedSet{
+		`{"seq":1,"event":"entry.new","feed":"a"} {"seq":2,"event":"feed.unchanged","feed":"b"} {"seq":3,"event":"feed.poll-failed","feed":"c"}`: {"a": true, "c": true},
+		`{"seq":1,"event":"daemon.started"} {"seq":2,"event":"entry.new","feed":"a"}`:                                                            nil,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			tree := fstest.MapFS{"var/events.jsonl": {Data: []byte(strings.ReplaceAll(log, " ", "\n") + "\n")}}
+			ctx, cancel := context.WithTimeout(t.Context(), 10*settleTime)
+			defer cancel()
+			var got []tea.Msg
+			follow(ctx, rssd.NewReader(tree), rssd.Event{}, func(msg tea.Msg) { got = append(got, msg) })
+			if diff := cmp.Diff([]tea.Msg{changedMsg{want}}, got, cmp.AllowUnexported(changedMsg{})); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+// A watchedTree records which entries are opened.
+type watchedTree struct {
+	fs.FS
+	opened map[string]bool
+}
+
+func (w watchedTree) Open(name string) (fs.File, error) {
+	if strings.Contains(name, "/entries/") {
+		w.opened[name] = true
+	}
+	return w.FS.Open(name)
+}
+
+func TestALargeArchiveOpensOnlyWhatIsShown(t *testing.T) {
+	d := newDriver(t).addPosts("posts", 600)
+	tree := watchedTree{os.DirFS(d.tree.Root), map[string]bool{}}
+	d.opts.Reader = rssd.NewReader(tree)
+	d.start(160, 11).see("Foxes", "Post 5")
+	if len(tree.opened) != 10 {
+		t.Errorf("opened %d entries for 10 rows", len(tree.opened))
+	}
+	d.press("lG").see("605/605", "605 unread", "›● +Post 600")
+}
+
+func TestStartingInAFeedOrInNothing(t *testing.T) {
+	d := newDriver(t)
+	d.opts.Feed = "news"
+	d.start(80, 24).see(" entries +Town News", "!Foxes")
+	d.opts.Feed, d.opts.Reader = "", rssd.NewReader(fstest.MapFS{})
+	d.start(80, 24).press("jlG<Enter><Tab>/a<Enter>nJ").see("Nothing is stored yet")
+}
+
+func TestAnyKeysAtAnySizeFillTheScreenAndNoMore(t *testing.T) {
+	d := newDriver(t).addPosts("posts", 30)
+	d.tree.Put(d.tree.Post("blog", 9, "日本語 \u009b31m\u202e 👩‍🔬", "<pre>a\tb\u009d</pre><p><a href='/"+strings.Repeat("long", 60)+"'>x</a></p>"))
+	keys := rapid.SampledFrom(strings.Fields(`j k h l G gg 7 <C-d> <C-b> <Enter> <Esc> <Tab> J K d m s ? n N r q : /
+		/o<Enter> :links<Enter> :only␣unread<Enter> :only<Enter> :e␣down<Enter> :set␣width=1<Enter> :set␣sort=oldest<Enter>`))
+	rapid.Check(t, func(t *rapid.T) {
+		d.start(80, 24)
+		for range 12 {
+			size := tea.WindowSizeMsg{Width: rapid.IntRange(1, 220).Draw(t, "width"), Height: rapid.IntRange(1, 40).Draw(t, "height")}
+			d.send(size).press(strings.ReplaceAll(keys.Draw(t, "keys"), "␣", " "))
+			lines := strings.Split(d.m.View().Content, "\n")
+			tooWide := slices.ContainsFunc(lines, func(line string) bool { return ansi.StringWidth(line) > size.Width })
+			if len(lines) != size.Height || tooWide || strings.ContainsAny(d.m.View().Content, "\t\u009b\u009d\u202e") {
+				t.Fatalf("at %v:\n%s", size, d.frame())
+			}
+		}
+	})
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/rssd-dev/rssd/cmd/rss/internal/treetest"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"rss": main}) }
+
+// TestScripts runs testdata/*.txtar, each on its own copy of [treetest.Sample].
+// There, "post FEED DAY TITLE HTML" adds an entry, with Go's escapes in the
+// title, and "status N ARGS" runs rss and checks its exit status.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		UpdateScripts:       os.Getenv("UPDATE") != "",
+		Setup: func(env *testscript.Env) error {
+			env.Values["tree"] = treetest.Sample(t, filepath.Join(env.WorkDir, "root"))
+			env.Setenv("RSSD_ROOT", filepath.Join(env.WorkDir, "root"))
+			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
+			env.Setenv("TZ", "UTC")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"post": post, "status": status},
+	})
+}
+
+func post(ts *testscript.TestScript, _ bool, args []string) {
+	tree := ts.Value("tree").(treetest.Tree)
+	day, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	title, err := strconv.Unquote(`"` + args[2] + `"`)
+	ts.Check(err)
+	tree.Put(tree.Post(args[0], day, title, args[3]))
+}
+
+func status(ts *testscript.TestScript, _ bool, args []string) {
+	got := 0
+	if exit, ok := ts.Exec("rss", args[1:]...).(interface{ ExitCode() int }); ok {
+		got = exit.ExitCode()
+	}
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("rss ended with status %d", got)
+	}
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/treetest"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+)
+
+// The scripts have no terminal, so what only a terminal gets is tested here.
+func TestListsOnATerminal(t *testing.T) {
+	t.Setenv("XDG_DATA_HOME", t.TempDir())
+	tree := treetest.Sample(t, t.TempDir())
+	for columns, want := range map[int]string{
+		70: `
+d818f0df  2d ago  blog  ●   Foxes
+          Findings The quick brown fox reads the first and the second…
+8489922e  4d ago  blog  ● ✎ Prices
+          Kept. It costs nine euros.
+FEED  UNREAD  ALL  HEALTH   TITLE      TAGS
+blog       3    3  ok       The Blog   Go,work
+down       0    0  failing  Down
+  └ 404 Not Found (since 2025-01-06 12:00)
+news       2    2  ok       Town News
+`,
+		32: `
+d818f0df  ●   Foxes
+          Findings The quick br…
+8489922e  ● ✎ Prices
+          Kept. It costs nine e…
+FEED  UNREAD  ALL  HEALTH
+blog       3    3  ok
+down       0    0  failing
+  └ 404 Not Found (since 2025-
+    01-06 12:00)
+news       2    2  ok
+`,
+	} {
+		var out strings.Builder
+		s := &session{
+			root: tree.Root, reader: newReader(tree.Root), config: &settings.Config{Settings: settings.Default()},
+			out: &out, columns: columns, look: view.Look{Dates: view.Relative, Now: treetest.Day(7)},
+		}
+		s.list(&selection{Query: rssd.Query{Text: "costs -wolf e"}}, false)
+		feeds, _ := s.countedFeeds("")
+		s.printFeeds(feeds)
+		if diff := cmp.Diff(want[1:], out.String()); diff != "" {
+			t.Errorf("at %d columns: %s", columns, diff)
+		}
+	}
+}
+
+func TestPager(t *testing.T) {
+	for _, c := range []struct{ program, text, wantShown, wantPaged string }{
+		{"cat", "1\n2\n", "1\n2\n", ""},
+		{"cat", "1\n2\n3\n4\n", "", "1\n2\n3\n4\n"},
+		{"no-such-pager", "1\n2\n3\n4\n", "1\n2\n3\n4\n", ""},
+	} {
+		var shown strings.Builder
+		file := filepath.Join(t.TempDir(), "paged")
+		p := &pager{terminal: &shown, rows: 3, command: c.program + " > '" + file + "'", wait: func() {}}
+		for line := range strings.Lines(c.text) {
+			io.WriteString(p, line)
+		}
+		p.Close()
+		if paged, _ := os.ReadFile(file); shown.String() != c.wantShown || string(paged) != c.wantPaged {
+			t.Errorf("%s, %q: shown %q, paged %q", c.program, c.text, &shown, paged)
+		}
+	}
+}
