@@ -78,6 +78,10 @@ type Stub struct {
 // Path returns the file of the stub's revision, from the root.
 func (s Stub) Path() string { return s.name().Path(s.Feed) }
 
+// Symlink returns the path of the entry's symlink, from the root, as its events
+// have it. No edit changes it, so it can serve as the entry's key.
+func (s Stub) Symlink() string { return s.name().Link().Path(s.Feed) }
+
 // Compare orders stubs by date, oldest first. It returns 0 for any two
 // revisions of one entry, and for nothing else.
 func (s Stub) Compare(other Stub) int {
@@ -139,7 +143,7 @@ func (r *Reader) parse(s Stub, doc []byte) (entry.Entry, error) {
 	if err != nil {
 		return e, unreadable(s.Path(), err)
 	}
-	e.Feed, e.Path = s.Feed, s.name().Link().Path(s.Feed)
+	e.Feed, e.Path = s.Feed, s.Symlink()
 	if target, _ := fs.ReadLink(r.fsys, e.Path); target != s.name().String() {
 		e.Path = s.Path()
 	}

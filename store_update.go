@@ -163,7 +163,7 @@ func (u *update) queueSuppressed(plan identity.Plan) {
 
 func entryData(e *entry.Entry) EventData {
 	stub, _ := StubOf(e)
-	return EventData{ID: e.ID, Path: stub.name().Link().Path(stub.Feed), Title: e.Title, Link: e.Link, Revision: e.Revision}
+	return EventData{ID: e.ID, Path: stub.Symlink(), Title: e.Title, Link: e.Link, Revision: e.Revision}
 }
 
 // tally returns the result of a plan that was carried out.
