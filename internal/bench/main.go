@@ -1,0 +1,120 @@
+// Bench measures rssd and rss against their peers on generated feeds, checks
+// that all did the same work, and prints Markdown tables. Run it in a checkout:
+//
+//	go run ./internal/bench [flags] [poll] [read] [growth]
+//
+// It needs Linux, GNU time, newsboat, sqlite3, sfeed, curl and ripgrep.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/spf13/pflag"
+)
+
+// A bench is one run of the benchmark.
+type bench struct {
+	runs      int
+	scale     float64
+	latencies []time.Duration
+	programs  []string
+	cases     []string
+	idle      time.Duration
+	serve     bool
+	rssd, rss string // the binaries
+
+	ctx     context.Context
+	scratch string
+}
+
+func main() {
+	log.SetFlags(0)
+	var b bench
+	pflag.IntVar(&b.runs, "runs", 5, "take the median of so many runs")
+	pflag.Float64Var(&b.scale, "scale", 1, "multiply the size of every workload by this")
+	pflag.DurationSliceVar(&b.latencies, "latency", []time.Duration{0, 100 * time.Millisecond}, "poll: how long the server waits before each answer")
+	pflag.StringSliceVar(&b.programs, "programs", []string{"rssd", "newsboat", "sfeed"}, "poll: which to run; there is also sfeed-etag")
+	pflag.StringSliceVar(&b.cases, "cases", []string{"many", "long", "huge"}, "growth: many feeds, one long archive, huge feeds")
+	pflag.DurationVar(&b.idle, "idle", 5*time.Minute, "growth: how long to watch the idle daemon, which rescans every 5 minutes")
+	pflag.BoolVar(&b.serve, "serve", false, "poll, read: measure nothing, but prepare a root to profile in, until interrupted")
+	pflag.StringVar(&b.rssd, "rssd", "", "the rssd binary (default: build it)")
+	pflag.StringVar(&b.rss, "rss", "", "the rss binary (default: build it)")
+	pflag.Usage = func() {
+		log.Print("usage: go run ./internal/bench [flags] [poll] [read] [growth]\n\n",
+			pflag.CommandLine.FlagUsages(), "\nScratch data goes under $TMPDIR, which should be on a real disk.")
+	}
+	pflag.Parse()
+	if err := b.main(pflag.Args()); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func (b *bench) main(names []string) (err error) {
+	if len(names) == 0 {
+		names = []string{"poll", "read", "growth"}
+	}
+	parts, err := choose(names, map[string]func() error{"poll": b.poll, "read": b.read, "growth": b.growth})
+	if err != nil {
+		return err
+	}
+	if b.runs < 1 || b.scale <= 0 || b.idle <= 0 {
+		return errors.New("--runs, --scale and --idle must be above zero")
+	}
+	var stop func()
+	b.ctx, stop = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	defer stop()
+	if b.scratch, err = os.MkdirTemp("", "rssd-bench-"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(b.scratch)) }()
+	if err := errors.Join(b.build(&b.rssd, "rssd"), b.build(&b.rss, "rss")); err != nil {
+		return err
+	}
+
+	fmt.Printf("%s/%s, %d cores, %s. Medians of %d runs. CPU time is that of a command and all its children.\n"+
+		"Peak memory is the largest resident size of any one of those processes, by GNU time: not their sum.\n",
+		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), b.runs)
+	for _, part := range parts {
+		if err := part(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// build builds a command, unless a flag gave its binary.
+func (b *bench) build(binary *string, name string) (err error) {
+	if *binary != "" {
+		*binary, err = filepath.Abs(*binary)
+		return err
+	}
+	*binary = filepath.Join(b.scratch, name)
+	cmd := exec.CommandContext(b.ctx, "go", "build", "-o", *binary, "github.com/rssd-dev/rssd/cmd/"+name)
+	cmd.Stderr = os.Stderr
+	return cmd.Run()
+}
+
+// scaled returns a size of the full workload at this run's scale.
+func (b *bench) scaled(n int) int { return max(1, int(float64(n)*b.scale)) }
+
+// choose looks up names that the user gave.
+func choose[T any](names []string, known map[string]T) (chosen []T, err error) {
+	for _, name := range names {
+		v, ok := known[name]
+		if !ok {
+			return nil, fmt.Errorf("unknown name %q; see --help", name)
+		}
+		chosen = append(chosen, v)
+	}
+	return chosen, nil
+}
