@@ -100,7 +100,7 @@ func discoverAt(ctx context.Context, client *fetch.Client, address string) (Disc
 	case ctx.Err() != nil:
 		return Discovery{}, ctx.Err()
 	case len(links) == 0:
-		return Discovery{}, fmt.Errorf("feed %w: it links to no feed, and is %v", ErrNotFound, err)
+		return Discovery{}, fmt.Errorf("feed %w, nor a link to one (%v)", ErrNotFound, err)
 	}
 	return Discovery{}, fmt.Errorf("feed %w: none that the page links to works (%s)", ErrNotFound, strings.Join(causes, "; "))
 }

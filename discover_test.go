@@ -106,7 +106,7 @@ func TestDiscover(t *testing.T) {
 			t.Errorf("%s: %v (-want +got):\n%s", address, err, diff)
 		}
 	}
-	for path, cause := range map[string]string{"/plain": "links to no feed", "/broken": "/missing: 404", "/missing": "404"} {
+	for path, cause := range map[string]string{"/plain": "nor a link to one", "/broken": "/missing: 404", "/missing": "404"} {
 		_, err := Discover(t.Context(), private+path, nil)
 		if err == nil || !strings.Contains(err.Error(), cause) || strings.Contains(err.Error(), "s3cret") ||
 			errors.Is(err, ErrNotFound) == (path == "/missing") {
