@@ -55,6 +55,14 @@ func (s *Store) fingerprint(feed string) fingerprint {
 	return fingerprint{mtime(storefs.EntriesDir(feed)), mtime(storefs.FeedFile(feed))}
 }
 
+// distrust notes that a feed is about to be written. If the writer is killed,
+// its mtimes may be too coarse to show that.
+func (s *Store) distrust(feed string) {
+	m := s.memos.Get(feed)
+	m.Tree = untrusted
+	s.memos.Put(feed, m)
+}
+
 // recall returns a feed's memo, less what the tree no longer bears out. If the
 // feed was touched by anyone else, or by a writer that was cut off, it mends it.
 func (s *Store) recall(feed string) (memo, error) {

@@ -2,6 +2,7 @@ package rssd
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -40,7 +41,7 @@ func (s *Store) retire(ctx context.Context, feed string) (events []Event, err er
 // file in feeds.d is invalid, nothing can be pruned. The error wraps
 // [ErrNotFound] if the store has no such feed.
 func (s *Store) Prune(feed string) error {
-	if _, err := fs.Stat(s.fsys, storefs.FeedFile(feed)); err != nil || storefs.FeedName(feed) != feed {
+	if _, err := fs.Stat(s.fsys, storefs.FeedFile(feed)); errors.Is(err, fs.ErrNotExist) || storefs.FeedName(feed) != feed {
 		return fmt.Errorf("feed %q: %w", feed, ErrNotFound)
 	}
 	return s.update(context.Background(), feed, func(u *update, _ error) error {

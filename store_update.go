@@ -75,6 +75,7 @@ func (u *update) write(a *archive, plan identity.Plan) error {
 		u.queueSuppressed(plan)
 		return nil
 	}
+	u.distrust(u.name)
 	batch := storefs.NewBatch(u.fsys)
 	if changed {
 		batch.Add(storefs.FeedFile(u.name), doc)

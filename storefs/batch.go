@@ -48,6 +48,9 @@ func (b *Batch) Add(file string, doc []byte) {
 		b.err = fmt.Errorf("%s would not be well-formed: %w", file, err)
 		return
 	}
+	if folder := path.Dir(file); file == FeedFile(path.Base(folder)) {
+		b.addFolderAndParents(folder) // a batch that failed may have made them
+	}
 	temp := tempBeside(file)
 	b.temps, b.paths = append(b.temps, temp), append(b.paths, file)
 	b.err = b.create(temp, func() error { return b.fsys.WriteFile(temp, doc) })
@@ -67,17 +70,28 @@ func (b *Batch) addLink(feed string, name Name) {
 // create makes a file by calling do, and the folders that it lacks.
 func (b *Batch) create(file string, do func() error) error {
 	folder := path.Dir(file)
-	if !slices.Contains(b.folders, folder) {
-		b.folders = append(b.folders, folder)
-	}
+	b.addFolder(folder)
 	if err := do(); !errors.Is(err, fs.ErrNotExist) || folder == "." {
 		return err
 	}
+	b.addFolderAndParents(folder) // whoever made them may not have synced them yet
 	err := b.create(folder, func() error { return b.fsys.Mkdir(folder) })
 	if err != nil && !errors.Is(err, fs.ErrExist) { // another feed may have made store/
 		return err
 	}
 	return do()
+}
+
+func (b *Batch) addFolder(folder string) {
+	if !slices.Contains(b.folders, folder) {
+		b.folders = append(b.folders, folder)
+	}
+}
+
+func (b *Batch) addFolderAndParents(folder string) {
+	if b.addFolder(folder); folder != "." {
+		b.addFolderAndParents(path.Dir(folder))
+	}
 }
 
 // Commit gives the documents their names, in the order in which they were

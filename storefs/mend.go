@@ -3,6 +3,7 @@ package storefs
 import (
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 )
 
@@ -16,11 +17,17 @@ func Sweep(fsys FS, folder string) error {
 }
 
 func sweep(fsys FS, folder string, files []string) error {
-	for _, file := range files {
-		if strings.HasPrefix(file, tempPrefix) {
-			if err := fsys.RemoveAll(folder + "/" + file); err != nil {
-				return err
-			}
+	temps := slices.DeleteFunc(files, func(file string) bool { return !strings.HasPrefix(file, tempPrefix) })
+	if len(temps) == 0 {
+		return nil
+	}
+	// One may be a feed that Remove renamed, which must not come back in part.
+	if err := fsys.Sync(folder); err != nil {
+		return err
+	}
+	for _, temp := range temps {
+		if err := fsys.RemoveAll(folder + "/" + temp); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -46,12 +53,12 @@ func Mend(fsys FS, feed string) (entries int, err error) {
 			links[name.Stem] = file.Type()
 		}
 	}
-	if err := sweep(fsys, folder, names); err != nil {
+	if err := sweep(fsys, folder, slices.Clone(names)); err != nil {
 		return 0, err
 	}
 
-	// The writer that was cut off may not have synced the folders that it made.
-	b := &Batch{fsys: fsys, folders: []string{folder, FeedDir(feed), StoreDir, "."}}
+	b := NewBatch(fsys)
+	b.addFolderAndParents(folder) // the writer that was cut off may not have synced them
 	current := highest(revisions(names))
 	for _, name := range current {
 		if mode, exists := links[name.Stem]; !exists || !pointsTo(fsys, feed, name, mode) {
