@@ -82,6 +82,9 @@ func (b *bench) manyFeeds(srv *server, feeds int) ([]finding, error) {
 	start, err1 := b.repeat(func() (sample, error) { return b.measure(root, b.rssd, "once", "--due") })
 	pass, err2 := b.repeat(func() (sample, error) { return b.measure(root, b.rssd, "once") })
 	idle, err3 := b.watchDaemon(root) // now, while no feed is due
+	if got, want := srv.notModified.Load(), int64(b.runs*feeds); got != want {
+		return nil, errors.Join(err1, err2, err3, fmt.Errorf("%d answers were 304, but the idle passes alone should get %d", got, want))
+	}
 	ls, err4 := b.measureRSS(root, match{args: []string{"ls"}, wantText: newest})
 	tui, err5 := b.measureRSS(root, match{args: []string{"tui"}, wantText: newest})
 	return []finding{

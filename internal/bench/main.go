@@ -81,7 +81,7 @@ func (b *bench) main(names []string) (err error) {
 		return err
 	}
 
-	fmt.Printf("%s/%s, %d cores, %s. Medians of %d runs. CPU time is that of a command and all its children.\n"+
+	fmt.Printf("%s/%s, %d cores, %s. Figures are medians; runs: %d.\nCPU time is that of a command and all its children.\n"+
 		"Peak memory is the largest resident size of any one of those processes, by GNU time: not their sum.\n",
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), b.runs)
 	for _, part := range parts {

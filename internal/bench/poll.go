@@ -38,6 +38,8 @@ func (b *bench) poll() error {
 	rounds := []round{
 		{"First poll", first, len(sources) * feedLength},
 		{"Nothing new", first, len(sources) * feedLength},
+		// newsboat 2.21 keeps no ETag from a first poll, so only this round shows its steady state.
+		{"Nothing new, again", first, len(sources) * feedLength},
 		{"One new entry in each feed", newEdition(sources, 1, feedLength+1), len(sources) * (feedLength + 1)},
 	}
 	for _, latency := range b.latencies {
