@@ -100,7 +100,7 @@ func (p *poll) take(ctx context.Context, resp *fetch.Response) (result Result, e
 	if control := resp.Header.Get("Cache-Control"); control != "" || resp.Status != http.StatusNotModified {
 		p.memo.Hints.MaxAge = schedule.MaxAge(control)
 	}
-	if p.status.MovedTo = cmp.Or(resp.MovedTo, p.status.MovedTo); p.status.MovedTo == p.sub.publicURL() {
+	if p.status.MovedTo = cmp.Or(resp.MovedTo, p.status.MovedTo); p.status.MovedTo == p.sub.PublicURL() {
 		p.status.MovedTo = ""
 	}
 	return result, nil

@@ -40,7 +40,7 @@ func (p *poll) waits(now time.Time) (Result, bool) {
 
 // describe stores feed.xml if the poll has prepared it.
 func (p *poll) describe() error {
-	if p.feed.URL != p.sub.publicURL() {
+	if p.feed.URL != p.sub.PublicURL() {
 		return nil
 	}
 	return p.writeFeed()
@@ -99,7 +99,7 @@ func (p *poll) noteFailure(failure *entry.Failure) {
 func (p *poll) queueOutcome(result Result) {
 	was, is := p.before, p.status
 	if is.MovedTo != "" && is.MovedTo != was.MovedTo {
-		p.queue(FeedRedirected, EventData{From: cmp.Or(was.MovedTo, p.sub.publicURL()), To: is.MovedTo})
+		p.queue(FeedRedirected, EventData{From: cmp.Or(was.MovedTo, p.sub.PublicURL()), To: is.MovedTo})
 	}
 	if from := cmp.Or(was.Health, entry.OK); from != is.Health {
 		p.queue(FeedHealthChanged, EventData{From: string(from), To: string(is.Health)})

@@ -25,7 +25,7 @@ import (
 func (s *Store) keyOf(sub *Subscription) string {
 	public, changed := *sub, time.Time{}
 	if sub.hasSecrets() {
-		public.URL, public.Headers = sub.publicURL(), nil
+		public.URL, public.Headers = sub.PublicURL(), nil
 		if info, err := os.Stat(filepath.Join(s.root, storefs.SubscriptionsDir, sub.File)); err == nil {
 			changed = info.ModTime().UTC()
 		}
@@ -44,7 +44,7 @@ func (p *poll) adoptSubscription() error {
 	if err := p.loadFeed(); err != nil {
 		return err
 	}
-	if p.feed.URL != p.sub.publicURL() {
+	if p.feed.URL != p.sub.PublicURL() {
 		if err := p.forgetAddress(); err != nil {
 			return err
 		}
@@ -52,7 +52,7 @@ func (p *poll) adoptSubscription() error {
 	if key != p.memo.Subscription {
 		p.memo.Subscription, p.memo.Stored, p.memo.Failures = key, stored{}, 0
 	}
-	p.feed.URL, p.feed.Tags = p.sub.publicURL(), p.sub.Tags
+	p.feed.URL, p.feed.Tags = p.sub.PublicURL(), p.sub.Tags
 	p.feed.Title = cmp.Or(p.sub.Title, p.feed.Title, p.name)
 	p.feed.State, p.feed.RetiredAt = entry.Active, time.Time{}
 	return nil

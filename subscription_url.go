@@ -32,8 +32,6 @@ func parseFeedURL(address string) (*url.URL, error) {
 	return u, nil
 }
 
-func (s *Subscription) publicURL() string { return s.PublicURL() }
-
 // PublicURL returns the URL as it was written, less its user and password.
 func (s *Subscription) PublicURL() string { return withoutUser(s.URL) }
 
