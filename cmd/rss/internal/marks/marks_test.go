@@ -1,6 +1,7 @@
 package marks
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,6 +16,11 @@ import (
 	"github.com/rssd-dev/rssd/cmd/rss/internal/treetest"
 	"github.com/rssd-dev/rssd/entry"
 )
+
+func TestMain(m *testing.M) {
+	flag.Set("rapid.seed", "1") // the same cases in each run, unless the command line says otherwise
+	m.Run()
+}
 
 func numbered(n int) *entry.Entry {
 	return &entry.Entry{ID: fmt.Sprintf("sha256:%064x", n), Path: "store/blog/entries/20250101T000000Z-00000000-post.xml"}

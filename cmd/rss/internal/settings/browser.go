@@ -3,6 +3,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -43,10 +44,14 @@ func (b Browser) InTerminal() bool {
 
 // words returns the program and its arguments. Quotes hold a word together.
 func (b Browser) words() (words []string) {
-	if _, err := exec.LookPath(string(b)); err == nil {
-		return []string{string(b)} // its path may have spaces
+	line := string(b)
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(line, "~/") {
+		line = home + line[1:]
 	}
-	for _, m := range regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`).FindAllStringSubmatch(string(b), -1) {
+	if _, err := exec.LookPath(line); err == nil {
+		return []string{line} // its path may have spaces
+	}
+	for _, m := range regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`).FindAllStringSubmatch(line, -1) {
 		words = append(words, m[1]+m[2]+m[3])
 	}
 	switch {

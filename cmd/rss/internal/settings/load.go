@@ -78,7 +78,9 @@ func readFile(path string) (map[string]any, error) {
 	}
 
 	var values map[string]any
-	err = toml.Unmarshal(text, &values)
+	// What a web page or a word processor leaves in pasted lines.
+	typed := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00A0", " ", "“", `"`, "”", `"`)
+	err = toml.Unmarshal([]byte(typed.Replace(string(text))), &values)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
 		cause := strings.TrimPrefix(err.Error(), "toml: ")
@@ -100,6 +102,9 @@ func (c *Config) apply(values map[string]any, path string, own bool) error {
 			}
 			c.Warnings = append(c.Warnings, fmt.Errorf("%s: %w", path, err))
 			continue
+		}
+		if name == "browser" && values[key] == "" {
+			continue // left blank, as in a template
 		}
 		if name == "browser" && !own {
 			c.Warnings = append(c.Warnings, fmt.Errorf("%s: browser is ignored, since a root may be someone else's", path))

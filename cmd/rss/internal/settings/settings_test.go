@@ -30,6 +30,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"UTF-16":               utf16,
 		"CRLF":                 strings.ReplaceAll(clean, "\n", "\r\n"),
 		"a comment in Latin-1": "# gr\xf6\xdfer\n" + clean,
+		"CR":                   strings.ReplaceAll(clean, "\n", "\r"),
+		"pasted":               "width\u00a0= 100\nsort = “oldest”\ndate_format = “iso”",
+		"a blank browser":      clean + `browser = ""`,
 		"loosely typed":        "  Width='100' # wide\n\nSORT = ' Oldest '\ndate-format = 'ISO'",
 	} {
 		if c, err := load(t, content); err != nil || c.Settings != want || c.Warnings != nil {
@@ -69,6 +72,13 @@ func TestOnlyWebAndMailAddressesOpen(t *testing.T) {
 		if _, err := Browser("true").Command(address); (err == nil) != want {
 			t.Errorf("%s: got %v", address, err)
 		}
+	}
+}
+
+func TestABrowserInTheHomeFolder(t *testing.T) {
+	t.Setenv("HOME", "/home/team")
+	if cmd, err := Browser("~/bin/browse -x").Command("https://example.org/"); err != nil || cmd.Path != "/home/team/bin/browse" {
+		t.Errorf("got %v, %v", cmd, err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"flag"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -15,6 +16,11 @@ import (
 	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/treetest"
 )
+
+func TestMain(m *testing.M) {
+	flag.Set("rapid.seed", "1") // the same cases in each run, unless the command line says otherwise
+	m.Run()
+}
 
 // A driver stands in for Bubble Tea: keys go in, and frames come out.
 type driver struct {

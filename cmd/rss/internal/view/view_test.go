@@ -1,6 +1,7 @@
 package view
 
 import (
+	"flag"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,11 @@ import (
 
 	"github.com/rssd-dev/rssd/entry"
 )
+
+func TestMain(m *testing.M) {
+	flag.Set("rapid.seed", "1") // the same cases in each run, unless the command line says otherwise
+	m.Run()
+}
 
 func TestDate(t *testing.T) {
 	now := time.Date(2025, 7, 13, 12, 0, 0, 0, time.FixedZone("CEST", 2*3600))
