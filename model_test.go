@@ -1,0 +1,371 @@
+package rssd
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rssd-dev/rssd/entry"
+)
+
+var modelSeeds = flag.Int("seeds", 24, "how many publishers each model tries")
+
+// A trial is a seeded run of the real engine, with the store in memory.
+type trial struct {
+	*world
+	*rand.Rand
+	disk *disk
+}
+
+func eachSeed(t *testing.T, test func(*trial)) {
+	for seed := range *modelSeeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			simulate(t, func(w *world) {
+				tr := &trial{w, rand.New(rand.NewPCG(uint64(seed), 0)), newDisk(quirks{})}
+				w.reader = NewReader(tr.disk)
+				w.subscribe("blog", pick(tr, "", "<max-new>2</max-new>"))
+				test(tr)
+			})
+		})
+	}
+}
+
+func pick[T any](tr *trial, among ...T) T { return among[tr.IntN(len(among))] }
+
+// fetch polls hours after the last time, perhaps without var/, and reports
+// whether a guard held something back.
+func (tr *trial) fetch() (heldBack bool) {
+	tr.Helper()
+	time.Sleep(4 * time.Hour)
+	if tr.IntN(4) == 0 {
+		tr.Log("var/ is deleted")
+		tr.remove("var")
+	}
+	s, err := open(tr.root, tr.disk)
+	tr.must(err)
+	defer s.Close()
+	results, err := NewEngine(s, &Options{Transport: tr.world}).Poll(tr.Context())
+	tr.must(err)
+	tr.must(results[0].Err)
+	tr.Log(summarize(results...))
+	return s.memos.Get("blog").Stored == stored{}
+}
+
+// take polls a document until all of it is stored. Sometimes it polls once
+// more, which must write nothing.
+func (tr *trial) take(doc string) {
+	tr.Helper()
+	tr.Log(doc)
+	tr.serve(urlOf("blog"), document(doc))
+	for polls := 1; tr.fetch(); polls++ {
+		if polls == 30 {
+			tr.Fatal("a guard never lets go")
+		}
+	}
+	if tr.IntN(2) == 0 {
+		before := tr.disk.clock
+		if tr.fetch(); tr.disk.clock != before {
+			tr.Fatal("a second poll wrote to the store")
+		}
+	}
+}
+
+// A story is a post as its publisher knows it. Its serial number stands in the
+// feed as a category, which plays no part in matching.
+type story struct {
+	serial int
+	guid   string
+	date   time.Time
+	markup string
+	wording
+	earlier wording // before the last edit
+}
+
+// A wording is what an edit changes.
+type wording struct{ title, body, link string }
+
+func wordingOf(e *entry.Entry) wording { return wording{e.Title, e.Body.PlainText(), e.Link} }
+
+// A publisher keeps to its habits, and does all else at random.
+type publisher struct {
+	hasGUIDs, hasDates, repeats bool
+	links                       string // "own", "shared" or "none"
+
+	atom            bool
+	domain, counter int
+	listed, dropped []story
+}
+
+func (p *publisher) next() int { p.counter++; return p.counter }
+
+func (p *publisher) giveGUID(s *story) {
+	if p.hasGUIDs {
+		s.guid = fmt.Sprint("id-", p.next())
+	}
+}
+
+func (p *publisher) giveDate(s *story) {
+	if p.hasDates {
+		s.date = time.Date(1999, 1, 1, p.next(), 0, 0, 0, time.UTC)
+	}
+}
+
+func (p *publisher) giveLink(s *story) {
+	switch p.links {
+	case "own":
+		s.link = fmt.Sprintf("https://site%d.example/%d", p.domain, s.serial)
+	case "shared":
+		s.link = fmt.Sprintf("https://site%d.example/", p.domain)
+	}
+}
+
+func (p *publisher) publish(tr *trial) {
+	s := story{serial: p.next(), markup: "p"}
+	if s.title, s.body = fmt.Sprint("Post ", s.serial), fmt.Sprint("Body ", s.serial); p.repeats && tr.IntN(2) == 0 {
+		s.title, s.body = pick(tr, "Backup", "Disks"), "OK"
+	}
+	p.giveGUID(&s)
+	p.giveDate(&s)
+	p.giveLink(&s)
+	s.earlier = s.wording
+	p.listed = slices.Insert(p.listed, 0, s)
+}
+
+// act makes one change, and returns its name.
+func (p *publisher) act(tr *trial) string {
+	i := tr.IntN(len(p.listed))
+	s := &p.listed[i]
+	forAll := func(give func(*story)) {
+		for i := range p.listed {
+			give(&p.listed[i])
+		}
+	}
+	action := pick(tr, "publish", "publish", "publish", "edit a title", "edit a body", "revert", "reorder", "drop", "drop",
+		"list again", "change a GUID", "change all GUIDs", "change all GUIDs", "move", "change a date", "change markup", "change format")
+	switch action {
+	case "publish":
+		p.publish(tr)
+	case "edit a title":
+		s.earlier, s.title = s.wording, fmt.Sprint("Title ", p.next())
+	case "edit a body":
+		s.earlier, s.body = s.wording, fmt.Sprint("Text ", p.next())
+	case "revert":
+		s.title, s.body, s.earlier = s.earlier.title, s.earlier.body, s.wording
+	case "reorder":
+		tr.Shuffle(len(p.listed), func(i, j int) { p.listed[i], p.listed[j] = p.listed[j], p.listed[i] })
+	case "drop":
+		if len(p.listed) > 2 { // or a shared link would seem to be an item's own
+			p.dropped = append(p.dropped, *s)
+			p.listed = slices.Delete(p.listed, i, i+1)
+		}
+	case "list again":
+		if len(p.dropped) > 0 {
+			p.listed, p.dropped = append(p.listed, p.dropped[0]), p.dropped[1:]
+			forAll(p.giveLink)
+		}
+	case "change a GUID":
+		p.giveGUID(s)
+	case "change all GUIDs":
+		forAll(p.giveGUID)
+	case "move":
+		p.domain++
+		if forAll(p.giveLink); tr.IntN(2) == 0 {
+			forAll(p.giveGUID)
+		}
+	case "change a date":
+		p.giveDate(s)
+	case "change markup":
+		s.markup = pick(tr, "p", "div", "span")
+	case "change format":
+		p.atom = !p.atom
+	}
+	return action
+}
+
+func (p *publisher) item(s story) string {
+	date := ""
+	if !s.date.IsZero() {
+		date = s.date.Format(time.RFC3339)
+	}
+	layout := `<item><guid isPermaLink="false">%s</guid><link>%s</link><title>%s</title><pubDate>%s</pubDate><category>%d</category><description>%s</description></item>`
+	if p.atom {
+		layout = `<entry><id>%s</id><link href="%s"/><title>%s</title><published>%s</published><category term="%d"/><summary type="html">%s</summary></entry>`
+	}
+	return fmt.Sprintf(layout, s.guid, s.link, s.title, date, s.serial, fmt.Sprintf("&lt;%s>%s&lt;/%[1]s>", s.markup, s.body))
+}
+
+func (p *publisher) document() string {
+	var items strings.Builder
+	for _, s := range p.listed {
+		items.WriteString("\n" + p.item(s))
+	}
+	if p.atom {
+		return `<feed xmlns="http://www.w3.org/2005/Atom"><title>Example</title>` + items.String() + "</feed>"
+	}
+	return `<rss version="2.0"><channel><title>Example</title>` + items.String() + "</channel></rss>"
+}
+
+// A ledger is what the polls have seen of each story, by its serial number.
+type ledger struct {
+	wordings map[int][]wording
+	source   map[int]string // the item, when it last had a new wording
+	entries  []entry.Entry  // oldest first
+	pinned   bool
+}
+
+func serialOf(e *entry.Entry) (serial int) {
+	fmt.Sscan(e.Categories[0], &serial)
+	return serial
+}
+
+// confusion names the case, as docs/identity.md does, in which the rules cannot
+// tell a listed story from another. It is empty if they must know every one.
+func (l *ledger) confusion(p *publisher) string {
+	position := func(s story) int {
+		return slices.IndexFunc(l.entries, func(e entry.Entry) bool { return serialOf(&e) == s.serial })
+	}
+	keepsID := func(s story, e *entry.Entry) bool {
+		switch first := l.wordings[s.serial][0]; e.Basis {
+		case entry.BasisLink:
+			return e.GUID == s.link
+		case entry.BasisContent:
+			return first.title == s.title && first.body == s.body
+		}
+		return e.GUID == s.guid && p.atom == (e.Basis == entry.BasisAtomID)
+	}
+	known, news := 0, 0
+	for _, s := range p.listed {
+		if i := position(s); i < 0 {
+			news++
+		} else if keepsID(s, &l.entries[i]) {
+			known++
+		}
+	}
+	mayBePinned := l.pinned || known == 0 && len(l.entries) > 0
+	if mayBePinned && p.repeats {
+		return "a repeat in a pinned feed is taken for the original"
+	}
+
+	for _, s := range p.listed {
+		i := position(s)
+		if i < 0 {
+			continue
+		}
+		e := &l.entries[i]
+		was := wordingOf(e)
+		id, title, body := keepsID(s, e), s.title == was.title, s.body == was.body
+		link, date := p.links == "own" && s.link == was.link, !p.hasDates || s.date.Equal(e.Published)
+		switch text := title && body; {
+		case !id && !(date && p.hasDates) && len(l.entries)-i+news > 2*len(p.listed):
+			return "an old item with a new id and no known date is taken for news"
+		case l.source[s.serial] == p.item(s):
+		case mayBePinned && !text && !link:
+			return "an edit without id or link is taken for news"
+		case l.pinned, id, text && date, link && date && p.hasDates, link && title != body && known > 0:
+		case text:
+			return "a new id with a new date is taken for a repeat"
+		case link:
+			return "a new id with an undated edit is taken for news"
+		default:
+			return "an edit without id or link is taken for news"
+		}
+	}
+	return ""
+}
+
+// audit records a poll, and checks that the store has an entry for each story
+// that was ever listed, and a revision for each of its wordings, and no more.
+func (l *ledger) audit(tr *trial, p *publisher) {
+	for _, s := range p.listed {
+		if seen := l.wordings[s.serial]; len(seen) == 0 || seen[len(seen)-1] != s.wording {
+			l.wordings[s.serial], l.source[s.serial] = append(seen, s.wording), p.item(s)
+		}
+	}
+	l.entries, l.pinned = tr.entries("blog"), tr.feed("blog").Identity != ""
+	if len(l.entries) != len(l.wordings) {
+		tr.Fatalf("%d entries for %d stories", len(l.entries), len(l.wordings))
+	}
+	for _, e := range l.entries {
+		if want := l.wordings[serialOf(&e)]; e.Revision != len(want) || wordingOf(&e) != want[len(want)-1] {
+			tr.Fatalf("%s is %v, but its story was %v", e.Path, wordingOf(&e), want)
+		}
+	}
+}
+
+func TestPublishersLoseNothingAndRepeatNothing(t *testing.T) {
+	eachSeed(t, func(tr *trial) {
+		p := publisher{hasGUIDs: tr.IntN(4) > 0, hasDates: tr.IntN(4) > 0, links: pick(tr, "own", "own", "shared", "none")}
+		p.repeats = p.hasGUIDs && p.hasDates && tr.IntN(3) == 0
+		p.publish(tr)
+		p.publish(tr)
+		l := ledger{wordings: map[int][]wording{}, source: map[int]string{}}
+		for range 15 {
+			for range 1 + tr.IntN(4) {
+				changed := p
+				changed.listed, changed.dropped = slices.Clone(p.listed), slices.Clone(p.dropped)
+				action := changed.act(tr)
+				if name := l.confusion(&changed); name != "" {
+					tr.Logf("left out: %s, since %s", action, name)
+				} else {
+					p = changed
+					tr.Log(action)
+				}
+			}
+			if name := l.confusion(&p); name != "" {
+				tr.Log("ended, since ", name)
+				return
+			}
+			tr.take(p.document())
+			l.audit(tr, &p)
+		}
+	})
+}
+
+// These feeds draw every field from a few values, so that all the cases that
+// cannot be told apart do arise. Even then, whatever a feed lists is stored.
+func TestErraticFeedsAreStoredAndSettle(t *testing.T) {
+	eachSeed(t, func(tr *trial) {
+		field := func(prefix string, values int) string {
+			if n := tr.IntN(values + 1); n > 0 {
+				return fmt.Sprint(prefix, n)
+			}
+			return ""
+		}
+		values := pick(tr, 2, 3, 8)
+		var items []post
+		for range 10 {
+			items = slices.DeleteFunc(items, func(post) bool { return tr.IntN(3) == 0 })
+			for range 1 + tr.IntN(3) {
+				items = slices.Insert(items, tr.IntN(len(items)+1), post{
+					guid: field("id-", values), link: field("https://site.example/", values),
+					title: "Post" + field(" ", values), body: field("Body ", values), date: field("1999-01-0", values),
+				})
+			}
+			if tr.IntN(4) == 0 {
+				for i := range items {
+					items[i].guid += "+"
+				}
+			}
+			tr.take(rss(items...))
+
+			spare, counted := map[wording]int{}, map[post]bool{}
+			for _, e := range tr.entries("blog") {
+				spare[wordingOf(&e)]++
+			}
+			for _, p := range items {
+				w := wording{p.title, p.body, p.link}
+				if p.guid = ""; !counted[p] && spare[w] == 0 {
+					tr.Fatalf("no entry of its own for %v", p)
+				} else if !counted[p] {
+					counted[p] = true
+					spare[w]--
+				}
+			}
+		}
+	})
+}
