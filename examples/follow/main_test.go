@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/examples/internal/testsite"
 )
 
@@ -61,6 +62,22 @@ func TestResumes(t *testing.T) {
 	b.await("one\ntwo\n")
 	b.publish("three")
 	b.await("one\ntwo\nthree\n")
+}
+
+// Put logs no daemon.started, so after the first scan only its events can tell.
+func TestFollowsEvents(t *testing.T) {
+	b := newBench(t)
+	defer b.start(printTitle)()
+	store, err := rssd.Open(b.root)
+	testsite.Must(t, err)
+	defer store.Close()
+	want := ""
+	for _, title := range []string{"one", "two"} {
+		_, err := store.Put(t.Context(), "notes", entry.Item{Title: title})
+		testsite.Must(t, err)
+		want += title + "\n"
+		b.await(want)
+	}
 }
 
 func TestFindsEntriesWhoseEventsWereLost(t *testing.T) {
