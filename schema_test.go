@@ -1,0 +1,55 @@
+package rssd
+
+import (
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestSchema(t *testing.T) {
+	if _, err := exec.LookPath("xmllint"); err != nil {
+		t.Skip(err)
+	}
+	validate := func(files ...string) (string, error) {
+		out, err := exec.Command("xmllint", append([]string{"--noout", "--relaxng", "schema/rssd.rng"}, files...)...).CombinedOutput()
+		return string(out), err
+	}
+	simulate(t, func(w *world) {
+		w.sampler()
+		var files, docs []string
+		for _, name := range append(w.glob("store/*/*.xml"), w.glob("store/*/entries/*.r*.xml")...) {
+			doc, err := os.ReadFile(w.path(name))
+			w.must(err)
+			files, docs = append(files, w.path(name)), append(docs, string(doc))
+		}
+		if out, err := validate(files...); err != nil {
+			t.Fatalf("%v:\n%s", err, out)
+		}
+
+		schema, err := os.ReadFile("schema/rssd.rng")
+		w.must(err)
+		all := strings.Join(docs, "")
+		for _, m := range regexp.MustCompile(`<(element|attribute) name="(.+?)"`).FindAllStringSubmatch(string(schema), -1) {
+			if use := map[string]string{"element": "<" + m[2] + "[ />]", "attribute": " " + m[2] + `="`}[m[1]]; !regexp.MustCompile(use).MatchString(all) {
+				t.Errorf("no document has the %s %s", m[1], m[2])
+			}
+		}
+
+		for right, wrong := range map[string]string{
+			"<separator/>": "<rule/>", "<break/>": "<separator/>", `level="2"`: `level="7"`, `id="sha256:`: `id="md5:`,
+			`src="https:`: `src="javascript:`, "Z</published>": "+09:00</published>", ">retired<": ">active<", `"http-404"`: `"404"`,
+		} {
+			for _, doc := range docs {
+				if strings.Contains(doc, right) {
+					w.writeFile("wrong.xml", strings.Replace(doc, right, wrong, 1))
+				}
+			}
+			if out, _ := validate(w.path("wrong.xml")); !strings.Contains(out, "fails to validate") {
+				t.Errorf("%s passes for %s: %s", wrong, right, out)
+			}
+			w.remove("wrong.xml")
+		}
+	})
+}
