@@ -3,6 +3,7 @@ package rssd
 import (
 	"encoding/binary"
 	"slices"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
@@ -12,23 +13,57 @@ import (
 
 // appendFolded appends text in composed form and with its case folded, so that
 // "STRASSE" equals "Straße". A search passes the whole archive through here, so
-// only what is not ASCII goes to the Unicode tables.
+// only what has no simple folding goes to the Unicode tables, which are slow.
 func appendFolded(out, text []byte) []byte {
-	for len(text) > 0 {
-		out = slices.Grow(out, len(text))
-		ascii := lowerASCII(out[len(out):len(out)+len(text)], text)
-		if ascii == len(text) {
-			return out[:len(out)+ascii]
+	var lastIn, lastOut int // the sizes of the last character in text and in out
+	for at := 0; at < len(text); {
+		if text[at] < utf8.RuneSelf {
+			out = slices.Grow(out, len(text)-at)
+			n := lowerASCII(out[len(out):cap(out)], text[at:])
+			out, at, lastIn, lastOut = out[:len(out)+n], at+n, 1, 1
+			continue
 		}
-		// An accent may belong to the letter before it, so that one goes along.
-		start, end := max(ascii-1, 0), ascii
-		for end < len(text) && (text[end] >= utf8.RuneSelf || end+1 < len(text) && text[end+1] >= utf8.RuneSelf) {
-			end++
+		r, size := utf8.DecodeRune(text[at:])
+		if folded := simpleFolding(r); folded != notSimple {
+			out, at, lastIn, lastOut = utf8.AppendRune(out, folded), at+size, size, utf8.RuneLen(folded)
+			continue
 		}
-		out, _, _ = transform.Append(caseFolder, out[:len(out)+start], norm.NFC.Bytes(text[start:end]))
-		text = text[end:]
+		// An accent may belong to the character before it, so that one goes along.
+		start := at - lastIn
+		for ; at < len(text) && simpleFolding(r) == notSimple; r, size = utf8.DecodeRune(text[at:]) {
+			at += size
+		}
+		out, _, _ = transform.Append(caseFolder, out[:len(out)-lastOut], norm.NFC.Bytes(text[start:at]))
 	}
 	return out
+}
+
+const notSimple = -1
+
+// simpleFoldings remembers the answers of simpleFolding; 0 is none yet.
+var simpleFoldings [1 << 16]atomic.Int32
+
+// simpleFolding returns the one character that r folds to wherever it stands.
+func simpleFolding(r rune) rune {
+	if int(r) >= len(simpleFoldings) {
+		return notSimple
+	}
+	folded := simpleFoldings[r].Load()
+	if folded == 0 {
+		folded = lookUpFolding(r)
+		simpleFoldings[r].Store(folded)
+	}
+	return folded
+}
+
+func lookUpFolding(r rune) rune {
+	char := string(r)
+	text, _, _ := transform.String(caseFolder, char)
+	folded, size := utf8.DecodeRuneInString(text)
+	if size < len(text) || !norm.NFC.IsNormalString(char) || !norm.NFC.PropertiesString(char).BoundaryBefore() {
+		return notSimple
+	}
+	return folded
 }
 
 // Unlike the other casers, this one has no state and may be shared.

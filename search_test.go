@@ -5,6 +5,9 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/xmltext"
 )
@@ -111,4 +114,40 @@ func FuzzSearch(f *testing.F) {
 			t.Errorf("%q in %q: bad snippet %q", query, text, snippet)
 		}
 	})
+}
+
+func checkFolding(t *testing.T, text string) {
+	if got, want := string(appendFolded(nil, []byte(text))), cases.Fold().String(norm.NFC.String(text)); got != want {
+		t.Errorf("%+q: got %+q, want %+q", text, got, want)
+	}
+}
+
+func TestFoldingOfEachCharacter(t *testing.T) {
+	for r := range rune(0x11000) {
+		checkFolding(t, "E"+string(r)+"Й"+string(r)+"\u0301")
+	}
+}
+
+func FuzzFolding(f *testing.F) {
+	f.Add("@AZ[`az{ Straße E\u0301\u0323 \u212a \u1112\u1161\u11ab 𐐀")
+	f.Fuzz(func(t *testing.T, text string) { checkFolding(t, strings.ToValidUTF8(text, "")) })
+}
+
+// BenchmarkSearchRejects measures what a search for a rare word costs a file.
+func BenchmarkSearchRejects(b *testing.B) {
+	for name, sentence := range map[string]string{
+		"English":  "The quick brown fox isn’t jumping over the lazy dog, whatever the typists say. ",
+		"French":   "Dès Noël, où un zéphyr haï me vêt de glaçons, je dîne d’exquis rôtis de bœuf. ",
+		"Russian":  "Съешь же ещё этих мягких французских булок, да выпей чаю. ",
+		"Japanese": "素早い茶色の狐が、怠け者の犬を飛び越えるのだそうです。",
+	} {
+		b.Run(name, func(b *testing.B) {
+			var buf scratch
+			buf.doc.Write(searchedEntry("Title", strings.Repeat(sentence, 6000/len(sentence))).XML())
+			b.SetBytes(int64(buf.doc.Len()))
+			for s := parseSearch("zeppelin"); b.Loop(); {
+				s.rejects(&buf)
+			}
+		})
+	}
 }
