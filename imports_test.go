@@ -20,10 +20,10 @@ const module = "github.com/rssd-dev/rssd"
 var importRules = []struct{ rule, folders, mayNotUse string }{
 	{
 		"pure packages do no I/O, and have no clock or randomness",
-		`entry|identity|schedule|semantic|internal/(htmlcost|xmltext)`,
+		`entry|identity|schedule|semantic|internal/(article|audit|feed|htmlcost|xmltext)`,
 		`os(/.*)?|io/fs|net|syscall|(math|crypto)/rand.*|golang.org/x/sys.*|http\.(Get|Head|Post.*|Client|Default.*)|` +
 			`time\.(Now|Since|Until|Sleep|After.*|Tick|NewTi.*|Local|LoadLocation)|` +
-			module + `(/storefs|/internal/(article|audit|cache|eventlog|feed|fetch))?`,
+			`storefs\.(Dir|FS|Lock)|` + module + `(/internal/(cache|eventlog|fetch))?`,
 	},
 	{
 		"commands and examples use the public packages only",

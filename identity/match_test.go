@@ -149,9 +149,18 @@ func TestCasesThatCannotBeToldApart(t *testing.T) {
 		"a move with an edit is taken for news":           {"a /a A x 1", "+guid:a", "A /A A y 1", "+guid:A"},
 		"a new id with a new date is taken for a repeat":  {"a /a A x 1", "+guid:a", "A /a A x 2", "+guid:A"},
 		"a new id with an undated edit is taken for news": {"a /a A x", "+guid:a", "A /a A y", "+guid:A"},
-		"an old undated item with a new id is taken for news": {
+		"an old item with a new id and no known date is taken for news": {
 			"c /c C z | b /b B y | a - A x", "+guid:a +guid:b +guid:c",
 			"A - A x", "+guid:A"},
+		"ids and dates that rotate slowly are taken for repeats": {
+			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
+			"d /b B y 4 | c /a A x 3", "doubted 2 suspect",
+			"d /b B y 4 | c /a A x 3", "+guid:c +guid:d"},
+		"a repeat in a pinned feed is taken for the original": {
+			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
+			"d /b B y 4 | c /a A x 3", "doubted 2 suspect",
+			"f /b B y 6 | e /a A x 5", "pin",
+			"g /a A x 7 | f /b B y 6", ""},
 	})
 }
 
