@@ -168,7 +168,7 @@ func TestAPollReadsNoWholeArchive(t *testing.T) {
 	results, err := NewEngine(store, &Options{Transport: w}).Poll(t.Context())
 	w.must(err)
 	w.equal("results", summarize(results...), "blog succeeded +1")
-	w.equal("entries opened by a poll of 5 items", fsys.opened, 10)
+	w.equal("entries opened by a poll of 5 items", fsys.opened, 14)
 }
 
 func TestAFloodDrainsThoughTheFeedIsUnchanged(t *testing.T) {

@@ -58,7 +58,7 @@ func series(nth func(int) entry.Item, first, last int, prefix string) (items []e
 var alikeItems = flag.Int("items", 2_000, "the length of the documents in TestWorkIsBoundedByTheDocument")
 
 func TestWorkIsBoundedByTheDocument(t *testing.T) {
-	const perItem = 20
+	const perItem = 25
 	size := *alikeItems
 	for name, nth := range alike {
 		t.Run(name, func(t *testing.T) {

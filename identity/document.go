@@ -61,6 +61,14 @@ func (d *document) gatherCandidates() {
 	}
 	window := 2 * len(d.items)
 	d.consider(d.archive.Newest(window)...)
+	// The items' own entries do not count. Or else storing the news could push
+	// out of sight an entry that the same document was matched to a poll ago.
+	for _, it := range d.items {
+		if !unknown(it) {
+			window++
+		}
+	}
+	d.consider(d.archive.Newest(window)...)
 
 	// A date brings twins enough for all the items that share it.
 	wanted := map[time.Time]int{}

@@ -128,6 +128,9 @@ func TestMatching(t *testing.T) {
 			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
 			"C /C C z 3 | B /B B y 2 | A /A A x 1", "~guid:a ~guid:b +guid:C suspect",
 			"C /C C z 3 | B /B B edited 2", "~guid:b"},
+		"news pushes no entry out of sight": {
+			"d /d D x | c /c C x | b /b B x | a /a A x", "+guid:a +guid:b +guid:c +guid:d",
+			"e /e E x | new /a A x", "+guid:e"},
 		"a status feed loses nothing": {
 			"1 / Backup OK 1", "+guid:1",
 			"2 / Backup OK 2", "+guid:2",
