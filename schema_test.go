@@ -25,7 +25,7 @@ func TestSchema(t *testing.T) {
 			files, docs = append(files, w.path(name)), append(docs, string(doc))
 		}
 		if out, err := validate(files...); err != nil {
-			t.Fatalf("%v:\n%s", err, out)
+			w.Fatalf("%v:\n%s", err, out)
 		}
 
 		schema, err := os.ReadFile("schema/rssd.rng")

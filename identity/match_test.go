@@ -100,26 +100,26 @@ func TestMatching(t *testing.T) {
 
 		"4: link and date":             {"a /a A x 1", "+guid:a", "new /a New new 1", "~guid:a"},
 		"4: not if the link is shared": {"a / A x 1", "+guid:a", "c / C z 1 | b / B y 1", "+guid:b +guid:c"},
-		"4: link and title": {
+		"5: link and title": {
 			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
 			"new /b B new 3 | a /a A x 1", "~guid:b"},
-		"4: link and body": {
+		"5: link and body": {
 			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
 			"new /b New y 3 | a /a A x 1", "~guid:b"},
-		"4: not both, which is a repeat": {
+		"5: not both, which is a repeat": {
 			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
 			"c /b B y 3 | a /a A x 1", "+guid:c"},
-		"4: not the link alone": {
+		"5: not the link alone": {
 			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
 			"c /b C z 3 | a /a A x 1", "+guid:c"},
-		"4: an empty title is no sign": {
+		"5: an empty title is no sign": {
 			"b /b - y 2 | a /a A x 1", "+guid:a +guid:b",
 			"c /b - z 3 | a /a A x 1", "+guid:c"},
-		"4: nor is an empty body": {
+		"5: nor is an empty body": {
 			"b /b B - 2 | a /a A x 1", "+guid:a +guid:b",
 			"c /b C - 3 | a /a A x 1", "+guid:c"},
-		"4: not if no id is stored": {"a /a A x 1", "+guid:a", "b /a A y 2", "+guid:b"},
-		"4: not if only its own is": {
+		"5: not if no id is stored": {"a /a A x 1", "+guid:a", "b /a A y 2", "+guid:b"},
+		"5: not if only its own is": {
 			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
 			"a /b B z 3 | c /a A x 1", "+link:/b"},
 
