@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing/fstest"
 	"time"
+
+	"github.com/rssd-dev/rssd/storefs"
 )
 
 // A disk is a storefs.FS in memory that knows what was synced, and so what a
@@ -82,7 +84,7 @@ func (d *disk) after(survives crash) *disk {
 
 // files returns all that is on the disk but folders.
 func (d *disk) files() fstest.MapFS {
-	all := fstest.MapFS{}
+	all := fstest.MapFS{storefs.SubscriptionsDir: {Mode: fs.ModeDir}}
 	var walk func(name string, n *inode)
 	walk = func(name string, n *inode) {
 		if !n.mode.IsDir() {

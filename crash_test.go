@@ -18,6 +18,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/xmltext"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -191,7 +192,7 @@ func (r *rig) sound(s state) (err error) {
 		if strings.HasSuffix(name, ".xml") && !isTemp(name) {
 			if doc, err := fs.ReadFile(files, name); err != nil {
 				return fmt.Errorf("%s dangles", name)
-			} else if storefs.WellFormed(doc) != nil {
+			} else if xmltext.Verify(doc) != nil {
 				return fmt.Errorf("%s is not whole", name)
 			}
 		}

@@ -25,7 +25,8 @@ var errDaemonEnded = errors.New("the daemon ended before it had polled the feed"
 // var/poll/<feed>, and the answer comes from the event log.
 //
 // The error wraps [ErrNotFound] if there is no such subscription, and
-// [ErrLocked] if the root's writer takes no requests, as [Engine.Poll] does not.
+// [ErrLocked] if no daemon takes the request within five seconds. So call it
+// where [Open] has failed with ErrLocked.
 func RequestPoll(ctx context.Context, root, feed string) (Result, error) {
 	subs, invalid, err := Subscriptions(root)
 	if err == nil {

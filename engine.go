@@ -78,6 +78,9 @@ func newClient(o *Options) *fetch.Client {
 // gone. Feeds that are named are polled whatever they wait for, and if one has
 // no subscription, the error wraps [ErrNotFound] and none is polled.
 //
+// To poll again and again, use [Engine.PollDue] or [Engine.Run], which keep to
+// each feed's interval.
+//
 // A feed that fails, or a file that is invalid, is no error but a [Result]. If
 // ctx ends, Poll returns its error and the results so far.
 func (e *Engine) Poll(ctx context.Context, feeds ...string) ([]Result, error) {

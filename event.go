@@ -37,8 +37,8 @@ type EventData struct {
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
 
-	Kind  string `json:"kind,omitempty"` // of the error, as in entry.Failure
-	Error string `json:"error,omitempty"`
+	ErrorKind string `json:"kind,omitempty"` // as in entry.Failure
+	Error     string `json:"error,omitempty"`
 }
 
 // An EventKind says what happened.
@@ -66,7 +66,7 @@ const (
 	FeedPollSucceeded EventKind = "feed.poll-succeeded" // New, Revised, Deferred, Suppressed
 	FeedUnchanged     EventKind = "feed.unchanged"
 	FeedThrottled     EventKind = "feed.throttled"
-	FeedPollFailed    EventKind = "feed.poll-failed" // Kind, Error
+	FeedPollFailed    EventKind = "feed.poll-failed" // ErrorKind, Error
 
 	// These four have ID, Path, Title, Link and Revision.
 	EntryNew                EventKind = "entry.new"

@@ -117,6 +117,7 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response) (plan ident
 		return plan, a.err
 	}
 	if p.sub.FullText {
+		resp.Close() // pages may take long, and need room too
 		if err := p.addFullText(ctx, plan.Writes, resp.Public); err != nil {
 			return plan, err
 		}

@@ -105,7 +105,7 @@ func (p *poll) queueOutcome(result Result) {
 		p.queue(FeedHealthChanged, EventData{From: string(from), To: string(is.Health)})
 	}
 	last := result.event(p.forced)
-	repeated := result.Outcome == Failed && was.LastError != nil && was.LastError.Kind == last.Data.Kind
+	repeated := result.Outcome == Failed && was.LastError != nil && was.LastError.Kind == last.Data.ErrorKind
 	if !repeated || p.forced {
 		p.queued = append(p.queued, last)
 	}

@@ -35,7 +35,7 @@ type Query struct {
 	Keep func(Stub) bool
 
 	OldestFirst bool // reverses the order
-	Limit       int  // how many entries at most; 0 for all
+	Limit       int  // how many entries at most, not counting errors; 0 for all
 }
 
 // Entries yields the current revision of each entry that q selects. It reads

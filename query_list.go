@@ -61,7 +61,7 @@ func (r *Reader) stubs(q Query) iter.Seq2[Stub, error] {
 // feedNames returns the one named feed, or all for "".
 func (r *Reader) feedNames(feed string) ([]string, error) {
 	if feed == "" {
-		return storefs.Feeds(r.fsys)
+		return r.allFeeds()
 	}
 	return []string{feed}, r.findFeed(feed)
 }

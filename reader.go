@@ -19,7 +19,8 @@ type Reader struct {
 }
 
 // NewReader returns a Reader of the root that fsys holds, such as
-// os.DirFS(root). It uses fsys from several goroutines at once.
+// os.DirFS(root). It uses fsys from several goroutines at once. If that has
+// neither store nor feeds.d, a query over all feeds fails with [ErrNoRoot].
 func NewReader(fsys fs.FS) *Reader { return &Reader{fsys: fsys} }
 
 // A FeedInfo is what the tree says of one feed. If its feed.xml or status.xml
@@ -32,13 +33,26 @@ type FeedInfo struct {
 
 // Feeds returns every feed in the store, sorted by name.
 func (r *Reader) Feeds() ([]FeedInfo, error) {
-	names, err := storefs.Feeds(r.fsys)
+	names, err := r.allFeeds()
 	if err != nil {
 		return nil, err
 	}
 	feeds := make([]FeedInfo, len(names))
 	inParallel(len(names), func(i int) { feeds[i] = r.describe(names[i]) })
 	return feeds, nil
+}
+
+// allFeeds returns their names. It tells an empty root from a mistyped one.
+func (r *Reader) allFeeds() ([]string, error) {
+	names, err := storefs.Feeds(r.fsys)
+	missing := func(dir string) bool {
+		_, err := fs.Stat(r.fsys, dir)
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	if len(names) == 0 && missing(storefs.StoreDir) && missing(storefs.SubscriptionsDir) {
+		return nil, ErrNoRoot
+	}
+	return names, err
 }
 
 // Feed returns one feed, or [ErrNotFound].

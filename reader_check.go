@@ -21,7 +21,7 @@ import (
 //
 // A feed that is being written at that moment can show a fault that soon passes.
 func (r *Reader) Check() ([]*FileError, error) {
-	feeds, err := storefs.Feeds(r.fsys)
+	feeds, err := r.allFeeds()
 	faults := make([][]*FileError, len(feeds))
 	inParallel(len(feeds), func(i int) {
 		c := checker{fsys: r.fsys, feed: feeds[i], stems: map[string]storefs.Stem{}}

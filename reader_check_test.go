@@ -3,6 +3,7 @@ package rssd
 import (
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -87,4 +88,21 @@ func TestCheckNamesStrayFilesAndSecondCopies(t *testing.T) {
 		"STEM-2.r1.xml: STEM has the same id", "STEM-2.xml: the symlink is missing", "STEM-3.xml: the entry has no revision",
 		"notes.xml: its name is not that of an entry", "status.xml: it counts 1 entries, but there are 2",
 	})
+}
+
+func TestAMistypedRootIsNoEmptyOne(t *testing.T) {
+	w := newWorld(t)
+	if _, err := w.reader.Feeds(); err != nil {
+		t.Errorf("an empty root: %v", err)
+	}
+	typo := NewReader(os.DirFS(w.path("typo")))
+	_, checkErr := typo.Check()
+	_, feedsErr := typo.Feeds()
+	errs := []error{checkErr, feedsErr}
+	for _, err := range typo.Entries(Query{}) {
+		errs = append(errs, err)
+	}
+	if !slices.Equal(errs, []error{ErrNoRoot, ErrNoRoot, ErrNoRoot}) {
+		t.Errorf("got %v", errs)
+	}
 }

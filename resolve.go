@@ -85,7 +85,7 @@ func (r *Reader) byPosition(feed string, position int) (entry.Entry, error) {
 }
 
 func (r *Reader) byID(digits string) (entry.Entry, error) {
-	feeds, err := storefs.Feeds(r.fsys)
+	feeds, err := r.allFeeds()
 	if err != nil {
 		return entry.Entry{}, err
 	}

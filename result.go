@@ -52,7 +52,7 @@ func (r Result) event(forced bool) Event {
 		}
 	}
 	if failure, ok := errors.AsType[*entry.Failure](r.Err); ok {
-		ev.Data.Kind, ev.Data.Error = failure.Kind, failure.Message
+		ev.Data.ErrorKind, ev.Data.Error = failure.Kind, failure.Message
 	}
 	return ev
 }
@@ -65,7 +65,7 @@ func resultOf(ev Event) Result {
 		New: d.New, Revised: d.Revised, Deferred: d.Deferred, Suppressed: d.Suppressed, Next: d.Next,
 	}
 	if r.Outcome == Failed {
-		r.Err = &entry.Failure{Kind: d.Kind, Message: d.Error}
+		r.Err = &entry.Failure{Kind: d.ErrorKind, Message: d.Error}
 	}
 	return r
 }

@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strconv"
+
+	"github.com/rssd-dev/rssd/internal/xmltext"
 )
 
 // tempPrefix starts the name of every file that is not yet, or no longer, part
@@ -38,13 +40,14 @@ type link struct{ path, target string }
 // end the batch with [Batch.Commit].
 func NewBatch(fsys FS) *Batch { return &Batch{fsys: fsys} }
 
-// Add writes an XML document that is to be, or to replace, the file at a path.
-// It does not keep doc. If it fails, Commit reports that and changes nothing.
+// Add writes a document of package entry that is to be, or to replace, the file
+// at a path. It does not keep doc. If it fails, Commit reports that and changes
+// nothing.
 func (b *Batch) Add(file string, doc []byte) {
 	if b.err != nil {
 		return
 	}
-	if err := WellFormed(doc); err != nil {
+	if err := xmltext.Verify(doc); err != nil {
 		b.err = fmt.Errorf("%s would not be well-formed: %w", file, err)
 		return
 	}

@@ -31,9 +31,6 @@ func main() {
 }
 
 func run(ctx context.Context, root, notesFile string, command []string) error {
-	if _, err := os.Stat(filepath.Join(root, "store")); err != nil {
-		return err // a Reader would take a mistyped root for an empty one
-	}
 	reader := rssd.NewReader(os.DirFS(root))
 	last, err := reader.LastEvent() // before the first scan, so that nothing falls between
 	if err != nil {

@@ -10,7 +10,6 @@ import (
 	"io"
 	"log"
 	"os"
-	"path/filepath"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/entry"
@@ -30,9 +29,6 @@ func main() {
 }
 
 func run(out io.Writer, root string, query rssd.Query) error {
-	if _, err := os.Stat(filepath.Join(root, "store")); err != nil {
-		return err // a Reader would take a mistyped root for an empty one
-	}
 	var entries []*entry.Entry
 	for e, err := range rssd.NewReader(os.DirFS(root)).Entries(query) {
 		if _, damaged := errors.AsType[*rssd.FileError](err); damaged {

@@ -33,9 +33,6 @@ func main() {
 }
 
 func run(out io.Writer, root, folder string) error {
-	if _, err := os.Stat(filepath.Join(root, "store")); err != nil {
-		return err // a Reader would take a mistyped root for an empty one
-	}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func oneOf[T comparable](v T, values ...T) bool { return slices.Contains(values,
 // parse reads a document that must be well-formed to its very end.
 func parse[T any](doc []byte, parser func([]byte) (T, error)) (v T, err error) {
 	if v, err = parser(doc); err == nil {
-		err = storefs.WellFormed(doc)
+		err = wellFormed(doc)
 	}
 	return v, err
 }

@@ -2,19 +2,19 @@ package main
 
 import (
 	"bytes"
+	"encoding/xml"
 	"strings"
 	"testing"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/feed"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 func TestDocumentsHoldTheirPosts(t *testing.T) {
 	origins := map[kind]entry.Origin{atomArticles: entry.OriginContent, rssArticles: entry.OriginContent, rssSummaries: entry.OriginSummary}
 	for _, s := range mixedSources(3) {
 		body := s.document(1, 26)
-		if err := storefs.WellFormed(body); err != nil {
+		if err := xml.Unmarshal(body, new(struct{})); err != nil {
 			t.Errorf("%s: %v", s.name(), err)
 		}
 		if !bytes.Contains(s.document(0, 25), []byte(s.item(24))) || !bytes.Contains(body, []byte(s.item(24))) {

@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -16,10 +15,18 @@ import (
 )
 
 const (
-	maxBody           = 32 << 20 // after decompression
-	smallBody         = 1 << 20
-	largeBodiesAtOnce = 2 * maxBody
+	maxBody   = 32 << 20 // after decompression
+	smallBody = 1 << 20
 )
+
+// memory bounds the bytes of the bodies that are being worked on, since each
+// takes many times its size once it is parsed. Small ones have room of their
+// own, so that no large one holds them up.
+type memory struct{ small, large *semaphore.Weighted }
+
+func newMemory() memory {
+	return memory{semaphore.NewWeighted(2 * smallBody), semaphore.NewWeighted(maxBody)}
+}
 
 // A body is what a server sent. Of a large one, all but the start waits in a
 // file until there is room in memory. So memory is bounded, and yet no server
@@ -30,11 +37,8 @@ type body struct {
 	size  int64
 }
 
-// receive reads a response to its end. With a limit of its own, it is all kept
-// in memory, so that whoever holds a large body can fetch it without waiting.
+// receive reads a response to its end.
 func receive(resp *http.Response, limit int64) (b body, err error) {
-	inMemory := cmp.Or(limit, smallBody)
-	limit = cmp.Or(limit, maxBody)
 	tooLarge := fail("too-large", "the body is larger than %d MiB", limit>>20)
 	if resp.ContentLength > limit {
 		return body{}, tooLarge
@@ -47,10 +51,10 @@ func receive(resp *http.Response, limit int64) (b body, err error) {
 	}
 	r = io.LimitReader(r, limit+1)
 
-	start := bytes.NewBuffer(make([]byte, 0, min(max(resp.ContentLength, 0), inMemory)+bytes.MinRead))
-	b.size, err = start.ReadFrom(io.LimitReader(r, inMemory+1))
+	start := bytes.NewBuffer(make([]byte, 0, min(max(resp.ContentLength, 0), smallBody)+bytes.MinRead))
+	b.size, err = start.ReadFrom(io.LimitReader(r, smallBody+1))
 	b.start = start.Bytes()
-	if err == nil && inMemory < b.size && b.size <= limit {
+	if err == nil && smallBody < b.size && b.size <= limit {
 		err = b.spool(r)
 	}
 	if err == nil && b.size > limit {
@@ -77,19 +81,23 @@ func (b *body) spool(r io.Reader) (err error) {
 
 // load returns the whole body, once there is room for it, and a function that
 // gives the room back.
-func (b body) load(ctx context.Context, memory *semaphore.Weighted) (data []byte, release func(), err error) {
-	if b.rest == nil {
-		return b.start, nil, nil
+func (b body) load(ctx context.Context, m memory) (data []byte, release func(), err error) {
+	room, size := m.small, b.size
+	if size == 0 {
+		return nil, nil, nil
+	} else if b.rest != nil {
+		room = m.large
+		defer b.rest.Close()
 	}
-	defer b.rest.Close()
-	size := b.size
-	if err := memory.Acquire(ctx, size); err != nil {
+	if err := room.Acquire(ctx, size); err != nil {
 		return nil, nil, err
 	}
-	data = make([]byte, size)
-	if _, err := b.rest.ReadAt(data[copy(data, b.start):], 0); err != nil {
-		memory.Release(size)
-		return nil, nil, fail("storage", "%v", err)
+	if data = b.start; b.rest != nil {
+		data = make([]byte, size)
+		if _, err := b.rest.ReadAt(data[copy(data, b.start):], 0); err != nil {
+			room.Release(size)
+			return nil, nil, fail("storage", "%v", err)
+		}
 	}
-	return data, func() { memory.Release(size) }, nil
+	return data, func() { room.Release(size) }, nil
 }

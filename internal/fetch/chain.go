@@ -57,7 +57,7 @@ func (c *chain) exchange(ctx context.Context, address *url.URL) (*Response, body
 	resp := &Response{Status: raw.StatusCode, Header: raw.Header}
 	switch {
 	case resp.Status/100 == 2:
-		content, err := receive(raw, c.req.MaxSize)
+		content, err := receive(raw, cmp.Or(c.req.MaxSize, maxBody))
 		return resp, content, c.explain(ctx, err)
 	case resp.Status == http.StatusNotModified && c.req.Validators != Validators{}:
 		return resp, body{}, nil

@@ -13,8 +13,6 @@ import (
 	"net/url"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/rssd-dev/rssd/entry"
 )
 
@@ -33,7 +31,7 @@ type Request struct {
 
 	Guarded bool  // URL was named by a server on a public address, so it must be public too
 	Forced  bool  // the request goes out even if the host has asked for a pause
-	MaxSize int64 // if set, a limit of a few MiB in place of the usual 32
+	MaxSize int64 // if set, a lower limit than the usual 32 MiB
 }
 
 // Validators make a request conditional. They are kept as they were received.
@@ -43,7 +41,7 @@ type Validators struct {
 }
 
 // A Response has a status of 2xx, or of 304 if the request had validators. It
-// must be closed.
+// must be closed, and before the caller makes another request.
 type Response struct {
 	URL     string // after redirects, without user and password
 	MovedTo string // where the permanent redirects at the start led, if there were any
@@ -60,7 +58,7 @@ func (r *Response) Validators() Validators {
 	return Validators{r.Header.Get("ETag"), r.Header.Get("Last-Modified")}
 }
 
-// Close says that Body is no longer needed, which makes room for other large ones.
+// Close says that Body is no longer needed, which makes room for others.
 func (r *Response) Close() {
 	if r.release != nil {
 		r.release()
@@ -74,7 +72,7 @@ type Client struct {
 	timeout   time.Duration
 	routes    *routes
 	hosts     hosts
-	memory    *semaphore.Weighted
+	memory    memory
 }
 
 // NewClient returns a Client that allows each request the given time. If
@@ -82,7 +80,7 @@ type Client struct {
 func NewClient(transport http.RoundTripper, userAgent string, timeout time.Duration) *Client {
 	return &Client{
 		userAgent: userAgent, timeout: timeout,
-		routes: newRoutes(transport), memory: semaphore.NewWeighted(largeBodiesAtOnce),
+		routes: newRoutes(transport), memory: newMemory(),
 	}
 }
 

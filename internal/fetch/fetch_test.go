@@ -241,7 +241,7 @@ func TestLargeBodiesWaitForRoomAndSmallOnesDoNot(t *testing.T) {
 			}
 			return resp
 		}
-		c.memory.Acquire(t.Context(), largeBodiesAtOnce-3<<20)
+		c.memory.large.Acquire(t.Context(), maxBody-3<<20)
 		first := get(2 << 20)
 		second := make(chan *Response, 1)
 		go func() { second <- get(2 << 20) }()

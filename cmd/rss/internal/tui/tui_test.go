@@ -231,7 +231,7 @@ func TestStartingInAFeedOrInNothing(t *testing.T) {
 	d := newDriver(t)
 	d.opts.Feed = "news"
 	d.start(80, 24).see(" entries +Town News", "!Foxes")
-	d.opts.Feed, d.opts.Reader = "", rssd.NewReader(fstest.MapFS{})
+	d.opts.Feed, d.opts.Reader = "", rssd.NewReader(fstest.MapFS{"store": {Mode: fs.ModeDir}})
 	d.start(80, 24).press("jlG<Enter><Tab>/a<Enter>nJ").see("Nothing is stored yet")
 }
 

@@ -1,4 +1,4 @@
-package storefs
+package audit
 
 import (
 	"bytes"
@@ -9,9 +9,9 @@ import (
 	"slices"
 )
 
-// WellFormed parses an XML document strictly, with a parser that shares no
-// code with the one that wrote it, and returns the first flaw.
-func WellFormed(doc []byte) error {
+// wellFormed returns the first flaw of any XML document, such as one that was
+// edited by hand.
+func wellFormed(doc []byte) error {
 	d := xml.NewDecoder(bytes.NewReader(doc))
 	// The decoder lets three flaws pass, which are looked for here.
 	for roots, depth := 0, 0; ; {
