@@ -20,6 +20,7 @@ type document struct {
 	considered  map[*entry.Entry]bool
 	bySource    map[string]*entry.Entry
 	storedTexts map[string]bool
+	searching   bool // an item's entry may be one that is no candidate yet
 }
 
 func newDocument(items []Item, archive Archive, rules Rules) *document {
@@ -69,11 +70,18 @@ func (d *document) gatherCandidates() {
 		}
 	}
 	d.consider(d.archive.Newest(window)...)
+	if d.searching = len(d.candidates) < d.archive.Len(); !d.searching {
+		return
+	}
 
-	// A date brings twins enough for all the items that share it.
+	// Known items are looked up too, so that the next poll of this document sees
+	// all that this one does. A date brings twins enough for all that share it.
 	wanted := map[time.Time]int{}
 	for _, it := range d.items {
-		if unknown(it) && !it.date.IsZero() {
+		for _, k := range it.statedKeys(d.Rules) {
+			d.consider(d.archive.Find(k.basis, k.value))
+		}
+		if !it.date.IsZero() {
 			d.consider(d.archive.Dated(it.date, it.Title, 1)...)
 			wanted[it.date] += twinsPerItem
 		}
@@ -147,7 +155,7 @@ func (d *document) assignKeys() {
 		finest := it.keys[len(it.keys)-1]
 		it.keys = slices.DeleteFunc(it.keys, func(k key) bool { return uses[k] > 1 && k != finest })
 		it.key = it.keys[0]
-		if d.bySource[it.SourceHash] == nil {
+		if d.searching || d.bySource[it.SourceHash] == nil {
 			d.consider(d.archive.Find(it.basis, it.value), d.archive.Find(entry.BasisContent, it.text))
 		}
 	}

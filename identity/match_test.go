@@ -131,6 +131,11 @@ func TestMatching(t *testing.T) {
 		"news pushes no entry out of sight": {
 			"d /d D x | c /c C x | b /b B x | a /a A x", "+guid:a +guid:b +guid:c +guid:d",
 			"e /e E x | new /a A x", "+guid:e"},
+		"an entry that another item's date brought into sight stays there": {
+			"f - F x 9 | e - E x 8 | d - D x 7 | c - C x 6 | b - B x 5 | z - Z x 4 | y - Y x 3 | x - X x 2 | a /a A x 1",
+			"+guid:a +guid:x +guid:y +guid:z +guid:b +guid:c +guid:d +guid:e +guid:f",
+			"new /a A edited 10 | g - G x 1 | f - F x 9", "~guid:a +guid:g",
+			"new /a A edited 10 | g - G x 1 | f - F x 9", ""},
 		"a status feed loses nothing": {
 			"1 / Backup OK 1", "+guid:1",
 			"2 / Backup OK 2", "+guid:2",
