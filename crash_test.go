@@ -198,7 +198,7 @@ func (r *rig) sound(s state) (err error) {
 		}
 	}
 	_, err = fs.Stat(files, "store/blog")
-	pruned := len(r.want) == 0 && err != nil
+	pruned := r.want[storefs.FeedFile("blog")] == "" && err != nil
 	for name, doc := range r.old {
 		revision, _ := storefs.ParseName(path.Base(name))
 		if !pruned && (files[name] == nil || revision.Revision > 0 && string(files[name].Data) != doc) {
