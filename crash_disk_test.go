@@ -231,6 +231,8 @@ func (d *disk) RemoveAll(name string) error {
 	})
 }
 
+func (d *disk) Close() error { return nil }
+
 func (d *disk) Sync(names ...string) error {
 	for _, name := range names {
 		err := d.do(operation{"sync", name, true}, func(_, n *inode) error {

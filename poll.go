@@ -132,13 +132,14 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response) (plan ident
 		}
 		p.queue(FeedIdentityDowngraded, EventData{})
 	}
-	if err := p.write(a, plan); err != nil {
+	ttl := doc.TTL // or doc would stay in memory
+	if err := p.write(a, plan, resp.Close); err != nil {
 		return plan, err
 	}
 	if plan.Deferred > 0 {
 		p.queue(FeedAnomaly, EventData{Deferred: plan.Deferred})
 	}
-	p.memo.Suspects, p.memo.Hints.TTL = plan.Suspects, doc.TTL
+	p.memo.Suspects, p.memo.Hints.TTL = plan.Suspects, ttl
 	return plan, nil
 }
 

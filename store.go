@@ -39,7 +39,12 @@ func Open(root string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(path, storefs.Dir(path))
+	fsys := storefs.Dir(path)
+	s, err := open(path, fsys)
+	if err != nil {
+		fsys.Close()
+	}
+	return s, err
 }
 
 // open is Open, with store/ kept in fsys.
@@ -100,7 +105,7 @@ func (s *Store) Close() error {
 		<-done
 	}
 	s.memos.Close()
-	return errors.Join(s.events.Close(), s.unlock())
+	return errors.Join(s.events.Close(), s.fsys.Close(), s.unlock())
 }
 
 // hold waits until the caller is the only one to write a feed.

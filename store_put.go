@@ -55,7 +55,7 @@ func (s *Store) Put(ctx context.Context, feed string, items ...entry.Item) (Resu
 		if a.err != nil {
 			return a.err
 		}
-		if err := u.write(a, plan); err != nil {
+		if err := u.write(a, plan, nil); err != nil {
 			s.memos.Put(feed, u.memo)
 			return err
 		}

@@ -67,8 +67,9 @@ func readOrRebuild[T any](fsys fs.FS, path string, parse func([]byte) (T, error)
 	return v, doc, err
 }
 
-// write stores feed.xml if it has changed, and the revisions of a plan.
-func (u *update) write(a *archive, plan identity.Plan) error {
+// write stores feed.xml if it has changed, and the revisions of a plan. It
+// drops their bodies and calls staged, if set, before it waits for the disk.
+func (u *update) write(a *archive, plan identity.Plan, staged func()) error {
 	doc := u.feed.XML()
 	changed := !bytes.Equal(doc, u.feedDoc)
 	if !changed && len(plan.Writes) == 0 {
@@ -88,6 +89,10 @@ func (u *update) write(a *archive, plan identity.Plan) error {
 		e.FeedTitle, e.FeedURL, e.Path = u.feed.Title, u.feed.URL, name.Path(u.name)
 		buf = e.AppendXML(buf[:0])
 		batch.AddRevision(u.name, name, buf)
+		e.Body = nil
+	}
+	if staged != nil {
+		staged()
 	}
 	if err := batch.Commit(); err != nil {
 		// Some of it may have landed, so the next update must mend and count.
@@ -111,7 +116,7 @@ func (u *update) write(a *archive, plan identity.Plan) error {
 }
 
 // writeFeed stores feed.xml if it has changed.
-func (u *update) writeFeed() error { return u.write(nil, identity.Plan{}) }
+func (u *update) writeFeed() error { return u.write(nil, identity.Plan{}, nil) }
 
 // writeStatus stores status.xml if it has changed.
 func (u *update) writeStatus() error {

@@ -1,15 +1,18 @@
 package storefs
 
 import (
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 )
 
 // An FS is a root that can be written to. Every change to the store goes
 // through one, so that a test can cut the power between any two.
 type FS interface {
 	fs.ReadLinkFS
+	io.Closer
 
 	// WriteFile creates a file that does not exist yet.
 	WriteFile(name string, data []byte) error
@@ -23,9 +26,9 @@ type FS interface {
 }
 
 // Dir returns the FS of a folder of the operating system. What it creates has
-// the modes that the umask allows.
+// the modes that the umask allows. It must be closed.
 func Dir(root string) FS {
-	return &dir{dirFS: os.DirFS(root).(dirFS), root: root}
+	return &dir{dirFS: os.DirFS(root).(dirFS), root: root, volume: openVolume(root)}
 }
 
 // dirFS is what the result of [os.DirFS] is documented to implement.
@@ -38,8 +41,13 @@ type dirFS interface {
 
 type dir struct {
 	dirFS
-	root string
+	root    string
+	volume  *volume      // nil if it cannot be synced as a whole
+	syncing atomic.Int64 // files, by all goroutines
 }
+
+// manyFiles is how many fsyncs take longer than one sync of their volume.
+const manyFiles = 8
 
 func (d *dir) path(name string) string { return filepath.Join(d.root, name) }
 
@@ -61,12 +69,27 @@ func (d *dir) WriteFile(name string, data []byte) error {
 }
 
 func (d *dir) Sync(names ...string) error {
-	for _, name := range names {
-		if err := fsync(d.path(name)); err != nil {
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = d.path(name)
+	}
+	defer d.syncing.Add(-int64(len(paths)))
+	if d.syncing.Add(int64(len(paths))) >= manyFiles && d.volume != nil && d.volume.sync(paths) {
+		return nil
+	}
+	for _, path := range paths {
+		if err := fsync(path); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (d *dir) Close() error {
+	if d.volume == nil {
+		return nil
+	}
+	return d.volume.close()
 }
 
 func fsync(path string) error {

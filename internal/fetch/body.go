@@ -25,7 +25,7 @@ const (
 type memory struct{ small, large *semaphore.Weighted }
 
 func newMemory() memory {
-	return memory{semaphore.NewWeighted(2 * smallBody), semaphore.NewWeighted(maxBody)}
+	return memory{semaphore.NewWeighted(smallBody), semaphore.NewWeighted(maxBody)}
 }
 
 // A body is what a server sent. Of a large one, all but the start waits in a
