@@ -93,6 +93,11 @@ func TestSubscriptionFaults(t *testing.T) {
 		{at("file:///etc/hostname"), "http:// or https://"},
 		{at("https://ann:s3cret/@example.org/"), "percent-encode"},
 		{at("https://ann:%s3cret@example.org/"), "percent-encode"},
+		{at("https://ann:/s3cret@example.org/"), "percent-encode"},
+		{at("https://ann:12?s3cret@example.org/"), "percent-encode"},
+		{at("https://ann.lee:12#s3cret@example.org/"), "percent-encode"},
+		{at("https://ann:1234/@example.org/"), "percent-encode"},
+		{at("https://ann:p@ss/s3cret@example.org/"), "percent-encode"},
 		{at("https:///feed"), "no host"},
 		{at("https://example.org:99999/"), "port"},
 		{in("") + in(""), "one subscription"},
@@ -164,9 +169,12 @@ func TestPublicURL(t *testing.T) {
 		"https://ann:p@ss@example.org/a b?key=1": "https://example.org/a b?key=1",
 		"https://token@example.org":              "https://example.org",
 		"https://example.org/@ann.rss?to=a@b":    "https://example.org/@ann.rss?to=a@b",
+		"https://a:b@example.org:8443/@ann.rss":  "https://example.org:8443/@ann.rss",
+		"http://a:b@[::1]:8080/?to=a@b":          "http://[::1]:8080/?to=a@b",
+		"http://localhost:1200/acct/a@b":         "http://localhost:1200/acct/a@b",
 	} {
-		if got := (&Subscription{URL: url}).PublicURL(); got != want {
-			t.Errorf("%s: got %s, want %s", url, got, want)
+		if sub, err := asReadBack(Subscription{URL: url}); err != nil || sub.PublicURL() != want {
+			t.Errorf("%s: got %s, %v; want %s", url, sub.PublicURL(), err, want)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
@@ -23,6 +24,8 @@ func parseFeedURL(address string) (*url.URL, error) {
 		return nil, errors.New("the URL is not valid: percent-encode any space, /, ?, # or % in its user and password")
 	case err != nil:
 		return nil, fmt.Errorf("the URL is not valid: %w", errors.Unwrap(err))
+	case mayHidePassword(address, u.Hostname()):
+		return nil, errors.New("it is unclear where the URL's host starts: percent-encode any /, ? or # in its password, and write an @ after the host as %40")
 	case u.Hostname() == "":
 		return nil, errors.New("the URL has no host")
 	}
@@ -32,19 +35,36 @@ func parseFeedURL(address string) (*url.URL, error) {
 	return u, nil
 }
 
+// mayHidePassword reports whether an address could be one whose password holds a
+// bare /, ? or #. In "https://ann:12/34@example.org", a parser sees the host
+// ann and a path, which is no secret.
+func mayHidePassword(address, host string) bool {
+	_, authority, rest := splitAddress(address)
+	if _, err := netip.ParseAddr(host); err == nil || strings.EqualFold(host, "localhost") {
+		return false
+	}
+	if strings.Contains(host, ".") {
+		rest = strings.ReplaceAll(rest, "/@", "") // the way that many sites name an account
+	}
+	return strings.Contains(authority, ":") && strings.Contains(rest, "@")
+}
+
+// splitAddress cuts an address into "https://", "ann:pw@host:port" and the rest.
+func splitAddress(address string) (scheme, authority, rest string) {
+	_, authority, _ = strings.Cut(address, "://")
+	scheme = strings.TrimSuffix(address, authority)
+	if end := strings.IndexAny(authority, "/?#"); end >= 0 {
+		authority, rest = authority[:end], authority[end:]
+	}
+	return scheme, authority, rest
+}
+
 // PublicURL returns the URL as it was written, less its user and password.
 func (s *Subscription) PublicURL() string { return withoutUser(s.URL) }
 
 func withoutUser(address string) string {
-	scheme, rest, _ := strings.Cut(address, "://")
-	authority := rest
-	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
-		authority = rest[:end]
-	}
-	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
-		return scheme + "://" + rest[at+1:]
-	}
-	return address
+	scheme, authority, rest := splitAddress(address)
+	return scheme + authority[strings.LastIndexByte(authority, '@')+1:] + rest
 }
 
 // urlKey returns a string that is the same for all spellings of an address,
