@@ -44,7 +44,7 @@ type Feed struct {
 // Label names the entry in a message, without a password.
 func (f Feed) Label() string {
 	address := f.URL
-	if u, err := url.Parse(address); err != nil || u.Host == "" || u.User != nil {
+	if u, err := url.Parse(address); err != nil || u.Host == "" || u.User != nil || strings.Contains(u.Host, ":") {
 		address = userinfo.ReplaceAllString(address, "$1")
 	}
 	return fmt.Sprintf("%.200s", cmp.Or(address, f.Title, "an entry with no name"))
@@ -101,10 +101,10 @@ func merge(listed []Feed) []Feed {
 	var feeds []Feed
 	index := map[string]int{}
 	for _, f := range listed {
-		f.URL = feedScheme.ReplaceAllString(f.URL, "http$1://")
 		if f.Title == f.URL { // some readers write that for "no title"
 			f.Title = ""
 		}
+		f.URL = feedScheme.ReplaceAllString(f.URL, "http$1://")
 		if f.Skip == nil && f.Err == nil {
 			if i, seen := index[f.URL]; seen {
 				feeds[i].Title = cmp.Or(feeds[i].Title, f.Title)

@@ -64,12 +64,13 @@ func TestListsAsSaved(t *testing.T) {
 		"OPML from Windows":      "\ufeff\r\n<!-- mine -->" + opml("\n", "\r\n"),
 		"OPML with bare &":       opml("&amp;", "&"),
 		"OPML with entities":     opml("é", "&eacute;"),
+		"OPML with numbers":      opml("é", "&#xE9;", "&amp;", "&#38;"),
 		"OPML in capitals":       opml("outline", "OUTLINE", "xmlUrl", "XMLURL", "opml", "Opml"),
 		"OPML with end tags":     opml("/>", "></outline>"),
 		"OPML with no title":     opml("<title>Mine</title>", "<title/>"),
 		"OPML with markup":       opml(`title="B"`, `title="B" description="<b>bold</b>"`),
 		"OPML with url":          opml("xmlUrl", `type="rss" url`),
-		"OPML with feed:":        opml(`xmlUrl="`, `xmlUrl=" feed:`),
+		"OPML with feed:":        opml(`"https:`, `" feed:https:`),
 		"urls":                   sampleURLs,
 		"urls from Windows":      "\ufeff" + urls("\n", "\r\n"),
 		"urls in UTF-16":         utf16(sampleURLs),
@@ -96,7 +97,7 @@ func TestNothingIsDroppedInSilence(t *testing.T) {
 		`"query:Unread:unread = \"yes\""
 		"exec:~/bin/mail --password s3cret"
 		filter:~/bin/fix:https://ann:s3cret@a.example/
-		https://b.example/ "~Open
+		https://ann:12#s3cret@b.example/ "~Open
 		https://c.example/#top "~The \"C\" list" "two words" !`: {
 			`1: skip query:Unread:unread = "yes"`, "2: unusable exec:…", "3: unusable filter:…",
 			"4: unusable https://b.example/", `https://c.example/#top "The \"C\" list" ["two words"]`,
@@ -121,6 +122,7 @@ func TestRefusedLists(t *testing.T) {
 		{"<opml><outline text='" + strings.Repeat("x", maxFolderName+1) + "'><outline/>", "folder"},
 		{"<opml>" + strings.Repeat("<outline/>", maxFeeds+1), "50000 entries"},
 		{"<opml><outline" + strings.Repeat(" x", maxTag), "1 MiB"},
+		{"<opml>" + strings.Repeat("&", maxTag), "1 MiB"},
 		{strings.Repeat("x\n", maxFeeds+1), "50000 entries"},
 		{strings.Repeat(" ", maxSize+1), "16 MiB"},
 	} {

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 )
@@ -83,17 +83,24 @@ func parseOPML(text string) ([]Feed, error) {
 	return feeds, nil
 }
 
-var ampersand = regexp.MustCompile(`&(#?\w+;)?`)
-
 // escapeBareAmpersands keeps HTML from reading "?a&copy_id=1" as "?a©_id=1".
 func escapeBareAmpersands(text string) string {
-	return ampersand.ReplaceAllStringFunc(text, func(match string) string {
-		if match == "&" {
-			return "&amp;"
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, "&")
+		if out.WriteString(before); !found {
+			return out.String()
 		}
-		return match
-	})
+		if strings.HasPrefix(strings.TrimLeftFunc(after, isInEntityName), ";") {
+			out.WriteString("&")
+		} else {
+			out.WriteString("&amp;")
+		}
+		text = after
+	}
 }
+
+func isInEntityName(r rune) bool { return r == '#' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func readOutline(t html.Token, line int) Feed {
 	attrs := map[string]string{}
