@@ -21,15 +21,12 @@ func checkCommand() cli.Command {
 }
 
 func (j job) check([]string) error {
-	if !isDir(j.path(storefs.StoreDir)) && !isDir(j.path(storefs.SubscriptionsDir)) {
-		return fmt.Errorf("%s has no store to check", j.root)
-	}
 	faults, err := j.reader().Check()
 	for _, fault := range faults {
 		j.warnFile(fault)
 	}
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", j.root, err)
 	}
 	j.Printf("%s in %s\n", cli.Count(len(faults), "fault", "faults"), j.path(storefs.StoreDir))
 	return failIf(len(faults) > 0)
