@@ -1,6 +1,7 @@
 package entry
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/xml"
@@ -14,22 +15,30 @@ import (
 // Parse reads an entry's document. Elements and attributes that it does not
 // know are ignored.
 func Parse(doc []byte) (Entry, error) {
-	d := decoder{xml: xml.NewDecoder(bytes.NewReader(doc))}
+	return decode(doc, bytes.NewReader(doc), (*decoder).entry)
+}
+
+// ParseHead is like [Parse], but stops where the body begins, and so takes the
+// same short time for any entry. It cannot see damage in the body.
+func ParseHead(r io.Reader) (Entry, error) {
+	buffered := bufio.NewReaderSize(r, usualHeadSize)
+	if _, err := buffered.Peek(1); err != nil {
+		return Entry{}, explain(err)
+	}
+	start, _ := buffered.Peek(buffered.Buffered())
+	return decode(start, buffered, (*decoder).head)
+}
+
+const usualHeadSize = 2 << 10 // at most
+
+func (d *decoder) entry() Entry {
 	e := d.head()
 	e.Body = d.nodes(0)
 	for range d.children() {
 		d.skip()
 	}
 	d.end()
-	return result(e, d.err)
-}
-
-// ParseHead is like [Parse], but stops where the body begins, and so takes the
-// same short time for any entry. It cannot see damage in the body.
-func ParseHead(r io.Reader) (Entry, error) {
-	d := decoder{xml: xml.NewDecoder(r)}
-	e := d.head()
-	return result(e, d.err)
+	return e
 }
 
 // head reads up to the start tag of the content.

@@ -9,6 +9,8 @@ import (
 	"iter"
 	"strconv"
 	"time"
+
+	"github.com/rssd-dev/rssd/internal/xmltext"
 )
 
 // A decoder reads tokens and keeps the first error, after which it yields
@@ -35,14 +37,26 @@ func (d *decoder) fail(err error) {
 	}
 }
 
-// result returns a document that was read, or else the error alone.
-func result[T any](doc T, err error) (none T, _ error) {
-	if err == io.EOF {
-		return none, errors.New("the file holds no XML element")
-	} else if err != nil {
-		return none, err
+// decode reads a document, of which the start is at hand. The fast tokenizer
+// knows XML only as rssd writes it, so encoding/xml has the last word on
+// whatever that one fails at.
+func decode[T any](start []byte, whole io.Reader, read func(*decoder) T) (none T, _ error) {
+	d := &decoder{xml: xml.NewTokenDecoder(xmltext.Tokens(start))}
+	doc := read(d)
+	if d.err != nil {
+		*d = decoder{xml: xml.NewDecoder(whole)}
+		if doc = read(d); d.err != nil {
+			return none, explain(d.err)
+		}
 	}
 	return doc, nil
+}
+
+func explain(err error) error {
+	if err == io.EOF {
+		return errors.New("the file holds no XML element")
+	}
+	return err
 }
 
 // root reads up to the document's first start tag, which must have that name.

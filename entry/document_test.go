@@ -149,6 +149,18 @@ func TestParseHeadStopsAtTheBody(t *testing.T) {
 	}
 }
 
+func TestParseHeadOfAnyLength(t *testing.T) {
+	want := sample()
+	want.Body = nil
+	for n := usualHeadSize / 8; n < usualHeadSize; n++ { // the buffer ends at each byte of the head's end
+		want.Title = strings.Repeat("é", n/2) + strings.Repeat("e", n%2) + strings.Repeat("-", usualHeadSize/4)
+		got, err := ParseHead(bytes.NewReader(want.XML()))
+		if diff := cmp.Diff(want, got); diff != "" || err != nil {
+			t.Fatalf("%v, -want +got:\n%s", err, diff)
+		}
+	}
+}
+
 func TestAnyTextSurvives(t *testing.T) {
 	legal := rapid.StringOfN(rapid.RuneFrom([]rune("a é\t\r\n<>&\"']\u0085\u2028🌊")), 1, 12, -1)
 	rapid.Check(t, func(t *rapid.T) {

@@ -2,7 +2,6 @@ package entry
 
 import (
 	"bytes"
-	"encoding/xml"
 	"strconv"
 	"time"
 )
@@ -51,7 +50,10 @@ func (f *Feed) XML() []byte {
 
 // ParseFeed reads the document feed.xml.
 func ParseFeed(doc []byte) (Feed, error) {
-	d := decoder{xml: xml.NewDecoder(bytes.NewReader(doc))}
+	return decode(doc, bytes.NewReader(doc), (*decoder).feed)
+}
+
+func (d *decoder) feed() Feed {
 	f := Feed{Name: d.root("feed").attr("name")}
 	for el := range d.children() {
 		switch text := d.text(); el.Name.Local {
@@ -76,7 +78,7 @@ func ParseFeed(doc []byte) (Feed, error) {
 		}
 	}
 	d.end()
-	return result(f, d.err)
+	return f
 }
 
 // A Status says how a feed's polls are going. It is the document status.xml.
@@ -126,7 +128,10 @@ func (s *Status) XML() []byte {
 
 // ParseStatus reads the document status.xml.
 func ParseStatus(doc []byte) (Status, error) {
-	d := decoder{xml: xml.NewDecoder(bytes.NewReader(doc))}
+	return decode(doc, bytes.NewReader(doc), (*decoder).status)
+}
+
+func (d *decoder) status() Status {
 	s := Status{Name: d.root("status").attr("name")}
 	for el := range d.children() {
 		switch text := d.text(); el.Name.Local {
@@ -141,5 +146,5 @@ func ParseStatus(doc []byte) (Status, error) {
 		}
 	}
 	d.end()
-	return result(s, d.err)
+	return s
 }

@@ -1,5 +1,5 @@
 // Package xmltext makes any string fit to stand in an XML document, and
-// verifies the documents that come of it.
+// parses the documents that come of it.
 //
 // It escapes less than encoding/xml does, which also encodes quotes, tabs and
 // line ends in text, and so would hide a phrase from grep.

@@ -5,9 +5,12 @@ import (
 	"encoding/xml"
 	"io"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 var sound = []string{
+	`<a xmlns="b"><c xmlns="d">&amp;lt;&#13;&#9;</c><e/></a>`,
 	"<a/>", "<a></a>\n", declaration + "\n<a b=\"\" c-d=\"&quot;'&#10;\">é\t&lt;&amp;&gt;\"\n<b/><c>\uFFFD</c></a>\n",
 }
 
@@ -32,19 +35,39 @@ func TestVerify(t *testing.T) {
 	}
 }
 
-// Verify passes nothing that encoding/xml refuses, and all that this package writes.
-func FuzzVerify(f *testing.F) {
+// rootTokens returns the tokens of a document's root element.
+func rootTokens(d *xml.Decoder) (tokens []xml.Token, err error) {
+	for depth := 0; ; {
+		token, err := d.Token()
+		if err != nil {
+			return tokens, err
+		}
+		if _, ok := token.(xml.StartElement); ok {
+			depth++
+		}
+		if depth > 0 {
+			tokens = append(tokens, xml.CopyToken(token))
+		}
+		if _, ok := token.(xml.EndElement); ok {
+			depth--
+		}
+	}
+}
+
+// The scanner passes all that this package writes, and reads what it passes
+// just as encoding/xml does.
+func FuzzScanner(f *testing.F) {
 	for _, doc := range append(sound, flawed...) {
 		f.Add([]byte(doc))
 	}
 	f.Fuzz(func(t *testing.T, input []byte) {
-		if Verify(input) == nil {
-			var err error
-			for d := xml.NewDecoder(bytes.NewReader(input)); err == nil; {
-				_, err = d.Token()
-			}
-			if err != io.EOF {
-				t.Errorf("it passes, but encoding/xml says: %v", err)
+		got, err := rootTokens(xml.NewTokenDecoder(Tokens(input)))
+		if flaw := Verify(input); (flaw == nil) != (err == io.EOF) {
+			t.Errorf("Verify says %v, but Tokens %v", flaw, err)
+		} else if flaw == nil {
+			want, err := rootTokens(xml.NewDecoder(bytes.NewReader(input)))
+			if diff := cmp.Diff(want, got); diff != "" || err != io.EOF {
+				t.Errorf("encoding/xml ends with %v; tokens (-its +ours):\n%s", err, diff)
 			}
 		}
 		doc := append(AppendAttr([]byte(`<a b="`), string(input)), `">`...)
