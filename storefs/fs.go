@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync/atomic"
+	"syscall"
 )
 
 // An FS is a root that can be written to. Every change to the store goes
@@ -56,8 +57,17 @@ func (d *dir) Symlink(target, name string) error { return os.Symlink(target, d.p
 func (d *dir) Rename(from, to string) error      { return os.Rename(d.path(from), d.path(to)) }
 func (d *dir) RemoveAll(name string) error       { return os.RemoveAll(d.path(name)) }
 
+func (d *dir) Open(name string) (fs.File, error) {
+	if fs.ValidPath(name) {
+		if f, err := openFile(d.path(name), os.O_RDONLY); err == nil {
+			return f, nil
+		}
+	}
+	return d.dirFS.Open(name) // for its errors
+}
+
 func (d *dir) WriteFile(name string, data []byte) error {
-	f, err := os.OpenFile(d.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	f, err := openFile(d.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL)
 	if err != nil {
 		return err
 	}
@@ -92,8 +102,14 @@ func (d *dir) Close() error {
 	return d.volume.close()
 }
 
+// openFile asks for O_NONBLOCK, which means nothing to a file on a disk. Or
+// else package os spends four system calls on setting and clearing it.
+func openFile(path string, flags int) (*os.File, error) {
+	return os.OpenFile(path, flags|syscall.O_NONBLOCK, 0o666)
+}
+
 func fsync(path string) error {
-	f, err := os.Open(path)
+	f, err := openFile(path, os.O_RDONLY)
 	if err != nil {
 		return err
 	}
