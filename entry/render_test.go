@@ -48,6 +48,8 @@ func TestText(t *testing.T) {
 		{"words", 12, of(Paragraph, "the tide is out for now"), "the tide is\nout for now"},
 		{"no width", 0, of(Paragraph, "the tide is out for now"), "the tide is out for now"},
 		{"a long word", 5, of(Paragraph, "a breakwaters b"), "a\nbreak\nwater\ns b"},
+		{"an address stays whole", 24, of(Paragraph, "see https://a.example/b-c?d now"), "see\nhttps://a.example/b-c?d\nnow"},
+		{"flags and dates stay whole", 12, of(Paragraph, "pass the --dry flag on 2025-01-06"), "pass the\n--dry flag\non\n2025-01-06"},
 		{"no line starts with a full stop", 8, of(Paragraph, "潮が引く。満ちる"), "潮が引\nく。満ち\nる"},
 		{"emoji stay whole", 5, of(Paragraph, "👩‍👩‍👧🇫🇮🌊"), "👩‍👩‍👧🇫🇮\n🌊"},
 		{"accents take no room", 5, of(Paragraph, "e\u0301e\u0301 e\u0301e\u0301"), "e\u0301e\u0301 e\u0301e\u0301"},

@@ -54,14 +54,15 @@ func (r run) lines(width int) (lines []run) {
 
 // words yields the pieces between which a line may break, each with its offset
 // and the white space after it. The rules are Unicode's, except that a
-// reference stays with what it follows.
+// reference stays with what it follows, and that ASCII breaks only at spaces:
+// an address, a date or a --flag is of no use in two halves.
 func (r run) words() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		text := string(r.text)
 		for start, rest, state := 0, text, -1; rest != ""; {
 			_, rest, _, state = uniseg.FirstLineSegmentInString(rest, state)
 			end := len(text) - len(rest)
-			if rest != "" && r.styles[end] == StyleMarkup && text[end-1] != '\n' {
+			if rest != "" && text[end-1] != '\n' && (r.styles[end] == StyleMarkup || isASCIIInk(text[end-1]) && isASCIIInk(text[end])) {
 				continue
 			}
 			if !yield(start, text[start:end]) {
@@ -71,6 +72,8 @@ func (r run) words() iter.Seq2[int, string] {
 		}
 	}
 }
+
+func isASCIIInk(b byte) bool { return ' ' < b && b <= '~' }
 
 // fit returns how many bytes of text fit in width columns: at least those of
 // one character.

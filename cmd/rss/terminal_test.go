@@ -39,8 +39,8 @@ d818f0df  ●   Foxes
 FEED  UNREAD  ALL  HEALTH
 blog       3    3  ok
 down       0    0  failing
-  └ 404 Not Found (since 2025-
-    01-06 12:00)
+  └ 404 Not Found (since
+    2025-01-06 12:00)
 news       2    2  ok
 `,
 	} {

@@ -10,9 +10,11 @@ import (
 // helpLines is made from the tables of keys and commands, so it tells the truth.
 func helpLines(look view.Look) []string {
 	const keyColumn, commandColumn = 7, 16
-	lines := look.Wrap(strings.TrimSpace(look.Signs(0, 1)) + " unread   " +
-		strings.TrimSpace(look.Signs(marks.Read|marks.Starred, 1)) + " starred   " +
-		strings.TrimSpace(look.Signs(marks.Read, 2)) + " edited   " + look.Paint(view.Red, failingSign) + " failing")
+	lines := look.Pack("   ",
+		strings.TrimSpace(look.Signs(0, 1))+" unread",
+		strings.TrimSpace(look.Signs(marks.Read|marks.Starred, 1))+" starred",
+		strings.TrimSpace(look.Signs(marks.Read, 2))+" edited",
+		look.Paint(view.Red, failingSign)+" failing")
 	lines = append(lines, "")
 	for _, b := range bindings() {
 		if b.name != "" {

@@ -73,7 +73,7 @@ func TestKeys(t *testing.T) {
 		":only starred<Enter>":                 {"No entry here is starred"},
 		"lmj:only unread<Enter>mr":             {"1/4", "› +Episode"},
 		"lj:set sort=oldest<Enter>0":           {"4/5", "›● +Episode"},
-		":set width=20<Enter>":                 {"│ blog · The field$", "^width=20$"},
+		":set width=20<Enter>":                 {"│ https://example.org/$", "^width=20$"},
 		":set date_format=%d.%m.<Enter>":       {`Foxes +blog +05\.01\.`},
 		":set width=wide<Enter>":               {`width cannot be "wide"`},
 		":set<Enter>":                          {"^width=80 browser= sort=newest"},

@@ -36,14 +36,17 @@ func (l Look) Article(e *entry.Entry) []string {
 	if title := cli.SafeLine(e.Title); title != "" {
 		lines = l.Wrap(l.Paint(Bold, title))
 	}
-	byline := []string{cmp.Or(e.FeedTitle, e.Feed)}
-	if authors := strings.Join(e.Authors, ", "); authors != "" && authors != byline[0] {
+	byline := []string{cli.SafeLine(cmp.Or(e.FeedTitle, e.Feed))}
+	if authors := cli.SafeLine(strings.Join(e.Authors, ", ")); authors != "" && authors != byline[0] {
 		byline = append(byline, authors)
 	}
-	byline = append(byline, l.FullDate(e.Published))
-	lines = append(lines, l.Wrap(l.Paint(Faint, cli.SafeLine(strings.Join(byline, " · "))))...)
+	for _, line := range l.Pack(" · ", append(byline, l.FullDate(e.Published))...) {
+		lines = append(lines, l.Paint(Faint, line))
+	}
 	if e.Revision > 1 {
-		lines = append(lines, l.Wrap(l.Paint(Magenta, fmt.Sprintf("✎ edited %s (revision %d)", l.FullDate(e.Stored()), e.Revision)))...)
+		for _, line := range l.Pack(" ", "✎ edited "+l.FullDate(e.Stored()), fmt.Sprintf("(revision %d)", e.Revision)) {
+			lines = append(lines, l.Paint(Magenta, line))
+		}
 	}
 	if e.Link != "" {
 		lines = append(lines, l.Paint(Faint, cli.SafeLine(e.Link)))

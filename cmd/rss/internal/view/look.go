@@ -68,14 +68,31 @@ func (l Look) Highlight(text string, spans [][2]int, rest, marked Style) string 
 // Wrap breaks painted text into lines that fit, each painted on its own.
 func (l Look) Wrap(text string) []string {
 	if l.Width > 0 {
-		// Wrap lets a hyphen hang over the edge.
-		text = ansi.Hardwrap(ansi.Wrap(text, l.Width, ""), l.Width, true)
+		// ansi.Wrap breaks at every hyphen, in a date or an address too, so it
+		// gets a noncharacter, which Unicode keeps for such uses.
+		const hyphen = "\uFDD0"
+		text = ansi.Wrap(strings.ReplaceAll(text, "-", hyphen), l.Width, "")
+		text = strings.ReplaceAll(text, hyphen, "-")
 	}
 	var out strings.Builder
 	restyler := lipgloss.NewWrapWriter(&out)
 	io.WriteString(restyler, text)
 	restyler.Close()
 	return strings.Split(out.String(), "\n")
+}
+
+// Pack is like [Look.Wrap] for parts with a separator between them. A part that
+// does not fit on a line starts the next.
+func (l Look) Pack(separator string, parts ...string) (lines []string) {
+	line := parts[0]
+	for _, part := range parts[1:] {
+		if joined := line + separator + part; l.Width == 0 || ansi.StringWidth(joined) <= l.Width {
+			line = joined
+		} else {
+			lines, line = append(lines, l.Wrap(line)...), part
+		}
+	}
+	return append(lines, l.Wrap(line)...)
 }
 
 // Hang wraps painted text beside a margin, which is blank but on the first line.

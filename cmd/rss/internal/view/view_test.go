@@ -97,3 +97,17 @@ func TestWrapFitsAndLosesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestTheHeadOfAnArticleBreaksBetweenItsParts(t *testing.T) {
+	day := time.Date(2025, 7, 13, 12, 0, 0, 0, time.UTC)
+	e := revision(2, "Text.")
+	e.Title, e.FeedTitle, e.Authors = "What the option called --dry-run does", "Harbour notices", []string{"The pilots"}
+	e.Published, e.Updated = day, day
+	want := []string{
+		"What the option called", "--dry-run does", "Harbour notices · The pilots", "2025-07-13 12:00",
+		"✎ edited 2025-07-13 12:00", "(revision 2)", "", "Text.",
+	}
+	if diff := cmp.Diff(want, Look{Width: 30, Dates: ISO, Now: day}.Article(e)); diff != "" {
+		t.Error(diff)
+	}
+}
