@@ -77,14 +77,24 @@ func plain(do func(*model)) func(*model, int) tea.Cmd {
 	}
 }
 
+func (m *model) takeKey(key tea.KeyPressMsg) tea.Cmd {
+	// Esc and a key in quick succession arrive as that key with Alt. Only
+	// Alt-Backspace is meant as such: it deletes a word in the prompt.
+	if key.Mod.Contains(tea.ModAlt) && key.Code != tea.KeyBackspace {
+		m.takeKey(tea.KeyPressMsg{Code: tea.KeyEscape})
+		if key.Mod &^= tea.ModAlt; key.ShiftedCode != 0 {
+			key.Text = string(key.ShiftedCode)
+		}
+	}
+	if m.prompt.Focused() {
+		return m.typeInPrompt(key)
+	}
+	return m.press(key.String())
+}
+
 // press handles a key in normal mode.
 func (m *model) press(key string) tea.Cmd {
 	const highestCount = 99_999_999
-	// Esc and a key in quick succession arrive as that key with Alt.
-	if bare, ok := strings.CutPrefix(key, "alt+"); ok {
-		m.press("esc")
-		key = bare
-	}
 	switch isDigit := len(key) == 1 && '0' <= key[0] && key[0] <= '9'; {
 	case isDigit:
 		m.repeat = min(10*m.repeat+int(key[0]-'0'), highestCount)

@@ -71,10 +71,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		m.width, m.height = msg.Width, msg.Height
 	case tea.KeyPressMsg:
 		m.message = ""
-		if m.prompt.Focused() {
-			return m.typeInPrompt(msg)
-		}
-		return m.press(msg.String())
+		return m.takeKey(msg)
 	case changedMsg:
 		return m.noteChange(msg)
 	case archiveMsg:

@@ -95,6 +95,15 @@ func TestKeys(t *testing.T) {
 	}
 }
 
+func TestEscAndAKeyAtOnce(t *testing.T) {
+	escJ := tea.KeyPressMsg{Code: 'j', Mod: tea.ModAlt}
+	escShiftG := tea.KeyPressMsg{Code: 'g', ShiftedCode: 'G', Mod: tea.ModAlt | tea.ModShift}
+	d := newDriver(t).start(80, 24)
+	d.press("l/fox").send(escJ).see(" entries ", "2/5")
+	d.press("<Enter>").send(escShiftG).see(" entries ", "5/5")
+	d.press("/red fox").send(tea.KeyPressMsg{Code: tea.KeyBackspace, Mod: tea.ModAlt}).see("^/red$")
+}
+
 func TestSearchInALongEntry(t *testing.T) {
 	d := newDriver(t)
 	filler := strings.Repeat("<p>More.</p>", 20)
