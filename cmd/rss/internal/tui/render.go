@@ -105,7 +105,9 @@ func (m *model) entryRows(area size) (rows []string) {
 	const roomForDates, roomForFeeds = 36, 52
 	top := m.entries.scrolled(len(m.list), area.height).top
 	look, stubs := m.look(0), inSight(m.list, top, area.height)
-	if len(stubs) == 0 {
+	if len(stubs) == 0 && m.layout().reader.height == 0 { // no reader pane is there to say why
+		return m.look(area.width-readerMargin).Hang(strings.Repeat(" ", readerMargin), m.notice())
+	} else if len(stubs) == 0 {
 		return []string{look.Paint(view.Faint, " No entries")}
 	}
 	dateWidth, feedWidth := 0, 0

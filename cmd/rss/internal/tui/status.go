@@ -12,8 +12,11 @@ import (
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 )
 
+// roomForHints is the width below which the status line says only what the
+// focused pane does not.
+const roomForHints = 50
+
 func (m *model) statusLine() string {
-	const roomForHints = 50
 	switch {
 	case m.prompt.Focused():
 		return ansi.Truncate(m.prompt.View(), m.width, "")
@@ -29,6 +32,8 @@ func (m *model) statusLine() string {
 	}
 	if m.width >= roomForHints {
 		right += "  " + look.Paint(view.Faint, m.hint())
+	} else if m.focus == feedsPane && m.repeat == 0 {
+		right = look.Paint(view.Faint, m.hint())
 	}
 	return view.Fit(spread(look.Paint(view.Reverse, " "+m.mode()+" ")+" "+left, " "+right+" ", m.width), m.width)
 }
@@ -47,10 +52,14 @@ func (m *model) summary(look view.Look) string {
 	}
 	parts, trouble := []string{allFeeds}, ""
 	if f := m.feed(); f != nil {
-		parts[0], trouble = cli.SafeLine(cmp.Or(f.Title, f.Name)), look.Trouble(f)
+		// A long title must not push out what follows it.
+		parts[0], trouble = ansi.Truncate(cli.SafeLine(cmp.Or(f.Title, f.Name)), m.width/3, "…"), look.Trouble(f)
 		if condition, _ := view.Condition(f); condition == "retired" {
 			parts = append(parts, condition)
 		}
+	}
+	if m.width < roomForHints && m.focus == feedsPane {
+		parts = parts[1:]
 	}
 	if m.only != showAll {
 		parts = append(parts, "only "+string(m.only))

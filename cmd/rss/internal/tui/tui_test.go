@@ -19,6 +19,7 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/entry"
 )
 
 // TestFrames holds whole screens. UPDATE=1 writes them anew.
@@ -102,6 +103,19 @@ func TestEscAndAKeyAtOnce(t *testing.T) {
 	d.press("l/fox").send(escJ).see(" entries ", "2/5")
 	d.press("<Enter>").send(escShiftG).see(" entries ", "5/5")
 	d.press("/red fox").send(tea.KeyPressMsg{Code: tea.KeyBackspace, Mod: tea.ModAlt}).see("^/red$")
+}
+
+func TestANarrowWindowStillSaysWhy(t *testing.T) {
+	d := newDriver(t).start(40, 12).see(`^ feeds  5 unread +\? help$`)
+	d.press("jj").see("^ feeds  404 Not Found")
+	d.press("l").see("^ This feed is failing: 404 Not Found$", `^ \(since 2025-01-06 12:00\)$`)
+	d.press(":e<Enter>:only starred<Enter>").see("No entry here is starred")
+}
+
+func TestALongTitleLeavesRoomInTheStatusLine(t *testing.T) {
+	d := newDriver(t)
+	d.tree.Feed(entry.Feed{Name: "news", Title: strings.Repeat("Town News ", 10)}, 2, nil)
+	d.start(80, 24).press("G").see("Town News Town News Town … · 2 unread")
 }
 
 func TestSearchInALongEntry(t *testing.T) {
