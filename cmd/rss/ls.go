@@ -145,6 +145,9 @@ func (s *session) snippetLines(sel *selection, e *entry.Entry) []string {
 		return nil
 	}
 	snippet := cli.SafeLine(sel.Snippet(e))
+	if spans := sel.Matches(snippet); len(spans) > 0 && spans[0][0] > 0 && ansi.StringWidth(indent+snippet[:spans[0][1]]) >= s.columns {
+		snippet = "…" + snippet[spans[0][0]:] // or the match would be cut off
+	}
 	return []string{ansi.Truncate(indent+s.look.Highlight(snippet, sel.Matches(snippet), view.Faint, matchStyle), s.columns, "…")}
 }
 

@@ -58,6 +58,20 @@ news       2    2  ok
 	}
 }
 
+func TestASnippetShowsItsMatchOnANarrowTerminal(t *testing.T) {
+	e := treetest.Tree{}.Post("blog", 1, "Foxes", "<p>The quick brown fox jumps over the lazy dog.</p>")
+	for columns, want := range map[int]string{
+		80: "The quick brown fox jumps over the lazy dog.",
+		36: "The quick brown fox jumps…",
+		35: "…jumps over the lazy dog.",
+	} {
+		got := (&session{columns: columns}).snippetLines(&selection{Query: rssd.Query{Text: "jumps"}}, &e)
+		if len(got) != 1 || strings.TrimSpace(got[0]) != want {
+			t.Errorf("at %d columns: got %q, want %q", columns, got, want)
+		}
+	}
+}
+
 func TestPager(t *testing.T) {
 	for _, c := range []struct{ program, text, wantShown, wantPaged string }{
 		{"cat", "1\n2\n", "1\n2\n", ""},
