@@ -11,15 +11,15 @@ import (
 // The elements of RFC 4287.
 type (
 	atomFeed struct {
-		XMLName   xml.Name    `xml:"http://www.w3.org/2005/Atom feed"`
-		ID        string      `xml:"id"`
-		Title     string      `xml:"title"`
-		Updated   time.Time   `xml:"updated"`
-		Generator string      `xml:"generator"`
-		Links     []atomLink  `xml:"link"`
-		Entries   []atomEntry `xml:"entry"`
+		XMLName   xml.Name   `xml:"http://www.w3.org/2005/Atom feed"`
+		ID        string     `xml:"id"`
+		Title     string     `xml:"title"`
+		Updated   time.Time  `xml:"updated"`
+		Generator string     `xml:"generator"`
+		Links     []atomLink `xml:"link"`
 	}
 	atomEntry struct {
+		XMLName    xml.Name       `xml:"entry"`
 		ID         string         `xml:"id"`
 		Title      atomText       `xml:"title"`
 		Published  time.Time      `xml:"published"`

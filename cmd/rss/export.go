@@ -3,8 +3,9 @@ package main
 import (
 	"cmp"
 	"encoding/xml"
-	"fmt"
+	"errors"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -36,31 +37,57 @@ func exportCommand() cli.Command {
 	}
 }
 
+// export prints an entry at a time, since the selection can be a whole archive.
 func (s *session) export(sel *selection, title string) error {
+	updated, err := s.lastStored(sel)
+	if err != nil {
+		return err
+	}
 	source, _ := s.reader.Feed(sel.Feed) // zero for a selection from all feeds
-	feed := atomFeed{
+	empty, err := xml.MarshalIndent(atomFeed{
 		ID:        "urn:rssd:export:" + url.PathEscape(sel.name()),
 		Title:     cmp.Or(title, source.Title, "rssd: "+sel.name()),
-		Updated:   time.Unix(0, 0).UTC(),
+		Updated:   updated,
 		Generator: "rss " + rssd.Version,
 		Links:     alternate(source.Link),
+	}, "", "  ")
+	if err != nil {
+		return err
+	}
+	const end = "</feed>"
+	if err := s.printXML(xml.Header + strings.TrimSuffix(string(empty), end)); err != nil {
+		return err
 	}
 	count, err := sel.each(s, func(e *entry.Entry) error {
-		if feed.Entries = append(feed.Entries, newAtomEntry(e)); e.Stored().After(feed.Updated) {
-			feed.Updated = e.Stored()
+		element, err := xml.MarshalIndent(newAtomEntry(e), "  ", "  ")
+		if err != nil {
+			return err
 		}
-		return nil
+		return s.printXML(string(element) + "\n")
 	})
 	if err != nil {
 		return err
 	} else if count == 0 {
 		sel.explainEmpty(s)
 	}
-	doc, err := xml.MarshalIndent(feed, "", "  ")
-	if err != nil {
-		return err
+	return s.print(end + "\n")
+}
+
+// lastStored returns when the selection last changed, which Atom wants before
+// the entries. It leaves damaged files for the listing to report.
+func (s *session) lastStored(sel *selection) (time.Time, error) {
+	last := time.Unix(0, 0).UTC()
+	for stub, err := range s.reader.List(sel.Query) {
+		if _, damaged := errors.AsType[*rssd.FileError](err); damaged {
+			continue
+		} else if err != nil {
+			return last, err
+		}
+		if head, _ := s.reader.LoadHead(stub); head.Stored().After(last) {
+			last = head.Stored()
+		}
 	}
-	return s.printXML(fmt.Appendf(nil, "%s%s\n", xml.Header, doc))
+	return last, nil
 }
 
 // name describes a selection in a way that stays the same from day to day.

@@ -79,6 +79,6 @@ func escapeControls(text, format string) string {
 }
 
 // printXML prints a document. Line ends of CR LF mean the same to XML as LF.
-func (s *session) printXML(doc []byte) error {
-	return s.print(escapeControls(strings.ReplaceAll(string(doc), "\r\n", "\n"), "&#x%X;"))
+func (s *session) printXML(doc string) error {
+	return s.print(escapeControls(strings.ReplaceAll(doc, "\r\n", "\n"), "&#x%X;"))
 }

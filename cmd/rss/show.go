@@ -57,7 +57,7 @@ func (s *session) show(e *located, format string) error {
 		if err != nil {
 			return err
 		}
-		return s.printXML(doc)
+		return s.printXML(string(doc))
 	}
 	return s.printLines(s.look.Article(&e.Entry))
 }
