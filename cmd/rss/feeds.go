@@ -50,9 +50,6 @@ type countedFeed struct {
 }
 
 func (s *session) countedFeeds(tag string) ([]countedFeed, error) {
-	if err := s.checkRoot(); err != nil {
-		return nil, err
-	}
 	infos, err := s.reader.Feeds()
 	if err != nil {
 		return nil, err

@@ -92,7 +92,10 @@ func (s *session) list(sel *selection, asJSON bool) (int, error) {
 			}
 			return array.add(r)
 		})
-		return count, cmp.Or(err, array.close())
+		if err != nil {
+			return count, err // an array that is left open cannot pass for the whole list
+		}
+		return count, array.close()
 	}
 
 	table := s.table()

@@ -44,8 +44,6 @@ func (s *session) resolve(ref string) (*located, error) {
 	e := &located{root: s.root, reader: s.reader}
 	if root, inRoot, ok := splitEntryPath(ref); ok {
 		e.root, e.reader, ref = root, newReader(root), inRoot
-	} else if err := s.checkRoot(); err != nil {
-		return nil, err
 	} else if strings.Contains(ref, "/") {
 		ref = path.Clean(ref)
 	}
@@ -90,7 +88,14 @@ func (s *session) unknownFeed(err error, typed string) error {
 	if _, missing := os.Stat(subscription); missing == nil {
 		return fmt.Errorf("%w; if it is new, %s polls it", err, s.hint("rssd once"))
 	}
-	names, _ := storefs.Feeds(os.DirFS(s.root))
+	feeds, noTree := s.reader.Feeds()
+	if noTree != nil {
+		return noTree
+	}
+	var names []string
+	for _, f := range feeds {
+		names = append(names, f.Name)
+	}
 	if suggestion := cli.Suggest(typed, names); suggestion != "" {
 		return fmt.Errorf("%w%s", err, suggestion)
 	}

@@ -135,8 +135,8 @@ func (s *session) noteNoFeeds() {
 
 // feedArg returns the feed that an optional argument names, or "" for all.
 func (s *session) feedArg(args []string) (string, error) {
-	if err := s.checkRoot(); err != nil || len(args) == 0 {
-		return "", err
+	if len(args) == 0 {
+		return "", nil
 	}
 	_, err := s.reader.Feed(args[0])
 	if errors.Is(err, rssd.ErrNotFound) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -42,7 +41,7 @@ func inSession(flags *pflag.FlagSet, work func(s *session, args []string) error)
 			return err
 		}
 		finish := s.openOutput()
-		err = work(s, args)
+		err = s.nameRoot(work(s, args))
 		err = cmp.Or(finish(), err)
 		for _, note := range s.notes {
 			env.Warnf("%s", note)
@@ -105,14 +104,16 @@ func (s *session) passOver(err error) error {
 	return nil
 }
 
-// checkRoot tells a wrong folder from a root that nothing was stored in yet.
-func (s *session) checkRoot() error {
-	for _, dir := range []string{storefs.StoreDir, storefs.SubscriptionsDir} {
-		if _, err := os.Stat(filepath.Join(s.root, dir)); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
+// nameRoot adds the root to an error about the tree as a whole: a Reader does
+// not know where its tree is.
+func (s *session) nameRoot(err error) error {
+	if errors.Is(err, rssd.ErrNoRoot) {
+		return fmt.Errorf("there is no tree at %s: make one with 'rssd init', or name another with --root or $RSSD_ROOT", s.root)
 	}
-	return fmt.Errorf("there is no tree at %s: make one with 'rssd init', or name another with --root or $RSSD_ROOT", s.root)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == storefs.StoreDir {
+		return fmt.Errorf("cannot read the tree at %s: %w", s.root, failed.Err)
+	}
+	return err
 }
 
 // hint returns a command line for the user to run, on the same root.
