@@ -23,17 +23,18 @@ func feedsCommand() cli.Command {
 		Details:  "In a pipe, tabs part the columns: name, unread, entries, health, title, tags\nand the cause of a failure.",
 		Examples: []string{"rss feeds", `rss feeds --json | jq '.[] | select(.health != "ok")'`},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
-			tag := flags.StringP("tag", "t", "", "only feeds with this `tag`")
+			var tag string
+			tagFlag(flags, &tag)
 			asJSON := jsonFlag(flags)
 			return inSession(flags, func(s *session, _ []string) error {
-				feeds, err := s.countedFeeds(*tag)
+				feeds, err := s.countedFeeds(tag)
 				switch {
 				case err != nil:
 					return err
 				case *asJSON:
 					return s.printJSON(feedRows(feeds))
 				case len(feeds) == 0:
-					(&selection{Query: rssd.Query{Tag: *tag}}).explainEmpty(s)
+					(&selection{Query: rssd.Query{Tag: tag}}).explainEmpty(s)
 					return nil
 				}
 				return s.printFeeds(feeds)

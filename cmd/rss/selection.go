@@ -26,13 +26,24 @@ type selection struct {
 func selectionFlags(flags *pflag.FlagSet) *selection {
 	var sel selection
 	settingFlags(flags, "number")
-	flags.StringVarP(&sel.Tag, "tag", "t", "", "only feeds with this `tag`")
+	tagFlag(flags, &sel.Tag)
 	flags.StringVar(&sel.since, "since", "", "only entries since a `time`: 12h, 7d, 2w, today or 2026-07-13")
 	flags.BoolVarP(&sel.unread, "unread", "u", false, "only unread entries")
 	flags.BoolVarP(&sel.starred, "starred", "s", false, "only starred entries")
 	flags.BoolVarP(&sel.Edited, "edited", "e", false, "only edited entries, by the time of the last edit")
 	settingFlags(flags, "sort")
 	return &sel
+}
+
+// tagFlag refuses a second tag, which would else replace the first in silence.
+func tagFlag(flags *pflag.FlagSet, tag *string) {
+	flags.FuncP("tag", "t", "only feeds with this `tag`", func(value string) error {
+		if *tag != "" {
+			return errors.New("give one tag at a time")
+		}
+		*tag = value
+		return nil
+	})
 }
 
 // complete makes the query whole, once the flags are parsed. It takes the name

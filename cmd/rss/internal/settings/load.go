@@ -54,6 +54,8 @@ func Load(root string) (*Config, error) {
 		values, err := readFile(path)
 		if path != chosenFile && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)) {
 			continue
+		} else if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("$RSS_CONFIG names %s, which does not exist", path)
 		} else if err != nil {
 			return nil, err
 		}
