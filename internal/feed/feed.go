@@ -28,6 +28,10 @@ const (
 	maxItems = 50_000
 	maxDepth = 512
 
+	// In all of a JSON document, where a value may take two bytes to write and
+	// microseconds to read.
+	maxValues = 2_000_000
+
 	// Of one item, or of the feed itself. Texts and addresses have no size here.
 	maxFields   = 10_000
 	maxSkeleton = 4 << 20
@@ -41,6 +45,7 @@ const (
 var (
 	errCutOff        = fmt.Errorf("%w: the document is cut off before its end", ErrNotAFeed)
 	errTooManyItems  = fmt.Errorf("%w: more than %d items", ErrTooLarge, maxItems)
+	errTooManyValues = fmt.Errorf("%w: more than %d JSON values", ErrTooLarge, maxValues)
 	errTooManyFields = fmt.Errorf("%w: an item has more than %d fields", ErrTooLarge, maxFields)
 	errLongFields    = fmt.Errorf("%w: an item has more than %d MiB of names and ids", ErrTooLarge, maxSkeleton>>20)
 	errTooDeep       = fmt.Errorf("%w: nested more than %d deep", ErrTooLarge, maxDepth)

@@ -21,13 +21,16 @@ func parseJSON(src, url string) (*Document, error) {
 	if err := json.Unmarshal(data, &fields); err != nil {
 		return nil, fmt.Errorf("%w: %w, in JSON that begins %s", ErrNotAFeed, err, excerpt(src))
 	}
-	var items []json.RawMessage
-	hasItems := json.Unmarshal(fields["items"], &items) == nil
+	list := fields["items"]
+	items := as[[]json.RawMessage](list)
 	delete(fields, "items")
 	var feed jsonfeed.Feed
 	fields.readInto(&feed)
-	if !strings.Contains(feed.Version, "jsonfeed.org") && (!hasItems || feed.Title == "") {
+	if !strings.Contains(feed.Version, "jsonfeed.org") && (items == nil || feed.Title == "") {
 		return nil, fmt.Errorf("%w: it is JSON, but no JSON Feed: %s", ErrNotAFeed, excerpt(src))
+	}
+	if items == nil && len(as[object](list)) > 0 { // or they would be lost in silence
+		return nil, fmt.Errorf("%w: its items are a JSON object, not an array", ErrNotAFeed)
 	}
 
 	b := newBuilder(url, entry.BasisGUID)

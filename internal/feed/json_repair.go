@@ -2,6 +2,7 @@ package feed
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 )
 
@@ -11,10 +12,14 @@ import (
 func repairJSON(src string) ([]byte, error) {
 	out := make([]byte, 0, len(src))
 	var commas []int // in each open object or array
+	allCommas := 0
 	for i := 0; i < len(src); i++ {
 		switch c := src[i]; c {
 		case '"':
-			out, i = appendJSONString(out, src, i)
+			from := i
+			if out, i = appendJSONString(out, src, i); !mayFollowString(src[min(i+1, len(src)):]) {
+				return nil, fmt.Errorf("%w: the JSON has a quotation mark that is not escaped, or lacks a comma, at %s", ErrNotAFeed, excerpt(src[max(from, i-40):]))
+			}
 		case '{', '[':
 			if out, commas = append(out, c), append(commas, 0); len(commas) > maxDepth {
 				return nil, errTooDeep
@@ -28,6 +33,9 @@ func repairJSON(src string) ([]byte, error) {
 			out = append(out, c)
 			if commas[len(commas)-1]++; commas[len(commas)-1] >= maxItems {
 				return nil, errTooManyItems
+			}
+			if allCommas++; allCommas >= maxValues {
+				return nil, errTooManyValues
 			}
 		default:
 			if c > ' ' {
@@ -57,6 +65,12 @@ func appendJSONString(out []byte, src string, i int) ([]byte, int) {
 		}
 	}
 	return append(out, '"'), i
+}
+
+// mayFollowString reports whether JSON can go on with s after a string.
+func mayFollowString(s string) bool {
+	s = strings.TrimLeftFunc(s, func(r rune) bool { return r <= ' ' })
+	return s == "" || strings.IndexByte(",:]}", s[0]) >= 0
 }
 
 // isEscape reports whether s may follow a backslash.
