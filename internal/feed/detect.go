@@ -18,7 +18,9 @@ func findRoot(src string) (root token, isPage bool) {
 		case "html", "head", "body":
 			isPage, inPage = true, t.kind != endTag || name == "head"
 		case "rss", "rdf", "feed", "opml":
-			if !inPage && t.kind != endTag && (isFirst || t.attrs != "") {
+			// A bare tag amid other markup may be a mere word, as in an error's <feed>.
+			isBare := t.attrs == "" && !strings.HasPrefix(strings.TrimLeft(src[t.end:], " \t\r\n"), "<channel")
+			if !inPage && t.kind != endTag && (isFirst || !isBare) {
 				return t, isPage
 			}
 		case "entry": // an Atom document may be one entry alone

@@ -94,6 +94,7 @@ func TestAuthors(t *testing.T) {
 		item(`<author>desk@example.org (The Desk)</author>`):                                   "The Desk",
 		item(`<author>The Desk (desk@example.org)</author>`):                                   "The Desk",
 		item(`<author>"The Desk" <desk@example.org></author>`):                                 "The Desk",
+		item(`<author>a@example.org (A)</author><author>B</author>`):                           "A|B",
 		item(`<author>desk@example.org</author>`):                                              "desk@example.org",
 		item(`<author><name>Desk</name><title>No</title></author>`):                            "Desk",
 		item(`<author>No</author><dc:creator>A (Wire)</dc:creator><dc:creator>B</dc:creator>`): "A (Wire)|B",

@@ -88,7 +88,10 @@ func TestTextAroundTheDocument(t *testing.T) {
 		"\n\n ", "\ufeff\ufeff", "\x00\x00", "<br />\n<b>Warning</b>: undefined index<br />", "<script>var a = 1 < 2;</script>",
 		`<!DOCTYPE rss [<!ENTITY a "&b;&b;"><!ENTITY b SYSTEM "file:///b">]>`, `<!-- <rss version="1"> -->`,
 	} {
-		for _, src := range []string{inItem("<title>A</title>"), inEntry("<title>A</title>"), jsonDoc(`{"title": "A"}`)} {
+		for _, src := range []string{
+			inItem("<title>A</title>"), inEntry("<title>A</title>"), jsonDoc(`{"title": "A"}`),
+			"<rss>\n<channel><item><title>A</title></item></channel></rss>",
+		} {
 			if doc, err := Parse([]byte(noise+src+noise), "", feedURL); err != nil || len(doc.Items) != 1 {
 				t.Errorf("%q around %.40q: got %v, %v", noise, src, doc, err)
 			}

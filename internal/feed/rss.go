@@ -45,7 +45,12 @@ func (f *xmlFeed) rssItem(fields []element, in scope) (draft, error) {
 		authors:   ext.all("dc:creator"),
 	}
 	if len(d.authors) == 0 {
-		d.authors = []string{withoutAddress(cmp.Or(item.Author, ext.first("atom:author", "itunes:author")))}
+		for _, author := range ext.all("atom:author") {
+			d.authors = append(d.authors, withoutAddress(author))
+		}
+	}
+	if len(d.authors) == 0 {
+		d.authors = []string{withoutAddress(ext.first("itunes:author"))}
 	}
 	for _, category := range item.Categories {
 		d.categories = append(d.categories, category.Value)

@@ -79,6 +79,9 @@ func (s *skeleton) name(e element, in scope) string {
 	_, local := splitName(e.name)
 	switch prefix := in.prefix(e.name); {
 	case prefix == "" || prefix == s.native || prefix == "atom" && s.isAtom:
+		if local == "author" && !s.isAtom {
+			return "atom:author" // of RSS's own, gofeed would keep only the last
+		}
 		return local
 	case slices.Contains([]string{"atom", "content", "dc", "media", "itunes"}, prefix):
 		return prefix + ":" + local
