@@ -25,6 +25,7 @@ type builder struct {
 	open   []openMark // those that the last content is in
 	space  bool       // white space has followed the last content
 	breaks int        // so many breaks have
+	lines  int        // how often plainLineEnd was called
 
 	chars     strings.Builder // all text so far, which the Text nodes share
 	textStart int             // where in chars the text that has no node yet starts
@@ -81,6 +82,23 @@ func (b *builder) text(s string) {
 func (b *builder) lineBreak() {
 	b.closeUnwanted()
 	b.breaks++
+}
+
+// maxLines is how many lines of plain text are kept apart. A line may take two
+// bytes to write, and takes two hundred in a body.
+const maxLines = 1 << 18
+
+// plainLineEnd ends a line of plain text, or its paragraph. Past maxLines it
+// adds a space instead.
+func (b *builder) plainLineEnd(endsParagraph bool) {
+	switch b.lines++; {
+	case b.lines > maxLines:
+		b.space = true
+	case endsParagraph:
+		b.endLine()
+	default:
+		b.lineBreak()
+	}
 }
 
 // inline adds an inline node that holds no others.

@@ -41,8 +41,12 @@ func (m *mapper) noscript(n *html.Node) {
 // imageURL finds an image's address. That of a lazy image comes first, since
 // its src is a placeholder.
 func (m *mapper) imageURL(img *html.Node) string {
-	for _, name := range [...]string{"data-src", "data-lazy-src", "data-original", "src"} {
-		if url := m.mediaURL(attr(img, name)); url != "" {
+	for _, name := range [...]string{"data-src", "data-lazy-src", "data-original", "data-srcset", "src"} {
+		ref := attr(img, name)
+		if name == "data-srcset" {
+			ref = largest(ref)
+		}
+		if url := m.mediaURL(ref); url != "" {
 			return url
 		}
 	}

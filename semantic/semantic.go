@@ -20,8 +20,9 @@ import (
 // FromHTML maps HTML to a body. Addresses are resolved against base, which is
 // an absolute URL or empty, and cleaned as by [URL].
 //
-// Markup that is nested more than 512 deep, or that would grow to many times
-// its size, is not mapped. Then body holds its plain text, and degraded is true.
+// Markup that is nested more than 512 deep, has over half a million elements,
+// or would grow to many times its size, is not mapped. Then body holds its plain
+// text, and degraded is true.
 func FromHTML(src, base string) (body entry.Body, degraded bool) {
 	src = closeEmptyTags(src)
 	if htmlcost.Excessive(src) {
@@ -43,16 +44,12 @@ func FromHTML(src, base string) (body entry.Body, degraded bool) {
 }
 
 // FromText maps plain text to a body: a blank line starts a paragraph, and any
-// other line end is a break.
+// other line end is a break. After a quarter of a million lines, it is a space.
 func FromText(text string) entry.Body {
 	b := newBuilder(len(text))
 	for line := range strings.Lines(withLineFeeds(text)) {
-		if Line(line) == "" {
-			b.endLine()
-		} else {
-			b.text(line)
-			b.lineBreak()
-		}
+		b.text(line)
+		b.plainLineEnd(Line(line) == "")
 	}
 	return b.body()
 }
@@ -87,10 +84,8 @@ func stripTags(src string) entry.Body {
 			hiddenBy = a
 		case a == atom.Noscript:
 			z.NextIsNotRawText()
-		case a == atom.Br:
-			b.lineBreak()
-		case isBlock(a):
-			b.endLine()
+		case a == atom.Br || isBlock(a):
+			b.plainLineEnd(a != atom.Br)
 		}
 	}
 }

@@ -71,6 +71,8 @@ var mappings = []struct{ name, html, want string }{
 	{"a figure", `<figure><img src="/a" alt=" A  gull " title=""><figcaption><p>Ashore</p></figcaption></figure>`,
 		p(`<image src="https://example.org/a" alt="A gull"/>`) + "<caption>Ashore</caption>"},
 	{"a lazy image", `<img src="/blank.gif" data-src="/a">`, p(image("a"))},
+	{"a lazy srcset", `<img src="/blank.gif" data-srcset="/s 1x, /l 2x">`, p(image("l"))},
+	{"an endless address", `<a href="/` + strings.Repeat("x", 1<<20) + `">a</a>`, p("a")},
 	{"the largest of a srcset", `<img srcset="/s,1 320w, /l,2 960w,/m 640w">`, p(image("l,2"))},
 	{"a picture", `<picture><source srcset="/a"><img></picture>`, p(image("a"))},
 	{"a twin in noscript", `<img data-src="/a"><noscript><img src="/a"></noscript>`, p(image("a"))},
@@ -130,6 +132,17 @@ func TestDegraded(t *testing.T) {
 		body, degraded := semantic.FromHTML("<p>One &amp; <i>two</i><script>x</script><noscript><br></noscript></p>"+middle+"<p>End", base)
 		if got := xmlOf(body); !degraded || !strings.HasPrefix(got, p("One &amp; two")) || !strings.HasSuffix(got, p("End")) {
 			t.Errorf("%s: degraded is %v, body %.80s", name, degraded, got)
+		}
+	}
+}
+
+func TestEndlessLinesAreJoined(t *testing.T) {
+	const kept, all = 1 << 18, 1<<19 + 1
+	fromHTML, degraded := semantic.FromHTML(strings.Repeat("a<br>", all), base)
+	for _, body := range []entry.Body{semantic.FromText(strings.Repeat("a\n", all)), fromHTML} {
+		text := body.PlainText()
+		if lines, words := strings.Count(text, "\n"), len(strings.Fields(text)); lines != kept || words != all || !degraded {
+			t.Errorf("got %d line ends and %d words; degraded: %v", lines, words, degraded)
 		}
 	}
 }

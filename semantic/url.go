@@ -11,7 +11,8 @@ import (
 // fbclid, gclid, mc_cid and mc_eid. The host is in lower case and spaces are
 // percent-encoded; the rest stays as it was written.
 //
-// The result is empty unless it is an http, https or mailto address.
+// The result is empty unless it is an http, https or mailto address, and ref is
+// no longer than a mebibyte.
 func URL(ref, base string) string { return parseBase(base).resolve(ref) }
 
 // A baseURL is an address to resolve others against, parsed once.
@@ -29,6 +30,9 @@ func parseBase(base string) baseURL {
 	return baseURL{u, len(base)}
 }
 
+// maxURL is far longer than any address that a server takes.
+const maxURL = 1 << 20
+
 // parseURL reads an address as a browser does, heedless of padding and line
 // ends, or returns nil. Each percent sign is escaped first, so that the path
 // and fragment come out as they were written, even where an escape is faulty.
@@ -37,7 +41,7 @@ func parseURL(ref string) *url.URL {
 		ref = strings.TrimSpace(strings.Map(withoutForbidden, ref))
 		ref = strings.ReplaceAll(ref, " ", "%20")
 	}
-	if ref == "" {
+	if ref == "" || len(ref) > maxURL {
 		return nil
 	}
 	ref = strings.ReplaceAll(ref, "%", "%25")

@@ -4,10 +4,11 @@ import (
 	"strings"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/semantic"
 )
 
 // mapper returns a function that gives the item its body.
-func mapper(it entry.Item, contents, summaries []text, base string) func() entry.Item {
+func (b *builder) mapper(it entry.Item, contents, summaries []text, base string) func() entry.Item {
 	return func() entry.Item {
 		it := it
 		if it.Body, it.Degraded = firstBody(contents, base); len(it.Body) > 0 {
@@ -17,8 +18,24 @@ func mapper(it entry.Item, contents, summaries []text, base string) func() entry
 		} else {
 			it.Origin = entry.OriginNone
 		}
+		if size := markupSize(it.Body); size <= b.room {
+			b.room -= size
+		} else if words := semantic.Line(it.Body.PlainText()); words != "" {
+			it.Body, it.Degraded = semantic.FromText(words), true
+		} else {
+			it.Body, it.Degraded, it.Origin = nil, true, entry.OriginNone
+		}
 		return it
 	}
+}
+
+// markupSize returns about how much memory a body takes, besides its text.
+func markupSize(body entry.Body) (size int) {
+	const nodeSize = 100
+	for n := range body.All() {
+		size += nodeSize + len(n.URL)
+	}
+	return size
 }
 
 // firstBody maps the first text that is not empty. If that is a teaser, as

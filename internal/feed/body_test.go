@@ -67,3 +67,24 @@ func TestABodyTooDeepIsDegraded(t *testing.T) {
 		t.Errorf("got %q, degraded %v", got, it.Degraded)
 	}
 }
+
+func TestBodiesThatDoNotFitKeepTheirWords(t *testing.T) {
+	b := newBuilder(feedURL, entry.BasisGUID)
+	b.room = 1000
+	small, large := `<b>a</b>`, strings.Repeat("<p><b>a</b>", 4)
+	for _, test := range []struct {
+		html, want string
+		degraded   bool
+	}{
+		{large, "a a a a", true},
+		{small, small, false}, {small, small, false}, {small, small, false},
+		{small, "a", true},
+		{"<hr><hr>", "", true},
+	} {
+		it := b.mapper(entry.Item{}, []text{{src: test.html, format: htmlFormat}}, nil, "")()
+		want, _ := semantic.FromHTML(test.want, "")
+		if diff := cmp.Diff(want, it.Body); diff != "" || it.Degraded != test.degraded {
+			t.Errorf("%s: degraded %v\n%s", test.html, it.Degraded, diff)
+		}
+	}
+}

@@ -40,6 +40,10 @@ const (
 	// authors. These keep a small document from growing without bound.
 	maxBase     = 4 << 10
 	maxExpanded = 64 << 20
+
+	// A poll holds all its new bodies in memory. Those that do not fit in this
+	// keep only their words.
+	maxMarkup = 256 << 20
 )
 
 var (
@@ -59,7 +63,8 @@ type Document struct {
 	TTL       time.Duration // how long the publisher asks to be left alone
 	GUIDBasis entry.Basis   // what the items' GUIDs are
 
-	// Items are in the feed's order. Each gets its body from its Map.
+	// Items are in the feed's order. Each gets its body from its Map, and
+	// only one of those may run at a time.
 	Items []identity.Item
 }
 

@@ -38,13 +38,14 @@ type builder struct {
 	authors []string // of the items that name none
 
 	expanded int // the size of the links and authors so far
+	room     int // what the bodies so far have left of maxMarkup
 	hash     hash.Hash
 	toHash   *bufio.Writer
 }
 
 func newBuilder(url string, basis entry.Basis) *builder {
 	h := sha256.New()
-	return &builder{Document: Document{GUIDBasis: basis}, url: url, hash: h, toHash: bufio.NewWriter(h)}
+	return &builder{Document: Document{GUIDBasis: basis}, url: url, room: maxMarkup, hash: h, toHash: bufio.NewWriter(h)}
 }
 
 // add adds the item of a draft, which was read from source, unless it is empty.
@@ -85,7 +86,7 @@ func (b *builder) add(d draft, source ...string) error {
 	b.Items = append(b.Items, identity.Item{
 		Item:       it,
 		SourceHash: b.sourceHash(source),
-		Map:        mapper(it, d.contents, d.summaries, base),
+		Map:        b.mapper(it, d.contents, d.summaries, base),
 	})
 	return nil
 }

@@ -17,20 +17,22 @@ const (
 	leastBudget = 1 << 18
 	mostBudget  = 1 << 22
 
-	maxCopies = 3 // of one tag that a parser keeps open
+	maxCopies   = 3       // of one tag that a parser keeps open
+	maxElements = 1 << 19 // as written; each takes some 500 bytes on its way to a body
 )
 
-// Excessive reports whether the tree of src may be far larger than src. It errs
-// towards yes, but by a margin that HTML written for people does not use up.
+// Excessive reports whether the tree of src may be far larger than src, or huge.
+// It errs towards yes, but by a margin that HTML written for people does not use up.
 func Excessive(src string) bool {
 	// Most HTML is too short to matter, even if all of it is copied at each tag.
 	if int64(strings.Count(src, "<"))*int64(len(src)) < 16*leastBudget {
 		return false
 	}
 	budget := min(leastBudget+4*len(src), mostBudget)
+	elements := 0
 	open := openTags{copies: map[string]int{}}
 	var last tag // the tag before the current one, if it starts a formatting element
-	for z := html.NewTokenizer(strings.NewReader(src)); budget >= 0; {
+	for z := html.NewTokenizer(strings.NewReader(src)); budget >= 0 && elements <= maxElements; {
 		token := z.Next()
 		if token == html.ErrorToken {
 			return false
@@ -39,6 +41,9 @@ func Excessive(src string) bool {
 		}
 		name, _ := z.TagName()
 		a := atom.Lookup(name)
+		if token != html.EndTagToken || a == atom.P || a == atom.Br { // these two make an element even as end tags
+			elements++
+		}
 		if token != html.EndTagToken || a != last.atom {
 			open.add(last)
 		}
