@@ -11,17 +11,18 @@ import (
 
 // Title returns as one line of plain text a title that may or may not be HTML,
 // as in RSS. Entities are decoded. A tag goes if it is plainly markup: it is
-// closed, has attributes, or is a line break. So "Vec<T>", "a < b" and
-// "The <dialog> element" stay as they are.
+// closed, is a line break, or is an element of running text with attributes. So
+// "Vec<T>", "a < b", "The <dialog> element" and "<input type=date>" stay.
 func Title(src string) string {
-	return titleText(src, func(t tag) bool { return t.hasAttrs || t.atom == atom.Br || t.atom == atom.Wbr })
+	return titleText(src, func(t tag) bool {
+		isShown := isCommon(t.atom) && !isDropped(t.atom)
+		return isShown && (t.hasAttrs || t.isEmpty || t.atom == atom.Br || t.atom == atom.Wbr)
+	})
 }
 
 // TitleFromHTML returns as one line of plain text a title that is declared to
 // be HTML. What cannot be HTML, such as the "<T>" of "Vec<T>", stays.
-func TitleFromHTML(src string) string {
-	return titleText(src, func(t tag) bool { return t.hasAttrs || isCommon(t.atom) })
-}
+func TitleFromHTML(src string) string { return titleText(src, tag.isLikelyHTML) }
 
 // titleText strips comments, the elements that are closed, and those other
 // tags for which isMarkup is true.
@@ -46,11 +47,10 @@ func titleText(src string, isMarkup func(tag) bool) string {
 	return Line(stripTags(escaped.String()).PlainText())
 }
 
-// hasMarkup reports whether src has a tag that is likely to be HTML, unlike
-// "<T>" or "<editor@example.org>".
+// hasMarkup reports whether src has a tag that is likely to be HTML.
 func hasMarkup(src string) bool {
 	for t := range tags(src) {
-		if t.closes || t.hasAttrs || isCommon(t.atom) {
+		if t.isLikelyHTML() {
 			return true
 		}
 	}
@@ -60,15 +60,28 @@ func hasMarkup(src string) bool {
 // A tag is a piece of text that has the form of a tag or a comment.
 type tag struct {
 	start, end int
-	name       string // in lower case; empty for a comment
-	atom       atom.Atom
-	closes     bool // an end tag, an empty element such as <br/>, or a comment
-	hasAttrs   bool // with a value
+	name       string    // in lower case; empty for a comment
+	atom       atom.Atom // zero if it is no element of HTML
+	closes     bool      // an end tag or a comment
+	isEmpty    bool      // as in <br/>
+	hasAttrs   bool      // with a value
+}
+
+// isLikelyHTML is false for such as "<T>" and "<editor@example.org>".
+func (t tag) isLikelyHTML() bool {
+	return t.closes || t.hasAttrs || isCommon(t.atom) || t.isEmpty && t.atom != 0
+}
+
+// isTypeName reports whether a name is spelt as in "Box<S>" or "Vec<Table>".
+// Old HTML is in capitals, and leaves <P> and <Br> open.
+func isTypeName(name string) bool {
+	return typePattern.MatchString(name) && name != "P" && name != "Br"
 }
 
 var (
 	tagPattern    = regexp.MustCompile(`<(?:!--[^<]*?--|/?([a-zA-Z][\w:-]*)(\s(?:[^<>"]|"[^<"]*"|")*?)?/?)>`)
 	attrPattern   = regexp.MustCompile(`^\s+(?:[\w:-]+\s+)*[\w:-]+(?:=\S|\s*=\s*["'])`)
+	typePattern   = regexp.MustCompile(`^[A-Z][a-z]*$`)
 	entityPattern = regexp.MustCompile(`&#?\w+;`)
 )
 
@@ -81,12 +94,13 @@ func tags(src string) iter.Seq[tag] {
 				return
 			}
 			t := tag{start: from + at[0], end: from + at[1]}
-			if at[2] >= 0 {
-				t.name = strings.ToLower(rest[at[2]:at[3]])
-			}
-			t.atom = atom.Lookup([]byte(t.name))
-			t.closes = t.name == "" || src[t.start+1] == '/' || src[t.end-2] == '/'
+			name := rest[max(at[2], 0):max(at[3], 0)]
+			t.name = strings.ToLower(name)
+			t.closes, t.isEmpty = name == "" || src[t.start+1] == '/', src[t.end-2] == '/'
 			t.hasAttrs = at[4] >= 0 && attrPattern.MatchString(rest[at[4]:at[5]])
+			if t.hasAttrs || !isTypeName(name) {
+				t.atom = atom.Lookup([]byte(t.name))
+			}
 			if !yield(t) {
 				return
 			}
