@@ -60,6 +60,7 @@ func (b *builder) body() entry.Body {
 
 // text adds s, with its white space collapsed.
 func (b *builder) text(s string) {
+	s = withoutFiller(s)
 	for s != "" {
 		size := cleanPrefix(s)
 		if size > 0 {

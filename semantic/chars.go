@@ -38,6 +38,19 @@ func cleanPrefix(s string) int {
 	return end
 }
 
+// withoutFiller returns only the white space of a text that shows nothing.
+// Editors keep an empty paragraph or link alive with a character of no width.
+func withoutFiller(s string) string {
+	isShown := func(r rune) bool { return r != '\u200B' && r != '\u200D' && !unicode.IsSpace(r) && !isForbidden(r) }
+	switch {
+	case strings.ContainsFunc(s, isShown):
+		return s
+	case strings.ContainsFunc(s, unicode.IsSpace):
+		return " "
+	}
+	return ""
+}
+
 // isForbidden reports whether r is a control character, a stray byte order
 // mark, or no character at all to XML.
 func isForbidden(r rune) bool {

@@ -31,7 +31,12 @@ func (m *mapper) node(n *html.Node) {
 	case n.Type == html.TextNode:
 		m.text(n.Data)
 	case n.Type == html.ElementNode && !isDropped(n.DataAtom):
+		outer := m.base
+		if base := m.resolve(attr(n, "xml:base")); base != "" { // XHTML in Atom may have it anywhere
+			m.base = parseBase(base)
+		}
 		m.element(n)
+		m.base = outer
 	}
 }
 

@@ -81,7 +81,7 @@ func checkHTML(t failer, src string) {
 }
 
 func TestAnyHTML(t *testing.T) {
-	pieces := []string{"a", "b c", " ", "\n", "&nbsp;", "&lt;", "\x00", "\xff", "<br>", "<hr>", `<a href="/1">`, `<a href="/2">`, "</a>",
+	pieces := []string{"a", "b c", " ", "\n", "&nbsp;", "&#x200B;", "&lt;", "\x00", "\xff", "<br>", "<hr>", `<a href="/1">`, `<a href="/2">`, "</a>",
 		`<img src="/i">`, `<iframe src="/e"></iframe>`, "<td colspan=2>", "<table><tr><td>x<td>y<tr><td>"}
 	for name := range strings.FieldsSeq("p div b i code sup h1 h2 figcaption blockquote ul ol li pre table tr td th noscript form") {
 		pieces = append(pieces, "<"+name+">", "</"+name+">")

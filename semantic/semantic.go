@@ -49,7 +49,7 @@ func FromText(text string) entry.Body {
 	b := newBuilder(len(text))
 	for line := range strings.Lines(withLineFeeds(text)) {
 		b.text(line)
-		b.plainLineEnd(Line(line) == "")
+		b.plainLineEnd(Line(withoutFiller(line)) == "")
 	}
 	return b.body()
 }

@@ -39,6 +39,7 @@ var mappings = []struct{ name, html, want string }{
 	{"breaks", "<p><br>a <br> <br>b<br></p>", p("a<break/><break/>b")},
 	{"an inline element around blocks", "<i><h3>a</h3>b</i>", `<heading level="3"><emphasis>a</emphasis></heading>` + p("<emphasis>b</emphasis>")},
 	{"empty blocks", "<p> </p><blockquote><p></blockquote><ol><li> </ol><pre>\n\n</pre><h1><b></b></h1><hr>", "<separator/>"},
+	{"characters of no width", `<p>&#x200B;</p><p><b>&zwj;</b> </p><h2>a&zwj;b<a href="#a">&#x200B;</a></h2>`, "<heading level=\"2\">a\u200Db</heading>"},
 	{"blocks in a heading", "<h2><div>a</div><div>b</div></h2>", `<heading level="2">a<break/>b</heading>`},
 	{"definitions", "<dl><dt>Ebb<dd>The fall</dl>", p("Ebb") + p("The fall")},
 	{"quotes", "<blockquote>a<blockquote>b</blockquote></blockquote>", "<quote>" + p("a") + "<quote>" + p("b") + "</quote></quote>"},
@@ -86,6 +87,7 @@ var mappings = []struct{ name, html, want string }{
 	{"XHTML's empty tags", `<iframe src="/a"/><script/><textarea /><i class="icon"/>b<br/>c`, `<embed src="https://example.org/a"/>` + p("b<break/>c")},
 	{"a slash that ends an address", `<iframe src=/a/></iframe>b`, `<embed src="https://example.org/a/"/>` + p("b")},
 	{"links", `<a href="2">a</a> <a href="javascript:x()">b</a> <a name="c">c</a><a href="/d"> </a>`, p(`<link href="https://example.org/blog/2">a</link> b c`)},
+	{"xml:base", `<div xml:base="/a/"><img src="b"></div><img src="c">`, p(image("a/b")) + p(image("blog/c"))},
 	{"an image is no mail", `<img src="mailto:a@example.org">`, ""},
 	{"control characters", "<p>a\x1b[1m\u009b&#7;\uFEFF\xffb", p("a[1m\uFFFDb")},
 }
