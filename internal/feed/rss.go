@@ -46,11 +46,11 @@ func (f *xmlFeed) rssItem(fields []element, in scope) (draft, error) {
 	}
 	if len(d.authors) == 0 {
 		for _, author := range ext.all("atom:author") {
-			d.authors = append(d.authors, withoutAddress(author))
+			d.authors = append(d.authors, withoutAddresses(author)...)
 		}
 	}
 	if len(d.authors) == 0 {
-		d.authors = []string{withoutAddress(ext.first("itunes:author"))}
+		d.authors = withoutAddresses(ext.first("itunes:author"))
 	}
 	for _, category := range item.Categories {
 		d.categories = append(d.categories, category.Value)
@@ -77,13 +77,18 @@ func (f *xmlFeed) rssItem(fields []element, in scope) (draft, error) {
 
 var nameAndAddress = regexp.MustCompile(`^\S+@\S+\s*\((.+)\)$|^"?(.+?)"?\s*[(<]\S+@\S+[)>]$`)
 
-// withoutAddress returns the name in "mail (Name)", "Name (mail)" or "Name <mail>".
-func withoutAddress(author string) string {
-	if !strings.Contains(author, "@") {
-		return author
+// withoutAddresses returns the name in "mail (Name)", "Name (mail)" or
+// "Name <mail>", or the names in a list of the first two.
+func withoutAddresses(authors string) (names []string) {
+	if !strings.Contains(authors, "@") {
+		return []string{authors}
 	}
-	if m := nameAndAddress.FindStringSubmatch(author); m != nil {
-		return m[1] + m[2]
+	for author := range strings.SplitAfterSeq(authors, "), ") {
+		author = strings.TrimSuffix(author, ", ")
+		if m := nameAndAddress.FindStringSubmatch(author); m != nil {
+			author = m[1] + m[2]
+		}
+		names = append(names, author)
 	}
-	return author
+	return names
 }

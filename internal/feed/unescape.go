@@ -2,7 +2,11 @@ package feed
 
 import (
 	"html"
+	"regexp"
+	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf16"
 )
 
 // hasInlineHTML reports whether content holds HTML as elements, as XHTML and
@@ -102,6 +106,7 @@ func entity(s string) (char string, size int) {
 	if end == len(s) || s[end] != ';' {
 		return "&", 1
 	}
+	whole := s
 	switch s = s[:end+1]; s {
 	case "&lt;":
 		return "<", len(s)
@@ -116,5 +121,23 @@ func entity(s string) (char string, size int) {
 	if char = html.UnescapeString(s); char != ";" && strings.HasSuffix(char, ";") {
 		return "&", 1
 	}
+	if char == "\uFFFD" {
+		if m := twoReferences.FindStringSubmatch(whole); m != nil {
+			if r := utf16.DecodeRune(codeOf(m[1]), codeOf(m[2])); r != unicode.ReplacementChar {
+				return string(r), len(m[0])
+			}
+		}
+	}
 	return char, len(s)
+}
+
+// Programs whose strings are UTF-16 escape an emoji as its two halves.
+var twoReferences = regexp.MustCompile(`^&#(x[[:xdigit:]]{4}|\d{5});&#(x[[:xdigit:]]{4}|\d{5});`)
+
+func codeOf(reference string) rune {
+	if digits, isHex := strings.CutPrefix(reference, "x"); isHex {
+		n, _ := strconv.ParseUint(digits, 16, 16)
+		return rune(n)
+	}
+	return rune(number(reference))
 }
