@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+
+	"github.com/rssd-dev/rssd/internal/fetch"
 )
 
 // parseFeedURL checks an address that is to be polled. Its errors never repeat
@@ -80,7 +82,7 @@ func urlKey(address string) string {
 	}
 	u.Host = strings.TrimSuffix(strings.ToLower(u.Host), usualPort)
 	u.Path = cmp.Or(u.Path, "/")
-	u.RawQuery = strings.ReplaceAll(u.RawQuery, " ", "%20")
+	u.RawQuery = fetch.EscapeQuery(u.RawQuery)
 	u.Scheme, u.User, u.Fragment = "", nil, ""
 	return u.String()
 }

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"fmt"
 	"net"
 	"net/netip"
 	"net/url"
@@ -33,13 +34,26 @@ func isWeb(u *url.URL) bool {
 	return (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
 }
 
-// forTheWire returns u as it is requested: with no user, password or fragment,
-// and with no space in its query, which package url leaves as it is.
+// forTheWire returns u as it is requested: with no user, password or fragment.
 func forTheWire(u *url.URL) *url.URL {
 	v := *u
 	v.User, v.Fragment, v.RawFragment = nil, "", ""
-	v.RawQuery = strings.ReplaceAll(v.RawQuery, " ", "%20")
+	v.RawQuery = EscapeQuery(v.RawQuery)
 	return &v
+}
+
+// EscapeQuery percent-encodes what a browser would in the query of an address.
+// Package url leaves that as it is written, and strict servers refuse it.
+func EscapeQuery(query string) string {
+	var escaped []byte
+	for _, b := range []byte(query) {
+		if b > '~' || strings.IndexByte(` "<>`, b) >= 0 {
+			escaped = fmt.Appendf(escaped, "%%%02X", b)
+		} else {
+			escaped = append(escaped, b)
+		}
+	}
+	return string(escaped)
 }
 
 // IsLoopback reports whether a [Host] is this machine, by its spelling alone.

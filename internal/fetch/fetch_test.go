@@ -57,6 +57,7 @@ func TestRedirects(t *testing.T) {
 	const site = "https://a.example"
 	for path, want := range map[string]struct{ url, movedTo, kind string }{
 		"/feed?q=a b#top":           {url: site + "/feed?q=a%20b"},
+		`/feed?q="é"&to=%2F+[1]`:    {url: site + "/feed?q=%22%C3%A9%22&to=%2F+[1]"},
 		"/301/308/feed":             {url: site + "/feed", movedTo: site + "/feed"},
 		"/301/302/feed":             {url: site + "/feed", movedTo: site + "/302/feed"},
 		"/307/301/feed":             {url: site + "/feed"},
