@@ -2,14 +2,12 @@ package fetch
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"net/http"
 	"os"
-	"strings"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -43,13 +41,7 @@ func receive(resp *http.Response, limit int64) (b body, err error) {
 	if resp.ContentLength > limit {
 		return body{}, tooLarge
 	}
-	var r io.Reader = resp.Body
-	if coding := strings.ToLower(resp.Header.Get("Content-Encoding")); coding == "gzip" || coding == "x-gzip" {
-		if r, err = gzip.NewReader(r); err != nil {
-			return body{}, err
-		}
-	}
-	r = io.LimitReader(r, limit+1)
+	r := io.LimitReader(unpacked(resp.Body), limit+1)
 
 	start := bytes.NewBuffer(make([]byte, 0, min(max(resp.ContentLength, 0), smallBody)+bytes.MinRead))
 	b.size, err = start.ReadFrom(io.LimitReader(r, smallBody+1))
