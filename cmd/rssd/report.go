@@ -103,8 +103,8 @@ func suppressedWarning(n int) string {
 	return cli.Count(n, "edit waits", "edits wait") + " until there is room; raise <max-revisions> in the subscription to keep more a day"
 }
 
-func throttledNotice(until time.Time) string {
-	return "the server asks to wait until " + until.Local().Format("Jan 2 15:04:05")
+func throttledNotice(next time.Time) string {
+	return "the server asks for a pause; next due at " + next.Local().Format("Jan 2 15:04:05")
 }
 
 // some returns "3 failed", or "" for none.
