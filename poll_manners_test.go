@@ -212,3 +212,14 @@ func TestSecretsStayOutOfTheTree(t *testing.T) {
 	w.touch("feeds.d/blog.xml")
 	w.equal("due with a new password", w.pollDue(), "blog failed redirect")
 }
+
+func TestAFeedIsDueOnceItsVariableIsSet(t *testing.T) {
+	t.Setenv("RSSD_TEST_KEY", "")
+	w := newWorld(t)
+	w.subscribe("blog", `<header name="X-Key" env="RSSD_TEST_KEY"/>`)
+	w.publish("blog", nth(1))
+	w.equal("due at first", w.pollDue(), "blog failed config")
+	w.equal("due while it is unset", w.pollDue(), "")
+	t.Setenv("RSSD_TEST_KEY", "key")
+	w.equal("due once it is set", w.pollDue(), "blog succeeded +1")
+}

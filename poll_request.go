@@ -30,7 +30,11 @@ func (s *Store) keyOf(sub *Subscription) string {
 			changed = info.ModTime().UTC()
 		}
 	}
-	sum := sha256.Sum256(changed.AppendFormat(public.encode(), time.RFC3339Nano))
+	text := changed.AppendFormat(public.encode(), time.RFC3339Nano)
+	if _, err := sub.request(sub.URL); err != nil {
+		text = append(text, err.Error()...) // so that setting a header's variable is a change too
+	}
+	sum := sha256.Sum256(text)
 	return fmt.Sprintf("%x", sum[:12])
 }
 
