@@ -256,6 +256,8 @@ func TestTheWatcherSeesEachKindOfChange(t *testing.T) {
 				{func() { w.writeFile("var/poll/b", "") }, "b"},
 				{func() { edit(); w.must(os.Symlink(dotfile, w.path("feeds.d/linked.xml"))) }, "linked"},
 				{edit, "linked"},
+				{func() { w.must(os.Remove(dotfile)) }, "linked"}, // as invalid
+				{edit, "linked"},
 			} {
 				step.change()
 				select {

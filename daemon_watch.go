@@ -67,19 +67,39 @@ func (w *fsWatcher) changes() <-chan struct{} { return w.changed }
 // renew leaves what it cannot watch to the slow rescan.
 func (w *fsWatcher) renew() {
 	subscriptions := filepath.Join(w.root, storefs.SubscriptionsDir)
-	w.notify.Add(subscriptions)
+	wanted := map[string]bool{w.root: true, subscriptions: true}
 	if requests, err := makeRequestsDir(w.root); err == nil {
-		w.notify.Add(requests)
+		wanted[requests] = true
 	}
 	// A folder tells of no change to the files that its symlinks lead to.
 	files, _ := os.ReadDir(subscriptions)
 	for _, file := range files {
-		if file.Type() == fs.ModeSymlink {
-			if target, err := filepath.EvalSymlinks(filepath.Join(subscriptions, file.Name())); err == nil {
-				w.notify.Add(target)
-			}
+		if _, counts := defaultFeedName(file.Name()); counts && file.Type() == fs.ModeSymlink {
+			wanted[behindLink(filepath.Join(subscriptions, file.Name()))] = true
 		}
 	}
+	for _, path := range w.notify.WatchList() {
+		if !wanted[path] {
+			w.notify.Remove(path)
+		}
+	}
+	for path := range wanted {
+		w.notify.Add(path)
+	}
+}
+
+// behindLink returns the file that a symlink leads to, or while that is missing,
+// as in an editor's save, the folder where it will appear.
+func behindLink(link string) string {
+	if target, err := filepath.EvalSymlinks(link); err == nil {
+		return target
+	}
+	target, _ := os.Readlink(link)
+	if !filepath.IsAbs(target) {
+		dir, _ := filepath.EvalSymlinks(filepath.Dir(link))
+		target = filepath.Join(dir, target)
+	}
+	return filepath.Dir(target)
 }
 
 func (w *fsWatcher) close() {
