@@ -113,6 +113,7 @@ func TestSubscriptionFaults(t *testing.T) {
 		{in("<skip>(</skip>"), "bad pattern"},
 		{in("<skip/>"), "no pattern"},
 		{in(`<skip field="date">x</skip>`), `unknown field "date"`},
+		{in(`<skip field=“link”>x</skip>`), "straight quotes"},
 		{in(`<skip feild="link">x</skip>`), `unknown attribute "feild"`},
 		{in(`<header name="X-Key: s3cret"/>`), "valid name"},
 		{in(`<header name="X-Key" env="Bearer s3cret"/>`), "environment variable"},

@@ -150,7 +150,7 @@ func explainXML(err error) error {
 	case syntax.Msg == "invalid UTF-8":
 		return &lineError{syntax.Line, errNotText}
 	case strings.HasPrefix(syntax.Msg, "invalid XML name"): // it goes on to quote the file
-		return &lineError{syntax.Line, errors.New("not well-formed XML: a tag has an invalid name; in a value, write < as &lt;")}
+		return &lineError{syntax.Line, errors.New("not well-formed XML: a tag is malformed; use straight quotes, and in a value write < as &lt;")}
 	}
 	return &lineError{syntax.Line, errors.New("not well-formed XML: " + syntax.Msg)}
 }
