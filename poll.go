@@ -3,11 +3,12 @@ package rssd
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/identity"
@@ -76,7 +77,7 @@ func (p *poll) fetchAndTake(ctx context.Context, fetched func()) (result Result,
 // take brings a response into the tree.
 func (p *poll) take(ctx context.Context, resp *fetch.Response) (result Result, err error) {
 	last := p.memo.Stored
-	got := stored{resp.Validators(), fmt.Sprintf("%x", sha256.Sum256(resp.Body)), wallClock()}
+	got := stored{resp.Validators(), fmt.Sprintf("%x", xxhash.Sum64(resp.Body)), wallClock()}
 	if resp.Status == http.StatusNotModified {
 		got.ETag, got.LastModified = cmp.Or(got.ETag, last.ETag), cmp.Or(got.LastModified, last.LastModified)
 		got.BodyHash, got.Received = last.BodyHash, last.Received
@@ -108,11 +109,11 @@ func (p *poll) take(ctx context.Context, resp *fetch.Response) (result Result, e
 
 // storeItems parses a response, and stores what is new in it.
 func (p *poll) storeItems(ctx context.Context, resp *fetch.Response) (plan identity.Plan, err error) {
-	doc, err := feed.Parse(resp.Body, resp.Header.Get("Content-Type"), resp.URL)
+	a := openArchive(p.fsys, p.name)
+	doc, err := feed.ParseBeside(resp.Body, resp.Header.Get("Content-Type"), resp.URL, a.Newest)
 	if err := cmp.Or(err, p.loadFeed()); err != nil {
 		return plan, err
 	}
-	a := openArchive(p.fsys, p.name)
 	if plan = identity.Decide(doc.Items, a, p.rules(doc), wallClock()); a.err != nil {
 		return plan, a.err
 	}

@@ -71,6 +71,12 @@ type Document struct {
 // Parse reads the body of a response, which came from url with the given
 // Content-Type header. It keeps no reference to body.
 func Parse(body []byte, contentType, url string) (*Document, error) {
+	return ParseBeside(body, contentType, url, func(int) []*entry.Entry { return nil })
+}
+
+// ParseBeside is like [Parse], but takes from a feed's newest entries the items
+// that they were stored from, which is far quicker than to read those again.
+func ParseBeside(body []byte, contentType, url string, newest Newest) (*Document, error) {
 	src := decode(body, contentType)
 	url = semantic.URL(url, "") // without its password
 
@@ -82,7 +88,7 @@ func Parse(body []byte, contentType, url string) (*Document, error) {
 	case strings.EqualFold(root.name, "opml"):
 		return nil, fmt.Errorf("%w: it is a list of feeds in OPML, which is for `rssd import`", ErrNotAFeed)
 	case root.kind != noToken:
-		return parseXML(src, root, url)
+		return parseXML(src, root, url, newest)
 	case isPage:
 		return nil, fmt.Errorf("%w: it is a web page%s", ErrNotAFeed, pageTitle(src))
 	case isBlank(src):

@@ -37,6 +37,8 @@ type builder struct {
 	url     string   // of the feed
 	authors []string // of the items that name none
 
+	known map[string]*entry.Entry // by SourceHash
+
 	expanded int // the size of the links and authors so far
 	room     int // what the bodies so far have left of maxMarkup
 	hash     hash.Hash
@@ -50,6 +52,24 @@ func newBuilder(url string, basis entry.Basis) *builder {
 
 // add adds the item of a draft, which was read from source, unless it is empty.
 func (b *builder) add(d draft, source ...string) error {
+	it, inherited, isEmpty := b.clean(d)
+	if isEmpty {
+		return nil
+	}
+	it.SourceHash = b.sourceHash(append(source, inherited...))
+	return b.list(it)
+}
+
+func (b *builder) list(it identity.Item) error {
+	if b.expanded += expandedSize(it.Item); b.expanded > maxExpanded {
+		return errExpands
+	}
+	b.Items = append(b.Items, it)
+	return nil
+}
+
+// clean makes the item of a draft, and tells what it takes from the feed.
+func (b *builder) clean(d draft) (_ identity.Item, inherited []string, isEmpty bool) {
 	it := entry.Item{
 		GUID:       strings.TrimSpace(xmltext.Clean(d.guid)),
 		Title:      d.title.line(),
@@ -68,27 +88,17 @@ func (b *builder) add(d draft, source ...string) error {
 	it.Enclosures = enclosures(d.files, base)
 
 	hasText := func(t text) bool { return t.src != "" }
-	if it.GUID+it.Link+it.Title == "" && it.Published.IsZero() && len(it.Enclosures) == 0 &&
-		!slices.ContainsFunc(d.contents, hasText) && !slices.ContainsFunc(d.summaries, hasText) {
-		return nil
-	}
+	isEmpty = it.GUID+it.Link+it.Title == "" && it.Published.IsZero() && len(it.Enclosures) == 0 &&
+		!slices.ContainsFunc(d.contents, hasText) && !slices.ContainsFunc(d.summaries, hasText)
 
 	if !isAbsolute {
-		source = append(source, b.url)
+		inherited = append(inherited, b.url)
 	}
 	if len(it.Authors) == 0 {
 		it.Authors = b.authors
-		source = append(source, b.authors...)
+		inherited = append(inherited, b.authors...)
 	}
-	if b.expanded += expandedSize(it); b.expanded > maxExpanded {
-		return errExpands
-	}
-	b.Items = append(b.Items, identity.Item{
-		Item:       it,
-		SourceHash: b.sourceHash(source),
-		Map:        b.mapper(it, d.contents, d.summaries, base),
-	})
-	return nil
+	return identity.Item{Item: it, Map: b.mapper(it, d.contents, d.summaries, base)}, inherited, isEmpty
 }
 
 // sourceHash hashes an item as it was written, and what it inherits. This is

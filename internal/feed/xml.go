@@ -32,14 +32,14 @@ type xmlFeed struct {
 	head, items []element
 }
 
-func parseXML(src string, root token, url string) (*Document, error) {
+func parseXML(src string, root token, url string, newest Newest) (*Document, error) {
 	f, err := splitXML(src, root, url)
 	if err != nil {
 		return nil, err
 	}
-	readHead, readItem := f.rssHead, f.rssItem
+	readHead := f.rssHead
 	if f.isAtom {
-		readHead, readItem = f.atomHead, f.atomItem
+		readHead = f.atomHead
 	}
 	b := newBuilder(url, entry.BasisGUID)
 	b.Language = text{src: root.attrs.get("xml:lang")}.line()
@@ -47,22 +47,29 @@ func parseXML(src string, root token, url string) (*Document, error) {
 		return nil, err
 	}
 	b.Items = slices.Grow(b.Items, len(f.items))
+	b.know(newest(len(f.items)))
 	for _, e := range f.items {
-		fields, err := elements(e.content, 0)
-		if err != nil {
-			return nil, err
-		}
 		in := f.scope.enter(e.attrs)
-		d, err := readItem(fields, in)
-		if err != nil {
-			return nil, err
-		}
-		d.links = append(d.links, permalink(e.attrs.get("rdf:about")))
-		if err := b.add(d, strings.TrimSpace(e.content), string(e.attrs), in.base); err != nil {
+		source := []string{strings.TrimSpace(e.content), string(e.attrs), in.base}
+		if err := b.addOrRecall(source, func() (draft, error) { return f.item(e, in) }); err != nil {
 			return nil, err
 		}
 	}
 	return &b.Document, nil
+}
+
+func (f *xmlFeed) item(e element, in scope) (draft, error) {
+	fields, err := elements(e.content, 0)
+	if err != nil {
+		return draft{}, err
+	}
+	readItem := f.rssItem
+	if f.isAtom {
+		readItem = f.atomItem
+	}
+	d, err := readItem(fields, in)
+	d.links = append(d.links, permalink(e.attrs.get("rdf:about")))
+	return d, err
 }
 
 func splitXML(src string, root token, url string) (*xmlFeed, error) {
