@@ -29,7 +29,8 @@ type Discovery struct {
 // http. Of opts, which may be nil, Transport and Timeout apply.
 //
 // The error wraps [ErrNotFound] if a page has no working feed, and an
-// [*entry.Failure] if the address could not be fetched. It holds no password.
+// [*entry.Failure] if the address could not be fetched, unless its server asked
+// for a pause. It holds no password.
 func Discover(ctx context.Context, address string, opts *Options) (Discovery, error) {
 	client := newClient(opts)
 	defer client.CloseIdle()
