@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/xmltext"
 )
 
 // A Query selects entries. The zero Query selects all of them, newest first,
@@ -36,6 +37,10 @@ type Query struct {
 
 	OldestFirst bool // reverses the order
 	Limit       int  // how many entries at most, not counting errors; 0 for all
+
+	// Brief lets [Reader.Entries] leave out each body that neither Text nor
+	// [entry.Item.Label] needs, which makes a long list several times faster.
+	Brief bool
 }
 
 // Entries yields the current revision of each entry that q selects. It reads
@@ -51,7 +56,7 @@ func (r *Reader) Entries(q Query) iter.Seq2[entry.Entry, error] {
 		passed, found := 0, 0
 
 		flush := func() (more bool) {
-			inParallel(len(batch), func(i int) { r.read(&batch[i], terms) })
+			inParallel(len(batch), func(i int) { r.read(&batch[i], terms, q.Brief && q.Text == "") })
 			for _, b := range batch {
 				if b.selected {
 					found++
@@ -94,7 +99,7 @@ type scratch struct {
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-func (r *Reader) read(b *reading, terms search) {
+func (r *Reader) read(b *reading, terms search, brief bool) {
 	if b.err != nil {
 		return
 	}
@@ -105,10 +110,22 @@ func (r *Reader) read(b *reading, terms search) {
 	case errors.Is(err, fs.ErrNotExist): // deleted since it was listed
 	case err != nil:
 		b.err = unreadable(b.stub.Path(), err)
+	case brief:
+		b.entry, b.err = r.parse(b.stub, buf.doc.Bytes(), parseBriefly)
+		b.selected = b.err == nil
 	case !terms.rejects(buf):
-		b.entry, b.err = r.parse(b.stub, buf.doc.Bytes())
+		b.entry, b.err = r.parse(b.stub, buf.doc.Bytes(), entry.Parse)
 		b.selected = b.err == nil && terms.matches(&b.entry)
 	}
+}
+
+// parseBriefly spares building the body, but still finds damage in it.
+func parseBriefly(doc []byte) (entry.Entry, error) {
+	head, err := entry.ParseHead(bytes.NewReader(doc))
+	if err != nil || head.Label() == "" || xmltext.Verify(doc) != nil {
+		return entry.Parse(doc)
+	}
+	return head, nil
 }
 
 func readInto(buf *bytes.Buffer, fsys fs.FS, path string) error {

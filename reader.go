@@ -133,7 +133,7 @@ func (r *Reader) Load(s Stub) (entry.Entry, error) {
 	if err != nil {
 		return entry.Entry{}, unreadable(s.Path(), err)
 	}
-	return r.parse(s, doc)
+	return r.parse(s, doc, entry.Parse)
 }
 
 // LoadHead is like [Reader.Load], but leaves out the body, and so takes the same
@@ -152,8 +152,8 @@ func (r *Reader) LoadHead(s Stub) (entry.Entry, error) {
 	return e, nil
 }
 
-func (r *Reader) parse(s Stub, doc []byte) (entry.Entry, error) {
-	e, err := entry.Parse(doc)
+func (r *Reader) parse(s Stub, doc []byte, decode func([]byte) (entry.Entry, error)) (entry.Entry, error) {
+	e, err := decode(doc)
 	if err != nil {
 		return e, unreadable(s.Path(), err)
 	}

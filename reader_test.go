@@ -139,6 +139,30 @@ func TestEntriesPassOverDamage(t *testing.T) {
 	}
 }
 
+func TestBriefEntries(t *testing.T) {
+	s := shelf{fstest.MapFS{}}
+	s.put(shelfPost("blog", 3, "Titled", "A body."))
+	s.put(shelfPost("blog", 2, "", "A body alone."))
+	torn := shelfPost("blog", 1, "Torn", "A body.")
+	s.write(s.put(torn).Path(), strings.Replace(string(torn.XML()), "</paragraph>", "", 1))
+	for text, want := range map[string][]string{
+		"":     {"Titled|", "A body alone.|A body alone.", "damaged"},
+		"body": {"Titled|A body.", "A body alone.|A body alone.", "damaged"},
+	} {
+		var got []string
+		for e, err := range rssd.NewReader(s).Entries(rssd.Query{Text: text, Brief: true}) {
+			if err != nil {
+				got = append(got, "damaged")
+			} else {
+				got = append(got, e.Label()+"|"+e.Body.PlainText())
+			}
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%q: %s", text, diff)
+		}
+	}
+}
+
 // A countedShelf counts the entry files that are opened.
 type countedShelf struct {
 	fs.FS

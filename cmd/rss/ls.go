@@ -83,6 +83,7 @@ case, and none that follows a minus sign. The status is 1 if no entry does.`,
 
 // list prints the selected entries, and returns how many there were.
 func (s *session) list(sel *selection, asJSON bool) (int, error) {
+	sel.Brief = true
 	if asJSON {
 		array := jsonArray{s: s}
 		count, err := sel.each(s, func(e *entry.Entry) error {
