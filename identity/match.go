@@ -29,7 +29,7 @@ func (d *document) steps() []step {
 	if d.Pinned {
 		return []step{
 			{same: sameButForID}, {same: sameTextDateAndLink}, {same: sameTextAndDate}, {same: sameTextAndLink}, {same: sameText},
-			{same: sameLink, when: d.ownsLink},
+			{same: sameLink, when: d.ownsLink}, {same: samePathAndDate, when: d.ownsLink, fits: hasMoved},
 		}
 	}
 	// Without a date, only a text that is the item's alone says which it is.
@@ -43,6 +43,7 @@ func (d *document) steps() []step {
 		{same: sameID},
 		{same: sameLinkAndDate, when: func(it *item) bool { return d.ownsLink(it) && !it.date.IsZero() }},
 		{same: sameLink, when: func(it *item) bool { return d.ownsLink(it) && continues(it) }, fits: halfEdited},
+		{same: samePathAndDate, when: func(it *item) bool { return d.ownsLink(it) && distinct(it) }, fits: hasMoved},
 	}
 }
 
@@ -85,7 +86,7 @@ func (d *document) match() {
 				if e := free[t][0]; s.fits == nil || s.fits(it, e) {
 					it.entry, taken[e] = e, true
 				}
-				free[t] = free[t][1:] // only a link of its own has a fits, so no other item wants e
+				free[t] = free[t][1:] // only a link of its own has a fits, so hardly another item wants e
 			}
 		}
 		open = slices.DeleteFunc(open, func(it *item) bool { return it.entry != nil })
