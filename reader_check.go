@@ -20,16 +20,18 @@ import (
 // missing, that symlinks lead to the highest, and that counts are right.
 //
 // A feed that is being written at that moment can show a fault that soon passes.
+// A copy that has lost its symlinks is faulty until a writer opens it.
 func (r *Reader) Check() ([]*FileError, error) {
 	feeds, err := r.allFeeds()
 	faults := make([][]*FileError, len(feeds))
 	inParallel(len(feeds), func(i int) {
 		c := checker{fsys: r.fsys, feed: feeds[i], stems: map[string]storefs.Stem{}}
 		c.checkFeed()
-		slices.SortStableFunc(c.faults, func(a, b *FileError) int { return cmp.Compare(a.Path, b.Path) })
 		faults[i] = c.faults
 	})
-	return slices.Concat(faults...), err
+	all := slices.Concat(faults...)
+	slices.SortStableFunc(all, func(a, b *FileError) int { return cmp.Compare(a.Path, b.Path) })
+	return all, err
 }
 
 // A checker checks one feed.

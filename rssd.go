@@ -34,7 +34,8 @@ var (
 	// ErrLocked means that another writer holds the root.
 	ErrLocked = storefs.ErrLocked
 
-	// ErrNoRoot means that a folder has no feeds.d. [Init] makes one.
+	// ErrNoRoot means that a folder has no feeds.d. [Init] makes one. A [Reader]
+	// is content with store alone.
 	ErrNoRoot = errors.New("not an rssd root: it has no feeds.d folder")
 
 	// ErrNotFound means that a name or reference fits no feed or entry.

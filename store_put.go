@@ -21,8 +21,13 @@ import (
 // next revision. No guard holds any back. Package
 // [github.com/rssd-dev/rssd/semantic] makes bodies from HTML or text.
 //
-// A feed that is filled through Put has no URL and is never retired. Put
-// refuses the name of a subscription, present or retired.
+// Addresses must be absolute, and http, https or mailto; only an enclosure's may
+// be relative to the item's link. Any other is left out of a body. As a link or
+// an enclosure it is an error, and no item is stored.
+//
+// The name must match [a-z0-9][a-z0-9._-]{0,63}, and not be that of a
+// subscription, present or retired. A feed that is filled through Put has no
+// URL and is never retired: to be rid of it, delete its folder in store.
 func (s *Store) Put(ctx context.Context, feed string, items ...entry.Item) (Result, error) {
 	if valid := storefs.FeedName(feed); valid != feed {
 		return Result{}, fmt.Errorf("%q cannot be the name of a feed, but %q can", feed, valid)
@@ -94,7 +99,7 @@ func asIfPolled(it entry.Item) (identity.Item, error) {
 	for _, file := range it.Enclosures {
 		address := semantic.URL(file.URL, link)
 		if address == "" {
-			return identity.Item{}, fmt.Errorf("the enclosure %q is no http or https URL", file.URL)
+			return identity.Item{}, fmt.Errorf("the enclosure %q is no http, https or mailto URL", file.URL)
 		}
 		clean.Enclosures = append(clean.Enclosures, entry.Enclosure{URL: address, Type: semantic.Line(file.Type), Length: max(file.Length, 0)})
 	}
