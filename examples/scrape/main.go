@@ -8,6 +8,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -83,7 +84,9 @@ func itemOf(article *html.Node, base string) (it entry.Item) {
 	}
 	it.Title = semantic.TitleFromHTML(markup(cut(article, "h2")))
 	date := attr(cut(article, "time"), "datetime")
-	it.Published, _ = time.Parse(time.RFC3339, date) // zero means: when it is first seen
+	moment, _ := time.Parse(time.RFC3339, date)
+	day, _ := time.Parse(time.DateOnly, date)
+	it.Published = cmp.Or(moment, day) // zero means: when it is first seen
 	it.Body, it.Degraded = semantic.FromHTML(markup(article), base)
 	return it
 }

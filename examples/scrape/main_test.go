@@ -14,7 +14,7 @@ import (
 
 func TestScrape(t *testing.T) {
 	const (
-		pool = `<article id="pool"><h2>Pool &amp; café</h2><time datetime="2025-03-01T09:00:00Z">%s</time>
+		pool = `<article id="pool"><h2>Pool &amp; café</h2><time datetime="2025-03-01">%s</time>
 			<p>Open from %s. <a href="map">Map</a></article>`
 		bins = `<article><p>Bins go out on Friday.</article>`
 	)
