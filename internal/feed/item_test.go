@@ -42,6 +42,7 @@ var fieldTests = map[string]struct {
 
 	"an RSS title":        {inItem(`<title>&lt;b&gt;Vec&lt;T&gt;&lt;/b&gt; it&amp;#8217;s</title>`), entry.Item{Title: "Vec<T> it’s"}},
 	"a title that's text": {inEntry(`<title>&lt;b&gt;a&lt;/b&gt; &amp;amp; it&amp;#8217;s</title>`), entry.Item{Title: "<b>a</b> &amp; it’s"}},
+	"an escaped NUL":      {inItem(`<title>a&#0;&#x00;&#x1b;b</title>`), entry.Item{Title: "ab"}},
 	"an emoji in halves":  {inItem(`<title>&#xD83D;&#xde00; &#55357;&#56832; &#55357;&#10003;</title>`), entry.Item{Title: "😀 😀 \uFFFD✓"}},
 	"authors in a list":   {inItem(`<guid>a</guid><author>a@example.org (Lee, Ann), b@example.org (Bo)</author>`), entry.Item{GUID: "a", Authors: []string{"Lee, Ann", "Bo"}}},
 	"a title in HTML":     {inEntry(`<title type="html">&lt;b&gt;a&lt;/b&gt; &amp;lt;i&amp;gt;</title>`), entry.Item{Title: "a <i>"}},

@@ -122,6 +122,9 @@ func entity(s string) (char string, size int) {
 		return "&", 1
 	}
 	if char == "\uFFFD" {
+		if strings.Trim(s, "&#x0;") == "" {
+			return "", len(s) // NUL goes, like any control character
+		}
 		if m := twoReferences.FindStringSubmatch(whole); m != nil {
 			if r := utf16.DecodeRune(codeOf(m[1]), codeOf(m[2])); r != unicode.ReplacementChar {
 				return string(r), len(m[0])
