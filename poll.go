@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -98,7 +99,7 @@ func (p *poll) take(ctx context.Context, resp *fetch.Response) (result Result, e
 	}
 
 	p.memo.Hints.Validators = got.Validators != fetch.Validators{}
-	if control := resp.Header.Get("Cache-Control"); control != "" || resp.Status != http.StatusNotModified {
+	if control := strings.Join(resp.Header.Values("Cache-Control"), ","); control != "" || resp.Status != http.StatusNotModified {
 		p.memo.Hints.MaxAge = schedule.MaxAge(control)
 	}
 	if p.status.MovedTo = cmp.Or(resp.MovedTo, p.status.MovedTo); p.status.MovedTo == p.sub.PublicURL() {

@@ -33,8 +33,8 @@ func TestValidatorsGoBackAsLastReceived(t *testing.T) {
 			sent, want string
 		}{
 			{0, document(rss(), "ETag", `W/"a"`, "Last-Modified", "then"), "|", "succeeded"},
-			{0, document(rss(), "ETag", "bare"), `W/"a"|then`, "unchanged"},
-			{0, answer(304, "ETag", "c"), "bare|", "unchanged"},
+			{0, document(rss(), "ETag", "Latin-1 \xe9%"), `W/"a"|then`, "unchanged"},
+			{0, answer(304, "ETag", "c"), "Latin-1 \xe9%|", "unchanged"},
 			{0, document("<html>", "ETag", "d"), "c|", "failed not-a-feed"},
 			{6 * 24 * time.Hour, answer(304), "c|", "unchanged"},
 			{24 * time.Hour, document(rss(nth(1)), "ETag", "c"), "|", "succeeded +1"},
@@ -52,9 +52,12 @@ func TestOnlyWhatIsDue(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.publish("usual")
 		for feed, page := range map[string]http.HandlerFunc{
-			"bare":   document(rss(), "ETag", ""),
-			"cached": document(rss(), "Cache-Control", "max-age=7200"),
-			"ttl":    document(strings.Replace(rss(), "<title>", "<ttl>60</ttl><title>", 1)),
+			"bare": document(rss(), "ETag", ""),
+			"cached": func(rw http.ResponseWriter, req *http.Request) {
+				rw.Header()["Cache-Control"] = []string{"public", "max-age=7200"}
+				document(rss())(rw, req)
+			},
+			"ttl": document(strings.Replace(rss(), "<title>", "<ttl>60</ttl><title>", 1)),
 		} {
 			w.subscribe(feed, "")
 			w.serve(urlOf(feed), page)

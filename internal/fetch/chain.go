@@ -74,10 +74,10 @@ func (c *chain) newRequest(ctx context.Context, address *url.URL) *http.Request 
 		"Accept-Encoding": {"gzip"},
 	}}
 	if c.req.ETag != "" {
-		req.Header.Set("If-None-Match", c.req.ETag)
+		req.Header.Set("If-None-Match", string(c.req.ETag))
 	}
 	if c.req.LastModified != "" {
-		req.Header.Set("If-Modified-Since", c.req.LastModified)
+		req.Header.Set("If-Modified-Since", string(c.req.LastModified))
 	}
 	if hostOf(address) == hostOf(c.home) && (address.Scheme == "https" || c.home.Scheme == "http") {
 		if user := c.home.User; user != nil {

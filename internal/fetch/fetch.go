@@ -36,8 +36,19 @@ type Request struct {
 
 // Validators make a request conditional. They are kept as they were received.
 type Validators struct {
-	ETag         string `json:"etag,omitempty"`
-	LastModified string `json:"last_modified,omitempty"`
+	ETag         verbatim `json:"etag,omitempty"`
+	LastModified verbatim `json:"last_modified,omitempty"`
+}
+
+// A verbatim string comes back from JSON byte for byte, even if it is not UTF-8.
+type verbatim string
+
+func (v verbatim) MarshalText() ([]byte, error) { return []byte(url.PathEscape(string(v))), nil }
+
+func (v *verbatim) UnmarshalText(text []byte) error {
+	s, err := url.PathUnescape(string(text))
+	*v = verbatim(s)
+	return err
 }
 
 // A Response has a status of 2xx, or of 304 if the request had validators. It
@@ -55,7 +66,7 @@ type Response struct {
 
 // Validators returns those that came with the response.
 func (r *Response) Validators() Validators {
-	return Validators{r.Header.Get("ETag"), r.Header.Get("Last-Modified")}
+	return Validators{verbatim(r.Header.Get("ETag")), verbatim(r.Header.Get("Last-Modified"))}
 }
 
 // Close says that Body is no longer needed, which makes room for others.
