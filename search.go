@@ -48,8 +48,8 @@ func parseSearch(text string) (s search) {
 	return s
 }
 
-// searchable returns the form in which texts are compared: folded, with plain
-// quotes, and with one space for each run of white space.
+// searchable returns the form in which texts are compared: folded, and with one
+// space for each run of white space.
 func searchable(text string) []byte {
 	folded := appendFolded(nil, []byte(strings.ToValidUTF8(text, "\uFFFD")))
 	afterSpace := false
@@ -60,10 +60,6 @@ func searchable(text string) []byte {
 			return -1
 		case afterSpace:
 			return ' '
-		case r == '‘' || r == '’':
-			return '\''
-		case r == '“' || r == '”':
-			return '"'
 		}
 		return r
 	}, folded)

@@ -1,6 +1,7 @@
 package rssd
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 	"sync/atomic"
@@ -11,7 +12,24 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// appendFolded appends text in composed form and with its case folded, so that
+// asTyped returns what a person types for r, or -1 if it cannot be seen.
+func asTyped(r rune) rune {
+	switch r {
+	case '‘', '’':
+		return '\''
+	case '“', '”':
+		return '"'
+	case '\u2010', '\u2011': // hyphen, non-breaking hyphen
+		return '-'
+	case 'İ', 'ı': // in Turkish the other case of i and I, which folding leaves apart
+		return 'i'
+	case '\u00AD', '\u200B', '\u2060': // soft hyphen, zero-width space, word joiner
+		return -1
+	}
+	return r
+}
+
+// appendFolded appends text composed, as typed and with its case folded, so that
 // "STRASSE" equals "Straße". A search passes the whole archive through here, so
 // only what has no simple folding goes to the Unicode tables, which are slow.
 func appendFolded(out, text []byte) []byte {
@@ -33,7 +51,7 @@ func appendFolded(out, text []byte) []byte {
 		for ; at < len(text) && simpleFolding(r) == notSimple; r, size = utf8.DecodeRune(text[at:]) {
 			at += size
 		}
-		out, _, _ = transform.Append(caseFolder, out[:len(out)-lastOut], norm.NFC.Bytes(text[start:at]))
+		out, _, _ = transform.Append(caseFolder, out[:len(out)-lastOut], bytes.Map(asTyped, norm.NFC.Bytes(text[start:at])))
 	}
 	return out
 }
@@ -57,6 +75,9 @@ func simpleFolding(r rune) rune {
 }
 
 func lookUpFolding(r rune) rune {
+	if r = asTyped(r); r < 0 {
+		return notSimple
+	}
 	char := string(r)
 	text, _, _ := transform.String(caseFolder, char)
 	folded, size := utf8.DecodeRuneInString(text)

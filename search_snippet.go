@@ -111,7 +111,9 @@ func unfolded(text string, spans [][2]int) (result [][2]int) {
 		for len(spans) > 0 && at >= spans[0][1] {
 			spans = spans[1:]
 		}
-		i, afterSpace = i+size, bytes.HasSuffix(folded, []byte(" "))
+		if i += size; len(folded) > 0 {
+			afterSpace = bytes.HasSuffix(folded, []byte(" "))
+		}
 	}
 	return result
 }

@@ -47,6 +47,17 @@ func TestSearch(t *testing.T) {
 	}
 }
 
+func TestSearchFindsWhatIsSeen(t *testing.T) {
+	for query, text := range map[string]string{
+		"hauptstraße": "Haupt\u00ADstra\u00ADße", "covid-19": "COVID\u201119", "tcp/ip": "TCP/\u200BIP",
+		"istanbul": "İstanbul", "ışık": "IŞIK", "l'fin": "l’ﬁn",
+	} {
+		if e, s := searchedEntry("", text), parseSearch(query); searchRejects(s, e.XML()) || !s.matches(e) {
+			t.Errorf("%s does not find %+q", query, text)
+		}
+	}
+}
+
 func TestSearchRejectsOnBytes(t *testing.T) {
 	doc := string(searchedEntry("Title", "A fox.").XML())
 	for text, want := range map[string]bool{"cat": true, "w&#111;lf": false, "w<![CDATA[ol]]>f": false, "w<!-- > -->olf": false} {
@@ -62,6 +73,7 @@ func TestMatches(t *testing.T) {
 		{"strasse ist", "Die Straße ist", "Die [Straße] [ist]"},
 		{`"b c" cd`, "a  b \n cd e", "a  [b \n cd] e"},
 		{"é", "cafe\u0301s", "caf[e\u0301]s"},
+		{"bc", "a \u200B b\u00ADc d", "a \u200B [b\u00ADc] d"},
 		{"", "text", "text"},
 	} {
 		got, end := "", 0
@@ -117,7 +129,7 @@ func FuzzSearch(f *testing.F) {
 }
 
 func checkFolding(t *testing.T, text string) {
-	if got, want := string(appendFolded(nil, []byte(text))), cases.Fold().String(norm.NFC.String(text)); got != want {
+	if got, want := string(appendFolded(nil, []byte(text))), cases.Fold().String(strings.Map(asTyped, norm.NFC.String(text))); got != want {
 		t.Errorf("%+q: got %+q, want %+q", text, got, want)
 	}
 }
