@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/xml"
+	"strings"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -75,6 +76,9 @@ func newAtomEntry(e *entry.Entry) atomEntry {
 		a.Categories = append(a.Categories, atomCategory{term})
 	}
 	for _, file := range e.Enclosures {
+		if !strings.Contains(file.Type, "/") { // "mp3" is no media type to Atom
+			file.Type = ""
+		}
 		a.Links = append(a.Links, atomLink{"enclosure", file.URL, file.Type, file.Length})
 	}
 	return a
