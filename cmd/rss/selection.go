@@ -119,29 +119,35 @@ func (sel *selection) explainEmpty(s *session) {
 			stored += f.Status.EntryCount
 		}
 	}
-	narrowed := sel.since != "" || sel.Tag != "" || sel.Feed != ""
+	// Only a filter that is alone can be named as the cause.
+	filters := 0
+	for _, isSet := range []bool{sel.Text != "", sel.Tag != "", sel.since != "", sel.unread, sel.starred, sel.Edited} {
+		if isSet {
+			filters++
+		}
+	}
+	where := ""
+	if sel.Feed != "" {
+		where = " in " + sel.Feed
+	}
 	switch {
 	case len(feeds) == 0:
-		s.noteNoFeeds()
+		s.notef("nothing is stored yet; subscribe with 'rssd add <url>', then poll with %s", s.hint("rssd once"))
 	case sel.Tag != "" && !hasTag(tags, sel.Tag):
 		s.notef("no feed has the tag %q%s; %s shows the tags", sel.Tag, cli.Suggest(sel.Tag, tags), s.hint("rss feeds"))
 	case stored == 0 && sel.Text == "":
 		s.notef("no entries are stored yet; %s shows whether polls fail", s.hint("rss feeds"))
-	case sel.Text != "":
+	case filters == 1 && sel.Text != "":
 		s.notef("no entry matches; each word has to be in the title or the body")
-	case sel.starred && !narrowed && !sel.unread && !sel.Edited:
-		s.notef("nothing is starred; 'rss mark star <ref>' stars an entry")
-	case sel.unread && !sel.starred && !sel.Edited:
-		s.notef("nothing unread; leave out --unread to see the rest")
-	case sel.Edited && !narrowed && !sel.unread && !sel.starred:
-		s.notef("no entry was edited since it was stored")
+	case filters == 1 && sel.starred:
+		s.notef("nothing is starred%s; 'rss mark star <ref>' stars an entry", where)
+	case filters == 1 && sel.unread:
+		s.notef("nothing unread%s; leave out --unread to see the rest", where)
+	case filters == 1 && sel.Edited:
+		s.notef("no entry%s was edited since it was stored", where)
 	default:
 		s.notef("no entry fits; try with fewer flags")
 	}
-}
-
-func (s *session) noteNoFeeds() {
-	s.notef("nothing is stored yet; subscribe with 'rssd add <url>', then poll with %s", s.hint("rssd once"))
 }
 
 // feedArg returns the feed that an optional argument names, or "" for all.
