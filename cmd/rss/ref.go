@@ -44,7 +44,7 @@ func (s *session) resolve(ref string) (*located, error) {
 	e := &located{root: s.root, reader: s.reader}
 	if root, inRoot, ok := splitEntryPath(ref); ok {
 		e.root, e.reader, ref = root, newReader(root), inRoot
-	} else if strings.Contains(ref, "/") {
+	} else if strings.Contains(ref, storefs.StoreDir+"/") {
 		ref = path.Clean(ref)
 	}
 

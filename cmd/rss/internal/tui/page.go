@@ -79,11 +79,11 @@ func (m *model) closePage() bool {
 }
 
 func (m *model) toggleDiff() {
-	if m.page.kind != diffPage && m.current().Revision < 2 {
+	if m.page.kind == diffPage || m.current().Revision > 1 {
+		m.togglePage(diffPage)
+	} else if m.entry() != nil {
 		m.say("This entry has not been edited. :only edited lists those that have.")
-		return
 	}
-	m.togglePage(diffPage)
 }
 
 // loadPage lays the page out anew if its subject has changed.

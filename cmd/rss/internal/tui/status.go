@@ -64,8 +64,8 @@ func (m *model) summary(look view.Look) string {
 	if m.only != showAll {
 		parts = append(parts, "only "+string(m.only))
 	}
-	if trouble != "" {
-		parts = append(parts, look.Paint(view.Red, trouble))
+	if trouble != "" { // it needs all the room there is
+		return strings.Join(append(parts, look.Paint(view.Red, trouble)), " · ")
 	}
 	return strings.Join(append(parts, fmt.Sprintf("%d unread", m.counts[m.feedName()].unread)), " · ")
 }

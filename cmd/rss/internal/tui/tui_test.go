@@ -58,6 +58,7 @@ func TestKeys(t *testing.T) {
 		"lmm":                                  {"5 unread"},
 		"lJJK":                                 {" reader ", "3 unread", "› +Episode"},
 		"ld":                                   {"has not been edited"},
+		":only starred<Enter>d":                {"there is no entry here"},
 		"l3Gdd":                                {" entries ", "!five"},
 		"?<Esc>":                               {" feeds "},
 		"<Tab>":                                {"1/5"},

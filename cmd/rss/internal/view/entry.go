@@ -33,8 +33,8 @@ func (l Look) Signs(mark marks.Mark, revision int) string {
 // that they can be clicked.
 func (l Look) Article(e *entry.Entry) []string {
 	var lines []string
-	if title := cli.SafeLine(e.Title); title != "" {
-		lines = l.Wrap(l.Paint(Bold, title))
+	if e.Title != "" {
+		lines = l.Wrap(l.Paint(Bold, Label(e)))
 	}
 	byline := []string{cli.SafeLine(cmp.Or(e.FeedTitle, e.Feed))}
 	if authors := cli.SafeLine(strings.Join(e.Authors, ", ")); authors != "" && authors != byline[0] {
