@@ -1,7 +1,6 @@
 package rssd
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -40,19 +39,21 @@ func readSubscriptionFiles(root string) (parsed []Subscription, invalid []*FileE
 	} else if err != nil {
 		return nil, nil, err
 	}
-	parsed = make([]Subscription, 0, len(files))
-	var buf bytes.Buffer
-	for _, file := range files {
-		name, ok := defaultFeedName(file.Name())
-		if !ok || file.IsDir() {
-			continue
-		}
-		sub, err := readSubscription(filepath.Join(dir, file.Name()), &buf)
-		switch {
+	files = slices.DeleteFunc(files, func(file fs.DirEntry) bool {
+		_, ok := defaultFeedName(file.Name())
+		return !ok || file.IsDir()
+	})
+	subs, errs := make([]Subscription, len(files)), make([]error, len(files))
+	inParallel(len(files), func(i int) { subs[i], errs[i] = readSubscription(filepath.Join(dir, files[i].Name())) })
+
+	parsed = subs[:0]
+	for i, file := range files {
+		switch sub, err := subs[i], errs[i]; {
 		case errors.Is(err, fs.ErrNotExist): // deleted since the listing
 		case err != nil:
 			invalid = append(invalid, invalidSubscription(file.Name(), err))
 		default:
+			name, _ := defaultFeedName(file.Name())
 			sub.Name, sub.File = cmp.Or(sub.Name, name), file.Name()
 			parsed = append(parsed, sub)
 		}
@@ -70,8 +71,7 @@ func defaultFeedName(file string) (string, bool) {
 	return storefs.FeedName(strings.TrimSuffix(file, ext)), true
 }
 
-// readSubscription reads one file, with buf as its scratch space.
-func readSubscription(path string, buf *bytes.Buffer) (Subscription, error) {
+func readSubscription(path string) (Subscription, error) {
 	// Without O_NONBLOCK, opening a named pipe would wait for a writer.
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -85,11 +85,11 @@ func readSubscription(path string, buf *bytes.Buffer) (Subscription, error) {
 	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
 		return Subscription{}, cmp.Or(err, errors.New("not a regular file"))
 	}
-	buf.Reset()
-	if _, err := buf.ReadFrom(io.LimitReader(f, maxSubscriptionSize+1)); err != nil {
+	doc, err := io.ReadAll(io.LimitReader(f, maxSubscriptionSize+1))
+	if err != nil {
 		return Subscription{}, err
 	}
-	return decodeSubscription(buf.Bytes())
+	return decodeSubscription(doc)
 }
 
 // withoutClashes sorts subscriptions by name, and sets apart all those that

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -63,6 +64,10 @@ func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // Run runs the command that args name, and returns the exit status.
 func (p *Program) Run(args []string, stdout, stderr io.Writer) int {
+	// The collector runs each time the heap has doubled, which for a small heap is
+	// all the time. These bytes count as heap, but are never touched.
+	defer runtime.KeepAlive(make([]byte, 12<<20))
+
 	out := &checkedWriter{w: stdout}
 	env := &Env{Stdout: out, Stderr: stderr, program: p.Name}
 	name, args := p.cutCommand(args)
