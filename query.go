@@ -93,8 +93,7 @@ type reading struct {
 
 // A scratch holds the buffers for one file, which a search reuses for the next.
 type scratch struct {
-	doc          bytes.Buffer
-	text, folded []byte
+	doc, folded []byte
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -106,15 +105,16 @@ func (r *Reader) read(b *reading, terms search, brief bool) {
 	buf := scratches.Get().(*scratch)
 	defer scratches.Put(buf)
 
-	switch err := readInto(&buf.doc, r.fsys, b.stub.Path()); {
+	var err error
+	switch buf.doc, err = appendFile(buf.doc[:0], r.fsys, b.stub.Path()); {
 	case errors.Is(err, fs.ErrNotExist): // deleted since it was listed
 	case err != nil:
 		b.err = unreadable(b.stub.Path(), err)
 	case brief:
-		b.entry, b.err = r.parse(b.stub, buf.doc.Bytes(), parseBriefly)
+		b.entry, b.err = r.parse(b.stub, buf.doc, parseBriefly)
 		b.selected = b.err == nil
 	case !terms.rejects(buf):
-		b.entry, b.err = r.parse(b.stub, buf.doc.Bytes(), entry.Parse)
+		b.entry, b.err = r.parse(b.stub, buf.doc, entry.Parse)
 		b.selected = b.err == nil && terms.matches(&b.entry)
 	}
 }
@@ -128,15 +128,15 @@ func parseBriefly(doc []byte) (entry.Entry, error) {
 	return head, nil
 }
 
-func readInto(buf *bytes.Buffer, fsys fs.FS, path string) error {
-	f, err := fsys.Open(path)
-	if err != nil {
-		return err
+// appendFile appends the content of a file to buf.
+func appendFile(buf []byte, fsys fs.FS, path string) ([]byte, error) {
+	if fsys, ok := fsys.(interface {
+		AppendFile([]byte, string) ([]byte, error)
+	}); ok {
+		return fsys.AppendFile(buf, path) // as that of storefs.Dir has, and is faster
 	}
-	defer f.Close()
-	buf.Reset()
-	_, err = buf.ReadFrom(f)
-	return err
+	doc, err := fs.ReadFile(fsys, path)
+	return append(buf, doc...), err
 }
 
 // inParallel calls do for each number below n, on every core.

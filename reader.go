@@ -19,8 +19,9 @@ type Reader struct {
 }
 
 // NewReader returns a Reader of the root that fsys holds, such as
-// os.DirFS(root). It uses fsys from several goroutines at once. If that has
-// neither store nor feeds.d, a query over all feeds fails with [ErrNoRoot].
+// os.DirFS(root) or the faster [storefs.Dir]. It uses fsys from several
+// goroutines at once. If that has neither store nor feeds.d, a query over all
+// feeds fails with [ErrNoRoot].
 func NewReader(fsys fs.FS) *Reader { return &Reader{fsys: fsys} }
 
 // A FeedInfo is what the tree says of one feed. If its feed.xml or status.xml

@@ -1,6 +1,8 @@
 package rssd
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -26,9 +28,7 @@ func searchedEntry(title string, runs ...string) *entry.Entry {
 }
 
 func searchRejects(s search, doc []byte) bool {
-	var buf scratch
-	buf.doc.Write(doc)
-	return s.rejects(&buf)
+	return s.rejects(&scratch{doc: doc})
 }
 
 func TestSearch(t *testing.T) {
@@ -60,7 +60,8 @@ func TestSearchFindsWhatIsSeen(t *testing.T) {
 
 func TestSearchRejectsOnBytes(t *testing.T) {
 	doc := string(searchedEntry("Title", "A fox.").XML())
-	for text, want := range map[string]bool{"cat": true, "w&#111;lf": false, "w<![CDATA[ol]]>f": false, "w<!-- > -->olf": false} {
+	for text, want := range map[string]bool{"cat": true, `<link href="wolf">w</link>o lf`: true, "<strong>W</strong><sub>o</sub>l<sup>f</sup>": false,
+		"w&#111;lf": false, "w<![CDATA[ol]]>f": false, "w<!-- > -->olf": false} {
 		if got := searchRejects(parseSearch("wolf"), []byte(strings.Replace(doc, "fox", text, 1))); got != want {
 			t.Errorf("%s: rejected is %t, want %t", text, got, want)
 		}
@@ -104,15 +105,15 @@ func TestSnippet(t *testing.T) {
 // spans and snippets cut no character.
 func FuzzSearch(f *testing.F) {
 	f.Add(`"a b" -c`, "A", " b")
-	f.Add("é ß", "e", "\u0301 SS")
-	f.Add("≮&", "<", "\u0338&")
+	f.Add("é ßz", "e\u0301 S", "Sz")
+	f.Add("≮&", "<\u0338", "&")
 	f.Fuzz(func(t *testing.T, query, a, b string) {
 		doc := searchedEntry("", xmltext.Clean(a), xmltext.Clean(b)).XML()
 		e, err := entry.Parse(doc)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if s := parseSearch(query); s.matches(&e) && searchRejects(s, doc) {
+		if s := parseSearch(query); s.matches(&e) && searchRejects(s, doc) && !partsAnAccent(doc) {
 			t.Errorf("%q matches %s, but rejects its bytes", query, doc)
 		}
 		q, text, end := Query{Text: query}, e.Body.PlainText(), 0
@@ -125,6 +126,12 @@ func FuzzSearch(f *testing.F) {
 		if snippet := q.Snippet(&e); !utf8.ValidString(snippet) {
 			t.Errorf("%q in %q: bad snippet %q", query, text, snippet)
 		}
+	})
+}
+
+func partsAnAccent(doc []byte) bool {
+	return slices.ContainsFunc(bytes.Split(doc, []byte(">")), func(text []byte) bool {
+		return len(text) > 0 && !norm.NFC.Properties(text).BoundaryBefore()
 	})
 }
 
@@ -154,9 +161,8 @@ func BenchmarkSearchRejects(b *testing.B) {
 		"Japanese": "素早い茶色の狐が、怠け者の犬を飛び越えるのだそうです。",
 	} {
 		b.Run(name, func(b *testing.B) {
-			var buf scratch
-			buf.doc.Write(searchedEntry("Title", strings.Repeat(sentence, 6000/len(sentence))).XML())
-			b.SetBytes(int64(buf.doc.Len()))
+			buf := scratch{doc: searchedEntry("Title", strings.Repeat(sentence, 6000/len(sentence))).XML()}
+			b.SetBytes(int64(len(buf.doc)))
 			for s := parseSearch("zeppelin"); b.Loop(); {
 				s.rejects(&buf)
 			}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"syscall"
 )
@@ -27,16 +28,16 @@ type FS interface {
 }
 
 // Dir returns the FS of a folder of the operating system. What it creates has
-// the modes that the umask allows. It must be closed.
+// the modes that the umask allows, and it opens files faster than [os.DirFS].
+// It must be closed.
 func Dir(root string) FS {
-	return &dir{dirFS: os.DirFS(root).(dirFS), root: root, volume: openVolume(root)}
+	return &dir{dirFS: os.DirFS(root).(dirFS), root: filepath.Clean(root), volume: openVolume(root)}
 }
 
-// dirFS is what the result of [os.DirFS] is documented to implement.
+// dirFS is what dir leaves to [os.DirFS].
 type dirFS interface {
 	fs.ReadLinkFS
 	fs.ReadDirFS
-	fs.ReadFileFS
 	fs.StatFS
 }
 
@@ -50,7 +51,7 @@ type dir struct {
 // manyFiles is how many fsyncs take longer than one sync of their volume.
 const manyFiles = 8
 
-func (d *dir) path(name string) string { return filepath.Join(d.root, name) }
+func (d *dir) path(name string) string { return d.root + "/" + name }
 
 func (d *dir) Mkdir(name string) error           { return os.Mkdir(d.path(name), 0o777) }
 func (d *dir) Symlink(target, name string) error { return os.Symlink(target, d.path(name)) }
@@ -63,7 +64,27 @@ func (d *dir) Open(name string) (fs.File, error) {
 			return f, nil
 		}
 	}
-	return d.dirFS.Open(name) // for its errors
+	return d.dirFS.Open(name) // its errors name the file from the root
+}
+
+// AppendFile appends the content of a file to buf. A search reads every file,
+// and would spend a tenth of its time on making an [os.File] for each.
+func (d *dir) AppendFile(buf []byte, name string) ([]byte, error) {
+	if fd, err := syscall.Open(d.path(name), syscall.O_RDONLY|syscall.O_CLOEXEC, 0); err == nil {
+		defer syscall.Close(fd)
+		for all := buf; ; {
+			all = slices.Grow(all, 4<<10)
+			n, err := syscall.Read(fd, all[len(all):cap(all)])
+			if err != nil {
+				break
+			} else if n == 0 {
+				return all, nil
+			}
+			all = all[:len(all)+n]
+		}
+	}
+	doc, err := fs.ReadFile(d, name) // for its retries and its errors
+	return append(buf, doc...), err
 }
 
 func (d *dir) WriteFile(name string, data []byte) error {
@@ -102,10 +123,13 @@ func (d *dir) Close() error {
 	return d.volume.close()
 }
 
-// openFile asks for O_NONBLOCK, which means nothing to a file on a disk. Or
-// else package os spends four system calls on setting and clearing it.
+// openFile spares the five system calls in which [os.OpenFile] offers a file to
+// the network poller.
 func openFile(path string, flags int) (*os.File, error) {
-	return os.OpenFile(path, flags|syscall.O_NONBLOCK, 0o666)
+	if fd, err := syscall.Open(path, flags|syscall.O_CLOEXEC, 0o666); err == nil {
+		return os.NewFile(uintptr(fd), path), nil
+	}
+	return os.OpenFile(path, flags, 0o666) // for its retries and its errors
 }
 
 func fsync(path string) error {

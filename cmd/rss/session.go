@@ -148,3 +148,6 @@ func (s *session) marksIfAny() marks.Set {
 	}
 	return set
 }
+
+// newReader returns a Reader that stays open until the program ends.
+func newReader(root string) *rssd.Reader { return rssd.NewReader(storefs.Dir(root)) }
