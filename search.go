@@ -48,7 +48,7 @@ func parseSearch(text string) (s search) {
 // searchable returns the form in which texts are compared: folded, and with one
 // space for each run of white space.
 func searchable(text string) []byte {
-	folded := appendFolded(nil, []byte(strings.ToValidUTF8(text, "\uFFFD")))
+	folded, _ := appendFolded(nil, []byte(strings.ToValidUTF8(text, "\uFFFD")))
 	afterSpace := false
 	return bytes.Map(func(r rune) rune {
 		wasSpace := afterSpace

@@ -32,7 +32,9 @@ func asTyped(r rune) rune {
 // appendFolded appends text composed, as typed and with its case folded, so that
 // "STRASSE" equals "Straße". A search passes the whole archive through here, so
 // only what has no simple folding goes to the Unicode tables, which are slow.
-func appendFolded(out, text []byte) []byte {
+// simple reports that nothing did.
+func appendFolded(out, text []byte) (_ []byte, simple bool) {
+	simple = true
 	var lastIn, lastOut int // the sizes of the last character in text and in out
 	for at := 0; at < len(text); {
 		if text[at] < utf8.RuneSelf {
@@ -48,12 +50,13 @@ func appendFolded(out, text []byte) []byte {
 		}
 		// An accent may belong to the character before it, so that one goes along.
 		start := at - lastIn
+		simple = false
 		for ; at < len(text) && simpleFolding(r) == notSimple; r, size = utf8.DecodeRune(text[at:]) {
 			at += size
 		}
 		out, _, _ = transform.Append(caseFolder, out[:len(out)-lastOut], bytes.Map(asTyped, norm.NFC.Bytes(text[start:at])))
 	}
-	return out
+	return out, simple
 }
 
 const notSimple = -1

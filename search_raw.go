@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A piece is a part of a term that XML has no other spelling for. A document
-// that holds the term holds the piece, perhaps with tags inside it. (The one
-// exception is a tag between a letter and its accent.)
+// that holds the term holds the piece, perhaps with tags inside it.
 type piece struct {
 	text   []byte
 	anchor int // where text has its rarest byte
@@ -44,7 +45,10 @@ func (s search) rejects(buf *scratch) bool {
 	if len(s) == 0 || !isPlain(doc) {
 		return false
 	}
-	buf.folded = appendFolded(buf.folded[:0], doc)
+	var simple bool
+	if buf.folded, simple = appendFolded(buf.folded[:0], doc); !simple && partsAnAccent(doc) {
+		return false
+	}
 	for _, t := range s {
 		for _, p := range t.pieces {
 			if !p.isIn(buf.folded) {
@@ -67,6 +71,17 @@ func isPlain(doc []byte) bool {
 		}
 	}
 	return bytes.Contains(doc, []byte("<content")) && bytes.HasSuffix(doc, []byte("</entry>"))
+}
+
+// partsAnAccent reports whether a tag stands before a character that may belong
+// to the one before the tag. Such a document folds differently from its text.
+func partsAnAccent(doc []byte) bool {
+	for text := range bytes.SplitSeq(doc, []byte(">")) {
+		if len(text) > 0 && !norm.NFC.Properties(text).BoundaryBefore() {
+			return true
+		}
+	}
+	return false
 }
 
 // isIn reports whether the text of a folded document, which ends in a tag, holds p.

@@ -1,8 +1,6 @@
 package rssd
 
 import (
-	"bytes"
-	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -105,6 +103,10 @@ func TestSnippet(t *testing.T) {
 // spans and snippets cut no character.
 func FuzzSearch(f *testing.F) {
 	f.Add(`"a b" -c`, "A", " b")
+	f.Add("é ß", "e", "\u0301 SS")
+	f.Add("≮&", "<", "\u0338&")
+	f.Add("is", "I", "\u0307s")
+	f.Add("fox", "", "\u0338 fox")
 	f.Add("é ßz", "e\u0301 S", "Sz")
 	f.Add("≮&", "<\u0338", "&")
 	f.Fuzz(func(t *testing.T, query, a, b string) {
@@ -113,7 +115,7 @@ func FuzzSearch(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if s := parseSearch(query); s.matches(&e) && searchRejects(s, doc) && !partsAnAccent(doc) {
+		if s := parseSearch(query); s.matches(&e) && searchRejects(s, doc) {
 			t.Errorf("%q matches %s, but rejects its bytes", query, doc)
 		}
 		q, text, end := Query{Text: query}, e.Body.PlainText(), 0
@@ -129,14 +131,9 @@ func FuzzSearch(f *testing.F) {
 	})
 }
 
-func partsAnAccent(doc []byte) bool {
-	return slices.ContainsFunc(bytes.Split(doc, []byte(">")), func(text []byte) bool {
-		return len(text) > 0 && !norm.NFC.Properties(text).BoundaryBefore()
-	})
-}
-
 func checkFolding(t *testing.T, text string) {
-	if got, want := string(appendFolded(nil, []byte(text))), cases.Fold().String(strings.Map(asTyped, norm.NFC.String(text))); got != want {
+	folded, _ := appendFolded(nil, []byte(text))
+	if got, want := string(folded), cases.Fold().String(strings.Map(asTyped, norm.NFC.String(text))); got != want {
 		t.Errorf("%+q: got %+q, want %+q", text, got, want)
 	}
 }
