@@ -1,6 +1,7 @@
 package storefs
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -59,12 +60,14 @@ func (d *dir) Rename(from, to string) error      { return os.Rename(d.path(from)
 func (d *dir) RemoveAll(name string) error       { return os.RemoveAll(d.path(name)) }
 
 func (d *dir) Open(name string) (fs.File, error) {
-	if fs.ValidPath(name) {
-		if f, err := openFile(d.path(name), os.O_RDONLY); err == nil {
-			return f, nil
-		}
+	if !fs.ValidPath(name) {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
 	}
-	return d.dirFS.Open(name) // its errors name the file from the root
+	f, err := openFile(d.path(name), os.O_RDONLY)
+	if err != nil { // name the file from the root, as an fs.FS does
+		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.Unwrap(err)}
+	}
+	return f, nil
 }
 
 // AppendFile appends the content of a file to buf. A search reads every file,
