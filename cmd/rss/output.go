@@ -2,13 +2,20 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
+	"os/exec"
+	"os/signal"
 	"strings"
+	"sync"
+	"syscall"
 	"unicode"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/term"
 
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 )
@@ -81,4 +88,78 @@ func escapeControls(text, format string) string {
 // printXML prints a document. Line ends of CR LF mean the same to XML as LF.
 func (s *session) printXML(doc string) error {
 	return s.print(escapeControls(strings.ReplaceAll(doc, "\r\n", "\n"), "&#x%X;"))
+}
+
+// A pager holds output back until it is known to be longer than the screen,
+// and only then starts the user's pager.
+type pager struct {
+	terminal io.Writer
+	rows     int
+	command  string
+
+	held bytes.Buffer
+	out  io.Writer // nil while output is held
+	wait func()
+}
+
+func newPager(terminal io.Writer) *pager {
+	p := &pager{terminal: terminal, command: "less", wait: func() {}}
+	for _, variable := range []string{"PAGER", "RSS_PAGER"} {
+		if command, set := os.LookupEnv(variable); set {
+			p.command = strings.TrimSpace(command)
+		}
+	}
+	if _, p.rows, _ = term.GetSize(int(os.Stdout.Fd())); p.rows == 0 || os.Getenv("TERM") == "dumb" {
+		p.out = terminal
+	}
+	return p
+}
+
+func (p *pager) Write(text []byte) (int, error) {
+	if p.out != nil {
+		return p.out.Write(text)
+	}
+	if p.held.Write(text); bytes.Count(p.held.Bytes(), []byte("\n")) < p.rows {
+		return len(text), nil
+	}
+	p.out = cmp.Or(p.start(), p.terminal)
+	_, err := p.held.WriteTo(p.out)
+	return len(text), err
+}
+
+// start returns the input of the pager, or nil if there is none to run.
+func (p *pager) start() io.Writer {
+	program, _, _ := strings.Cut(p.command, " ")
+	if _, err := exec.LookPath(program); err != nil {
+		return nil
+	}
+	cmd := exec.Command("sh", "-c", p.command) // as git and man read $PAGER
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd.Env = append(os.Environ(), "LESS="+cmp.Or(os.Getenv("LESS"), "FX")+" -R") // -R lets colour through
+	in, err := cmd.StdinPipe()
+	if err != nil || cmd.Start() != nil {
+		return nil
+	}
+	p.wait = sync.OnceFunc(func() {
+		in.Close()
+		cmd.Wait()
+	})
+	// The pager outlives a ^C, and the shell must not get the terminal before it ends.
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	go func() {
+		<-interrupts
+		p.wait()
+		os.Exit(128 + int(syscall.SIGINT))
+	}()
+	return in
+}
+
+// Close writes what was held, or waits for the user to leave the pager.
+func (p *pager) Close() error {
+	if p.wait(); p.out != nil {
+		return nil
+	}
+	_, err := p.held.WriteTo(p.terminal)
+	return err
 }

@@ -3,7 +3,11 @@ package main
 import (
 	"errors"
 	"iter"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -160,4 +164,52 @@ func (s *session) feedArg(args []string) (string, error) {
 		return "", s.unknownFeed(err, args[0])
 	}
 	return args[0], err
+}
+
+// parseSince reads an age or a date. A date with no zone is in that of now.
+func parseSince(text string, now time.Time) (time.Time, error) {
+	text = strings.ToLower(strings.TrimSpace(text))
+	midnight := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
+	switch text {
+	case "today":
+		return midnight, nil
+	case "yesterday":
+		return midnight.AddDate(0, 0, -1), nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-1-2T15:04:05", "2006-1-2T15:04", "2006-1-2", "2006/1/2", "2006-1", "2006"} {
+		if t, err := time.ParseInLocation(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1), now.Location()); err == nil {
+			return t, nil
+		}
+	}
+	if t, ok := goBack(now, strings.TrimSuffix(text, " ago")); ok {
+		return t, nil
+	}
+	return time.Time{}, errors.New("want an age such as 12h, 7d or 2w, or a date such as 2026-07-13")
+}
+
+// goBack takes an age such as "1d12h" or "2 weeks" from t.
+func goBack(t time.Time, age string) (_ time.Time, ok bool) {
+	part := regexp.MustCompile(`(\d{1,5}) *([a-z]+) *`)
+	for _, m := range part.FindAllStringSubmatch(age, -1) {
+		n, _ := strconv.Atoi(m[1])
+		switch m[2] {
+		case "s", "second", "seconds":
+			t = t.Add(-time.Duration(n) * time.Second)
+		case "m", "min", "minute", "minutes":
+			t = t.Add(-time.Duration(n) * time.Minute)
+		case "h", "hour", "hours":
+			t = t.Add(-time.Duration(n) * time.Hour)
+		case "d", "day", "days":
+			t = t.AddDate(0, 0, -n)
+		case "w", "week", "weeks":
+			t = t.AddDate(0, 0, -7*n)
+		case "mo", "month", "months":
+			t = t.AddDate(0, -n, 0)
+		case "y", "year", "years":
+			t = t.AddDate(-n, 0, 0)
+		default:
+			return t, false
+		}
+	}
+	return t, age != "" && part.ReplaceAllString(age, "") == ""
 }

@@ -1,13 +1,18 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"text/tabwriter"
 
 	"github.com/spf13/pflag"
 
+	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rssd/internal/fixtures"
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -108,4 +113,127 @@ func (j job) showRevisions(e entry.Entry) {
 	for _, r := range revisions[max(len(revisions)-2, 0):] {
 		j.Printf("  %s\n", j.path(r.Path))
 	}
+}
+
+// A stage is a root's sample feeds, with a server that lasts for one command.
+type stage struct {
+	job
+	server *fixtures.Server
+	feeds  []string // the subscriptions to the samples: no other is polled
+	edited string   // the one whose publisher makes edits
+}
+
+func (j job) openStage() (*stage, error) {
+	s := &stage{job: j}
+	var port uint16
+	subs, _, _ := rssd.Subscriptions(j.root) // a folder that is no root has no fixtures either
+	for _, sub := range subs {
+		file, on := fixtures.Served(sub)
+		if file != "" {
+			s.feeds = append(s.feeds, sub.Name)
+		}
+		if file == fixtures.Edited {
+			s.edited, port = sub.Name, on
+		}
+	}
+	dir := j.path(fixtures.Dir)
+	if s.edited == "" || !isDir(dir) {
+		return nil, fmt.Errorf("%s has no fixtures to edit: give --root one made by rssd demo or rssd init --fixture-mode", j.root)
+	}
+
+	// A daemon will look on the subscription's port. If that is taken, most
+	// likely by serve-fixtures, any other will do for our own polls.
+	var err error
+	if s.server, err = fixtures.Serve(os.DirFS(dir), port); err != nil {
+		s.server, err = fixtures.Serve(os.DirFS(dir), 0)
+	}
+	return s, err
+}
+
+func (s *stage) close() { s.server.Close() }
+
+// poll fails if one of the feeds does.
+func (s *stage) poll(ctx context.Context, feeds ...string) ([]rssd.Result, error) {
+	results, err := s.pollNamed(ctx, rssd.Options{Transport: s.server.Transport()}, feeds...)
+	return results, cmp.Or(err, (&report{job: s.job, quiet: true}).print(results))
+}
+
+// revise edits a post, polls it, and returns the revision that landed. If none
+// did, the edit is taken back.
+func (s *stage) revise(ctx context.Context) (entry.Entry, error) {
+	before, err := s.reader().Resolve(s.edited)
+	if err != nil {
+		return before, err
+	}
+	file := s.path(fixtures.Dir, fixtures.Edited)
+	original, err := os.ReadFile(file)
+	if err != nil {
+		return before, err
+	}
+	edited, err := fixtures.Edit(original)
+	if err != nil {
+		return before, fmt.Errorf("%s: %w", file, err)
+	}
+	if err := fixtures.Save(file, edited); err != nil {
+		return before, err
+	}
+
+	// The tree is asked, not the result: a daemon's own poll may come first.
+	_, pollErr := s.poll(ctx, s.edited)
+	after, err := s.reader().Resolve(s.edited)
+	if err == nil && after.Revision > before.Revision {
+		return after, nil
+	}
+	unseen := fmt.Errorf("the poll did not see the edit: restart the fixture server with --dir %s", shellQuote(s.path(fixtures.Dir)))
+	return before, cmp.Or(fixtures.Save(file, original), pollErr, err, unseen)
+}
+
+func serveFixturesCommand() cli.Command {
+	return cli.Command{
+		Name:    "serve-fixtures",
+		Summary: "Serve the sample feeds on 127.0.0.1",
+		Details: "Without --dir it serves the built-in set: the root's copy of it, if rssd demo\nor rssd init --fixture-mode has made one, so that edits show.",
+		Examples: []string{
+			"rssd serve-fixtures",
+			"rssd serve-fixtures --dir demo/fixtures --port 9000",
+		},
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			dir := flags.String("dir", "", "serve the files in `dir`")
+			port := portFlag(flags)
+			return func(env *cli.Env, _ []string) error {
+				if root, err := env.Root(); err == nil && *dir == "" {
+					if own := (job{env, root}).path(fixtures.Dir); isDir(own) {
+						*dir = own
+					}
+				}
+				return serveFixtures(env, *dir, *port)
+			}
+		},
+	}
+}
+
+func serveFixtures(env *cli.Env, dir string, port uint16) error {
+	feeds, what := fixtures.BuiltIn(), "the built-in feeds"
+	if dir != "" {
+		folder, err := os.OpenRoot(dir)
+		if err != nil {
+			return err
+		}
+		defer folder.Close()
+		feeds, what = folder.FS(), dir
+	}
+	ctx, stop := untilSignal()
+	defer stop()
+	server, err := fixtures.Serve(feeds, port)
+	if err != nil {
+		return fmt.Errorf("%w; choose another with --port", err)
+	}
+	env.Printf("Serving %s at http://%s/ until you press Ctrl-C.\n", what, server.Address)
+	<-ctx.Done()
+	return server.Close()
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"text/tabwriter"
 
 	"github.com/spf13/pflag"
 
@@ -149,4 +150,145 @@ func (p *Program) lookup(name string) (Command, error) {
 		return c, Usagef("unknown command %q%s", name, Suggest(name, p.names()))
 	}
 	return c, nil
+}
+
+// flags returns a fresh set of the command's own flags and the common ones.
+func (c Command) flags() (*pflag.FlagSet, Action) {
+	flags := pflag.NewFlagSet(c.Name, pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.SortFlags = false
+	action := c.Setup(flags)
+	flags.String("root", "", "the tree's `dir` (default $RSSD_ROOT, else ~/.local/share/rssd)")
+	flags.BoolP("help", "h", false, "show this help")
+	flags.Bool("version", false, "show the version")
+	return flags, action
+}
+
+// cutCommand takes the name of the command from among the flags around it.
+func (p *Program) cutCommand(args []string) (name string, rest []string) {
+	for i := 0; i < len(args); i++ {
+		if !strings.HasPrefix(args[i], "-") {
+			return args[i], slices.Concat(args[:i], args[i+1:])
+		}
+		if slices.ContainsFunc(p.commands(), func(c Command) bool { return c.awaitsValue(args[i]) != nil }) {
+			i++
+		}
+	}
+	return "", args
+}
+
+// awaitsValue returns the flag that takes the word after arg, if there is one.
+func (c Command) awaitsValue(arg string) *pflag.Flag {
+	flags, _ := c.flags()
+	if missing, ok := errors.AsType[*pflag.ValueRequiredError](flags.Parse([]string{arg})); ok {
+		return missing.GetFlag()
+	}
+	return nil
+}
+
+func explainFlag(err error, flags *pflag.FlagSet) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		flags.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+		typed := unknown.GetSpecifiedShortnames()
+		if typed == "" {
+			typed = unknown.GetSpecifiedName()
+		}
+		if len(typed) > 1 {
+			return Usagef("%w%s", err, Suggest("--"+typed, names))
+		}
+	}
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		return Usagef("--%s %q: %w", invalid.GetFlag().Name, invalid.GetValue(), invalid.Unwrap())
+	}
+	return usageError{err}
+}
+
+// checkArgs holds args to a command's Args.
+func checkArgs(spec string, args []string) error {
+	for i, param := range strings.Fields(spec) {
+		if i >= len(args) && !strings.HasPrefix(param, "[") {
+			return Usagef("missing %s", param)
+		}
+	}
+	for i, arg := range args {
+		param := paramAt(spec, i)
+		if param == "" {
+			return Usagef("unexpected argument %q", arg)
+		}
+		if choices := strings.Split(param, "|"); len(choices) > 1 && !slices.Contains(choices, arg) {
+			return Usagef("%q is not one of %s%s", arg, strings.Join(choices, ", "), Suggest(arg, choices))
+		}
+	}
+	return nil
+}
+
+// paramAt returns the bare word of Args that stands for argument i, or "".
+func paramAt(spec string, i int) string {
+	params := strings.Fields(spec)
+	if strings.HasSuffix(spec, "...") {
+		i = min(i, len(params)-1)
+	}
+	if i >= len(params) {
+		return ""
+	}
+	return strings.Trim(params[i], "<>[].")
+}
+
+func (p *Program) helpCommand() Command {
+	return Command{
+		Name:     "help",
+		Args:     "[command]",
+		Summary:  "Show a command's flags and examples",
+		Examples: []string{p.Name + " help " + p.Commands[0].Name},
+		Setup:    NoFlags(p.help),
+	}
+}
+
+// help describes the command that args name, or else the program.
+func (p *Program) help(env *Env, args []string) error {
+	c, err := p.lookup(strings.Join(args, " "))
+	if err != nil {
+		return err
+	}
+	w := tabwriter.NewWriter(env.Stdout, 0, 0, 2, ' ', 0)
+	if c.Name == "" {
+		c.Examples = p.Examples
+		fmt.Fprintf(w, "%s.\n\nUsage: %s <command> [flags]\n\nCommands:\n", p.Summary, p.Name)
+		for _, c := range p.commands() {
+			fmt.Fprintf(w, "  %s\t%s\n", c.Name, c.Summary)
+		}
+	} else {
+		fmt.Fprintf(w, "%s.\n\nUsage: %s [flags]\n", c.Summary, strings.TrimSpace(p.Name+" "+c.Name+" "+c.Args))
+		if c.Details != "" {
+			fmt.Fprintf(w, "\n%s\n", strings.TrimSpace(c.Details))
+		}
+	}
+	fmt.Fprint(w, "\nFlags:\n")
+	flags, _ := c.flags()
+	flags.VisitAll(func(f *pflag.Flag) { describeFlag(w, f) })
+	if len(c.Examples) > 0 {
+		fmt.Fprint(w, "\nExamples:\n")
+	}
+	for _, example := range c.Examples {
+		fmt.Fprintf(w, "  %s\n", strings.Replace(example, " # ", "\t# ", 1))
+	}
+	return w.Flush()
+}
+
+// describeFlag writes a row of the help. pflag's own has "[=true|false]" after
+// every switch.
+func describeFlag(w io.Writer, f *pflag.Flag) {
+	if f.Hidden {
+		return
+	}
+	names := "    --" + f.Name
+	if f.Shorthand != "" {
+		names = "-" + f.Shorthand + ", --" + f.Name
+	}
+	placeholder, usage := pflag.UnquoteUsage(f)
+	if !slices.Contains([]string{"", "false", "0", "0s", "[]"}, f.DefValue) {
+		usage += " (default " + f.DefValue + ")"
+	}
+	fmt.Fprintf(w, "  %s %s\t%s\n", names, placeholder, usage)
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -158,4 +160,27 @@ func (m *model) notice() string {
 		return fmt.Sprintf("No entry here is %s. :only all shows the rest.", m.only)
 	}
 	return "No entries are stored yet."
+}
+
+// helpLines is made from the tables of keys and commands, so it tells the truth.
+func helpLines(look view.Look) []string {
+	const keyColumn, commandColumn = 7, 16
+	lines := look.Pack("   ",
+		strings.TrimSpace(look.Signs(0, 1))+" unread",
+		strings.TrimSpace(look.Signs(marks.Read|marks.Starred, 1))+" starred",
+		strings.TrimSpace(look.Signs(marks.Read, 2))+" edited",
+		look.Paint(view.Red, failingSign)+" failing")
+	lines = append(lines, "")
+	for _, b := range bindings() {
+		if b.name != "" {
+			lines = append(lines, look.Hang(view.Fit(look.Paint(view.Cyan, b.name), keyColumn), b.help)...)
+		}
+	}
+	lines = append(lines, "")
+	for _, c := range exCommands() {
+		if usage := ":" + strings.Fields(c.names)[0] + " " + c.arg; c.help != "" {
+			lines = append(lines, look.Hang(view.Fit(look.Paint(view.Cyan, usage), commandColumn), c.help)...)
+		}
+	}
+	return lines
 }

@@ -9,13 +9,18 @@ package tui
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"sync"
 	"time"
 
+	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 )
 
 // Options say what to read, and how.
@@ -43,4 +48,169 @@ func Run(opts Options) error {
 	go follow(ctx, opts.Reader, last, program.Send)
 	_, err = program.Run()
 	return cmp.Or(err, m.marks.lost)
+}
+
+type pane int
+
+const (
+	feedsPane pane = iota
+	entriesPane
+	readerPane
+)
+
+type model struct {
+	reader   *rssd.Reader
+	settings settings.Settings
+	now      func() time.Time
+
+	archive archive
+	rest    func() archiveMsg // waits for the whole archive, while there is only its start
+	refresh refresh
+	marks   ledger
+	counts  map[string]count // by feed, and under "" for all
+
+	width, height int
+	focus         pane
+	feeds         cursor // row 0 stands for all feeds
+	entries       cursor
+	list          []rssd.Stub // of the entries pane; replaced, never changed
+	only          filter
+	labels        map[rssd.Stub]string // of the rows on the screen
+	page          page
+	search        search
+
+	prompt  textinput.Model // has the keys while it is focused
+	repeat  int             // the count typed before a key
+	afterG  bool            // a first g was typed
+	message string          // painted; shown until the next key
+}
+
+// A minuteMsg keeps relative dates true, and brings in marks made elsewhere.
+type minuteMsg struct{}
+
+func nextMinute() tea.Cmd {
+	return tea.Tick(time.Minute, func(time.Time) tea.Msg { return minuteMsg{} })
+}
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	cmd := m.handle(msg)
+	m.settle()
+	return m, cmd
+}
+
+func (m *model) handle(msg tea.Msg) tea.Cmd {
+	switch msg.(type) {
+	case listedMsg, tea.KeyPressMsg, changedMsg:
+		m.finishStart()
+	}
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.KeyPressMsg:
+		m.message = ""
+		return m.takeKey(msg)
+	case changedMsg:
+		return m.noteChange(msg)
+	case archiveMsg:
+		return m.takeArchive(msg)
+	case savedMsg:
+		return m.takeSaved(msg)
+	case caughtUpMsg:
+		return m.takeCaughtUp(msg)
+	case foundMsg:
+		return m.takeFound(msg)
+	case minuteMsg:
+		return tea.Batch(m.marks.sync(), nextMinute())
+	case error:
+		m.fail(msg)
+	default: // such as pasted text
+		var cmd tea.Cmd
+		m.prompt, cmd = m.prompt.Update(msg)
+		return cmd
+	}
+	return nil
+}
+
+// settle scrolls the cursors into sight, and loads what the screen now shows.
+func (m *model) settle() {
+	l := m.layout()
+	if l.feeds.height > 0 {
+		m.feeds = m.feeds.scrolled(len(m.archive.feeds)+1, l.feeds.height)
+	}
+	if l.entries.height > 0 && !l.peeking { // so that the list comes back as it was
+		m.entries = m.entries.scrolled(len(m.list), l.entries.height)
+	}
+	m.loadLabels(l.entries.height)
+	m.loadPage(l.reader)
+	m.prompt.SetWidth(max(1, m.width-2))
+}
+
+// look returns how to show things in a width. Bubble Tea takes the colours out
+// again where the terminal or NO_COLOR wants none.
+func (m *model) look(width int) view.Look {
+	return view.Look{Color: true, Width: width, Dates: m.settings.DateFormat, Now: m.now()}
+}
+
+func (m *model) say(format string, args ...any) {
+	m.message = cli.SafeLine(fmt.Sprintf(format, args...))
+}
+
+// fail shows an error, if there is one.
+func (m *model) fail(err error) {
+	if err != nil {
+		m.message = m.look(0).Paint(view.Red, cli.SafeLine(err.Error()))
+	}
+}
+
+// newModel returns as soon as it has what the first frame shows. Sorting and
+// counting the rest of a large archive takes as long again.
+func newModel(opts Options, now func() time.Time) (*model, error) {
+	m := &model{reader: opts.Reader, settings: opts.Settings, now: now, only: showAll, prompt: newPrompt()}
+	newest, whole := make(chan archive, 1), make(chan archiveMsg, 1)
+	go func() {
+		whole <- loadArchive(opts.Reader, func(a archive) {
+			if opts.Feed == "" && opts.Settings.Sort == settings.Newest {
+				newest <- a
+			}
+		})
+	}()
+	m.fail(cmp.Or(m.marks.open(opts.Marks), opts.Warning))
+
+	select {
+	case m.archive = <-newest:
+		m.rest = sync.OnceValue(func() archiveMsg { return <-whole })
+		m.relist()
+	case msg := <-whole:
+		if msg.err != nil {
+			return nil, msg.err
+		}
+		m.takeArchive(msg)
+	}
+	if opts.Feed != "" {
+		m.selectFeed(m.feedRow(opts.Feed))
+		m.focus = entriesPane
+	}
+	return m, nil
+}
+
+// A listedMsg says that the whole archive has been listed.
+type listedMsg struct{}
+
+func (m *model) Init() tea.Cmd {
+	rest := m.rest
+	if rest == nil {
+		return nextMinute()
+	}
+	return tea.Batch(nextMinute(), func() tea.Msg {
+		rest()
+		return listedMsg{}
+	})
+}
+
+// finishStart waits for the whole archive, so that no key acts on a part of it.
+func (m *model) finishStart() {
+	if rest := m.rest; rest != nil {
+		m.rest = nil
+		m.takeArchive(rest())
+	}
 }

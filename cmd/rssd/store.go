@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -10,7 +11,33 @@ import (
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/storefs"
 )
+
+func checkCommand() cli.Command {
+	return cli.Command{
+		Name:    "check",
+		Summary: "Verify every file in the store",
+		Details: "It names each faulty file, and exits 1 if there is one. It writes nothing and\ntakes no lock, so it works on a backup too.",
+		Examples: []string{
+			"rssd check",
+			"rssd check --root /mnt/backup/rssd",
+		},
+		Setup: cli.NoFlags(inRoot(job.check)),
+	}
+}
+
+func (j job) check([]string) error {
+	faults, err := j.reader().Check()
+	for _, fault := range faults {
+		j.warnFile(fault)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", j.root, err)
+	}
+	j.Printf("%s in %s\n", cli.Count(len(faults), "fault", "faults"), j.path(storefs.StoreDir))
+	return failIf(len(faults) > 0)
+}
 
 func pruneCommand() cli.Command {
 	return cli.Command{

@@ -1,0 +1,326 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rssd/internal/feedlist"
+	"github.com/rssd-dev/rssd/cmd/rssd/internal/fixtures"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+func initCommand() cli.Command {
+	return cli.Command{
+		Name:    "init",
+		Args:    "[root]",
+		Summary: "Make a root, with a few feeds to start from",
+		Details: "It uses no network and overwrites nothing. A root that has subscriptions\ngets no starter feeds.",
+		Examples: []string{
+			"rssd init # in ~/.local/share/rssd",
+			"rssd init ~/feeds --empty",
+			"rssd init play --fixture-mode # for rssd serve-fixtures",
+		},
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			empty := flags.Bool("empty", false, "subscribe to nothing")
+			offline := flags.Bool("fixture-mode", false, "write six sample feeds to <root>/fixtures, and subscribe to those")
+			port := portFlag(flags)
+			return inNamedRoot("", func(j job) error {
+				switch {
+				case *empty && *offline:
+					return cli.Usagef("--empty and --fixture-mode exclude each other")
+				case *offline:
+					return j.initFixtures(*port)
+				case *empty:
+					return j.init(nil)
+				}
+				return j.init(starterFeeds())
+			})
+		},
+	}
+}
+
+func starterFeeds() []rssd.Subscription {
+	return []rssd.Subscription{
+		{Name: "go-blog", URL: "https://go.dev/blog/feed.atom", Tags: []string{"tech"}},
+		{Name: "rust-blog", URL: "https://blog.rust-lang.org/feed.xml", Tags: []string{"tech"}},
+		{Name: "xkcd", URL: "https://xkcd.com/atom.xml", Tags: []string{"fun"}},
+	}
+}
+
+func (j job) init(starters []rssd.Subscription) error {
+	if err := rssd.Init(j.root); err != nil {
+		return err
+	}
+	valid, invalid, err := rssd.Subscriptions(j.root)
+	if err != nil {
+		return err
+	}
+	if n := len(valid) + len(invalid); n > 0 {
+		j.Printf("%s is a root already, with %s.\n", j.root, cli.Count(n, "subscription", "subscriptions"))
+		return nil
+	}
+	added, _, err := rssd.SubscribeAll(j.root, starters)
+	if err != nil {
+		return err
+	}
+	j.Printf("Made the root %s.\n", j.root)
+	for _, sub := range added {
+		j.Printf("  feeds.d/%-14s %s\n", sub.File, sub.URL)
+	}
+	j.Printf("\nNext:\n  %s\n  %s\n", j.command("rssd add <url>"), j.command("rssd once"))
+	return nil
+}
+
+func (j job) initFixtures(port uint16) error {
+	if err := j.scaffoldFixtures(port); err != nil {
+		return err
+	}
+	j.Printf("The root %s has the six sample feeds.\n\nNext, each in a terminal of its own:\n", j.root)
+	j.Printf("  rssd serve-fixtures --dir %s --port %d\n", shellQuote(j.path(fixtures.Dir)), port)
+	j.Printf("  %s\n", j.command("rssd daemon --poll-now"))
+	j.Printf("  tail -F %s\n", shellQuote(j.path("var/events.jsonl")))
+	return nil
+}
+
+// scaffoldFixtures gives the root those of the sample feeds, and of the
+// subscriptions to them, that it lacks.
+func (j job) scaffoldFixtures(port uint16) error {
+	if port == 0 {
+		return cli.Usagef("--port must be from 1 to 65535")
+	}
+	if err := rssd.Init(j.root); err != nil {
+		return err
+	}
+	_, _, err := rssd.SubscribeAll(j.root, fixtures.Subscriptions(port)) // it refuses those that are there
+	return errors.Join(err, fixtures.Write(j.path(fixtures.Dir)))
+}
+
+func addCommand() cli.Command {
+	return cli.Command{
+		Name:    "add",
+		Args:    "<url>",
+		Summary: "Subscribe to a feed, or to that of a web page",
+		Details: `From a web page it takes the first of its feeds that works. It writes one file
+to feeds.d, and makes the root if there is none. Delete the file to unsubscribe.`,
+		Examples: []string{
+			"rssd add go.dev/blog",
+			"rssd add https://xkcd.com/atom.xml --name xkcd --tag fun --interval 6h",
+		},
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			var sub rssd.Subscription
+			var opts rssd.Options
+			flags.StringVar(&sub.Name, "name", "", "the feed's `name` (default: from its title)")
+			flags.StringArrayVar(&sub.Tags, "tag", nil, "give it this `tag` (repeatable)")
+			intervalFlag(flags, &sub.Interval, "interval", "the `time` between polls, such as 30m or 1d (default 15m)")
+			flags.BoolVar(&sub.FullText, "fulltext", false, "take each entry's body from its web page")
+			timeoutFlag(flags, &opts)
+			return inRoot(func(j job, args []string) error { return j.add(args[0], sub, opts) })
+		},
+	}
+}
+
+func (j job) add(address string, sub rssd.Subscription, opts rssd.Options) error {
+	ctx, stop := untilSignal()
+	defer stop()
+	found, err := rssd.Discover(ctx, address, &opts)
+	if err != nil {
+		return err
+	}
+	if err := rssd.Init(j.root); err != nil {
+		return err
+	}
+	sub.URL, sub.NameHint = found.URL, found.Title
+	if sub, err = rssd.Subscribe(j.root, sub); err != nil {
+		return err
+	}
+
+	what := "a feed"
+	if found.Title != "" {
+		what = fmt.Sprintf("“%s”", cli.SafeLine(found.Title))
+	}
+	j.Printf("Found %s, with %s, at %s\n", what, cli.Count(found.Items, "item", "items"), sub.PublicURL())
+	for _, other := range found.Others {
+		j.Printf("  the page also links to %s\n", other)
+	}
+	j.Printf("Subscribed as %s in %s\n", sub.Name, j.path(storefs.SubscriptionsDir, sub.File))
+	j.Printf("Fetch it with: %s\n", j.command("rssd poll "+sub.Name))
+	return nil
+}
+
+func importCommand() cli.Command {
+	return cli.Command{
+		Name:    "import",
+		Args:    "<file>",
+		Summary: "Subscribe to the feeds of an OPML file or a newsboat urls file",
+		Details: `Folders and categories become tags. It uses no network, adds nothing twice, and
+makes the root if there is none. If a feed cannot be used, the others are still
+added, and it exits 1. The file - is standard input.`,
+		Examples: []string{
+			"rssd import subscriptions.opml",
+			"rssd import ~/.newsboat/urls",
+			"rssd import blogroll.opml --tag friends",
+		},
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			tags := flags.StringArray("tag", nil, "give every feed this `tag` too (repeatable)")
+			return inRoot(func(j job, args []string) error { return j.importList(args[0], *tags) })
+		},
+	}
+}
+
+func (j job) importList(file string, tags []string) error {
+	feeds, err := readList(file)
+	if err != nil {
+		return err
+	}
+	var subs []rssd.Subscription
+	for _, f := range feeds {
+		if f.Skip == nil && f.Err == nil {
+			subs = append(subs, rssd.Subscription{URL: f.URL, Title: f.Title, Tags: append(f.Tags, tags...)})
+		}
+	}
+	if err := rssd.Init(j.root); err != nil {
+		return err
+	}
+	added, refused, err := rssd.SubscribeAll(j.root, subs)
+	if err != nil {
+		return err
+	}
+
+	var tried, shown, skipped, unusable int
+	for _, f := range feeds {
+		if f.Skip == nil && f.Err == nil {
+			f.Err = refused[tried]
+			tried++
+		}
+		if duplicate, ok := errors.AsType[*rssd.DuplicateError](f.Err); ok {
+			f.Skip = duplicate
+		}
+		switch {
+		case f.Skip != nil:
+			skipped++
+			j.Printf("skipped %s: %v\n", cli.SafeLine(f.Label()), f.Skip)
+		case f.Err != nil:
+			unusable++
+			j.Warnf("%s:%d: cannot use %s: %v", file, f.Line, cli.SafeLine(f.Label()), f.Err)
+		default:
+			j.Printf("added   %s\n", describeAdded(added[shown], f.Note))
+			shown++
+		}
+	}
+	j.Printf("%d added, %d skipped, %d unusable\n", len(added), skipped, unusable)
+	if len(added) > 0 {
+		j.Printf("Fetch them with: %s\n", j.command("rssd once"))
+	}
+	return failIf(unusable > 0)
+}
+
+func readList(file string) (feeds []feedlist.Feed, err error) {
+	in := os.Stdin
+	if strings.HasPrefix(file, "http://") || strings.HasPrefix(file, "https://") {
+		return nil, errors.New("import reads a file: download the list first, or give a feed's address to rssd add")
+	} else if file != "-" {
+		if in, err = os.Open(file); err != nil {
+			return nil, err
+		}
+		defer in.Close()
+	}
+	if feeds, err = feedlist.Read(in); err != nil || len(feeds) == 0 {
+		return nil, fmt.Errorf("%s: %w", file, cmp.Or(err, errors.New("it lists no feeds")))
+	}
+	return feeds, nil
+}
+
+func describeAdded(sub rssd.Subscription, note string) string {
+	text := sub.Name + "  " + cli.SafeLine(sub.PublicURL())
+	if len(sub.Tags) > 0 {
+		text += "  [" + strings.Join(sub.Tags, ", ") + "]"
+	}
+	if note != "" {
+		text += "  (" + note + ")"
+	}
+	return text
+}
+
+func exportCommand() cli.Command {
+	return cli.Command{
+		Name:    "export",
+		Summary: "Print the subscriptions as OPML",
+		Details: `It holds each feed's URL, title and tags, and no password or header. To move
+to another rssd, copy feeds.d instead: that keeps names, intervals and filters.`,
+		Examples: []string{"rssd export > subscriptions.opml"},
+		Setup:    cli.NoFlags(inRoot(job.export)),
+	}
+}
+
+func (j job) export([]string) error {
+	valid, invalid, err := rssd.Subscriptions(j.root)
+	if err != nil {
+		return err
+	}
+	// The store only adds titles and sites, so the list does not depend on it.
+	stored, _ := j.reader().Feeds()
+	polled := map[string]rssd.FeedInfo{}
+	for _, info := range stored {
+		polled[info.Name] = info
+	}
+
+	var feeds []feedlist.Feed
+	for _, sub := range valid {
+		info := polled[sub.Name]
+		feeds = append(feeds, feedlist.Feed{URL: sub.PublicURL(), Title: cmp.Or(sub.Title, info.Title), Site: info.Link, Tags: sub.Tags})
+		if sub.PublicURL() != sub.URL || len(sub.Headers) > 0 {
+			j.Warnf("%s: note: its password or headers are left out", sub.Name)
+		}
+	}
+	for _, fault := range invalid {
+		j.Warnf("left out %s", cli.SafeLine(fault.Error()))
+	}
+	return cmp.Or(feedlist.WriteOPML(j.Stdout, feeds), failIf(len(invalid) > 0))
+}
+
+func (j job) reader() *rssd.Reader { return rssd.NewReader(os.DirFS(j.root)) }
+
+func validateCommand() cli.Command {
+	return cli.Command{
+		Name:     "validate",
+		Summary:  "Check every subscription file",
+		Details:  "It uses no network and writes nothing. It exits 1 if a file is invalid.",
+		Examples: []string{"rssd validate"},
+		Setup:    cli.NoFlags(inRoot(job.validate)),
+	}
+}
+
+func (j job) validate([]string) error {
+	valid, invalid, err := rssd.Subscriptions(j.root)
+	if err != nil {
+		return err
+	}
+	for _, sub := range valid {
+		for _, h := range sub.Headers {
+			// No fault of the file: the daemon may have another environment.
+			if h.Env != "" && os.Getenv(h.Env) == "" {
+				j.Warnf("feeds.d/%s: note: $%s is not set here, and a poll needs it", cli.SafeLine(sub.File), h.Env)
+			}
+		}
+	}
+	for _, fault := range invalid {
+		j.warnFile(fault)
+	}
+	j.Printf("%s: %d valid, %d invalid\n", cli.Count(len(valid)+len(invalid), "subscription", "subscriptions"), len(valid), len(invalid))
+	return failIf(len(invalid) > 0)
+}
+
+// failIf ends a command that has reported its own failures.
+func failIf(failed bool) error {
+	if failed {
+		return cli.ErrReported
+	}
+	return nil
+}
