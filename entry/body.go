@@ -1,7 +1,12 @@
 package entry
 
 import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
 	"iter"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -108,4 +113,114 @@ func (b Body) PlainText() string {
 		}
 	}
 	return text.String()
+}
+
+func (w *writer) block(name string, attrs []string, content []Node) {
+	if len(content) == 0 || !content[0].Kind.IsBlock() {
+		w.line(name, attrs, content)
+		return
+	}
+	w.open(name, attrs...)
+	for i := range content {
+		n := &content[i]
+		w.block(n.Kind.String(), n.attrs(), n.Children)
+	}
+	w.close(name)
+}
+
+// attrs returns the node's attributes as pairs of name and value.
+func (n *Node) attrs() []string {
+	switch n.Kind {
+	case Link:
+		return []string{"href", n.URL}
+	case Image:
+		return []string{"src", n.URL, "alt", n.Text, "title", n.Title}
+	case Embed:
+		return []string{"src", n.URL}
+	case Heading:
+		return []string{"level", number(int64(n.Level))}
+	case List:
+		return []string{"ordered", boolean(n.Ordered), "start", n.start()}
+	case CodeBlock:
+		return []string{"block", "true", "language", n.Language}
+	case Cell:
+		return []string{"header", boolean(n.Header)}
+	}
+	return nil
+}
+
+// start returns the first number of a list, or nothing for the usual 1.
+func (n *Node) start() string {
+	if n.Offset == 0 {
+		return ""
+	}
+	return strconv.Itoa(n.firstNumber())
+}
+
+// maxDepth bounds the recursion of all that walks a body.
+const maxDepth = 512
+
+// nodes reads the content of an element of the body.
+func (d *decoder) nodes(depth int) []Node {
+	if depth > maxDepth {
+		d.fail(fmt.Errorf("the body is nested more than %d deep", maxDepth))
+	}
+	var nodes []Node
+	for {
+		switch token := d.token().(type) {
+		case xml.CharData:
+			if last := len(nodes) - 1; last >= 0 && nodes[last].Kind == Text {
+				nodes[last].Text += string(token)
+			} else if len(token) > 0 {
+				nodes = append(nodes, Node{Text: string(token)})
+			}
+		case xml.StartElement:
+			if n, known := d.node(element(token)); known {
+				n.Children = d.nodes(depth + 1)
+				nodes = append(nodes, n)
+			} else {
+				d.skip()
+			}
+		case xml.EndElement, nil:
+			return withoutIndentation(nodes, depth == 0)
+		}
+	}
+}
+
+// withoutIndentation drops the white space that stands between blocks.
+func withoutIndentation(nodes []Node, blocks bool) []Node {
+	if blocks || slices.ContainsFunc(nodes, func(n Node) bool { return n.Kind.IsBlock() }) {
+		nodes = slices.DeleteFunc(nodes, func(n Node) bool { return n.Kind == Text && strings.TrimSpace(n.Text) == "" })
+	}
+	if len(nodes) == 0 {
+		return nil
+	}
+	return nodes
+}
+
+// node makes the node that el starts, if el is of the vocabulary.
+func (d *decoder) node(el element) (n Node, known bool) {
+	kind := slices.Index(elementNames[:], el.Name.Local)
+	if kind <= int(Text) || el.Name.Space != Namespace {
+		return n, false
+	}
+	switch n.Kind = Kind(kind); n.Kind {
+	case Link:
+		n.URL = el.attr("href")
+	case Image:
+		n.URL, n.Text, n.Title = el.attr("src"), el.attr("alt"), el.attr("title")
+	case Embed:
+		n.URL = el.attr("src")
+	case Heading:
+		n.Level = int8(d.number(el.attr("level"), 8))
+	case List:
+		n.Ordered, n.Offset = el.attr("ordered") == "true", int32(d.number(cmp.Or(el.attr("start"), "1"), 32)-1)
+	case Cell:
+		n.Header = el.attr("header") == "true"
+	case Code:
+		if el.attr("block") == "true" {
+			n.Kind, n.Language = CodeBlock, el.attr("language")
+		}
+	}
+	return n, true
 }

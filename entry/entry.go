@@ -4,6 +4,11 @@
 package entry
 
 import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -103,3 +108,123 @@ const (
 	DateFirstSeen DateOrigin = "first-seen" // the publisher gave none
 	DateClamped   DateOrigin = "clamped"    // the publisher's lay too far ahead
 )
+
+// XML returns the entry's document. It is well-formed whatever the entry
+// holds: characters that XML forbids are left out.
+func (e *Entry) XML() []byte { return e.AppendXML(nil) }
+
+// AppendXML appends the entry's document to buf, and returns the result.
+func (e *Entry) AppendXML(buf []byte) []byte {
+	w := writer{out: buf}
+	w.root("entry", "id", e.ID, "revision", strconv.Itoa(e.Revision),
+		"first-seen", stamp(e.FirstSeen), "updated", stamp(e.Updated))
+
+	w.open("source", "hash", e.SourceHash, "text-hash", e.TextHash)
+	w.optional("link", e.Link)
+	w.leaf("feed", e.FeedURL, "name", e.Feed, "title", e.FeedTitle)
+	w.leaf("guid", e.GUID, "basis", string(e.Basis))
+	w.close("source")
+
+	w.leaf("title", e.Title)
+	for _, author := range e.Authors {
+		w.leaf("author", author)
+	}
+	w.leaf("published", stamp(e.Published), "origin", string(e.DateOrigin), "claimed", stamp(e.Claimed))
+	if len(e.Categories) > 0 {
+		w.open("categories")
+		for _, category := range e.Categories {
+			w.leaf("category", category)
+		}
+		w.close("categories")
+	}
+	for _, file := range e.Enclosures {
+		w.leaf("enclosure", "", "href", file.URL, "type", file.Type, "length", number(file.Length))
+	}
+
+	w.block("content", []string{"origin", string(e.Origin), "hash", e.ContentHash, "degraded", boolean(e.Degraded)}, e.Body)
+	w.close("entry")
+	return w.out
+}
+
+// Parse reads an entry's document. Elements and attributes that it does not
+// know are ignored.
+func Parse(doc []byte) (Entry, error) {
+	return decode(doc, bytes.NewReader(doc), (*decoder).entry)
+}
+
+// ParseHead is like [Parse], but stops where the body begins, and so takes the
+// same short time for any entry. It cannot see damage in the body.
+func ParseHead(r io.Reader) (Entry, error) {
+	buffered := bufio.NewReaderSize(r, usualHeadSize)
+	if _, err := buffered.Peek(1); err != nil {
+		return Entry{}, explain(err)
+	}
+	start, _ := buffered.Peek(buffered.Buffered())
+	return decode(start, buffered, (*decoder).head)
+}
+
+const usualHeadSize = 2 << 10 // at most
+
+func (d *decoder) entry() Entry {
+	e := d.head()
+	e.Body = d.nodes(0)
+	for range d.children() {
+		d.skip()
+	}
+	d.end()
+	return e
+}
+
+// head reads up to the start tag of the content.
+func (d *decoder) head() (e Entry) {
+	root := d.root("entry")
+	e.ID, e.Revision = root.attr("id"), int(d.number(root.attr("revision"), 32))
+	e.FirstSeen, e.Updated = d.time(root.attr("first-seen")), d.time(root.attr("updated"))
+	if e.ID == "" || e.Revision < 1 {
+		d.fail(errors.New("the entry lacks its id or revision"))
+	}
+	for el := range d.children() {
+		switch el.Name.Local {
+		case "source":
+			e.SourceHash, e.TextHash = el.attr("hash"), el.attr("text-hash")
+			d.source(&e)
+		case "title":
+			e.Title = d.text()
+		case "author":
+			e.Authors = append(e.Authors, d.text())
+		case "published":
+			e.DateOrigin, e.Claimed = DateOrigin(el.attr("origin")), d.time(el.attr("claimed"))
+			e.Published = d.time(d.text())
+		case "categories":
+			for child := range d.children() {
+				if text := d.text(); child.Name.Local == "category" {
+					e.Categories = append(e.Categories, text)
+				}
+			}
+		case "enclosure":
+			e.Enclosures = append(e.Enclosures, Enclosure{el.attr("href"), el.attr("type"), d.number(el.attr("length"), 64)})
+			d.skip()
+		case "content":
+			e.Origin, e.ContentHash = Origin(el.attr("origin")), el.attr("hash")
+			e.Degraded = el.attr("degraded") == "true"
+			return e
+		default:
+			d.skip()
+		}
+	}
+	d.fail(errors.New("the entry has no content element"))
+	return e
+}
+
+func (d *decoder) source(e *Entry) {
+	for el := range d.children() {
+		switch text := d.text(); el.Name.Local {
+		case "link":
+			e.Link = text
+		case "feed":
+			e.FeedURL, e.Feed, e.FeedTitle = text, el.attr("name"), el.attr("title")
+		case "guid":
+			e.GUID, e.Basis = text, Basis(el.attr("basis"))
+		}
+	}
+}

@@ -4,10 +4,60 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/clipperhouse/displaywidth"
 )
+
+// Markdown returns the whole item as by [Body.Markdown]: its title, a byline
+// with its link, the body and the enclosures.
+func (it *Item) Markdown() string { return it.article().Markdown() }
+
+// HTML returns the whole item as an article element, as by [Body.HTML]: its
+// title, a byline with its link, the body and the enclosures.
+func (it *Item) HTML() string { return "<article>\n" + it.article().HTML() + "</article>\n" }
+
+func (it *Item) article() (article Body) {
+	if title := oneLine(it.Title); title != "" {
+		article = append(article, Node{Kind: Heading, Level: 1, Children: []Node{{Text: title}}})
+	}
+	if byline := it.byline(); byline != nil {
+		article = append(article, Node{Kind: Paragraph, Children: byline})
+	}
+	article = append(article, it.Body...)
+	var files []Node
+	for _, file := range it.Enclosures {
+		if url := safeURL(file.URL); url != "" {
+			files = append(files, Node{Kind: ListItem, Children: []Node{bareLink(url), {Text: " (" + file.label() + ")"}}})
+		}
+	}
+	if files != nil {
+		article = append(article, Node{Kind: List, Children: files})
+	}
+	return article
+}
+
+func (it *Item) byline() (parts []Node) {
+	add := func(n Node) {
+		if parts != nil {
+			parts = append(parts, Node{Text: " · "})
+		}
+		parts = append(parts, n)
+	}
+	if authors := oneLine(strings.Join(it.Authors, ", ")); authors != "" {
+		add(Node{Text: authors})
+	}
+	if !it.Published.IsZero() {
+		add(Node{Text: it.Published.UTC().Format(time.DateOnly)})
+	}
+	if url := safeURL(it.Link); url != "" {
+		add(bareLink(url))
+	}
+	return parts
+}
+
+func bareLink(url string) Node { return Node{Kind: Link, URL: url, Children: []Node{{Text: url}}} }
 
 // This file holds what the renderers share. They trust no body to be as package
 // semantic makes it, since a stored file may be anyone's.
@@ -161,4 +211,65 @@ func (n *Node) firstNumber() int { return int(n.Offset + 1) }
 func (n *Node) listing() []string {
 	text := strings.TrimRightFunc(printable(Body(n.Children).PlainText()), unicode.IsSpace)
 	return strings.Split(strings.TrimLeft(text, "\n"), "\n")
+}
+
+// A Reference is an address that an item points to.
+type Reference struct {
+	Number int    // from 1, as it stands in brackets in the item's text
+	Kind   string // "link", "image", "embed" or "enclosure"
+	URL    string // http, https or mailto
+	Text   string // a link's text, an image's description or an enclosure's type
+}
+
+// References returns the links, images and embeds of the body in the order of
+// their numbers in [Item.Text], and then the enclosures. An address that
+// occurs twice has one number.
+func (it *Item) References() []Reference { return it.references().list }
+
+func (it *Item) references() *references {
+	refs := it.Body.references()
+	for _, file := range it.Enclosures {
+		refs.add("enclosure", file.URL, oneLine(file.Type))
+	}
+	return refs
+}
+
+func (b Body) references() *references {
+	refs := &references{numbers: map[string]int{}}
+	refs.collect(b)
+	return refs
+}
+
+type references struct {
+	list    []Reference
+	numbers map[string]int // by address
+}
+
+func (r *references) collect(nodes []Node) {
+	for i := range nodes {
+		n := &nodes[i]
+		r.collect(n.Children) // first, since a link's number follows its content
+		switch n.Kind {
+		case Link:
+			r.add("link", n.URL, cmp.Or(oneLine(Body(n.Children).PlainText()), describe(n.Children)))
+		case Image, Embed:
+			r.add(n.Kind.String(), n.URL, n.description())
+		}
+	}
+}
+
+func (r *references) add(kind, url, text string) {
+	url = safeURL(url)
+	if number, known := r.numbers[url]; known {
+		r.list[number-1].Text = cmp.Or(r.list[number-1].Text, text)
+	} else if url != "" {
+		r.list = append(r.list, Reference{len(r.list) + 1, kind, url, text})
+		r.numbers[url] = len(r.list)
+	}
+}
+
+// label names an enclosure by its type, such as "audio/mpeg".
+func (e Enclosure) label() string {
+	mediaType, _, _ := strings.Cut(oneLine(e.Type), ";")
+	return cmp.Or(mediaType, "enclosure")
 }

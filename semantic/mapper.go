@@ -2,6 +2,9 @@ package semantic
 
 import (
 	"slices"
+	"strconv"
+	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -145,4 +148,170 @@ func (m *mapper) resolve(ref string) string {
 		m.budget -= m.base.size
 	}
 	return m.base.resolve(ref)
+}
+
+// A seenImage lets the mapper know an image's twin: pages that load images by
+// script repeat each in a noscript element.
+type seenImage struct {
+	url        string
+	inNoscript bool
+}
+
+func (m *mapper) image(n *html.Node) {
+	url := m.imageURL(n)
+	if url == "" || isTiny(n, "width") && isTiny(n, "height") {
+		return
+	}
+	if m.lastImage == (seenImage{url, !m.inNoscript}) {
+		m.lastImage = seenImage{}
+		return
+	}
+	m.lastImage = seenImage{url, m.inNoscript}
+	m.inline(entry.Node{Kind: entry.Image, URL: url, Text: Line(attr(n, "alt")), Title: Line(attr(n, "title"))})
+}
+
+func (m *mapper) noscript(n *html.Node) {
+	outer := m.inNoscript
+	m.inNoscript = true
+	m.children(n)
+	m.inNoscript = outer
+}
+
+// imageURL finds an image's address. That of a lazy image comes first, since
+// its src is a placeholder.
+func (m *mapper) imageURL(img *html.Node) string {
+	for _, name := range [...]string{"data-src", "data-lazy-src", "data-original", "data-srcset", "src"} {
+		ref := attr(img, name)
+		if name == "data-srcset" {
+			ref = largest(ref)
+		}
+		if url := m.mediaURL(ref); url != "" {
+			return url
+		}
+	}
+	// After its own srcset, those of the sources before it in a picture.
+	for n := img; n != nil && (n == img || n.DataAtom != atom.Img); n = n.PrevSibling {
+		for _, name := range [...]string{"data-srcset", "srcset"} {
+			if url := m.mediaURL(largest(attr(n, name))); url != "" {
+				return url
+			}
+		}
+	}
+	return ""
+}
+
+// largest returns the address of the largest candidate in a srcset. An address
+// may hold commas, but no white space.
+func largest(srcset string) (best string) {
+	bestSize := -1.0
+	for {
+		srcset = strings.TrimLeftFunc(srcset, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+		if srcset == "" {
+			return best
+		}
+		ref, descriptor := srcset, ""
+		if end := strings.IndexFunc(srcset, unicode.IsSpace); end >= 0 {
+			ref = srcset[:end]
+		}
+		if srcset = srcset[len(ref):]; !strings.HasSuffix(ref, ",") {
+			descriptor, srcset, _ = strings.Cut(srcset, ",")
+		}
+		size, err := strconv.ParseFloat(strings.TrimRight(strings.TrimSpace(descriptor), "wx"), 64)
+		if err != nil {
+			size = 1
+		}
+		if size > bestSize {
+			best, bestSize = strings.TrimRight(ref, ","), size
+		}
+	}
+}
+
+// isTiny reports whether an image's width or height is one pixel at most.
+func isTiny(img *html.Node, dimension string) bool {
+	size := attr(img, dimension)
+	for declaration := range strings.SplitSeq(attr(img, "style"), ";") {
+		if property, value, _ := strings.Cut(declaration, ":"); strings.EqualFold(strings.TrimSpace(property), dimension) {
+			size, _, _ = strings.Cut(value, "!")
+		}
+	}
+	size = strings.TrimSuffix(strings.TrimSpace(size), "px")
+	return size == "0" || size == "1"
+}
+
+// embed maps an iframe, video or audio element. What a player holds is meant
+// for browsers that cannot play it, and counts only if it has no address.
+func (m *mapper) embed(n *html.Node) {
+	if url := m.embedURL(n); url != "" {
+		m.block(entry.Node{Kind: entry.Embed, URL: url})
+	} else if n.DataAtom != atom.Iframe {
+		m.children(n)
+	}
+}
+
+func (m *mapper) embedURL(n *html.Node) string {
+	for _, name := range [...]string{"data-src", "src"} {
+		if url := m.mediaURL(attr(n, name)); url != "" {
+			return url
+		}
+	}
+	for child := range n.ChildNodes() {
+		if child.DataAtom == atom.Source {
+			if url := m.embedURL(child); url != "" {
+				return url
+			}
+		}
+	}
+	return ""
+}
+
+func (m *mapper) mediaURL(ref string) string {
+	if url := m.resolve(ref); strings.HasPrefix(url, "http") {
+		return url
+	}
+	return ""
+}
+
+// isDropped reports whether an element goes with all that it holds.
+func isDropped(a atom.Atom) bool {
+	switch a {
+	case atom.Script, atom.Style, atom.Form, atom.Svg, atom.Template,
+		atom.Title, atom.Noembed, atom.Noframes, atom.Annotation: // no browser shows these
+		return true
+	}
+	return false
+}
+
+// isBlock reports whether a browser sets an element apart from the text around it.
+func isBlock(a atom.Atom) bool {
+	switch a {
+	case atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Body, atom.Caption, atom.Center,
+		atom.Dd, atom.Details, atom.Dialog, atom.Dir, atom.Div, atom.Dl, atom.Dt, atom.Fieldset,
+		atom.Figcaption, atom.Figure, atom.Footer, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6,
+		atom.Header, atom.Hgroup, atom.Hr, atom.Html, atom.Legend, atom.Li, atom.Listing, atom.Main,
+		atom.Menu, atom.Nav, atom.Ol, atom.Option, atom.P, atom.Plaintext, atom.Pre, atom.Search,
+		atom.Section, atom.Summary, atom.Table, atom.Td, atom.Th, atom.Tr, atom.Ul, atom.Xmp:
+		return true
+	}
+	return false
+}
+
+// isCommon reports whether an element is one that the HTML in feeds is made of.
+func isCommon(a atom.Atom) bool {
+	switch a {
+	case atom.A, atom.Abbr, atom.Audio, atom.B, atom.Big, atom.Br, atom.Cite, atom.Code, atom.Del,
+		atom.Em, atom.Embed, atom.Font, atom.I, atom.Iframe, atom.Img, atom.Ins, atom.Kbd, atom.Mark,
+		atom.Q, atom.S, atom.Small, atom.Span, atom.Strike, atom.Strong, atom.Sub, atom.Sup, atom.Tt,
+		atom.U, atom.Video, atom.Wbr:
+		return true
+	}
+	return isBlock(a) || isDropped(a)
+}
+
+func attr(n *html.Node, name string) string {
+	for i := range n.Attr {
+		if n.Attr[i].Key == name {
+			return n.Attr[i].Val
+		}
+	}
+	return ""
 }

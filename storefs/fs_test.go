@@ -24,3 +24,17 @@ func TestAppendFile(t *testing.T) {
 		}
 	}
 }
+
+func TestOneWriterARoot(t *testing.T) {
+	root := t.TempDir()
+	for range 2 {
+		unlock, err := Lock(root)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Lock(root); !errors.Is(err, ErrLocked) {
+			t.Errorf("a second writer got %v", err)
+		}
+		unlock()
+	}
+}

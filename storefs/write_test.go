@@ -1,7 +1,6 @@
 package storefs
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -87,19 +86,5 @@ func TestMend(t *testing.T) {
 		if diff := cmp.Diff(c.after, filesOf(t, Dir(root))); diff != "" || err != nil || entries != len(c.after[r1]) {
 			t.Errorf("%s: %d entries, %v\n%s", name, entries, err, diff)
 		}
-	}
-}
-
-func TestOneWriterARoot(t *testing.T) {
-	root := t.TempDir()
-	for range 2 {
-		unlock, err := Lock(root)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if _, err := Lock(root); !errors.Is(err, ErrLocked) {
-			t.Errorf("a second writer got %v", err)
-		}
-		unlock()
 	}
 }

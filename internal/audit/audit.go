@@ -3,8 +3,11 @@
 package audit
 
 import (
+	"bytes"
+	"encoding/xml"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -105,4 +108,86 @@ func Status(doc []byte, feed string, entries int) error {
 		rule{(s.LastError == nil) == (s.Health == entry.OK), "a feed that is not ok, and no other, has a last-error"},
 		rule{s.EntryCount == entries, fmt.Sprintf("it counts %d entries, but there are %d", s.EntryCount, entries)},
 	)
+}
+
+// wellFormed returns the first flaw of any XML document, such as one that was
+// edited by hand.
+func wellFormed(doc []byte) error {
+	d := xml.NewDecoder(bytes.NewReader(doc))
+	// The decoder lets three flaws pass, which are looked for here.
+	for roots, depth := 0, 0; ; {
+		token, err := d.Token()
+		switch token := token.(type) {
+		case xml.StartElement:
+			depth++
+			for i, attr := range token.Attr {
+				if slices.ContainsFunc(token.Attr[:i], func(a xml.Attr) bool { return a.Name == attr.Name }) {
+					return fmt.Errorf("<%s> has the attribute %s twice", token.Name.Local, attr.Name.Local)
+				}
+			}
+		case xml.EndElement:
+			if depth--; depth == 0 {
+				roots++
+			}
+		case xml.CharData:
+			if depth == 0 && len(bytes.TrimSpace(token)) > 0 {
+				return errors.New("text outside the root element")
+			}
+		}
+		switch {
+		case err == io.EOF && roots == 1:
+			return nil
+		case err == io.EOF:
+			return fmt.Errorf("%d root elements", roots)
+		case err != nil:
+			return err
+		}
+	}
+}
+
+const (
+	inline = "link emphasis strong strike sub sup code break image"
+	blocks = "paragraph heading list quote code table caption embed separator"
+)
+
+// children returns the elements that an element of a body may hold.
+func children(element string) []string {
+	switch element {
+	case "content", "quote":
+		return strings.Fields(blocks)
+	case "item", "cell":
+		return strings.Fields(blocks + " " + inline)
+	case "list":
+		return []string{"item"}
+	case "table":
+		return []string{"row"}
+	case "row":
+		return []string{"cell"}
+	case "break", "image", "embed", "separator":
+		return nil
+	}
+	return strings.Fields(inline)
+}
+
+// vocabulary checks the body of a well-formed entry. It reads the XML itself,
+// since [entry.Parse] passes over what it does not know.
+func vocabulary(doc []byte) error {
+	const head = 2 // <entry><content>
+	var open []string
+	for d := xml.NewDecoder(bytes.NewReader(doc)); ; {
+		switch token, _ := d.Token(); token := token.(type) {
+		case nil:
+			return nil
+		case xml.EndElement:
+			open = open[:len(open)-1]
+		case xml.StartElement:
+			if len(open) >= head && open[1] == "content" {
+				parent := open[len(open)-1]
+				if token.Name.Space != entry.Namespace || !slices.Contains(children(parent), token.Name.Local) {
+					return fmt.Errorf("the vocabulary has no <%s> in <%s>", token.Name.Local, parent)
+				}
+			}
+			open = append(open, token.Name.Local)
+		}
+	}
 }

@@ -3,10 +3,19 @@ package main
 import (
 	"errors"
 	"fmt"
+	"log"
+	"os"
 	"path"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/identity"
+	"github.com/rssd-dev/rssd/internal/feed"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -98,4 +107,66 @@ func (b *bench) newestFirst(root, command string) ([]string, error) {
 		found[i] = name.Stem.IDPrefix()
 	}
 	return found, err
+}
+
+// newTree returns a root that is subscribed to the sources and holds so many
+// posts of each, as polls would have stored them, but without their fsyncs.
+func (b *bench) newTree(srv *server, sources []source, posts int) (string, error) {
+	log.Printf("writing %d entries", len(sources)*posts)
+	root, err := b.install(b.rssdPoller(), srv, sources)
+	if err != nil {
+		return "", err
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.NumCPU())
+	for _, s := range sources {
+		group.Go(func() error { return b.writeFeed(root, s, srv.url(s), posts) })
+	}
+	if err := group.Wait(); err != nil {
+		return "", err
+	}
+	_, err = b.output(root, b.rssd, "check")
+	return root, err
+}
+
+func (b *bench) writeFeed(root string, s source, url string, posts int) error {
+	dir := filepath.Join(root, storefs.EntriesDir(s.name()))
+	if err := errors.Join(b.ctx.Err(), os.MkdirAll(dir, 0o777)); err != nil {
+		return err
+	}
+	const batch = 1000 // posts, which keeps a document within the parser's limits
+	f := entry.Feed{Name: s.name(), URL: url, State: entry.Active}
+	for first := 0; first < posts; first += batch {
+		doc, err := feed.Parse(s.document(first, min(first+batch, posts)), "", url)
+		if err != nil {
+			return err
+		}
+		f.Title, f.Link, f.Description = doc.Title, doc.Link, doc.Description
+		for _, item := range doc.Items {
+			if err := writeEntry(dir, firstRevision(&f, doc.GUIDBasis, item)); err != nil {
+				return err
+			}
+		}
+	}
+	status := entry.Status{Name: f.Name, Health: entry.OK, EntryCount: posts}
+	return files{storefs.FeedFile(f.Name): string(f.XML()), storefs.StatusFile(f.Name): string(status.XML())}.write(root)
+}
+
+func firstRevision(f *entry.Feed, basis entry.Basis, item identity.Item) *entry.Entry {
+	it := item.Map()
+	text := identity.TextHash(it.Title, it.Body)
+	return &entry.Entry{
+		ID: identity.ID(f.Name, basis, it.GUID), Revision: 1, FirstSeen: it.Published,
+		Item: it, Basis: basis, DateOrigin: entry.DateFeed,
+		Feed: f.Name, FeedTitle: f.Title, FeedURL: f.URL,
+		SourceHash: item.SourceHash, TextHash: text, ContentHash: identity.ContentHash(it, text),
+	}
+}
+
+func writeEntry(dir string, e *entry.Entry) error {
+	name := storefs.Name{Stem: storefs.NewStem(e.Published, e.ID, e.Title), Revision: e.Revision}
+	if err := os.WriteFile(filepath.Join(dir, name.String()), e.AppendXML(nil), 0o666); err != nil {
+		return err
+	}
+	return os.Symlink(name.String(), filepath.Join(dir, name.Link().String()))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"html"
+	"math/rand/v2"
 	"strings"
 	"time"
 )
@@ -93,4 +94,137 @@ func (s source) item(post int) string {
 <description>%s</description>
 %s</item>
 `, title, link, s.published(post).Format(time.RFC1123Z), category, html.EscapeString(summary), content)
+}
+
+// The words that searches look for. Neither occurs in markup or inside another word.
+const (
+	commonWord = "because"
+	rareWord   = "zugzwang"
+)
+
+// A writer makes up prose and HTML. The same seed gives the same text.
+type writer struct {
+	*rand.Rand
+	strings.Builder
+	frequent []string
+}
+
+func newWriter(feed, number int) *writer {
+	const frequent = `the of and to a in is that it for on with as was we this be at by not are from or have
+		an they which one you were all there when can more if no out so what up its about into than only
+		other new some time these two may then first any now such like our over even most made after also
+		many before must through back years where much your way well down should each just those people
+		release server library garden kitchen river winter design memory question change measure city
+		it’s don’t café naïve R&amp;D 2024 64-bit ` + commonWord
+	return &writer{Rand: rand.New(rand.NewPCG(uint64(feed), uint64(number))), frequent: strings.Fields(frequent)}
+}
+
+// word returns a frequent word, or one from a long tail of invented ones.
+func (w *writer) word() string {
+	if w.IntN(3) > 0 {
+		return w.frequent[w.IntN(1+w.IntN(len(w.frequent)))]
+	}
+	if w.IntN(100) == 0 {
+		return commonWord
+	}
+	return w.invented()
+}
+
+func (w *writer) invented() string {
+	const consonants, vowels = "bcdfghklmnprrssttvw", "aaeeiou"
+	var word []byte
+	for range 2 + w.IntN(3) {
+		word = append(word, consonants[w.IntN(len(consonants))], vowels[w.IntN(len(vowels))])
+	}
+	return string(word)
+}
+
+// phrase returns from n to 2n words, the first with a capital.
+func (w *writer) phrase(n int) string {
+	words := make([]string, n+w.IntN(n+1))
+	for i := range words {
+		words[i] = w.word()
+	}
+	words[0] = strings.ToUpper(words[0][:1]) + words[0][1:]
+	return strings.Join(words, " ")
+}
+
+func (w *writer) printf(format string, args ...any) { fmt.Fprintf(w, format, args...) }
+
+func (w *writer) sentence() {
+	w.WriteString(w.phrase(6))
+	switch w.IntN(12) {
+	case 0:
+		w.printf(` <a href="https://%s.example.org/%s?utm_source=feed&amp;p=%d">%s</a>`, w.invented(), w.invented(), w.IntN(999), w.phrase(2))
+	case 1:
+		w.printf(` <a href="/%s/" rel="noopener">%s</a>`, w.invented(), w.phrase(2))
+	case 2:
+		w.printf(" <em>%s</em>", w.word())
+	case 3:
+		w.printf(" <strong>%s</strong>", w.phrase(1))
+	case 4:
+		w.printf(" <code>%s()</code>", w.invented())
+	case 5:
+		w.printf(" &#8212; &ldquo;%s&rdquo;", w.phrase(2))
+	}
+	w.WriteString(". ")
+}
+
+func (w *writer) sentences(tag string, n int) {
+	w.printf("<%s>", tag)
+	for range n {
+		w.sentence()
+	}
+	w.printf("</%s>\n", tag)
+}
+
+func (w *writer) block() {
+	switch w.IntN(24) {
+	case 0, 1, 2:
+		w.printf("<h2 id=\"%s\">%s</h2>\n", w.invented(), w.phrase(3))
+	case 3, 4:
+		w.WriteString("<ul>\n")
+		for range 2 + w.IntN(4) {
+			w.sentences("li", 1)
+		}
+		w.WriteString("</ul>\n")
+	case 5:
+		w.WriteString("<blockquote>")
+		w.sentences("p", 2)
+		w.WriteString("</blockquote>\n")
+	case 6:
+		w.WriteString(`<div class="highlight"><pre><code class="language-go">`)
+		for range 2 + w.IntN(5) {
+			w.printf("<span class=\"k\">if</span> %s &lt; %d {\n\t%s()\n}\n", w.invented(), w.IntN(99), w.invented())
+		}
+		w.WriteString("</code></pre></div>\n")
+	case 7:
+		w.printf(`<figure class="wide"><img src="/images/%s.jpg" alt="%s" width="1200" height="800" loading="lazy">`, w.invented(), w.phrase(3))
+		w.sentences("figcaption", 1)
+		w.WriteString("</figure>\n")
+	case 8:
+		w.printf("<table><tr><th>%s</th><th>%s</th></tr>\n", w.word(), w.word())
+		for range 2 + w.IntN(4) {
+			w.printf("<tr><td>%s</td><td>%d</td></tr>\n", w.phrase(1), w.IntN(9999))
+		}
+		w.WriteString("</table>\n")
+	default:
+		w.sentences("p", 2+w.IntN(5))
+	}
+}
+
+// summary returns a paragraph of about 300 bytes.
+func (w *writer) summary() string {
+	w.Reset()
+	w.sentences("p", 3+w.IntN(3))
+	return w.String()
+}
+
+// article returns from 3 to 9 KB of HTML, 6 on average.
+func (w *writer) article() string {
+	w.Reset()
+	for size := 3000 + w.IntN(5600); w.Len() < size; {
+		w.block()
+	}
+	return w.String()
 }
