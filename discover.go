@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/discover"
 	"github.com/rssd-dev/rssd/internal/feed"
+	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/internal/fetch"
 )
 
@@ -36,39 +36,21 @@ func Discover(ctx context.Context, address string, opts *Options) (Discovery, er
 	defer client.CloseIdle()
 
 	var first error
-	for _, address := range spellings(address) {
-		if _, err := parseFeedURL(address); err != nil {
+	for _, address := range discover.Spellings(address) {
+		if _, err := feedsd.ParseURL(address); err != nil {
 			return Discovery{}, err
 		}
 		found, err := discoverAt(ctx, client, address)
 		if err == nil {
 			return found, nil
 		}
-		err = fmt.Errorf("%s: %w", withoutUser(address), err)
+		err = fmt.Errorf("%s: %w", feedsd.WithoutUser(address), err)
 		if failure, ok := errors.AsType[*entry.Failure](err); !ok || failure.Kind != "network" {
 			return Discovery{}, err
 		}
 		first = cmp.Or(first, err)
 	}
 	return Discovery{}, first
-}
-
-var (
-	feedScheme = regexp.MustCompile(`(?i)^(feed:)?(//)?`)
-	hasScheme  = regexp.MustCompile(`(?i)^[a-z][a-z0-9+.-]*://`)
-)
-
-// spellings returns the URLs that a typed address may mean, the best first.
-func spellings(address string) []string {
-	address = feedScheme.ReplaceAllString(strings.TrimSpace(address), "")
-	switch secure := "https://" + address; {
-	case hasScheme.MatchString(address):
-		return []string{address}
-	case withoutUser(secure) != secure:
-		return []string{secure}
-	default:
-		return []string{secure, "http://" + address}
-	}
 }
 
 func discoverAt(ctx context.Context, client *fetch.Client, address string) (Discovery, error) {
@@ -81,14 +63,14 @@ func discoverAt(ctx context.Context, client *fetch.Client, address string) (Disc
 		page.Close()
 		return found, err
 	}
-	links := feedLinks(page.Body, page.URL)
+	links := discover.Links(page.Body, page.URL)
 	page.Close()
 
 	var causes []string
 	for i, link := range links {
 		resp, err := client.Get(ctx, fetch.Request{URL: link, Home: address, Guarded: page.Public})
 		if err == nil {
-			found, err = readDiscovery(withUserOf(address, link), resp)
+			found, err = readDiscovery(discover.WithUserOf(address, link), resp)
 			resp.Close()
 		}
 		if err == nil {
@@ -112,15 +94,4 @@ func readDiscovery(address string, resp *fetch.Response) (Discovery, error) {
 		return Discovery{}, err
 	}
 	return Discovery{URL: address, Title: doc.Title, Items: len(doc.Items)}, nil
-}
-
-// withUserOf gives link the user and password of home, if they would be sent to it.
-func withUserOf(home, link string) string {
-	from, _ := url.Parse(home)
-	to, _ := url.Parse(link)
-	if from.User == nil || from.Scheme != to.Scheme || fetch.Host(home) != fetch.Host(link) {
-		return link
-	}
-	to.User = from.User
-	return to.String()
 }

@@ -2,16 +2,22 @@ package rssd
 
 import (
 	"bytes"
+	"cmp"
+	"container/heap"
 	"errors"
 	"io/fs"
 	"iter"
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/search"
 	"github.com/rssd-dev/rssd/internal/xmltext"
+	"github.com/rssd-dev/rssd/storefs"
 )
 
 // A Query selects entries. The zero Query selects all of them, newest first,
@@ -43,6 +49,61 @@ type Query struct {
 	Brief bool
 }
 
+// Matches returns where the words and phrases of q.Text stand in text, for
+// highlighting: the start and end of each in bytes, in order, none overlapping.
+func (q Query) Matches(text string) [][2]int { return search.Parse(q.Text).Spans(text) }
+
+// Snippet returns a line of about 160 characters from the body of e: around the
+// first match of q.Text or, if only the title matches, from the start.
+func (q Query) Snippet(e *entry.Entry) string {
+	return search.Parse(q.Text).Snippet(e.Body.PlainText())
+}
+
+// A Stub is what the name of its file tells of an entry: the feed, the date,
+// the first digits of the id, and the highest revision. Stubs come from
+// listings of folders, so they cost far less than entries.
+type Stub struct {
+	Feed     string
+	Stem     storefs.Stem
+	Revision int
+}
+
+// Path returns the file of the stub's revision, from the root.
+func (s Stub) Path() string { return s.name().Path(s.Feed) }
+
+// Symlink returns the path of the entry's symlink, from the root, as its events
+// have it. No edit changes it, so it can serve as the entry's key.
+func (s Stub) Symlink() string { return s.name().Link().Path(s.Feed) }
+
+// Compare orders stubs by date, oldest first. It returns 0 for any two
+// revisions of one entry, and for nothing else.
+func (s Stub) Compare(other Stub) int {
+	if order := strings.Compare(string(s.Stem), string(other.Stem)); order != 0 {
+		return order
+	}
+	return strings.Compare(s.Feed, other.Feed)
+}
+
+func (s Stub) name() storefs.Name { return storefs.Name{Stem: s.Stem, Revision: s.Revision} }
+
+// StubOf returns the stub of an entry that a [Reader] gave, or false if the
+// entry's Path is not that of an entry's file.
+func StubOf(e *entry.Entry) (Stub, bool) {
+	stub, ok := parseEntryPath(e.Path)
+	stub.Revision = e.Revision
+	return stub, ok
+}
+
+// parseEntryPath reads a path from the root. A symlink's has revision 0.
+func parseEntryPath(path string) (Stub, bool) {
+	parts := strings.Split(path, "/")
+	if len(parts) != 4 {
+		return Stub{}, false
+	}
+	name, ok := storefs.ParseName(parts[3])
+	return Stub{parts[1], name.Stem, name.Revision}, ok && name.Path(parts[1]) == path
+}
+
 // Entries yields the current revision of each entry that q selects. It reads
 // files as the iteration asks for them, on every core, and never more than
 // twice as many as it has passed. Without q.Text, it reads none past q.Limit.
@@ -51,8 +112,8 @@ type Query struct {
 // error ends it: that is [ErrNotFound] for an unknown q.Feed.
 func (r *Reader) Entries(q Query) iter.Seq2[entry.Entry, error] {
 	return func(yield func(entry.Entry, error) bool) {
-		terms := parseSearch(q.Text)
-		var batch []reading
+		terms := search.Parse(q.Text)
+		var batch []batchFile
 		passed, found := 0, 0
 
 		flush := func() (more bool) {
@@ -70,9 +131,13 @@ func (r *Reader) Entries(q Query) iter.Seq2[entry.Entry, error] {
 		}
 
 		for stub, err := range r.stubs(q) {
-			batch = append(batch, reading{stub: stub, err: err})
+			batch = append(batch, batchFile{stub: stub, err: err})
 			isLast := len(terms) == 0 && found+len(batch) == q.Limit
-			if (isLast || len(batch) >= min(passed, maxBatch)) && !flush() {
+			if !isLast && len(batch) < min(passed, maxBatch) {
+				continue
+			}
+			more := flush()
+			if !more {
 				return
 			}
 		}
@@ -83,39 +148,37 @@ func (r *Reader) Entries(q Query) iter.Seq2[entry.Entry, error] {
 // maxBatch is how many files are read between two rounds of yielding.
 const maxBatch = 512
 
-// A reading is one file of a batch, and what came of it.
-type reading struct {
+// A batchFile is one file of a batch, and what came of it.
+type batchFile struct {
 	stub     Stub
 	entry    entry.Entry
 	selected bool
 	err      error
 }
 
-// A scratch holds the buffers for one file, which a search reuses for the next.
-type scratch struct {
-	doc, folded []byte
-}
+// docBuffers spares an allocation for each file that a search reads.
+var docBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
-
-func (r *Reader) read(b *reading, terms search, brief bool) {
+func (r *Reader) read(b *batchFile, terms search.Terms, brief bool) {
 	if b.err != nil {
 		return
 	}
-	buf := scratches.Get().(*scratch)
-	defer scratches.Put(buf)
+	buf := docBuffers.Get().(*[]byte)
+	defer docBuffers.Put(buf)
 
-	var err error
-	switch buf.doc, err = appendFile(buf.doc[:0], r.fsys, b.stub.Path()); {
+	doc, err := appendFile((*buf)[:0], r.fsys, b.stub.Path())
+	*buf = doc
+
+	switch {
 	case errors.Is(err, fs.ErrNotExist): // deleted since it was listed
 	case err != nil:
 		b.err = unreadable(b.stub.Path(), err)
 	case brief:
-		b.entry, b.err = r.parse(b.stub, buf.doc, parseBriefly)
+		b.entry, b.err = r.parse(b.stub, doc, parseBriefly)
 		b.selected = b.err == nil
-	case !terms.rejects(buf):
-		b.entry, b.err = r.parse(b.stub, buf.doc, entry.Parse)
-		b.selected = b.err == nil && terms.matches(&b.entry)
+	case !terms.Reject(doc):
+		b.entry, b.err = r.parse(b.stub, doc, entry.Parse)
+		b.selected = b.err == nil && terms.Match(&b.entry)
 	}
 }
 
@@ -137,6 +200,169 @@ func appendFile(buf []byte, fsys fs.FS, path string) ([]byte, error) {
 	}
 	doc, err := fs.ReadFile(fsys, path)
 	return append(buf, doc...), err
+}
+
+// List is like [Reader.Entries], but yields stubs, and ignores q.Text. It opens
+// no entry's file, except under q.Edited, for the times of the edits.
+func (r *Reader) List(q Query) iter.Seq2[Stub, error] {
+	return func(yield func(Stub, error) bool) {
+		found := 0
+		for stub, err := range r.stubs(q) {
+			if err == nil {
+				found++
+			}
+			if !yield(stub, err) || q.Limit > 0 && found == q.Limit {
+				return
+			}
+		}
+	}
+}
+
+// stubs applies all of q but its Text and Limit.
+func (r *Reader) stubs(q Query) iter.Seq2[Stub, error] {
+	return func(yield func(Stub, error) bool) {
+		feeds, err := r.feedNames(q.Feed)
+		if err != nil {
+			yield(Stub{}, err)
+			return
+		}
+		listings, faults := make([]listing, len(feeds)), make([]error, len(feeds))
+		inParallel(len(feeds), func(i int) { listings[i], faults[i] = r.listFeed(feeds[i], q) })
+
+		ordered := merged(listings, q.OldestFirst)
+		if q.Edited {
+			edits, damage := r.byLastEdit(slices.Collect(ordered), q)
+			ordered, faults = slices.Values(edits), append(faults, damage...)
+		}
+		for _, err := range faults {
+			if err != nil && !yield(Stub{}, err) {
+				return
+			}
+		}
+		for stub := range ordered {
+			if (q.Keep == nil || q.Keep(stub)) && !yield(stub, nil) {
+				return
+			}
+		}
+	}
+}
+
+// feedNames returns the one named feed, or all for "".
+func (r *Reader) feedNames(feed string) ([]string, error) {
+	if feed == "" {
+		return r.allFeeds()
+	}
+	return []string{feed}, r.findFeed(feed)
+}
+
+// A listing holds entries of one feed, oldest first.
+type listing struct {
+	feed  string
+	names []storefs.Name
+}
+
+func (l *listing) first() Stub { return Stub{l.feed, l.names[0].Stem, l.names[0].Revision} }
+
+func (r *Reader) listFeed(feed string, q Query) (listing, error) {
+	if q.Tag != "" {
+		info, err := readOptional(r.fsys, storefs.FeedFile(feed), entry.ParseFeed)
+		if !slices.ContainsFunc(info.Tags, func(tag string) bool { return strings.EqualFold(tag, q.Tag) }) {
+			return listing{}, err
+		}
+	}
+	names, err := storefs.List(r.fsys, feed)
+	if err != nil {
+		return listing{}, unreadable(storefs.EntriesDir(feed), err)
+	}
+	if q.Edited {
+		names = slices.DeleteFunc(names, func(n storefs.Name) bool { return n.Revision == 1 })
+	} else if !q.Since.IsZero() {
+		first, _ := slices.BinarySearchFunc(names, q.Since, func(n storefs.Name, since time.Time) int {
+			return n.Stem.Published().Compare(since)
+		})
+		names = names[first:]
+	}
+	return listing{feed, names}, nil
+}
+
+// byLastEdit orders edited entries by the time in the head of each file.
+func (r *Reader) byLastEdit(stubs []Stub, q Query) (ordered []Stub, damage []error) {
+	times, damage := make([]time.Time, len(stubs)), make([]error, len(stubs))
+	inParallel(len(stubs), func(i int) { times[i], damage[i] = r.storedAt(stubs[i]) })
+
+	var order []int
+	for i, t := range times {
+		if !t.IsZero() && !t.Before(q.Since) {
+			order = append(order, i)
+		}
+	}
+	slices.SortFunc(order, func(i, j int) int {
+		if q.OldestFirst {
+			return cmp.Or(times[i].Compare(times[j]), i-j)
+		}
+		return cmp.Or(times[j].Compare(times[i]), i-j)
+	})
+	for _, i := range order {
+		ordered = append(ordered, stubs[i])
+	}
+	return ordered, damage
+}
+
+// storedAt returns when a revision was stored, or the zero time if it is gone.
+func (r *Reader) storedAt(s Stub) (time.Time, error) {
+	head, err := r.LoadHead(s)
+	if errors.Is(err, fs.ErrNotExist) {
+		return time.Time{}, nil
+	}
+	return head.Stored(), err
+}
+
+// merged yields the entries of all listings by date. It consumes the listings,
+// and does only as much of the sorting as the iteration asks for.
+func merged(listings []listing, oldestFirst bool) iter.Seq[Stub] {
+	return func(yield func(Stub) bool) {
+		m := &merger{oldestFirst: oldestFirst}
+		for _, l := range listings {
+			if len(l.names) > 0 {
+				if !oldestFirst {
+					slices.Reverse(l.names)
+				}
+				heap.Push(m, &l)
+			}
+		}
+		for m.Len() > 0 {
+			l := m.listings[0]
+			if !yield(l.first()) {
+				return
+			}
+			l.names = l.names[1:]
+			if len(l.names) == 0 {
+				heap.Pop(m)
+			} else {
+				heap.Fix(m, 0)
+			}
+		}
+	}
+}
+
+// A merger is a heap of listings, with the one whose first name is next on top.
+type merger struct {
+	listings    []*listing
+	oldestFirst bool
+}
+
+func (m *merger) Len() int      { return len(m.listings) }
+func (m *merger) Swap(i, j int) { m.listings[i], m.listings[j] = m.listings[j], m.listings[i] }
+func (m *merger) Push(l any)    { m.listings = append(m.listings, l.(*listing)) }
+
+func (m *merger) Pop() any {
+	last := m.listings[len(m.listings)-1]
+	m.listings = m.listings[:len(m.listings)-1]
+	return last
+}
+
+func (m *merger) Less(i, j int) bool {
+	return m.listings[i].first().Compare(m.listings[j].first()) < 0 == m.oldestFirst
 }
 
 // inParallel calls do for each number below n, on every core.

@@ -1,13 +1,16 @@
 package rssd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/check"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -79,51 +82,6 @@ func (r *Reader) describe(name string) FeedInfo {
 	status, statusErr := readOptional(r.fsys, storefs.StatusFile(name), entry.ParseStatus)
 	feed.Name = name // the folder's, also if it was renamed by hand
 	return FeedInfo{feed, status, errors.Join(feedErr, statusErr)}
-}
-
-// A Stub is what the name of its file tells of an entry: the feed, the date,
-// the first digits of the id, and the highest revision. Stubs come from
-// listings of folders, so they cost far less than entries.
-type Stub struct {
-	Feed     string
-	Stem     storefs.Stem
-	Revision int
-}
-
-// Path returns the file of the stub's revision, from the root.
-func (s Stub) Path() string { return s.name().Path(s.Feed) }
-
-// Symlink returns the path of the entry's symlink, from the root, as its events
-// have it. No edit changes it, so it can serve as the entry's key.
-func (s Stub) Symlink() string { return s.name().Link().Path(s.Feed) }
-
-// Compare orders stubs by date, oldest first. It returns 0 for any two
-// revisions of one entry, and for nothing else.
-func (s Stub) Compare(other Stub) int {
-	if order := strings.Compare(string(s.Stem), string(other.Stem)); order != 0 {
-		return order
-	}
-	return strings.Compare(s.Feed, other.Feed)
-}
-
-func (s Stub) name() storefs.Name { return storefs.Name{Stem: s.Stem, Revision: s.Revision} }
-
-// StubOf returns the stub of an entry that a [Reader] gave, or false if the
-// entry's Path is not that of an entry's file.
-func StubOf(e *entry.Entry) (Stub, bool) {
-	stub, ok := parseEntryPath(e.Path)
-	stub.Revision = e.Revision
-	return stub, ok
-}
-
-// parseEntryPath reads a path from the root. A symlink's has revision 0.
-func parseEntryPath(path string) (Stub, bool) {
-	parts := strings.Split(path, "/")
-	if len(parts) != 4 {
-		return Stub{}, false
-	}
-	name, ok := storefs.ParseName(parts[3])
-	return Stub{parts[1], name.Stem, name.Revision}, ok && name.Path(parts[1]) == path
 }
 
 // Load reads the entry that s stands for. Its Path is the entry's symlink if
@@ -207,6 +165,133 @@ func (r *Reader) revisionNumbers(s Stub) ([]int, error) {
 	}
 	slices.Sort(numbers)
 	return numbers, nil
+}
+
+// An AmbiguousError says that several ids start with a prefix.
+type AmbiguousError struct {
+	Prefix     string
+	Candidates []Stub // newest first
+}
+
+func (e *AmbiguousError) Error() string {
+	return fmt.Sprintf("%d ids start with %q", len(e.Candidates), e.Prefix)
+}
+
+// Resolve returns the entry that ref names. It tries these forms in turn:
+//
+//	store/blog/entries/….xml   a path from the root; to a revision, that revision
+//	blog:3                     a feed's third newest entry
+//	blog                       its newest
+//	9f2c1a3b                   the start of an id, with or without "sha256:"
+//
+// The error is [ErrNotFound], an [*AmbiguousError] or a [*FileError].
+func (r *Reader) Resolve(ref string) (entry.Entry, error) {
+	if stub, ok := parseEntryPath(ref); ok && fs.ValidPath(ref) {
+		return r.byPath(stub)
+	}
+	feed, position := ref, 1
+	if before, after, ok := strings.Cut(ref, ":"); ok {
+		if n, err := strconv.Atoi(after); err == nil {
+			feed, position = before, n
+		}
+	}
+	if r.findFeed(feed) == nil {
+		return r.byPosition(feed, position)
+	}
+	digits := strings.TrimPrefix(strings.ToLower(ref), "sha256:")
+	if digits != "" && strings.Trim(digits, "0123456789abcdef") == "" {
+		return r.byID(digits)
+	}
+	return entry.Entry{}, fmt.Errorf("feed or entry %q: %w", ref, ErrNotFound)
+}
+
+func (r *Reader) byPath(s Stub) (entry.Entry, error) {
+	if s.Revision == 0 { // the symlink, which a copy may have lost
+		numbers, err := r.revisionNumbers(s)
+		if err != nil {
+			return entry.Entry{}, err
+		}
+		s.Revision = slices.Max(numbers)
+		return r.Load(s)
+	}
+	e, err := r.Load(s)
+	if errors.Is(err, fs.ErrNotExist) {
+		return e, fmt.Errorf("entry %q: %w", s.Path(), ErrNotFound)
+	} else if err == nil {
+		e.Path = s.Path()
+	}
+	return e, err
+}
+
+func (r *Reader) byPosition(feed string, position int) (entry.Entry, error) {
+	count := 0
+	for stub, err := range r.List(Query{Feed: feed}) {
+		if err != nil {
+			return entry.Entry{}, err
+		}
+		count++
+		if count == position {
+			return r.Load(stub)
+		}
+	}
+	if count == 0 {
+		return entry.Entry{}, fmt.Errorf("entry of %s: %w: it has none", feed, ErrNotFound)
+	}
+	return entry.Entry{}, fmt.Errorf("entry %d of %s: %w: they count from 1 to %d", position, feed, ErrNotFound, count)
+}
+
+func (r *Reader) byID(digits string) (entry.Entry, error) {
+	feeds, err := r.allFeeds()
+	if err != nil {
+		return entry.Entry{}, err
+	}
+	inName := storefs.IDPrefix(digits)
+	listings, faults := make([]listing, len(feeds)), make([]error, len(feeds))
+	inParallel(len(feeds), func(i int) {
+		names, err := storefs.Find(r.fsys, feeds[i], inName)
+		listings[i] = listing{feeds[i], names}
+		if err != nil {
+			faults[i] = unreadable(storefs.EntriesDir(feeds[i]), err)
+		}
+	})
+
+	candidates := slices.Collect(merged(listings, false))
+	if digits != inName { // only the files hold the further digits
+		candidates = slices.DeleteFunc(candidates, func(s Stub) bool {
+			e, err := r.Load(s)
+			faults = append(faults, err)
+			return !strings.HasPrefix(e.ID, "sha256:"+digits)
+		})
+	}
+	switch fault := errors.Join(faults...); {
+	case len(candidates) == 1:
+		return r.Load(candidates[0])
+	case len(candidates) > 1:
+		return entry.Entry{}, &AmbiguousError{digits, candidates}
+	case fault != nil:
+		return entry.Entry{}, fault
+	}
+	return entry.Entry{}, fmt.Errorf("feed or entry %q: %w", digits, ErrNotFound)
+}
+
+// Check reads every file in the store, and returns those that are faulty,
+// sorted by path. It verifies that documents are well-formed and keep to the
+// vocabulary, that names, ids and hashes fit their content, that no revision is
+// missing, that symlinks lead to the highest, and that counts are right.
+//
+// A feed that is being written at that moment can show a fault that soon passes.
+// A copy that has lost its symlinks is faulty until a writer opens it.
+func (r *Reader) Check() ([]*FileError, error) {
+	feeds, err := r.allFeeds()
+	faults := make([][]*FileError, len(feeds))
+	inParallel(len(feeds), func(i int) {
+		for _, fault := range check.Feed(r.fsys, feeds[i]) {
+			faults[i] = append(faults[i], unreadable(fault.Path, fault.Err).(*FileError))
+		}
+	})
+	all := slices.Concat(faults...)
+	slices.SortStableFunc(all, func(a, b *FileError) int { return cmp.Compare(a.Path, b.Path) })
+	return all, err
 }
 
 // readOptional reads a document that may be missing.

@@ -1,11 +1,24 @@
 package rssd
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
+	"syscall"
 	"time"
 
+	"golang.org/x/net/http/httpguts"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/feedsd"
+	"github.com/rssd-dev/rssd/storefs"
 )
 
 // A Subscription is one file in a root's feeds.d. Only URL is required.
@@ -39,21 +52,66 @@ type Subscription struct {
 	NameHint string
 }
 
-// A Filter matches the items in which Pattern is found.
-type Filter struct {
-	Field   string // "title" (the default), "author", "category", "link" or "body"
-	Pattern *regexp.Regexp
+// settings is the table of a file's elements, in the order in which they are
+// written. Each row has a name, the field, and how to read and write its value.
+func (s *Subscription) settings() []feedsd.Setting {
+	return []feedsd.Setting{
+		feedsd.One("url", &s.URL, feedsd.URL),
+		feedsd.One("name", &s.Name, feedsd.Name),
+		feedsd.One("title", &s.Title, feedsd.Line),
+		feedsd.One("interval", &s.Interval, feedsd.Interval),
+		feedsd.Many("tag", &s.Tags, feedsd.Line),
+		feedsd.One("fulltext", &s.FullText, feedsd.Bool),
+		feedsd.Many("skip", &s.Skip, filterCodec),
+		feedsd.Many("only", &s.Only, filterCodec),
+		feedsd.Many("header", &s.Headers, headerCodec),
+		feedsd.One("identity", &s.Identity, feedsd.OneOf(entry.BasisGUID, entry.BasisLink, entry.BasisContent)),
+		feedsd.One("max-new", &s.MaxNew, feedsd.Count),
+		feedsd.One("max-revisions", &s.MaxRevisions, feedsd.Count),
+	}
 }
 
-// A Header is an HTTP header for a private feed.
-type Header struct {
-	Name  string
-	Value string
-	Env   string // if set, the environment variable that holds the value
+// encode returns the subscription's file in its canonical form, which is the
+// same for files that mean the same. File is no part of it.
+func (s *Subscription) encode() []byte { return feedsd.Encode(s.settings()) }
+
+// decodeSubscription reads a subscription file. Name stays empty unless the
+// file has a <name>.
+func decodeSubscription(file []byte) (Subscription, error) {
+	var sub Subscription
+	if err := feedsd.Decode(file, sub.settings()); err != nil {
+		return Subscription{}, err
+	}
+	if sub.URL == "" {
+		return Subscription{}, errors.New("no <url>: a subscription needs the URL of its feed")
+	}
+	sub.Tags = distinctTags(sub.Tags)
+	return sub, nil
 }
 
-// filterFields are the values of [Filter.Field].
-var filterFields = []string{"title", "author", "category", "link", "body"}
+// distinctTags drops empty tags, and repeats in any letter case.
+func distinctTags(tags []string) []string {
+	var distinct []string
+	seen := map[string]bool{"": true}
+	for _, tag := range tags {
+		if key := strings.ToLower(tag); !seen[key] {
+			distinct, seen[key] = append(distinct, tag), true
+		}
+	}
+	return distinct
+}
+
+// ParseInterval reads a length of time as it stands in a subscription file:
+// "90s", "30m", "1h30m", "1d", "2 weeks" or bare seconds, in any letter case.
+func ParseInterval(text string) (time.Duration, error) { return feedsd.ParseInterval(text) }
+
+// PublicURL returns the URL as it was written, less its user and password.
+func (s *Subscription) PublicURL() string { return feedsd.WithoutUser(s.URL) }
+
+// hasSecrets reports whether the subscription's file is for its owner's eyes only.
+func (s *Subscription) hasSecrets() bool {
+	return s.PublicURL() != s.URL || slices.ContainsFunc(s.Headers, func(h Header) bool { return h.Value != "" })
+}
 
 // wants reports whether the filters let an item through. A filter on the body
 // needs an item whose Body is set.
@@ -61,6 +119,15 @@ func (s *Subscription) wants(it entry.Item) bool {
 	matches := func(f Filter) bool { return f.matches(it) }
 	return !slices.ContainsFunc(s.Skip, matches) && (len(s.Only) == 0 || slices.ContainsFunc(s.Only, matches))
 }
+
+// A Filter matches the items in which Pattern is found.
+type Filter struct {
+	Field   string // "title" (the default), "author", "category", "link" or "body"
+	Pattern *regexp.Regexp
+}
+
+// filterFields are the values of [Filter.Field].
+var filterFields = []string{"title", "author", "category", "link", "body"}
 
 func (f Filter) matches(it entry.Item) bool {
 	switch f.Field {
@@ -77,7 +144,253 @@ func (f Filter) matches(it entry.Item) bool {
 	}
 }
 
-// hasSecrets reports whether the subscription's file is for its owner's eyes only.
-func (s *Subscription) hasSecrets() bool {
-	return s.PublicURL() != s.URL || slices.ContainsFunc(s.Headers, func(h Header) bool { return h.Value != "" })
+var filterCodec = feedsd.Codec[Filter]{Attrs: []string{"field"}, Read: readFilter, Write: Filter.element}
+
+func readFilter(el feedsd.Element) (Filter, error) {
+	field := strings.ToLower(el.Attrs["field"])
+	if field != "" && !slices.Contains(filterFields, field) {
+		return Filter{}, fmt.Errorf("<%s> has the unknown field %q: there are %s", el.Name, field, strings.Join(filterFields, ", "))
+	}
+	if el.Text == "" {
+		return Filter{}, fmt.Errorf("<%s> has no pattern", el.Name)
+	}
+	pattern, err := regexp.Compile(el.Text)
+	if err != nil {
+		return Filter{}, fmt.Errorf("<%s> has a bad pattern: %w", el.Name, err)
+	}
+	return Filter{field, pattern}, nil
+}
+
+func (f Filter) element() feedsd.Element {
+	var pattern string
+	if f.Pattern != nil {
+		pattern = f.Pattern.String()
+	}
+	if pattern != strings.TrimSpace(pattern) {
+		pattern = "(?:" + pattern + ")" // or its spaces would be read as padding
+	}
+	if f.Field == "title" {
+		f.Field = ""
+	}
+	return feedsd.Element{Text: pattern, Attrs: map[string]string{"field": f.Field}}
+}
+
+// A Header is an HTTP header for a private feed.
+type Header struct {
+	Name  string
+	Value string
+	Env   string // if set, the environment variable that holds the value
+}
+
+var headerCodec = feedsd.Codec[Header]{Attrs: []string{"name", "env"}, Read: readHeader, Write: Header.element}
+
+var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// readHeader quotes nothing that is wrong: it may be a secret in the wrong place.
+func readHeader(el feedsd.Element) (Header, error) {
+	h := Header{Name: el.Attrs["name"], Value: el.Text, Env: strings.TrimPrefix(el.Attrs["env"], "$")}
+	switch {
+	case !httpguts.ValidHeaderFieldName(h.Name):
+		return Header{}, errors.New(`<header> needs a valid name with no colon or space, as in name="Authorization"`)
+	case (h.Value == "") == (h.Env == ""):
+		return Header{}, fmt.Errorf("the header %s needs either a value or an env attribute, and not both", h.Name)
+	case !httpguts.ValidHeaderFieldValue(h.Value):
+		return Header{}, fmt.Errorf("the value of the header %s holds a line break or control character", h.Name)
+	case h.Env != "" && !variableName.MatchString(h.Env):
+		return Header{}, fmt.Errorf("the env attribute of the header %s must be the name of an environment variable", h.Name)
+	}
+	return h, nil
+}
+
+func (h Header) element() feedsd.Element {
+	return feedsd.Element{Text: h.Value, Attrs: map[string]string{"name": http.CanonicalHeaderKey(h.Name), "env": h.Env}}
+}
+
+// Subscriptions reads a root's feeds.d. It needs no lock, and writes nothing.
+//
+// The valid subscriptions are sorted by Name, and have Name and File set. Any
+// other field that a file leaves out stays zero. Each file that cannot be used
+// is in invalid, and costs no other file. The error concerns the folder as a
+// whole: it wraps [ErrNoRoot] if there is none.
+func Subscriptions(root string) (valid []Subscription, invalid []*FileError, err error) {
+	parsed, invalid, err := readSubscriptionFiles(root)
+	valid, clashing := withoutClashes(parsed)
+	invalid = append(invalid, clashing...)
+	slices.SortFunc(invalid, func(a, b *FileError) int { return strings.Compare(a.Path, b.Path) })
+	return valid, invalid, err
+}
+
+// readSubscriptionFiles reads each file in feeds.d by itself, in the order of
+// their names. Two of the results may claim the same Name.
+func readSubscriptionFiles(root string) (parsed []Subscription, invalid []*FileError, err error) {
+	dir := feedsd.Dir(root)
+	files, err := feedsd.List(dir)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, nil, fmt.Errorf("%s: %w", root, ErrNoRoot)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	subs, errs := make([]Subscription, len(files)), make([]error, len(files))
+	inParallel(len(files), func(i int) { subs[i], errs[i] = readSubscription(filepath.Join(dir, files[i])) })
+
+	parsed = subs[:0]
+	for i, file := range files {
+		switch sub, err := subs[i], errs[i]; {
+		case errors.Is(err, fs.ErrNotExist): // deleted since the listing
+		case err != nil:
+			invalid = append(invalid, invalidSubscription(file, err))
+		default:
+			name, _ := defaultFeedName(file)
+			sub.Name, sub.File = cmp.Or(sub.Name, name), file
+			parsed = append(parsed, sub)
+		}
+	}
+	return parsed, invalid, nil
+}
+
+func readSubscription(path string) (Subscription, error) {
+	file, err := feedsd.Read(path)
+	if err != nil {
+		return Subscription{}, err
+	}
+	return decodeSubscription(file)
+}
+
+// defaultFeedName returns the name that a file in feeds.d gives its feed, and
+// whether it is a subscription file at all.
+func defaultFeedName(file string) (string, bool) { return feedsd.FeedName(file) }
+
+// withoutClashes sorts subscriptions by name, and sets apart all those that
+// share one. It leaves parsed as it is.
+func withoutClashes(parsed []Subscription) (valid []Subscription, invalid []*FileError) {
+	claims := make(map[string][]string, len(parsed))
+	for _, sub := range parsed {
+		claims[sub.Name] = append(claims[sub.Name], sub.File)
+	}
+	valid = make([]Subscription, 0, len(parsed))
+	for _, sub := range parsed {
+		files := claims[sub.Name]
+		if len(files) == 1 {
+			valid = append(valid, sub)
+			continue
+		}
+		other := files[0]
+		if other == sub.File {
+			other = files[1]
+		}
+		invalid = append(invalid, invalidSubscription(sub.File, fmt.Errorf("the name %q is claimed by %s too", sub.Name, other)))
+	}
+	slices.SortFunc(valid, func(a, b Subscription) int { return strings.Compare(a.Name, b.Name) })
+	return valid, invalid
+}
+
+func invalidSubscription(file string, err error) *FileError {
+	return &FileError{Path: storefs.SubscriptionsDir + "/" + file, Err: err}
+}
+
+// A DuplicateError means that a URL is subscribed to already.
+type DuplicateError struct {
+	Feed string // the name of the subscription that has it
+}
+
+func (e *DuplicateError) Error() string { return "already subscribed as " + e.Feed }
+
+// Subscribe writes a new file to a root's feeds.d, and returns the subscription
+// as it will be read back, with Name and File set. It uses no network and does
+// not need the writer's lock: a running daemon picks the file up.
+//
+// It refuses an invalid subscription, a Name that is in use, and, with a
+// [*DuplicateError], a URL that is. Without a Name, the feed gets the one that
+// its URL had in the store before, else a free one made from NameHint, Title or
+// the host. Only its owner can read a file that holds a password or a header's
+// value.
+func Subscribe(root string, sub Subscription) (Subscription, error) {
+	added, refused, err := SubscribeAll(root, []Subscription{sub})
+	if err := cmp.Or(err, refused[0]); err != nil {
+		return Subscription{}, err
+	}
+	return added[0], nil
+}
+
+// SubscribeAll is [Subscribe] for a list, and reads the root only once. If
+// subs[i] is refused, refused[i] says why, and the others are added all the
+// same, in their order. After an error some of them may have been written.
+func SubscribeAll(root string, subs []Subscription) (added []Subscription, refused map[int]error, err error) {
+	dir := feedsd.Dir(root)
+	unlock := feedsd.Lock(dir) // so that two callers cannot add the same URL
+	defer unlock()
+
+	names, err := readRegistry(root)
+	if err != nil {
+		return nil, nil, err
+	}
+	refused = map[int]error{}
+	for i, sub := range subs {
+		sub, err := admit(sub, names)
+		if err != nil {
+			refused[i] = err
+		} else {
+			added = append(added, sub)
+		}
+	}
+
+	var writes errgroup.Group
+	writes.SetLimit(16) // a disk serves many fsyncs at once
+	for _, sub := range added {
+		mode := fs.FileMode(0o666)
+		if sub.hasSecrets() {
+			mode = 0o600
+		}
+		writes.Go(func() error { return feedsd.Create(filepath.Join(dir, sub.File), sub.encode(), mode) })
+	}
+	err = cmp.Or(writes.Wait(), syncFolder(dir))
+	if err != nil {
+		return nil, nil, err
+	}
+	return added, refused, nil
+}
+
+func readRegistry(root string) (*feedsd.Registry, error) {
+	subs, _, err := readSubscriptionFiles(root)
+	if err != nil {
+		return nil, err
+	}
+	var claims []feedsd.Claim
+	for _, sub := range subs {
+		claims = append(claims, feedsd.Claim{File: sub.File, Name: sub.Name, URL: sub.URL})
+	}
+	return feedsd.ReadRegistry(root, claims)
+}
+
+// admit checks a subscription, names it, and counts it as in use.
+func admit(sub Subscription, names *feedsd.Registry) (Subscription, error) {
+	hint := cmp.Or(sub.NameHint, sub.Title)
+	sub, err := asReadBack(sub)
+	if err != nil {
+		return sub, err
+	}
+	if feed := names.FeedOf(sub.URL); feed != "" {
+		return sub, &DuplicateError{Feed: feed}
+	}
+	if file := names.FileOf(sub.Name); file != "" {
+		return sub, fmt.Errorf("the name %q is in use by %s/%s", sub.Name, storefs.SubscriptionsDir, file)
+	}
+	if sub.Name == "" {
+		sub.Name = names.FreeName(sub.URL, hint)
+		if _, err := asReadBack(sub); err != nil { // the name may have made it too large
+			return sub, err
+		}
+	}
+	sub.File = sub.Name + ".xml"
+	names.Add(feedsd.Claim{File: sub.File, Name: sub.Name, URL: sub.URL})
+	return sub, nil
+}
+
+// asReadBack holds a subscription to the rules for files.
+func asReadBack(sub Subscription) (Subscription, error) {
+	sub, err := decodeSubscription(sub.encode())
+	if at, ok := errors.AsType[*feedsd.LineError](err); ok {
+		err = at.Err // of a file that nobody has seen
+	}
+	return sub, err
 }

@@ -1,8 +1,9 @@
-package rssd
+package search
 
 import (
 	"bytes"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -38,20 +39,26 @@ func frequency(c byte) int {
 	return strings.IndexByte(rising, c)
 }
 
-// rejects reports whether the bytes of buf.doc show that it cannot match,
-// which is far quicker than to parse it. In doubt it does not reject.
-func (s search) rejects(buf *scratch) bool {
-	_, doc, _ := bytes.Cut(bytes.TrimSpace(buf.doc), []byte("<title"))
+// foldBuffers spares an allocation for each document.
+var foldBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// Reject reports whether the bytes of an entry's document show that it cannot
+// match, which is far quicker than to parse it. In doubt it does not reject.
+func (s Terms) Reject(doc []byte) bool {
+	_, doc, _ = bytes.Cut(bytes.TrimSpace(doc), []byte("<title"))
 	if len(s) == 0 || !isPlain(doc) {
 		return false
 	}
-	var simple bool
-	if buf.folded, simple = appendFolded(buf.folded[:0], doc); !simple && partsAnAccent(doc) {
+	buf := foldBuffers.Get().(*[]byte)
+	defer foldBuffers.Put(buf)
+	folded, simple := appendFolded((*buf)[:0], doc)
+	*buf = folded
+	if !simple && partsAnAccent(doc) {
 		return false
 	}
 	for _, t := range s {
 		for _, p := range t.pieces {
-			if !p.isIn(buf.folded) {
+			if !p.isIn(folded) {
 				return true
 			}
 		}
@@ -65,7 +72,8 @@ func isPlain(doc []byte) bool {
 	for _, pair := range [...]string{"<!", "<?", "&#"} {
 		for rest, found := doc, true; found; { // the second byte is the rarer
 			var before []byte
-			if before, rest, found = bytes.Cut(rest, []byte(pair[1:])); found && bytes.HasSuffix(before, []byte(pair[:1])) {
+			before, rest, found = bytes.Cut(rest, []byte(pair[1:]))
+			if found && bytes.HasSuffix(before, []byte(pair[:1])) {
 				return false
 			}
 		}
@@ -88,13 +96,15 @@ func partsAnAccent(doc []byte) bool {
 func (p piece) isIn(doc []byte) bool {
 	for at := 0; ; at++ {
 		n := bytes.IndexByte(doc[at:], p.text[p.anchor])
-		if at += n; n < 0 {
+		if n < 0 {
 			return false
 		}
+		at += n
 		if !textStartsWith(doc[at:], p.text[p.anchor:]) || !textEndsWith(doc[:at], p.text[:p.anchor]) {
 			continue
 		}
-		if at += bytes.IndexAny(doc[at:], "<>"); doc[at] == '<' { // or else it stood in a tag
+		at += bytes.IndexAny(doc[at:], "<>")
+		if doc[at] == '<' { // or else it stood in a tag
 			return true
 		}
 	}

@@ -1,4 +1,4 @@
-package rssd
+package feedsd
 
 import (
 	"cmp"
@@ -12,9 +12,9 @@ import (
 	"github.com/rssd-dev/rssd/internal/fetch"
 )
 
-// parseFeedURL checks an address that is to be polled. Its errors never repeat
+// ParseURL checks an address that is to be polled. Its errors never repeat
 // a password.
-func parseFeedURL(address string) (*url.URL, error) {
+func ParseURL(address string) (*url.URL, error) {
 	scheme, _, _ := strings.Cut(strings.ToLower(address), "://")
 	if scheme != "http" && scheme != "https" {
 		return nil, errors.New("the URL must start with http:// or https://")
@@ -61,10 +61,8 @@ func splitAddress(address string) (scheme, authority, rest string) {
 	return scheme, authority, rest
 }
 
-// PublicURL returns the URL as it was written, less its user and password.
-func (s *Subscription) PublicURL() string { return withoutUser(s.URL) }
-
-func withoutUser(address string) string {
+// WithoutUser returns an address as it was written, less its user and password.
+func WithoutUser(address string) string {
 	scheme, authority, rest := splitAddress(address)
 	return scheme + authority[strings.LastIndexByte(authority, '@')+1:] + rest
 }

@@ -1,7 +1,8 @@
-package rssd
+// Package check walks the folder of a feed, and finds the files that are missing,
+// stray or damaged. Package audit judges each document.
+package check
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,24 +15,17 @@ import (
 	"github.com/rssd-dev/rssd/storefs"
 )
 
-// Check reads every file in the store, and returns those that are faulty,
-// sorted by path. It verifies that documents are well-formed and keep to the
-// vocabulary, that names, ids and hashes fit their content, that no revision is
-// missing, that symlinks lead to the highest, and that counts are right.
-//
-// A feed that is being written at that moment can show a fault that soon passes.
-// A copy that has lost its symlinks is faulty until a writer opens it.
-func (r *Reader) Check() ([]*FileError, error) {
-	feeds, err := r.allFeeds()
-	faults := make([][]*FileError, len(feeds))
-	inParallel(len(feeds), func(i int) {
-		c := checker{fsys: r.fsys, feed: feeds[i], stems: map[string]storefs.Stem{}}
-		c.checkFeed()
-		faults[i] = c.faults
-	})
-	all := slices.Concat(faults...)
-	slices.SortStableFunc(all, func(a, b *FileError) int { return cmp.Compare(a.Path, b.Path) })
-	return all, err
+// A Fault is what is wrong with one file.
+type Fault struct {
+	Path string // from the root
+	Err  error
+}
+
+// Feed reads every file of a feed, and returns the faults.
+func Feed(fsys fs.FS, feed string) []Fault {
+	c := checker{fsys: fsys, feed: feed, stems: map[string]storefs.Stem{}}
+	c.checkFeed()
+	return c.faults
 }
 
 // A checker checks one feed.
@@ -39,7 +33,7 @@ type checker struct {
 	fsys   fs.FS
 	feed   string
 	stems  map[string]storefs.Stem // by id
-	faults []*FileError
+	faults []Fault
 }
 
 // note records err, if it is one.
@@ -48,7 +42,7 @@ func (c *checker) note(path string, err error) {
 		err = errors.New("it is missing")
 	}
 	if err != nil {
-		c.faults = append(c.faults, unreadable(path, err).(*FileError))
+		c.faults = append(c.faults, Fault{path, err})
 	}
 }
 
@@ -77,7 +71,8 @@ func (c *checker) checkFeed() {
 	entries := 0
 	for _, stem := range slices.Sorted(maps.Keys(revisions)) {
 		numbers := slices.DeleteFunc(revisions[stem], func(n int) bool { return n == 0 })
-		if slices.Sort(numbers); len(numbers) == 0 {
+		slices.Sort(numbers)
+		if len(numbers) == 0 {
 			c.note(storefs.Name{Stem: stem}.Path(c.feed), errors.New("the entry has no revision"))
 			continue
 		}

@@ -1,4 +1,4 @@
-package rssd
+package feedsd
 
 import (
 	"bytes"
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/charset"
@@ -14,32 +15,51 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// A setting is one child element of <subscription>.
-type setting struct {
-	name  string // as typed
+// A rawElement is one child of <subscription>, as it was typed.
+type rawElement struct {
+	name  string
 	attrs []xml.Attr
 	text  string
 	line  int
 }
 
-// A lineError is a fault at a place in a subscription file.
-type lineError struct {
-	line int
-	err  error
+// attributes returns the values of the known attributes, and refuses others.
+func (el rawElement) attributes(known ...string) (map[string]string, error) {
+	values := map[string]string{}
+	for _, attr := range el.attrs {
+		name := strings.ToLower(attr.Name.Local)
+		if name == "xmlns" || attr.Name.Space == "xmlns" || attr.Name.Space == "xsi" {
+			continue
+		}
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("<%s> has the unknown attribute %q", el.name, attr.Name.Local)
+		}
+		if _, twice := values[name]; twice {
+			return nil, fmt.Errorf("<%s> has the attribute %q twice", el.name, name)
+		}
+		values[name] = strings.TrimSpace(attr.Value)
+	}
+	return values, nil
 }
 
-func (e *lineError) Error() string { return fmt.Sprintf("line %d: %v", e.line, e.err) }
-func (e *lineError) Unwrap() error { return e.err }
+// A LineError is a fault at a place in a subscription file.
+type LineError struct {
+	Line int
+	Err  error
+}
 
-// readSettings returns the children of a file's <subscription>. No message
+func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+func (e *LineError) Unwrap() error { return e.Err }
+
+// readElements returns the children of a file's <subscription>. No message
 // quotes text from the file, which may hold secrets.
-func readSettings(file []byte) ([]setting, error) {
+func readElements(file []byte) ([]rawElement, error) {
 	d, err := newTypedDecoder(file)
 	if err != nil {
 		return nil, err
 	}
 	var (
-		settings []setting
+		elements []rawElement
 		open     []string // the names of the elements that are not closed yet
 		started  bool
 	)
@@ -53,7 +73,7 @@ func readSettings(file []byte) ([]setting, error) {
 		case err == io.EOF && !started:
 			return nil, errors.New("the file is empty: it needs <subscription><url>…</url></subscription>")
 		case err == io.EOF:
-			return settings, nil
+			return elements, nil
 		case err != nil:
 			return nil, explainXML(err)
 		}
@@ -64,9 +84,9 @@ func readSettings(file []byte) ([]setting, error) {
 			case len(open) == 0:
 				err = checkTopElement(t, started)
 			case len(open) == 1:
-				settings = append(settings, setting{name: t.Name.Local, attrs: t.Attr, line: line})
+				elements = append(elements, rawElement{name: t.Name.Local, attrs: t.Attr, line: line})
 			default:
-				line = settings[len(settings)-1].line
+				line = elements[len(elements)-1].line
 				err = fmt.Errorf("<%s> is not closed, or holds a < that should be &lt;", open[1])
 			}
 			open, started = append(open, t.Name.Local), true
@@ -80,14 +100,14 @@ func readSettings(file []byte) ([]setting, error) {
 			}
 		case xml.CharData:
 			if len(open) == 2 {
-				settings[len(settings)-1].text += string(t)
+				elements[len(elements)-1].text += string(t)
 			} else if text := bytes.TrimSpace(t); len(text) > 0 {
 				line += bytes.Count(t[:bytes.Index(t, text)], []byte("\n"))
 				err = errors.New("stray text: a value belongs in an element, as in <subscription><url>…</url></subscription>")
 			}
 		}
 		if err != nil {
-			return nil, &lineError{line, err}
+			return nil, &LineError{line, err}
 		}
 	}
 }
@@ -103,7 +123,7 @@ func checkTopElement(top xml.StartElement, second bool) error {
 	case name != "subscription":
 		return fmt.Errorf("the file starts with <%s>, not <subscription>", top.Name.Local)
 	}
-	_, err := setting{name: top.Name.Local, attrs: top.Attr}.attributes()
+	_, err := rawElement{name: top.Name.Local, attrs: top.Attr}.attributes()
 	return err
 }
 
@@ -148,9 +168,9 @@ func explainXML(err error) error {
 	case !ok:
 		return err
 	case syntax.Msg == "invalid UTF-8":
-		return &lineError{syntax.Line, errNotText}
+		return &LineError{syntax.Line, errNotText}
 	case strings.HasPrefix(syntax.Msg, "invalid XML name"): // it goes on to quote the file
-		return &lineError{syntax.Line, errors.New("not well-formed XML: a tag is malformed; use straight quotes, and in a value write < as &lt;")}
+		return &LineError{syntax.Line, errors.New("not well-formed XML: a tag is malformed; use straight quotes, and in a value write < as &lt;")}
 	}
-	return &lineError{syntax.Line, errors.New("not well-formed XML: " + syntax.Msg)}
+	return &LineError{syntax.Line, errors.New("not well-formed XML: " + syntax.Msg)}
 }

@@ -1,4 +1,4 @@
-package rssd
+package search
 
 import (
 	"bytes"
@@ -78,7 +78,8 @@ func simpleFolding(r rune) rune {
 }
 
 func lookUpFolding(r rune) rune {
-	if r = asTyped(r); r < 0 {
+	r = asTyped(r)
+	if r < 0 {
 		return notSimple
 	}
 	char := string(r)
@@ -107,7 +108,8 @@ func lowerASCII(out, text []byte) (n int) {
 		binary.LittleEndian.PutUint64(out[n:], word|upper>>2)
 	}
 	for ; n < len(text) && text[n] < utf8.RuneSelf; n++ {
-		if out[n] = text[n]; 'A' <= out[n] && out[n] <= 'Z' {
+		out[n] = text[n]
+		if 'A' <= out[n] && out[n] <= 'Z' {
 			out[n] += 'a' - 'A'
 		}
 	}

@@ -1,4 +1,6 @@
-package rssd
+// Package discover says where to look for a feed: at the URLs that a typed
+// address may mean, and at those that a web page names. It does no I/O.
+package discover
 
 import (
 	"bytes"
@@ -8,10 +10,31 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/rssd-dev/rssd/internal/feedsd"
+	"github.com/rssd-dev/rssd/internal/fetch"
 )
 
-// maxFeedLinks bounds the requests that one page can cause.
-const maxFeedLinks = 10
+var (
+	feedScheme = regexp.MustCompile(`(?i)^(feed:)?(//)?`)
+	hasScheme  = regexp.MustCompile(`(?i)^[a-z][a-z0-9+.-]*://`)
+)
+
+// Spellings returns the URLs that a typed address may mean, the best first.
+func Spellings(address string) []string {
+	address = feedScheme.ReplaceAllString(strings.TrimSpace(address), "")
+	switch secure := "https://" + address; {
+	case hasScheme.MatchString(address):
+		return []string{address}
+	case feedsd.WithoutUser(secure) != secure:
+		return []string{secure}
+	default:
+		return []string{secure, "http://" + address}
+	}
+}
+
+// maxLinks bounds the requests that one page can cause.
+const maxLinks = 10
 
 var (
 	// Not application/json: that is how WordPress announces its API.
@@ -19,10 +42,10 @@ var (
 	feedPath = regexp.MustCompile(`(?i)(/(feed|rss|atom)(\.xml|\.json)?|/index\.xml|\.rss|\.atom)/?$`)
 )
 
-// feedLinks returns the feeds that a page at address names: those that it
+// Links returns the feeds that a page at address names: those that it
 // announces in link elements, and then its plain links to what look like feeds
 // of the same site.
-func feedLinks(page []byte, address string) []string {
+func Links(page []byte, address string) []string {
 	home, err := url.Parse(address)
 	if err != nil {
 		return nil
@@ -40,7 +63,7 @@ func feedLinks(page []byte, address string) []string {
 			continue
 		}
 		target.User, target.Fragment = nil, ""
-		if _, err := parseFeedURL(target.String()); err != nil {
+		if _, err := feedsd.ParseURL(target.String()); err != nil {
 			continue
 		}
 		switch {
@@ -70,8 +93,19 @@ func sameSite(a, b *url.URL) bool {
 }
 
 func appendLink(links []string, link string) []string {
-	if len(links) == maxFeedLinks || slices.Contains(links, link) {
+	if len(links) == maxLinks || slices.Contains(links, link) {
 		return links
 	}
 	return append(links, link)
+}
+
+// WithUserOf gives link the user and password of home, if they would be sent to it.
+func WithUserOf(home, link string) string {
+	from, _ := url.Parse(home)
+	to, _ := url.Parse(link)
+	if from.User == nil || from.Scheme != to.Scheme || fetch.Host(home) != fetch.Host(link) {
+		return link
+	}
+	to.User = from.User
+	return to.String()
 }

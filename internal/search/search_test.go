@@ -1,4 +1,4 @@
-package rssd
+package search
 
 import (
 	"strings"
@@ -25,10 +25,6 @@ func searchedEntry(title string, runs ...string) *entry.Entry {
 	return &entry.Entry{ID: "sha256:00", Revision: 1, Item: entry.Item{Title: title, Authors: []string{"Editors"}, Body: entry.Body{paragraph}}}
 }
 
-func searchRejects(s search, doc []byte) bool {
-	return s.rejects(&scratch{doc: doc})
-}
-
 func TestSearch(t *testing.T) {
 	e := searchedEntry("Straße und ÄPFEL", "The quick ", "brown", " fox is un", "believ", "able. R&D on Vec<T> isn’t cafe\u0301 talk: Привет, 日本語, well-known.")
 	for query, want := range map[string]bool{
@@ -38,8 +34,8 @@ func TestSearch(t *testing.T) {
 		"unbelievable": true, "r&d": true, "vec<t>": true, "isn't": true, "café": true, "пРИВЕТ": true, "本語": true,
 		"paragraph": false, "amp": false, "hidden": false, "editors": false, "sha256": false, ".*": false,
 	} {
-		s := parseSearch(query)
-		if got := !searchRejects(s, e.XML()) && s.matches(e); got != want {
+		s := Parse(query)
+		if got := !s.Reject(e.XML()) && s.Match(e); got != want {
 			t.Errorf("%s: got %t, want %t", query, got, want)
 		}
 	}
@@ -50,7 +46,7 @@ func TestSearchFindsWhatIsSeen(t *testing.T) {
 		"hauptstraße": "Haupt\u00ADstra\u00ADße", "covid-19": "COVID\u201119", "tcp/ip": "TCP/\u200BIP",
 		"istanbul": "İstanbul", "ışık": "IŞIK", "l'fin": "l’ﬁn",
 	} {
-		if e, s := searchedEntry("", text), parseSearch(query); searchRejects(s, e.XML()) || !s.matches(e) {
+		if e, s := searchedEntry("", text), Parse(query); s.Reject(e.XML()) || !s.Match(e) {
 			t.Errorf("%s does not find %+q", query, text)
 		}
 	}
@@ -60,13 +56,13 @@ func TestSearchRejectsOnBytes(t *testing.T) {
 	doc := string(searchedEntry("Title", "A fox.").XML())
 	for text, want := range map[string]bool{"cat": true, `<link href="wolf">w</link>o lf`: true, "<strong>W</strong><sub>o</sub>l<sup>f</sup>": false,
 		"w&#111;lf": false, "w<![CDATA[ol]]>f": false, "w<!-- > -->olf": false} {
-		if got := searchRejects(parseSearch("wolf"), []byte(strings.Replace(doc, "fox", text, 1))); got != want {
+		if got := Parse("wolf").Reject([]byte(strings.Replace(doc, "fox", text, 1))); got != want {
 			t.Errorf("%s: rejected is %t, want %t", text, got, want)
 		}
 	}
 }
 
-func TestMatches(t *testing.T) {
+func TestSpans(t *testing.T) {
 	for _, c := range []struct{ query, text, want string }{
 		{"fox -a", "A Fox, a fox", "A [Fox], a [fox]"},
 		{"strasse ist", "Die Straße ist", "Die [Straße] [ist]"},
@@ -76,7 +72,7 @@ func TestMatches(t *testing.T) {
 		{"", "text", "text"},
 	} {
 		got, end := "", 0
-		for _, span := range (Query{Text: c.query}).Matches(c.text) {
+		for _, span := range Parse(c.query).Spans(c.text) {
 			got, end = got+c.text[end:span[0]]+"["+c.text[span[0]:span[1]]+"]", span[1]
 		}
 		if got += c.text[end:]; got != c.want {
@@ -93,7 +89,7 @@ func TestSnippet(t *testing.T) {
 		{filler, strings.Repeat("some words ", 14) + "some…"},
 		{"", ""},
 	} {
-		if got := (Query{Text: "fox"}).Snippet(searchedEntry("Fox", c.body)); got != c.want {
+		if got := Parse("fox").Snippet(c.body); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}
@@ -115,17 +111,17 @@ func FuzzSearch(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if s := parseSearch(query); s.matches(&e) && searchRejects(s, doc) {
+		if s := Parse(query); s.Match(&e) && s.Reject(doc) {
 			t.Errorf("%q matches %s, but rejects its bytes", query, doc)
 		}
-		q, text, end := Query{Text: query}, e.Body.PlainText(), 0
-		for _, span := range q.Matches(text) {
+		s, text, end := Parse(query), e.Body.PlainText(), 0
+		for _, span := range s.Spans(text) {
 			if span[0] < end || !utf8.ValidString(text[span[0]:span[1]]) {
 				t.Errorf("%q in %q: bad span %v", query, text, span)
 			}
 			end = span[1]
 		}
-		if snippet := q.Snippet(&e); !utf8.ValidString(snippet) {
+		if snippet := s.Snippet(text); !utf8.ValidString(snippet) {
 			t.Errorf("%q in %q: bad snippet %q", query, text, snippet)
 		}
 	})
@@ -158,10 +154,10 @@ func BenchmarkSearchRejects(b *testing.B) {
 		"Japanese": "素早い茶色の狐が、怠け者の犬を飛び越えるのだそうです。",
 	} {
 		b.Run(name, func(b *testing.B) {
-			buf := scratch{doc: searchedEntry("Title", strings.Repeat(sentence, 6000/len(sentence))).XML()}
-			b.SetBytes(int64(len(buf.doc)))
-			for s := parseSearch("zeppelin"); b.Loop(); {
-				s.rejects(&buf)
+			doc := searchedEntry("Title", strings.Repeat(sentence, 6000/len(sentence))).XML()
+			b.SetBytes(int64(len(doc)))
+			for s := Parse("zeppelin"); b.Loop(); {
+				s.Reject(doc)
 			}
 		})
 	}

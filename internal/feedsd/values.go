@@ -1,0 +1,140 @@
+package feedsd
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+// The codecs of the plain values.
+var (
+	URL      = plain(readURL, verbatim[string])  // an address that can be polled, or nothing
+	Name     = plain(readName, verbatim[string]) // of a feed's folder
+	Line     = plain(readLine, verbatim[string]) // text, with one space between words
+	Bool     = plain(readBool, strconv.FormatBool)
+	Count    = plain(readCount, strconv.Itoa) // a number from 1 up
+	Interval = plain(readInterval, formatInterval)
+)
+
+// OneOf is the codec of a choice among words in lower case.
+func OneOf[T ~string](words ...T) Codec[T] {
+	return plain(func(el Element) (T, error) {
+		word := T(strings.ToLower(el.Text))
+		if !slices.Contains(words, word) {
+			return "", el.mustBe(enumerate(words, "or"))
+		}
+		return word, nil
+	}, verbatim)
+}
+
+// plain returns the codec of an element that has no attributes.
+func plain[T any](read func(Element) (T, error), format func(T) string) Codec[T] {
+	return Codec[T]{Read: read, Write: func(value T) Element { return Element{Text: format(value)} }}
+}
+
+func verbatim[T ~string](value T) string { return string(value) }
+
+func (el Element) mustBe(what string) error {
+	return fmt.Errorf("<%s> must be %s, not %q", el.Name, what, el.Text)
+}
+
+func readURL(el Element) (string, error) {
+	if el.Text == "" {
+		return "", nil
+	}
+	_, err := ParseURL(el.Text)
+	return el.Text, err
+}
+
+func readName(el Element) (string, error) {
+	if el.Text == "" {
+		return "", nil
+	}
+	return storefs.FeedName(el.Text), nil
+}
+
+func readLine(el Element) (string, error) { return strings.Join(strings.Fields(el.Text), " "), nil }
+
+func readBool(el Element) (bool, error) {
+	switch strings.ToLower(el.Text) {
+	case "true", "yes", "on", "1":
+		return true, nil
+	case "false", "no", "off", "0":
+		return false, nil
+	}
+	return false, el.mustBe("true or false")
+}
+
+func readCount(el Element) (int, error) {
+	n, err := strconv.Atoi(el.Text)
+	if err != nil || n < 1 {
+		return 0, el.mustBe("a whole number from 1 up, in digits alone")
+	}
+	return n, nil
+}
+
+func readInterval(el Element) (time.Duration, error) { return ParseInterval(el.Text) }
+
+var intervalPart = regexp.MustCompile(`^(\d+(?:\.\d+)?)\s*([a-z]+)\s*`)
+
+// ParseInterval reads a length of time, such as "1h30m", "2 weeks" or bare seconds.
+func ParseInterval(text string) (time.Duration, error) {
+	const century = 100 * 365 * 24 * time.Hour
+
+	rest := strings.ToLower(strings.TrimSpace(text))
+	if strings.Trim(rest, "0123456789") == "" {
+		rest += "s"
+	}
+	var total float64
+	for rest != "" {
+		part := intervalPart.FindStringSubmatch(rest)
+		if part == nil || intervalUnit(part[2]) == 0 {
+			return 0, fmt.Errorf("%q is not an interval such as 90s, 30m, 1h30m or 1d", text)
+		}
+		count, _ := strconv.ParseFloat(part[1], 64) // too many digits give infinity
+		total += count * float64(intervalUnit(part[2]).Milliseconds())
+		rest = rest[len(part[0]):]
+	}
+	if total < 1 || total > float64(century.Milliseconds()) {
+		return 0, fmt.Errorf("the interval %q must be above zero and under 100 years", text)
+	}
+	return time.Duration(math.Round(total)) * time.Millisecond, nil
+}
+
+func intervalUnit(word string) time.Duration {
+	switch word {
+	case "ms":
+		return time.Millisecond
+	case "s", "sec", "secs", "second", "seconds":
+		return time.Second
+	case "m", "min", "mins", "minute", "minutes":
+		return time.Minute
+	case "h", "hr", "hrs", "hour", "hours":
+		return time.Hour
+	case "d", "day", "days":
+		return 24 * time.Hour
+	case "w", "week", "weeks":
+		return 7 * 24 * time.Hour
+	}
+	return 0
+}
+
+// formatInterval writes d as a person would: "1h30m" for "1h30m0s".
+func formatInterval(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d%day == 0:
+		return strconv.Itoa(int(d/day)) + "d"
+	case d%time.Hour == 0:
+		return strings.TrimSuffix(d.String(), "0m0s")
+	case d%time.Minute == 0:
+		return strings.TrimSuffix(d.String(), "0s")
+	}
+	return d.String()
+}
