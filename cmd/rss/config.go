@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -21,7 +20,7 @@ $RSS_CONFIG, rss.toml in the root, ~/.config/rssd/rss.toml.`,
 		Examples: []string{"rss config", "rss config --json | jq .width.value"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			asJSON := jsonFlag(flags)
-			settingFlags(flags, settings.Names()...)
+			settings.AddFlags(flags, settings.Names()...)
 			return inSession(flags, func(s *session, _ []string) error { return s.printConfig(*asJSON) })
 		},
 	}
@@ -34,7 +33,7 @@ func (s *session) printConfig(asJSON bool) error {
 	}
 	all := map[string]setting{}
 	for _, name := range settings.Names() {
-		value, _ := s.config.Get(name)
+		value, _ := s.config.Settings.Get(name)
 		all[name] = setting{value, s.config.Sources[name]}
 	}
 	if asJSON {
@@ -45,40 +44,4 @@ func (s *session) printConfig(asJSON bool) error {
 		table.Add([]string{name, cli.SafeLine(fmt.Sprint(all[name].Value)), s.look.Paint(view.Faint, cli.SafeLine(all[name].Source))})
 	}
 	return table.Flush()
-}
-
-func flagName(setting string) string { return strings.ReplaceAll(setting, "_", "-") }
-
-// settingFlags declares the flags of the settings that a command heeds.
-func settingFlags(flags *pflag.FlagSet, names ...string) {
-	for _, name := range names {
-		switch name {
-		case "width":
-			flags.StringP(name, "w", "", "wrap text at `N` columns, 0 for never (default 80)")
-		case "browser":
-			flags.String(name, "", "the `program` that opens links (default $BROWSER, else the system's)")
-		case "sort":
-			flags.String(name, "", "which come first: `newest|oldest`")
-		case "date_format":
-			flags.String(flagName(name), "", "relative, iso, or a `pattern` such as '%d %b %Y'")
-		case "number":
-			flags.StringP(name, "n", "", "the newest `N` entries, 0 for all (default 50)")
-		}
-	}
-}
-
-func loadConfig(root string, flags *pflag.FlagSet) (*settings.Config, error) {
-	config, err := settings.Load(root)
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range settings.Names() {
-		if flag := flags.Lookup(flagName(name)); flag != nil && flag.Changed {
-			if err := config.Set(flag.Name, flag.Value.String()); err != nil {
-				return nil, cli.Usagef("--%w", err)
-			}
-			config.Sources[name] = "flag"
-		}
-	}
-	return config, nil
 }

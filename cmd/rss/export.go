@@ -43,7 +43,7 @@ func (s *session) export(sel *selection, title string) error {
 	if err != nil {
 		return err
 	}
-	source, _ := s.reader.Feed(sel.Feed) // zero for a selection from all feeds
+	source, _ := s.reader.Feed(sel.query.Feed) // zero for a selection from all feeds
 	empty, err := xml.MarshalIndent(atomFeed{
 		ID:        "urn:rssd:export:" + url.PathEscape(sel.name()),
 		Title:     cmp.Or(title, source.Title, "rssd: "+sel.name()),
@@ -77,7 +77,7 @@ func (s *session) export(sel *selection, title string) error {
 // the entries. It leaves damaged files for the listing to report.
 func (s *session) lastStored(sel *selection) (time.Time, error) {
 	last := time.Unix(0, 0).UTC()
-	for stub, err := range s.reader.List(sel.Query) {
+	for stub, err := range s.reader.List(sel.query) {
 		if _, damaged := errors.AsType[*rssd.FileError](err); damaged {
 			continue
 		} else if err != nil {
@@ -92,9 +92,9 @@ func (s *session) lastStored(sel *selection) (time.Time, error) {
 
 // name describes a selection in a way that stays the same from day to day.
 func (sel *selection) name() string {
-	name := cmp.Or(sel.Feed, "all feeds")
-	if sel.Tag != "" {
-		name += ", tagged " + sel.Tag
+	name := cmp.Or(sel.query.Feed, "all feeds")
+	if sel.query.Tag != "" {
+		name += ", tagged " + sel.query.Tag
 	}
 	if sel.unread {
 		name += ", unread"
@@ -102,7 +102,7 @@ func (sel *selection) name() string {
 	if sel.starred {
 		name += ", starred"
 	}
-	if sel.Edited {
+	if sel.query.Edited {
 		name += ", edited"
 	}
 	return name

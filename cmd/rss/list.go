@@ -17,6 +17,7 @@ import (
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -37,7 +38,7 @@ feed, marks and title.`,
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			sel, asJSON := selectionFlags(flags), jsonFlag(flags)
-			settingFlags(flags, "date_format")
+			settings.AddFlags(flags, "date_format")
 			return inSession(flags, func(s *session, args []string) error {
 				if err := sel.complete(s, args); err != nil {
 					return err
@@ -65,9 +66,10 @@ case, and none that follows a minus sign. The status is 1 if no entry does.`,
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			sel, asJSON := selectionFlags(flags), jsonFlag(flags)
-			settingFlags(flags, "date_format")
+			settings.AddFlags(flags, "date_format")
 			return inSession(flags, func(s *session, args []string) error {
-				if sel.Text = args[0]; strings.Trim(sel.Text, "\" \t\n") == "" {
+				sel.query.Text = args[0]
+				if strings.Trim(sel.query.Text, "\" \t\n") == "" {
 					return cli.Usagef("the query is empty")
 				}
 				if err := sel.complete(s, args[1:]); errors.Is(err, rssd.ErrNotFound) {
@@ -87,13 +89,13 @@ case, and none that follows a minus sign. The status is 1 if no entry does.`,
 
 // list prints the selected entries, and returns how many there were.
 func (s *session) list(sel *selection, asJSON bool) (int, error) {
-	sel.Brief = true
+	sel.query.Brief = true
 	if asJSON {
 		array := jsonArray{s: s}
 		count, err := sel.each(s, func(e *entry.Entry) error {
-			r := newRow(e, sel.marks.Of(e))
-			if sel.Text != "" {
-				r.Snippet = new(sel.Snippet(e))
+			r := newEntryRow(e, sel.marks.Of(e))
+			if sel.query.Text != "" {
+				r.Snippet = new(sel.query.Snippet(e))
 			}
 			return array.add(r)
 		})
@@ -112,14 +114,14 @@ func (s *session) list(sel *selection, asJSON bool) (int, error) {
 	})
 	if err == nil && count == 0 {
 		sel.explainEmpty(s)
-	} else if count == sel.Limit && s.columns > 0 && s.config.Sources["number"] != "flag" {
+	} else if count == sel.query.Limit && s.columns > 0 && s.config.Sources["number"] != "flag" {
 		s.notef("these are the newest %d; -n 0 lists all", count)
 	}
 	return count, cmp.Or(err, table.Flush())
 }
 
 func (sel *selection) dateOf(e *entry.Entry) time.Time {
-	if sel.Edited {
+	if sel.query.Edited {
 		return e.Stored()
 	}
 	return e.Published
@@ -134,14 +136,14 @@ func (s *session) cells(sel *selection, e *entry.Entry) []string {
 	if s.columns >= roomForDates {
 		date = s.look.Date(sel.dateOf(e))
 	}
-	if sel.Feed == "" && s.columns >= roomForAll {
+	if sel.query.Feed == "" && s.columns >= roomForAll {
 		feed = ansi.Truncate(cli.SafeLine(e.Feed), min(widestFeed, s.columns/5), "…")
 	}
 	return []string{
 		s.look.Paint(view.Yellow, view.ShortID(e)),
 		s.look.Paint(view.Faint, date),
 		s.look.Paint(view.Cyan, feed),
-		s.look.Signs(sel.marks.Of(e), e.Revision) + " " + s.look.Highlight(label, sel.Matches(label), view.Plain, matchStyle),
+		s.look.Signs(sel.marks.Of(e), e.Revision) + " " + s.look.Highlight(label, sel.query.Matches(label), view.Plain, matchStyle),
 	}
 }
 
@@ -149,20 +151,20 @@ const matchStyle = view.Bold + ";" + view.Red
 
 func (s *session) snippetLines(sel *selection, e *entry.Entry) []string {
 	const indent = "          " // as wide as the column of ids
-	if sel.Text == "" || len(e.Body) == 0 {
+	if sel.query.Text == "" || len(e.Body) == 0 {
 		return nil
 	}
-	snippet := cli.SafeLine(sel.Snippet(e))
-	if spans := sel.Matches(snippet); len(spans) > 0 && spans[0][0] > 0 && ansi.StringWidth(indent+snippet[:spans[0][1]]) >= s.columns {
+	snippet := cli.SafeLine(sel.query.Snippet(e))
+	if spans := sel.query.Matches(snippet); len(spans) > 0 && spans[0][0] > 0 && ansi.StringWidth(indent+snippet[:spans[0][1]]) >= s.columns {
 		snippet = "…" + snippet[spans[0][0]:] // or the match would be cut off
 	}
-	return []string{ansi.Truncate(indent+s.look.Highlight(snippet, sel.Matches(snippet), view.Faint, matchStyle), s.columns, "…")}
+	return []string{ansi.Truncate(indent+s.look.Highlight(snippet, sel.query.Matches(snippet), view.Faint, matchStyle), s.columns, "…")}
 }
 
 func (s *session) plainCells(sel *selection, e *entry.Entry) []string {
 	cells := []string{view.ShortID(e), s.look.Date(sel.dateOf(e)), cli.SafeLine(e.Feed), markWords(e, sel.marks.Of(e)), view.Label(e)}
-	if sel.Text != "" {
-		cells = append(cells, cli.SafeLine(sel.Snippet(e)))
+	if sel.query.Text != "" {
+		cells = append(cells, cli.SafeLine(sel.query.Snippet(e)))
 	}
 	return cells
 }
@@ -200,7 +202,7 @@ func feedsCommand() cli.Command {
 				case *asJSON:
 					return s.printJSON(feedRows(feeds))
 				case len(feeds) == 0:
-					(&selection{Query: rssd.Query{Tag: tag}}).explainEmpty(s)
+					(&selection{query: rssd.Query{Tag: tag}}).explainEmpty(s)
 					return nil
 				}
 				return s.printFeeds(feeds)
@@ -213,7 +215,7 @@ func feedsCommand() cli.Command {
 // status.xml: a user can delete entries.
 type countedFeed struct {
 	rssd.FeedInfo
-	entries, unread int
+	count marks.Count
 }
 
 func (s *session) countedFeeds(tag string) ([]countedFeed, error) {
@@ -229,14 +231,14 @@ func (s *session) countedFeeds(tag string) ([]countedFeed, error) {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, info := range infos {
 		group.Go(func() error {
-			feeds[i], faults[i] = count(s.reader, info, set)
+			feeds[i], faults[i] = countFeed(s.reader, info, set)
 			return nil
 		})
 	}
 	group.Wait()
 	for i, f := range feeds {
-		s.passOver(f.Err)
-		s.passOver(faults[i])
+		s.skipDamaged(f.Err)
+		s.skipDamaged(faults[i])
 	}
 	return feeds, nil
 }
@@ -245,15 +247,13 @@ func hasTag(tags []string, tag string) bool {
 	return slices.ContainsFunc(tags, func(t string) bool { return strings.EqualFold(t, tag) })
 }
 
-func count(r *rssd.Reader, info rssd.FeedInfo, set marks.Set) (countedFeed, error) {
+func countFeed(r *rssd.Reader, info rssd.FeedInfo, set marks.Set) (countedFeed, error) {
 	f := countedFeed{FeedInfo: info}
 	for stub, err := range r.List(rssd.Query{Feed: f.Name}) {
 		if err != nil {
 			return f, err
 		}
-		if f.entries++; !set.OfStub(r, stub).Has(marks.Read) {
-			f.unread++
-		}
+		f.count = f.count.With(set.OfStub(r, stub))
 	}
 	return f, nil
 }
@@ -276,7 +276,7 @@ func (s *session) printFeeds(feeds []countedFeed) error {
 	for _, f := range feeds {
 		condition, style := view.Condition(&f.FeedInfo)
 		cells := []string{
-			s.look.Paint(view.Cyan, cli.SafeLine(f.Name)), strconv.Itoa(f.unread), strconv.Itoa(f.entries),
+			s.look.Paint(view.Cyan, cli.SafeLine(f.Name)), strconv.Itoa(f.count.Unread), strconv.Itoa(f.count.Entries),
 			s.look.Paint(style, condition), cli.SafeLine(f.Title), s.look.Paint(view.Faint, cli.SafeLine(strings.Join(f.Tags, ","))),
 		}[:columns]
 		var notes []string
@@ -307,7 +307,7 @@ func feedRows(feeds []countedFeed) []feedRow {
 	for i, f := range feeds {
 		rows[i] = feedRow{
 			Name: f.Name, Title: f.Title, URL: f.URL, Tags: append([]string{}, f.Tags...),
-			State: f.State, Health: f.Status.Health, Entries: f.entries, Unread: f.unread,
+			State: f.State, Health: f.Status.Health, Entries: f.count.Entries, Unread: f.count.Unread,
 		}
 		if failure := f.Status.LastError; failure != nil {
 			rows[i].Error = &failure.Message

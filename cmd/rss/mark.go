@@ -64,19 +64,19 @@ func (s *session) mark(verb string, args []string, all bool) error {
 
 // changesOfRefs fails if any ref is bad, so that nothing is half done.
 func (s *session) changesOfRefs(refs []string, mark marks.Mark, on bool) (changes []marks.Change, _ error) {
-	for _, ref := range s.shortcuts(refs) {
-		e, err := s.resolve(ref)
+	for _, ref := range s.idsToPaths(refs) {
+		t, err := s.resolve(ref)
 		if err != nil {
 			return nil, err
 		}
-		changes = append(changes, marks.ChangeOf(&e.Entry, mark, on))
+		changes = append(changes, marks.ChangeOf(t.entry, mark, on))
 	}
 	return changes, nil
 }
 
-// shortcuts turns ids into paths where one listing of the tree can tell. Else
+// idsToPaths turns ids into paths where one listing of the tree can tell. Else
 // each of the hundreds that xargs may pass would cost a listing of its own.
-func (s *session) shortcuts(refs []string) []string {
+func (s *session) idsToPaths(refs []string) []string {
 	if len(refs) == 1 {
 		return refs
 	}
@@ -117,10 +117,10 @@ func (s *session) changesOfFeed(args []string, mark marks.Mark, on bool) (change
 	for stub, err := range s.reader.List(rssd.Query{Feed: feed}) {
 		if err == nil {
 			stubs = append(stubs, stub)
-		} else if err := s.passOver(err); err != nil {
+		} else if err := s.skipDamaged(err); err != nil {
 			return nil, err
 		}
 	}
 	changes, damage := set.ChangesOf(s.reader, stubs, mark, on)
-	return changes, s.passOver(damage)
+	return changes, s.skipDamaged(damage)
 }

@@ -109,7 +109,8 @@ func newPager(terminal io.Writer) *pager {
 			p.command = strings.TrimSpace(command)
 		}
 	}
-	if _, p.rows, _ = term.GetSize(int(os.Stdout.Fd())); p.rows == 0 || os.Getenv("TERM") == "dumb" {
+	_, p.rows, _ = term.GetSize(int(os.Stdout.Fd()))
+	if p.rows == 0 || os.Getenv("TERM") == "dumb" {
 		p.out = terminal
 	}
 	return p
@@ -119,7 +120,8 @@ func (p *pager) Write(text []byte) (int, error) {
 	if p.out != nil {
 		return p.out.Write(text)
 	}
-	if p.held.Write(text); bytes.Count(p.held.Bytes(), []byte("\n")) < p.rows {
+	p.held.Write(text)
+	if bytes.Count(p.held.Bytes(), []byte("\n")) < p.rows {
 		return len(text), nil
 	}
 	p.out = cmp.Or(p.start(), p.terminal)
@@ -137,7 +139,10 @@ func (p *pager) start() io.Writer {
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.Env = append(os.Environ(), "LESS="+cmp.Or(os.Getenv("LESS"), "FX")+" -R") // -R lets colour through
 	in, err := cmd.StdinPipe()
-	if err != nil || cmd.Start() != nil {
+	if err != nil {
+		return nil
+	}
+	if err := cmd.Start(); err != nil {
 		return nil
 	}
 	p.wait = sync.OnceFunc(func() {
@@ -157,7 +162,8 @@ func (p *pager) start() io.Writer {
 
 // Close writes what was held, or waits for the user to leave the pager.
 func (p *pager) Close() error {
-	if p.wait(); p.out != nil {
+	p.wait()
+	if p.out != nil {
 		return nil
 	}
 	_, err := p.held.WriteTo(p.terminal)

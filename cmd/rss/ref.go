@@ -21,35 +21,35 @@ const refHelp = `
 A <ref> is the path of an entry's file, feed:N (1 is the newest), a feed (its
 newest), or the first digits of an id.`
 
-// A located entry comes with the tree that it is in: a path may lead to
-// another than the session's.
-type located struct {
-	entry.Entry
+// A target is the entry that a ref names, and the tree that it is in: a path
+// may lead to another tree than the session's.
+type target struct {
+	entry  *entry.Entry
 	root   string
 	reader *rssd.Reader
 }
 
 // onEntry is [inSession] for a command whose first argument is a ref.
-func onEntry(flags *pflag.FlagSet, work func(s *session, e *located, args []string) error) cli.Action {
+func onEntry(flags *pflag.FlagSet, work func(s *session, t *target, args []string) error) cli.Action {
 	return inSession(flags, func(s *session, args []string) error {
-		e, err := s.resolve(args[0])
+		t, err := s.resolve(args[0])
 		if err != nil {
 			return err
 		}
-		return work(s, e, args[1:])
+		return work(s, t, args[1:])
 	})
 }
 
-func (s *session) resolve(ref string) (*located, error) {
-	e := &located{root: s.root, reader: s.reader}
+func (s *session) resolve(ref string) (*target, error) {
+	t := &target{root: s.root, reader: s.reader}
 	if root, inRoot, ok := splitEntryPath(ref); ok {
-		e.root, e.reader, ref = root, newReader(root), inRoot
+		t.root, t.reader, ref = root, newReader(root), inRoot
 	} else if strings.Contains(ref, storefs.StoreDir+"/") {
 		ref = path.Clean(ref)
 	}
 
-	var err error
-	e.Entry, err = e.reader.Resolve(ref)
+	found, err := t.reader.Resolve(ref)
+	t.entry = &found
 	if ambiguous, ok := errors.AsType[*rssd.AmbiguousError](err); ok {
 		return nil, s.listCandidates(ambiguous)
 	}
@@ -58,7 +58,7 @@ func (s *session) resolve(ref string) (*located, error) {
 			return nil, s.unknownFeed(err, feed)
 		}
 	}
-	return e, err
+	return t, err
 }
 
 // splitEntryPath cuts the path of an entry, as a shell gives it, into its root
@@ -75,7 +75,7 @@ func splitEntryPath(file string) (root, inRoot string, ok bool) {
 	}
 	for _, dir := range []string{dir, realDir} {
 		inRoot = name.Path(filepath.Base(filepath.Dir(dir)))
-		if root, ok = strings.CutSuffix(filepath.Join(dir, name.String()), "/"+inRoot); ok {
+		if root, ok := strings.CutSuffix(filepath.Join(dir, name.String()), "/"+inRoot); ok {
 			return root + "/", inRoot, true
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -24,10 +25,10 @@ func revisionsCommand() cli.Command {
 		Examples: []string{"rss revisions 9f2c1a3b"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			asJSON := jsonFlag(flags)
-			settingFlags(flags, "date_format")
-			return onEntry(flags, func(s *session, e *located, _ []string) error {
-				revisions, err := e.reader.Revisions(&e.Entry)
-				if err := s.passOver(err); err != nil {
+			settings.AddFlags(flags, "date_format")
+			return onEntry(flags, func(s *session, t *target, _ []string) error {
+				revisions, err := t.reader.Revisions(t.entry)
+				if err := s.skipDamaged(err); err != nil {
 					return err
 				}
 				return s.printRevisions(revisions, *asJSON)
@@ -79,17 +80,17 @@ a paragraph a line.`,
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			span := flags.String("rev", "", "compare the revisions `A:B`; one number is the edit that made it")
 			words := flags.Bool("words", false, "mark the changed words in a pipe too")
-			settingFlags(flags, "width", "date_format")
-			return onEntry(flags, func(s *session, e *located, _ []string) error {
-				from, to, ok := parseSpan(*span, e.Revision)
+			settings.AddFlags(flags, "width", "date_format")
+			return onEntry(flags, func(s *session, t *target, _ []string) error {
+				from, to, ok := parseSpan(*span, t.entry.Revision)
 				if !ok {
 					return cli.Usagef("--rev %q: want two revisions such as 1:3, or one", *span)
 				}
-				if *span == "" && e.Revision == 1 {
-					s.notef("%q is the first revision, so it shows no edit; %s lists the edited entries", view.Label(&e.Entry), s.hint("rss ls --edited"))
+				if *span == "" && t.entry.Revision == 1 {
+					s.notef("%q is the first revision, so it shows no edit; %s lists the edited entries", view.Label(t.entry), s.hint("rss ls --edited"))
 					return nil
 				}
-				return s.printDiff(e, from, to, *words || s.columns > 0)
+				return s.printDiff(t, from, to, *words || s.columns > 0)
 			})
 		},
 	}
@@ -116,12 +117,12 @@ func parseSpan(text string, current int) (from, to int, ok bool) {
 	return from, to, ok
 }
 
-func (s *session) printDiff(e *located, from, to int, words bool) error {
-	before, err := e.revision(from)
+func (s *session) printDiff(t *target, from, to int, words bool) error {
+	before, err := t.revision(from)
 	if err != nil {
 		return err
 	}
-	after, err := e.revision(to)
+	after, err := t.revision(to)
 	if err != nil {
 		return err
 	}
@@ -135,13 +136,13 @@ func (s *session) printDiff(e *located, from, to int, words bool) error {
 	return s.print(patch)
 }
 
-// revision loads another revision of e.
-func (e *located) revision(number int) (entry.Entry, error) {
-	stub, _ := rssd.StubOf(&e.Entry)
+// revision loads another revision of the entry.
+func (t *target) revision(number int) (entry.Entry, error) {
+	stub, _ := rssd.StubOf(t.entry)
 	stub.Revision = number
-	other, err := e.reader.Load(stub)
+	other, err := t.reader.Load(stub)
 	if number < 1 || errors.Is(err, fs.ErrNotExist) {
-		return other, fmt.Errorf("there is no revision %d of %q; 'rss revisions %s' lists them", number, view.Label(&e.Entry), view.ShortID(&e.Entry))
+		return other, fmt.Errorf("there is no revision %d of %q; 'rss revisions %s' lists them", number, view.Label(t.entry), view.ShortID(t.entry))
 	}
 	return other, err
 }

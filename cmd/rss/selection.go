@@ -20,7 +20,7 @@ import (
 
 // A selection is the entries that ls, search and export are asked for.
 type selection struct {
-	rssd.Query
+	query           rssd.Query
 	since           string
 	unread, starred bool
 
@@ -29,13 +29,13 @@ type selection struct {
 
 func selectionFlags(flags *pflag.FlagSet) *selection {
 	var sel selection
-	settingFlags(flags, "number")
-	tagFlag(flags, &sel.Tag)
+	settings.AddFlags(flags, "number")
+	tagFlag(flags, &sel.query.Tag)
 	flags.StringVar(&sel.since, "since", "", "only entries since a `time`: 12h, 7d, 2w, today or 2026-07-13")
 	flags.BoolVarP(&sel.unread, "unread", "u", false, "only unread entries")
 	flags.BoolVarP(&sel.starred, "starred", "s", false, "only starred entries")
-	flags.BoolVarP(&sel.Edited, "edited", "e", false, "only edited entries, by the time of the last edit")
-	settingFlags(flags, "sort")
+	flags.BoolVarP(&sel.query.Edited, "edited", "e", false, "only edited entries, by the time of the last edit")
+	settings.AddFlags(flags, "sort")
 	return &sel
 }
 
@@ -54,20 +54,22 @@ func tagFlag(flags *pflag.FlagSet, tag *string) {
 // of a feed from args, if there is one.
 func (sel *selection) complete(s *session, args []string) (err error) {
 	if sel.since != "" {
-		if sel.Since, err = parseSince(sel.since, s.look.Now); err != nil {
+		sel.query.Since, err = parseSince(sel.since, s.look.Now)
+		if err != nil {
 			return cli.Usagef("--since %q: %w", sel.since, err)
 		}
 	}
-	if sel.Feed, err = s.feedArg(args); err != nil {
+	sel.query.Feed, err = s.feedArg(args)
+	if err != nil {
 		return err
 	}
-	sel.Limit = s.config.Number
+	sel.query.Limit = s.config.Settings.Number
 	if !sel.unread && !sel.starred {
 		sel.marks = s.marksIfAny()
 		return nil
 	}
 	sel.marks, err = loadMarks()
-	sel.Keep = func(stub rssd.Stub) bool {
+	sel.query.Keep = func(stub rssd.Stub) bool {
 		mark := sel.marks.OfStub(s.reader, stub)
 		return (!sel.unread || !mark.Has(marks.Read)) && (!sel.starred || mark.Has(marks.Starred))
 	}
@@ -82,7 +84,7 @@ func (sel *selection) each(s *session, do func(*entry.Entry) error) (count int, 
 			count++
 			err = do(&e)
 		}
-		if err = s.passOver(err); err != nil {
+		if err := s.skipDamaged(err); err != nil {
 			return count, err
 		}
 	}
@@ -91,9 +93,9 @@ func (sel *selection) each(s *session, do func(*entry.Entry) error) (count int, 
 
 // entries keeps the newest under a limit, whichever end comes first.
 func (sel *selection) entries(s *session) iter.Seq2[entry.Entry, error] {
-	q := sel.Query
-	if s.config.Sort == settings.Newest || q.Limit == 0 {
-		q.OldestFirst = s.config.Sort == settings.Oldest
+	q := sel.query
+	if s.config.Settings.Sort == settings.Newest || q.Limit == 0 {
+		q.OldestFirst = s.config.Settings.Sort == settings.Oldest
 		return s.reader.Entries(q)
 	}
 	return func(yield func(entry.Entry, error) bool) {
@@ -119,35 +121,36 @@ func (sel *selection) explainEmpty(s *session) {
 	var tags []string
 	stored := 0
 	for _, f := range feeds {
-		if tags = append(tags, f.Tags...); sel.Feed == "" || sel.Feed == f.Name {
+		tags = append(tags, f.Tags...)
+		if sel.query.Feed == "" || sel.query.Feed == f.Name {
 			stored += f.Status.EntryCount
 		}
 	}
 	// Only a filter that is alone can be named as the cause.
 	filters := 0
-	for _, isSet := range []bool{sel.Text != "", sel.Tag != "", sel.since != "", sel.unread, sel.starred, sel.Edited} {
+	for _, isSet := range []bool{sel.query.Text != "", sel.query.Tag != "", sel.since != "", sel.unread, sel.starred, sel.query.Edited} {
 		if isSet {
 			filters++
 		}
 	}
 	where := ""
-	if sel.Feed != "" {
-		where = " in " + sel.Feed
+	if sel.query.Feed != "" {
+		where = " in " + sel.query.Feed
 	}
 	switch {
 	case len(feeds) == 0:
 		s.notef("nothing is stored yet; subscribe with 'rssd add <url>', then poll with %s", s.hint("rssd once"))
-	case sel.Tag != "" && !hasTag(tags, sel.Tag):
-		s.notef("no feed has the tag %q%s; %s shows the tags", sel.Tag, cli.Suggest(sel.Tag, tags), s.hint("rss feeds"))
-	case stored == 0 && sel.Text == "":
+	case sel.query.Tag != "" && !hasTag(tags, sel.query.Tag):
+		s.notef("no feed has the tag %q%s; %s shows the tags", sel.query.Tag, cli.Suggest(sel.query.Tag, tags), s.hint("rss feeds"))
+	case stored == 0 && sel.query.Text == "":
 		s.notef("no entries are stored yet; %s shows whether polls fail", s.hint("rss feeds"))
-	case filters == 1 && sel.Text != "":
+	case filters == 1 && sel.query.Text != "":
 		s.notef("no entry matches; each word has to be in the title or the body")
 	case filters == 1 && sel.starred:
 		s.notef("nothing is starred%s; 'rss mark star <ref>' stars an entry", where)
 	case filters == 1 && sel.unread:
 		s.notef("nothing unread%s; leave out --unread to see the rest", where)
-	case filters == 1 && sel.Edited:
+	case filters == 1 && sel.query.Edited:
 		s.notef("no entry%s was edited since it was stored", where)
 	default:
 		s.notef("no entry fits; try with fewer flags")
@@ -187,28 +190,24 @@ func parseSince(text string, now time.Time) (time.Time, error) {
 	return time.Time{}, errors.New("want an age such as 12h, 7d or 2w, or a date such as 2026-07-13")
 }
 
-// goBack takes an age such as "1d12h" or "2 weeks" from t.
+// goBack takes an age such as "1d12h" or "2 weeks" from t. Its units are those
+// of an interval, and months and years. From a day up they follow the calendar.
 func goBack(t time.Time, age string) (_ time.Time, ok bool) {
+	const day = 24 * time.Hour
 	part := regexp.MustCompile(`(\d{1,5}) *([a-z]+) *`)
 	for _, m := range part.FindAllStringSubmatch(age, -1) {
 		n, _ := strconv.Atoi(m[1])
-		switch m[2] {
-		case "s", "second", "seconds":
-			t = t.Add(-time.Duration(n) * time.Second)
-		case "m", "min", "minute", "minutes":
-			t = t.Add(-time.Duration(n) * time.Minute)
-		case "h", "hour", "hours":
-			t = t.Add(-time.Duration(n) * time.Hour)
-		case "d", "day", "days":
-			t = t.AddDate(0, 0, -n)
-		case "w", "week", "weeks":
-			t = t.AddDate(0, 0, -7*n)
-		case "mo", "month", "months":
+		switch unit, err := rssd.ParseInterval("1" + m[2]); {
+		case m[2] == "mo" || m[2] == "month" || m[2] == "months":
 			t = t.AddDate(0, -n, 0)
-		case "y", "year", "years":
+		case m[2] == "y" || m[2] == "year" || m[2] == "years":
 			t = t.AddDate(-n, 0, 0)
-		default:
+		case err != nil:
 			return t, false
+		case unit >= day:
+			t = t.AddDate(0, 0, -n*int(unit/day))
+		default:
+			t = t.Add(-time.Duration(n) * unit)
 		}
 	}
 	return t, age != "" && part.ReplaceAllString(age, "") == ""

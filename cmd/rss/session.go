@@ -55,14 +55,18 @@ func newSession(env *cli.Env, flags *pflag.FlagSet) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, err := loadConfig(root, flags)
+	config, err := settings.Load(root)
 	if err != nil {
 		return nil, err
 	}
+	if err := config.ApplyFlags(flags); err != nil {
+		return nil, err
+	}
 	s := &session{env: env, root: root, reader: newReader(root), config: config}
-	s.look = view.Look{Color: cli.Color(env.Stdout), Width: config.Width, Dates: config.DateFormat, Now: time.Now()}
-	if s.columns, _ = cli.Terminal(env.Stdout); s.columns > 0 && !flags.Changed("width") {
-		s.look.Width = min(cmp.Or(config.Width, s.columns), s.columns)
+	s.look = view.Look{Color: cli.Color(env.Stdout), Width: config.Settings.Width, Dates: config.Settings.DateFormat, Now: time.Now()}
+	s.columns, _ = cli.Terminal(env.Stdout)
+	if s.columns > 0 && !flags.Changed("width") {
+		s.look.Width = min(cmp.Or(config.Settings.Width, s.columns), s.columns)
 	}
 	if s.columns == 0 && config.Sources["date_format"] == "default" {
 		s.look.Dates = view.ISO // "3h ago" is of no use in a file
@@ -89,14 +93,14 @@ func (s *session) notef(format string, args ...any) {
 	s.notes = append(s.notes, fmt.Sprintf(format, args...))
 }
 
-// passOver notes a damaged file, and returns any other error.
-func (s *session) passOver(err error) error {
+// skipDamaged notes a damaged file, and returns any other error.
+func (s *session) skipDamaged(err error) error {
 	if _, damaged := errors.AsType[*rssd.FileError](err); !damaged {
 		return err
 	}
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, err := range joined.Unwrap() {
-			s.passOver(err)
+			s.skipDamaged(err)
 		}
 	} else {
 		s.notef("passing over %s", cli.SafeLine(err.Error()))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -32,18 +33,21 @@ func showCommand() cli.Command {
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			format := flags.StringP("format", "f", "text", "print it as `"+formats+"`")
 			revision := flags.Int("rev", 0, "print revision `N`, not the current one")
-			settingFlags(flags, "width", "date_format")
-			show := onEntry(flags, func(s *session, e *located, _ []string) (err error) {
+			settings.AddFlags(flags, "width", "date_format")
+			show := onEntry(flags, func(s *session, t *target, _ []string) error {
 				if flags.Changed("rev") {
-					if e.Entry, err = e.revision(*revision); err != nil {
+					chosen, err := t.revision(*revision)
+					if err != nil {
 						return err
 					}
+					t.entry = &chosen
 				}
-				return s.show(e, *format)
+				return s.show(t, *format)
 			})
 			return func(env *cli.Env, args []string) error {
 				known := strings.Split(formats, "|")
-				if *format = strings.ToLower(*format); !slices.Contains(known, *format) {
+				*format = strings.ToLower(*format)
+				if !slices.Contains(known, *format) {
 					return cli.Usagef("--format %q is not one of %s", *format, strings.Join(known, ", "))
 				}
 				return show(env, args)
@@ -52,24 +56,24 @@ func showCommand() cli.Command {
 	}
 }
 
-func (s *session) show(e *located, format string) error {
+func (s *session) show(t *target, format string) error {
 	switch format {
 	case "markdown":
-		return s.print(e.Markdown())
+		return s.print(t.entry.Markdown())
 	case "html":
-		return s.print(e.HTML())
+		return s.print(t.entry.HTML())
 	case "xml": // the file itself, which may hold more than this version knows
-		doc, err := os.ReadFile(filepath.Join(e.root, e.Path))
+		doc, err := os.ReadFile(filepath.Join(t.root, t.entry.Path))
 		if err != nil {
 			return err
 		}
 		return s.printXML(string(doc))
 	}
-	return s.printLines(s.look.Article(&e.Entry))
+	return s.printLines(s.look.Article(t.entry))
 }
 
-// A row is an entry in JSON.
-type row struct {
+// An entryRow is an entry in JSON.
+type entryRow struct {
 	ID        string  `json:"id"`
 	Feed      string  `json:"feed"`
 	Title     string  `json:"title"`
@@ -83,8 +87,8 @@ type row struct {
 	Snippet   *string `json:"snippet,omitempty"`
 }
 
-func newRow(e *entry.Entry, mark marks.Mark) row {
-	return row{
+func newEntryRow(e *entry.Entry, mark marks.Mark) entryRow {
+	return entryRow{
 		ID: e.ID, Feed: e.Feed, Title: e.Title, Link: e.Link,
 		Published: jsonTime(e.Published), Updated: jsonTime(e.Updated), Revision: e.Revision, Path: e.Path,
 		Unread: !mark.Has(marks.Read), Starred: mark.Has(marks.Starred),
@@ -108,28 +112,30 @@ func infoCommand() cli.Command {
 		Examples: []string{"rss info 9f2c1a3b", "rss info rust-blog --json | jq -r .path"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			asJSON := jsonFlag(flags)
-			settingFlags(flags, "date_format")
-			return onEntry(flags, func(s *session, e *located, _ []string) error {
-				mark := s.marksIfAny().Of(&e.Entry)
+			settings.AddFlags(flags, "date_format")
+			return onEntry(flags, func(s *session, t *target, _ []string) error {
+				mark := s.marksIfAny().Of(t.entry)
 				if !*asJSON {
-					return s.printInfo(e, mark)
+					return s.printInfo(t, mark)
 				}
 				return s.printJSON(struct {
-					row
+					entryRow
 					FirstSeen *string      `json:"first_seen"`
 					Origin    entry.Origin `json:"origin"`
 					Hash      string       `json:"hash"`
 					Basis     entry.Basis  `json:"basis"`
-				}{newRow(&e.Entry, mark), jsonTime(e.FirstSeen), e.Origin, e.ContentHash, e.Basis})
+				}{newEntryRow(t.entry, mark), jsonTime(t.entry.FirstSeen), t.entry.Origin, t.entry.ContentHash, t.entry.Basis})
 			})
 		},
 	}
 }
 
-func (s *session) printInfo(e *located, mark marks.Mark) error {
+func (s *session) printInfo(t *target, mark marks.Mark) error {
+	e := t.entry
 	var lines []string
 	field := func(name, value string) {
-		if value = cli.SafeLine(value); value != "" {
+		value = cli.SafeLine(value)
+		if value != "" {
 			lines = append(lines, view.Fit(s.look.Paint(view.Faint, name), len("first seen  "))+value)
 		}
 	}
@@ -147,7 +153,7 @@ func (s *session) printInfo(e *located, mark marks.Mark) error {
 		field("edited", s.look.FullDate(e.Updated))
 	}
 	field("revision", strconv.Itoa(e.Revision))
-	field("marks", markWords(&e.Entry, mark))
+	field("marks", markWords(e, mark))
 	field("id", e.ID)
 	field("basis", string(e.Basis)+" "+e.GUID)
 	field("origin", string(e.Origin))
@@ -155,7 +161,7 @@ func (s *session) printInfo(e *located, mark marks.Mark) error {
 		field("degraded", "its markup could not be mapped, so only the text was kept")
 	}
 	field("hash", e.ContentHash)
-	field("path", filepath.Join(e.root, e.Path))
+	field("path", filepath.Join(t.root, e.Path))
 	return s.printLines(lines)
 }
 
@@ -167,8 +173,8 @@ func linkCommand() cli.Command {
 		Details:  refHelp,
 		Examples: []string{"rss link rust-blog", `mpv "$(rss link podcast 1)" # the link that show numbers [1]`},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
-			return onEntry(flags, func(s *session, e *located, args []string) error {
-				address, err := addressArg(e, args)
+			return onEntry(flags, func(s *session, t *target, args []string) error {
+				address, err := addressArg(t, args)
 				if err != nil {
 					return err
 				}
@@ -186,13 +192,13 @@ func openCommand() cli.Command {
 		Details:  refHelp,
 		Examples: []string{"rss open rust-blog", "rss open 9f2c1a3b 2 --browser w3m # the link that show numbers [2]"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
-			settingFlags(flags, "browser")
-			return onEntry(flags, func(s *session, e *located, args []string) error {
-				address, err := addressArg(e, args)
+			settings.AddFlags(flags, "browser")
+			return onEntry(flags, func(s *session, t *target, args []string) error {
+				address, err := addressArg(t, args)
 				if err != nil {
 					return err
 				}
-				browser, err := s.config.Browser.Command(address)
+				browser, err := s.config.Settings.Browser.Command(address)
 				if err != nil {
 					return err
 				}
@@ -207,15 +213,15 @@ func openCommand() cli.Command {
 }
 
 // addressArg returns the link whose number is in args, or else the entry's own.
-func addressArg(e *located, args []string) (string, error) {
+func addressArg(t *target, args []string) (string, error) {
 	if len(args) == 0 {
-		return view.Address(&e.Entry, 0)
+		return view.Address(t.entry, 0)
 	}
 	number, err := strconv.Atoi(args[0])
 	if err != nil || number < 1 {
 		return "", cli.Usagef("%q is not the number of a link", args[0])
 	}
-	return view.Address(&e.Entry, number)
+	return view.Address(t.entry, number)
 }
 
 func linksCommand() cli.Command {
@@ -227,28 +233,28 @@ func linksCommand() cli.Command {
 		Examples: []string{"rss links rust-blog", "rss links 9f2c1a3b | cut -f2 # the addresses alone"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			asJSON := jsonFlag(flags)
-			return onEntry(flags, func(s *session, e *located, _ []string) error { return s.printLinks(e, *asJSON) })
+			return onEntry(flags, func(s *session, t *target, _ []string) error { return s.printLinks(t, *asJSON) })
 		},
 	}
 }
 
-func (s *session) printLinks(e *located, asJSON bool) error {
+func (s *session) printLinks(t *target, asJSON bool) error {
 	type link struct {
 		N    int    `json:"n"`
 		URL  string `json:"url"`
 		Text string `json:"text"`
 	}
 	links := []link{}
-	for _, ref := range e.References() {
+	for _, ref := range t.entry.References() {
 		links = append(links, link{ref.Number, ref.URL, ref.Text})
 	}
 	switch {
 	case asJSON:
 		return s.printJSON(links)
 	case len(links) == 0:
-		s.notef("the entry has no links; %s prints its own address", s.hint("rss link "+view.ShortID(&e.Entry)))
+		s.notef("the entry has no links; %s prints its own address", s.hint("rss link "+view.ShortID(t.entry)))
 	case s.columns > 0:
-		return s.printLines(s.look.Links(&e.Entry))
+		return s.printLines(s.look.Links(t.entry))
 	}
 	table := s.table()
 	for _, l := range links {

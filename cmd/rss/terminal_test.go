@@ -49,7 +49,7 @@ news       2    2  ok
 			root: tree.Root, reader: newReader(tree.Root), config: &settings.Config{Settings: settings.Default()},
 			out: &out, columns: columns, look: view.Look{Dates: view.Relative, Now: treetest.Day(7)},
 		}
-		s.list(&selection{Query: rssd.Query{Text: "costs -wolf e"}}, false)
+		s.list(&selection{query: rssd.Query{Text: "costs -wolf e"}}, false)
 		feeds, _ := s.countedFeeds("")
 		s.printFeeds(feeds)
 		if diff := cmp.Diff(want[1:], out.String()); diff != "" {
@@ -65,7 +65,7 @@ func TestASnippetShowsItsMatchOnANarrowTerminal(t *testing.T) {
 		36: "The quick brown fox jumps…",
 		35: "…jumps over the lazy dog.",
 	} {
-		got := (&session{columns: columns}).snippetLines(&selection{Query: rssd.Query{Text: "jumps"}}, &e)
+		got := (&session{columns: columns}).snippetLines(&selection{query: rssd.Query{Text: "jumps"}}, &e)
 		if len(got) != 1 || strings.TrimSpace(got[0]) != want {
 			t.Errorf("at %d columns: got %q, want %q", columns, got, want)
 		}

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/tui"
 )
 
@@ -19,7 +20,7 @@ func tuiCommand() cli.Command {
 		Details:  "Press ? for the keys, and q to quit. New entries appear as rssd stores them.",
 		Examples: []string{"rss tui", "rss tui rust-blog --width 100"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
-			settingFlags(flags, "width", "sort", "date_format", "browser")
+			settings.AddFlags(flags, "width", "sort", "date_format", "browser")
 			return inSession(flags, (*session).runTUI)
 		},
 	}

@@ -37,21 +37,21 @@ func (j job) demo(port uint16) error {
 	if err := j.scaffoldFixtures(port); err != nil {
 		return err
 	}
-	s, err := j.openStage()
+	s, err := j.openSampleSite()
 	if err != nil {
 		return err
 	}
 	defer s.close()
 
-	j.Printf("Polling the sample feeds into %s, with no network.\n\n", j.root)
+	j.env.Printf("Polling the sample feeds into %s, with no network.\n\n", j.root)
 	results, err := s.poll(ctx, s.feeds...)
 	if err != nil {
 		return err
 	}
 	for _, r := range results {
-		j.Printf("  %s\n", describeResult(r))
+		j.env.Printf("  %s\n", describeResult(r))
 	}
-	j.Printf("\nNow a publisher quietly rewords a post, and rssd polls again.\n\n")
+	j.env.Printf("\nNow a publisher quietly rewords a post, and rssd polls again.\n\n")
 	e, err := s.revise(ctx)
 	if err != nil {
 		return err
@@ -59,7 +59,7 @@ func (j job) demo(port uint16) error {
 	j.showRevisions(e)
 
 	ref := storefs.IDPrefix(e.ID)
-	w := tabwriter.NewWriter(j.Stdout, 0, 0, 2, ' ', 0)
+	w := tabwriter.NewWriter(j.env.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprint(w, "\nTry next:\n\n")
 	for _, step := range [][2]string{
 		{j.command("rss diff " + ref), "what they changed"},
@@ -89,7 +89,7 @@ func demoMutateCommand() cli.Command {
 func (j job) demoMutate([]string) error {
 	ctx, stop := untilSignal()
 	defer stop()
-	s, err := j.openStage()
+	s, err := j.openSampleSite()
 	if err != nil {
 		return err
 	}
@@ -103,28 +103,28 @@ func (j job) demoMutate([]string) error {
 		return err
 	}
 	j.showRevisions(e)
-	j.Printf("\nSee what changed: %s\n", j.command("rss diff "+storefs.IDPrefix(e.ID)))
+	j.env.Printf("\nSee what changed: %s\n", j.command("rss diff "+storefs.IDPrefix(e.ID)))
 	return nil
 }
 
 func (j job) showRevisions(e entry.Entry) {
-	j.Printf("  %s: “%s” is now at revision %d\n\n", e.Feed, e.Title, e.Revision)
+	j.env.Printf("  %s: “%s” is now at revision %d\n\n", e.Feed, e.Title, e.Revision)
 	revisions, _ := j.reader().Revisions(&e) // a damaged one is left out
 	for _, r := range revisions[max(len(revisions)-2, 0):] {
-		j.Printf("  %s\n", j.path(r.Path))
+		j.env.Printf("  %s\n", j.path(r.Path))
 	}
 }
 
-// A stage is a root's sample feeds, with a server that lasts for one command.
-type stage struct {
-	job
+// A sampleSite serves a root's sample feeds for the length of one command.
+type sampleSite struct {
+	job    job
 	server *fixtures.Server
 	feeds  []string // the subscriptions to the samples: no other is polled
 	edited string   // the one whose publisher makes edits
 }
 
-func (j job) openStage() (*stage, error) {
-	s := &stage{job: j}
+func (j job) openSampleSite() (*sampleSite, error) {
+	s := &sampleSite{job: j}
 	var port uint16
 	subs, _, _ := rssd.Subscriptions(j.root) // a folder that is no root has no fixtures either
 	for _, sub := range subs {
@@ -144,28 +144,29 @@ func (j job) openStage() (*stage, error) {
 	// A daemon will look on the subscription's port. If that is taken, most
 	// likely by serve-fixtures, any other will do for our own polls.
 	var err error
-	if s.server, err = fixtures.Serve(os.DirFS(dir), port); err != nil {
+	s.server, err = fixtures.Serve(os.DirFS(dir), port)
+	if err != nil {
 		s.server, err = fixtures.Serve(os.DirFS(dir), 0)
 	}
 	return s, err
 }
 
-func (s *stage) close() { s.server.Close() }
+func (s *sampleSite) close() { s.server.Close() }
 
 // poll fails if one of the feeds does.
-func (s *stage) poll(ctx context.Context, feeds ...string) ([]rssd.Result, error) {
-	results, err := s.pollNamed(ctx, rssd.Options{Transport: s.server.Transport()}, feeds...)
-	return results, cmp.Or(err, (&report{job: s.job, quiet: true}).print(results))
+func (s *sampleSite) poll(ctx context.Context, feeds ...string) ([]rssd.Result, error) {
+	results, err := s.job.pollNamed(ctx, rssd.Options{Transport: s.server.Transport()}, feeds...)
+	return results, cmp.Or(err, (&report{env: s.job.env, quiet: true}).print(results))
 }
 
 // revise edits a post, polls it, and returns the revision that landed. If none
 // did, the edit is taken back.
-func (s *stage) revise(ctx context.Context) (entry.Entry, error) {
-	before, err := s.reader().Resolve(s.edited)
+func (s *sampleSite) revise(ctx context.Context) (entry.Entry, error) {
+	before, err := s.job.reader().Resolve(s.edited)
 	if err != nil {
 		return before, err
 	}
-	file := s.path(fixtures.Dir, fixtures.Edited)
+	file := s.job.path(fixtures.Dir, fixtures.Edited)
 	original, err := os.ReadFile(file)
 	if err != nil {
 		return before, err
@@ -180,11 +181,11 @@ func (s *stage) revise(ctx context.Context) (entry.Entry, error) {
 
 	// The tree is asked, not the result: a daemon's own poll may come first.
 	_, pollErr := s.poll(ctx, s.edited)
-	after, err := s.reader().Resolve(s.edited)
+	after, err := s.job.reader().Resolve(s.edited)
 	if err == nil && after.Revision > before.Revision {
 		return after, nil
 	}
-	unseen := fmt.Errorf("the poll did not see the edit: restart the fixture server with --dir %s", shellQuote(s.path(fixtures.Dir)))
+	unseen := fmt.Errorf("the poll did not see the edit: restart the fixture server with --dir %s", shellQuote(s.job.path(fixtures.Dir)))
 	return before, cmp.Or(fixtures.Save(file, original), pollErr, err, unseen)
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -17,7 +18,7 @@ import (
 
 // A job is one run of a command on a root.
 type job struct {
-	*cli.Env
+	env  *cli.Env
 	root string
 }
 
@@ -44,7 +45,8 @@ func inNamedRoot(fallback string, run func(job) error) cli.Action {
 		case len(args) > 0:
 			j.root = args[0]
 		case flag != "" || fallback == "":
-			if j.root, err = env.Root(); err != nil {
+			j.root, err = env.Root()
+			if err != nil {
 				return err
 			}
 		}
@@ -62,6 +64,8 @@ func (j job) explain(err error) error {
 	}
 	return err
 }
+
+func (j job) reader() *rssd.Reader { return rssd.NewReader(os.DirFS(j.root)) }
 
 // path returns a file of the root as the user can open it.
 func (j job) path(inRoot ...string) string {
@@ -87,7 +91,7 @@ func shellQuote(word string) string {
 
 // warnFile reports a faulty file of the root.
 func (j job) warnFile(fault *rssd.FileError) {
-	j.Warnf("%s", cli.SafeLine(fault.Error()))
+	j.env.Warnf("%s", cli.SafeLine(fault.Error()))
 }
 
 func portFlag(flags *pflag.FlagSet) *uint16 {
@@ -95,10 +99,12 @@ func portFlag(flags *pflag.FlagSet) *uint16 {
 }
 
 func workersFlag(flags *pflag.FlagSet, opts *rssd.Options) {
-	flags.Func("workers", "poll `N` feeds at once (default 32)", func(text string) (err error) {
-		if opts.Workers, err = strconv.Atoi(text); err != nil || opts.Workers < 1 {
+	flags.Func("workers", "poll `N` feeds at once (default 32)", func(text string) error {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < 1 {
 			return errors.New("not a whole number from 1 up")
 		}
+		opts.Workers = n
 		return nil
 	})
 }
@@ -113,4 +119,12 @@ func intervalFlag(flags *pflag.FlagSet, value *time.Duration, name, usage string
 		*value, err = rssd.ParseInterval(text)
 		return err
 	})
+}
+
+// failIf ends a command that has reported its own failures.
+func failIf(failed bool) error {
+	if failed {
+		return cli.ErrReported
+	}
+	return nil
 }

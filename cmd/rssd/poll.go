@@ -43,12 +43,13 @@ func (j job) once(opts rssd.Options, due, quiet bool) error {
 	}
 	defer store.Close()
 
-	r := report{job: j, quiet: quiet}
+	r := report{env: j.env, quiet: quiet}
 	opts.OnEvent = r.noteEvent
 	bar := j.startProgress(due, quiet)
 	opts.OnResult = bar.advance
 	var results []rssd.Result
-	if engine := rssd.NewEngine(store, &opts); due {
+	engine := rssd.NewEngine(store, &opts)
+	if due {
 		results, err = engine.PollDue(ctx)
 	} else {
 		results, err = engine.Poll(ctx)
@@ -63,11 +64,11 @@ func (j job) once(opts rssd.Options, due, quiet bool) error {
 		return err
 	case quiet:
 	case len(results) > 0:
-		j.Printf("%s\n", summary(results))
+		j.env.Printf("%s\n", summary(results))
 	case due:
-		j.Printf("No feed is due.\n")
+		j.env.Printf("No feed is due.\n")
 	default:
-		j.Printf("No subscriptions yet. Add one with: %s\n", j.command("rssd add <url>"))
+		j.env.Printf("No subscriptions yet. Add one with: %s\n", j.command("rssd add <url>"))
 	}
 	return failed
 }
@@ -92,7 +93,7 @@ func pollCommand() cli.Command {
 func (j job) poll(opts rssd.Options, feed string) error {
 	ctx, stop := untilSignal()
 	defer stop()
-	r := report{job: j, everyFeed: true}
+	r := report{env: j.env, everyFeed: true}
 	opts.OnEvent = r.noteEvent
 	results, err := j.pollNamed(ctx, opts, storefs.FeedName(feed))
 	switch {
@@ -118,7 +119,8 @@ func (j job) pollNamed(ctx context.Context, opts rssd.Options, feeds ...string) 
 	}
 	results := make([]rssd.Result, len(feeds))
 	for i, feed := range feeds {
-		if results[i], err = rssd.RequestPoll(ctx, j.root, feed); err != nil {
+		results[i], err = rssd.RequestPoll(ctx, j.root, feed)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -180,7 +182,7 @@ func (j job) daemon(opts rssd.Options, least level) error {
 	defer store.Close()
 
 	stamp := time.DateTime + " "
-	if _, terminal := cli.Terminal(j.Stderr); !terminal && os.Getenv("JOURNAL_STREAM") != "" {
+	if _, terminal := cli.Terminal(j.env.Stderr); !terminal && os.Getenv("JOURNAL_STREAM") != "" {
 		stamp = "" // systemd adds its own
 	}
 	opts.OnEvent = func(e rssd.Event) {
@@ -189,7 +191,7 @@ func (j job) daemon(opts rssd.Options, least level) error {
 			text = fmt.Sprintf("rssd %s is watching %s", rssd.Version, cli.SafeLine(j.path("feeds.d")))
 		}
 		if level >= least {
-			fmt.Fprintln(j.Stderr, e.Time.Local().Format(stamp)+text)
+			fmt.Fprintln(j.env.Stderr, e.Time.Local().Format(stamp)+text)
 		}
 	}
 	return rssd.NewEngine(store, &opts).Run(ctx)

@@ -17,7 +17,7 @@ import (
 
 // A report tells the user how a pass went.
 type report struct {
-	job
+	env       *cli.Env
 	quiet     bool // only failures and warnings
 	everyFeed bool // also the feeds with nothing new
 	warnings  []string
@@ -41,7 +41,7 @@ func (r *report) print(results []rssd.Result) error {
 		case result.Err != nil:
 			failures = append(failures, text)
 		case !r.quiet && (r.everyFeed || hasNews(result)):
-			r.Printf("%s\n", text)
+			r.env.Printf("%s\n", text)
 		}
 		if result.Deferred > 0 {
 			r.warnings = append(r.warnings, result.Feed+": "+deferredWarning(result.Deferred))
@@ -51,7 +51,7 @@ func (r *report) print(results []rssd.Result) error {
 		}
 	}
 	for _, text := range append(r.warnings, failures...) {
-		r.Warnf("%s", text)
+		r.env.Warnf("%s", text)
 	}
 	return failIf(len(failures) > 0)
 }
@@ -88,15 +88,15 @@ func summary(results []rssd.Result) string {
 		}
 	}
 	text := fmt.Sprintf("%s: %d new, %d revised", cli.Count(len(results), "feed", "feeds"), added, revised)
-	return list(text, some(outcomes[rssd.Throttled], "waiting"), some(outcomes[rssd.Gone], "gone"),
-		some(outcomes[rssd.Failed], "failed"), some(invalid, "invalid"))
+	return commaList(text, ifAny(outcomes[rssd.Throttled], "waiting"), ifAny(outcomes[rssd.Gone], "gone"),
+		ifAny(outcomes[rssd.Failed], "failed"), ifAny(invalid, "invalid"))
 }
 
 func changes(added, revised int) string {
 	if added+revised == 0 {
 		return "nothing new"
 	}
-	return list(some(added, "new"), some(revised, "revised"))
+	return commaList(ifAny(added, "new"), ifAny(revised, "revised"))
 }
 
 func deferredWarning(n int) string {
@@ -111,16 +111,16 @@ func throttledNotice(next time.Time) string {
 	return "the server asks for a pause; next due at " + next.Local().Format("Jan 2 15:04:05")
 }
 
-// some returns "3 failed", or "" for none.
-func some(n int, what string) string {
+// ifAny returns "3 failed", or "" for none.
+func ifAny(n int, what string) string {
 	if n == 0 {
 		return ""
 	}
 	return fmt.Sprint(n, " ", what)
 }
 
-// list joins the parts that are not empty.
-func list(parts ...string) string {
+// commaList joins the parts that are not empty.
+func commaList(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
@@ -134,11 +134,11 @@ type progress struct {
 
 // startProgress shows the line, unless nobody is there to see it.
 func (j job) startProgress(due, quiet bool) *progress {
-	width, ok := cli.Terminal(j.Stderr)
+	width, ok := cli.Terminal(j.env.Stderr)
 	if !ok || quiet || os.Getenv("TERM") == "dumb" {
 		return &progress{terminal: io.Discard, width: 1}
 	}
-	p := &progress{terminal: j.Stderr, width: width}
+	p := &progress{terminal: j.env.Stderr, width: width}
 	if !due {
 		valid, invalid, _ := rssd.Subscriptions(j.root)
 		p.total = len(valid) + len(invalid)
@@ -160,7 +160,7 @@ func (p *progress) draw() {
 	if p.total > 0 {
 		count = fmt.Sprintf("Polling: %d of %d", p.done, p.total)
 	}
-	fmt.Fprintf(p.terminal, "\r%.*s\x1b[K", p.width-1, list(count, some(p.added, "new"), some(p.failing, "failed")))
+	fmt.Fprintf(p.terminal, "\r%.*s\x1b[K", p.width-1, commaList(count, ifAny(p.added, "new"), ifAny(p.failing, "failed")))
 }
 
 func (p *progress) clear() { fmt.Fprint(p.terminal, "\r\x1b[K") }

@@ -35,7 +35,7 @@ func (j job) check([]string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", j.root, err)
 	}
-	j.Printf("%s in %s\n", cli.Count(len(faults), "fault", "faults"), j.path(storefs.StoreDir))
+	j.env.Printf("%s in %s\n", cli.Count(len(faults), "fault", "faults"), j.path(storefs.StoreDir))
 	return failIf(len(faults) > 0)
 }
 
@@ -68,10 +68,10 @@ Nothing else in rssd ever deletes an entry.`,
 func (j job) listRetired() error {
 	feeds, err := j.retired()
 	for _, f := range feeds {
-		j.Printf("%s\n", describeRetired(f))
+		j.env.Printf("%s\n", describeRetired(f))
 	}
 	if len(feeds) > 0 {
-		j.Printf("Nothing was deleted. To delete for good: %s\n", j.command("rssd prune --retired --yes"))
+		j.env.Printf("Nothing was deleted. To delete for good: %s\n", j.command("rssd prune --retired --yes"))
 	}
 	return err
 }
@@ -87,7 +87,7 @@ func (j job) deleteRetired() error {
 		if err := store.Prune(f.Name); err != nil {
 			return err
 		}
-		j.Printf("deleted %s\n", describeRetired(f))
+		j.env.Printf("deleted %s\n", describeRetired(f))
 	}
 	return err
 }
@@ -112,7 +112,7 @@ func (j job) retired() ([]rssd.FeedInfo, error) {
 	feeds, err := j.reader().Feeds()
 	feeds = slices.DeleteFunc(feeds, func(f rssd.FeedInfo) bool { return f.State != entry.Retired || subscribed[f.Name] })
 	if len(feeds) == 0 && err == nil {
-		j.Printf("No feed is retired.\n")
+		j.env.Printf("No feed is retired.\n")
 	}
 	return feeds, err
 }

@@ -63,18 +63,18 @@ func (j job) init(starters []rssd.Subscription) error {
 		return err
 	}
 	if n := len(valid) + len(invalid); n > 0 {
-		j.Printf("%s is a root already, with %s.\n", j.root, cli.Count(n, "subscription", "subscriptions"))
+		j.env.Printf("%s is a root already, with %s.\n", j.root, cli.Count(n, "subscription", "subscriptions"))
 		return nil
 	}
 	added, _, err := rssd.SubscribeAll(j.root, starters)
 	if err != nil {
 		return err
 	}
-	j.Printf("Made the root %s.\n", j.root)
+	j.env.Printf("Made the root %s.\n", j.root)
 	for _, sub := range added {
-		j.Printf("  feeds.d/%-14s %s\n", sub.File, sub.URL)
+		j.env.Printf("  feeds.d/%-14s %s\n", sub.File, sub.URL)
 	}
-	j.Printf("\nNext:\n  %s\n  %s\n", j.command("rssd add <url>"), j.command("rssd once"))
+	j.env.Printf("\nNext:\n  %s\n  %s\n", j.command("rssd add <url>"), j.command("rssd once"))
 	return nil
 }
 
@@ -82,10 +82,10 @@ func (j job) initFixtures(port uint16) error {
 	if err := j.scaffoldFixtures(port); err != nil {
 		return err
 	}
-	j.Printf("The root %s has the six sample feeds.\n\nNext, each in a terminal of its own:\n", j.root)
-	j.Printf("  rssd serve-fixtures --dir %s --port %d\n", shellQuote(j.path(fixtures.Dir)), port)
-	j.Printf("  %s\n", j.command("rssd daemon --poll-now"))
-	j.Printf("  tail -F %s\n", shellQuote(j.path("var/events.jsonl")))
+	j.env.Printf("The root %s has the six sample feeds.\n\nNext, each in a terminal of its own:\n", j.root)
+	j.env.Printf("  rssd serve-fixtures --dir %s --port %d\n", shellQuote(j.path(fixtures.Dir)), port)
+	j.env.Printf("  %s\n", j.command("rssd daemon --poll-now"))
+	j.env.Printf("  tail -F %s\n", shellQuote(j.path("var/events.jsonl")))
 	return nil
 }
 
@@ -137,7 +137,8 @@ func (j job) add(address string, sub rssd.Subscription, opts rssd.Options) error
 		return err
 	}
 	sub.URL, sub.NameHint = found.URL, found.Title
-	if sub, err = rssd.Subscribe(j.root, sub); err != nil {
+	sub, err = rssd.Subscribe(j.root, sub)
+	if err != nil {
 		return err
 	}
 
@@ -145,12 +146,12 @@ func (j job) add(address string, sub rssd.Subscription, opts rssd.Options) error
 	if found.Title != "" {
 		what = fmt.Sprintf("“%s”", cli.SafeLine(found.Title))
 	}
-	j.Printf("Found %s, with %s, at %s\n", what, cli.Count(found.Items, "item", "items"), sub.PublicURL())
+	j.env.Printf("Found %s, with %s, at %s\n", what, cli.Count(found.Items, "item", "items"), sub.PublicURL())
 	for _, other := range found.Others {
-		j.Printf("  the page also links to %s\n", other)
+		j.env.Printf("  the page also links to %s\n", other)
 	}
-	j.Printf("Subscribed as %s in %s\n", sub.Name, j.path(storefs.SubscriptionsDir, sub.File))
-	j.Printf("Fetch it with: %s\n", j.command("rssd poll "+sub.Name))
+	j.env.Printf("Subscribed as %s in %s\n", sub.Name, j.path(storefs.SubscriptionsDir, sub.File))
+	j.env.Printf("Fetch it with: %s\n", j.command("rssd poll "+sub.Name))
 	return nil
 }
 
@@ -205,33 +206,36 @@ func (j job) importList(file string, tags []string) error {
 		switch {
 		case f.Skip != nil:
 			skipped++
-			j.Printf("skipped %s: %v\n", cli.SafeLine(f.Label()), f.Skip)
+			j.env.Printf("skipped %s: %v\n", cli.SafeLine(f.Label()), f.Skip)
 		case f.Err != nil:
 			unusable++
-			j.Warnf("%s:%d: cannot use %s: %v", file, f.Line, cli.SafeLine(f.Label()), f.Err)
+			j.env.Warnf("%s:%d: cannot use %s: %v", file, f.Line, cli.SafeLine(f.Label()), f.Err)
 		default:
-			j.Printf("added   %s\n", describeAdded(added[shown], f.Note))
+			j.env.Printf("added   %s\n", describeAdded(added[shown], f.Note))
 			shown++
 		}
 	}
-	j.Printf("%d added, %d skipped, %d unusable\n", len(added), skipped, unusable)
+	j.env.Printf("%d added, %d skipped, %d unusable\n", len(added), skipped, unusable)
 	if len(added) > 0 {
-		j.Printf("Fetch them with: %s\n", j.command("rssd once"))
+		j.env.Printf("Fetch them with: %s\n", j.command("rssd once"))
 	}
 	return failIf(unusable > 0)
 }
 
 func readList(file string) (feeds []feedlist.Feed, err error) {
-	in := os.Stdin
 	if strings.HasPrefix(file, "http://") || strings.HasPrefix(file, "https://") {
 		return nil, errors.New("import reads a file: download the list first, or give a feed's address to rssd add")
-	} else if file != "-" {
-		if in, err = os.Open(file); err != nil {
+	}
+	in := os.Stdin
+	if file != "-" {
+		in, err = os.Open(file)
+		if err != nil {
 			return nil, err
 		}
 		defer in.Close()
 	}
-	if feeds, err = feedlist.Read(in); err != nil || len(feeds) == 0 {
+	feeds, err = feedlist.Read(in)
+	if err != nil || len(feeds) == 0 {
 		return nil, fmt.Errorf("%s: %w", file, cmp.Or(err, errors.New("it lists no feeds")))
 	}
 	return feeds, nil
@@ -276,16 +280,14 @@ func (j job) export([]string) error {
 		info := polled[sub.Name]
 		feeds = append(feeds, feedlist.Feed{URL: sub.PublicURL(), Title: cmp.Or(sub.Title, info.Title), Site: info.Link, Tags: sub.Tags})
 		if sub.PublicURL() != sub.URL || len(sub.Headers) > 0 {
-			j.Warnf("%s: note: its password or headers are left out", sub.Name)
+			j.env.Warnf("%s: note: its password or headers are left out", sub.Name)
 		}
 	}
 	for _, fault := range invalid {
-		j.Warnf("left out %s", cli.SafeLine(fault.Error()))
+		j.env.Warnf("left out %s", cli.SafeLine(fault.Error()))
 	}
-	return cmp.Or(feedlist.WriteOPML(j.Stdout, feeds), failIf(len(invalid) > 0))
+	return cmp.Or(feedlist.WriteOPML(j.env.Stdout, feeds), failIf(len(invalid) > 0))
 }
-
-func (j job) reader() *rssd.Reader { return rssd.NewReader(os.DirFS(j.root)) }
 
 func validateCommand() cli.Command {
 	return cli.Command{
@@ -306,21 +308,13 @@ func (j job) validate([]string) error {
 		for _, h := range sub.Headers {
 			// No fault of the file: the daemon may have another environment.
 			if h.Env != "" && os.Getenv(h.Env) == "" {
-				j.Warnf("feeds.d/%s: note: $%s is not set here, and a poll needs it", cli.SafeLine(sub.File), h.Env)
+				j.env.Warnf("feeds.d/%s: note: $%s is not set here, and a poll needs it", cli.SafeLine(sub.File), h.Env)
 			}
 		}
 	}
 	for _, fault := range invalid {
 		j.warnFile(fault)
 	}
-	j.Printf("%s: %d valid, %d invalid\n", cli.Count(len(valid)+len(invalid), "subscription", "subscriptions"), len(valid), len(invalid))
+	j.env.Printf("%s: %d valid, %d invalid\n", cli.Count(len(valid)+len(invalid), "subscription", "subscriptions"), len(valid), len(invalid))
 	return failIf(len(invalid) > 0)
-}
-
-// failIf ends a command that has reported its own failures.
-func failIf(failed bool) error {
-	if failed {
-		return cli.ErrReported
-	}
-	return nil
 }

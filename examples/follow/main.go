@@ -110,7 +110,8 @@ func openNotes(file string, reader *rssd.Reader) (*os.File, map[string]bool, err
 			}
 			text = fmt.Appendln(text, stub.Symlink())
 		}
-		if err = os.WriteFile(file+".new", text, 0o666); err == nil {
+		err = os.WriteFile(file+".new", text, 0o666)
+		if err == nil {
 			err = os.Rename(file+".new", file)
 		}
 	}

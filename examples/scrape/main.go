@@ -79,7 +79,8 @@ func scrape(url string) (items []entry.Item, err error) {
 
 // itemOf leaves the time out of the body, or "2 days ago" would be a daily edit.
 func itemOf(article *html.Node, base string) (it entry.Item) {
-	if it.GUID = attr(article, "id"); it.GUID != "" {
+	it.GUID = attr(article, "id")
+	if it.GUID != "" {
 		it.Link = semantic.URL("#"+it.GUID, base)
 	}
 	it.Title = semantic.TitleFromHTML(markup(cut(article, "h2")))

@@ -25,6 +25,18 @@ const (
 // Has reports whether m includes other.
 func (m Mark) Has(other Mark) bool { return m&other != 0 }
 
+// A Count is a number of entries, and how many of them are unread.
+type Count struct{ Entries, Unread int }
+
+// With returns the count with one more entry, which has these marks.
+func (c Count) With(mark Mark) Count {
+	c.Entries++
+	if !mark.Has(Read) {
+		c.Unread++
+	}
+	return c
+}
+
 // A record holds the marks of one entry. Its stem lets a listing of file names
 // be matched with ids without opening the files.
 type record struct {

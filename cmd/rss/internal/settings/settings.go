@@ -1,5 +1,8 @@
 // Package settings holds what the user can set in rss.toml, by a flag, or with
 // :set in the TUI. All three go through [Settings.Set].
+//
+// A setting is a field of [Settings], a word in [Names], and a case in each of
+// [Settings.Get], [Settings.Set] and [AddFlags].
 package settings
 
 import (
@@ -16,6 +19,7 @@ import (
 	"syscall"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -75,13 +79,15 @@ func (s *Settings) Get(name string) (any, error) {
 // Set gives a setting the value that text spells. On an error nothing changes.
 func (s *Settings) Set(name, text string) (err error) {
 	next := *s
-	switch text = strings.TrimSpace(text); Canonical(name) {
+	text = strings.TrimSpace(text)
+	switch Canonical(name) {
 	case "width":
 		next.Width, err = parseCount(text, "columns")
 	case "browser":
 		next.Browser = Browser(text)
 	case "sort":
-		if next.Sort = Order(strings.ToLower(text)); next.Sort != Newest && next.Sort != Oldest {
+		next.Sort = Order(strings.ToLower(text))
+		if next.Sort != Newest && next.Sort != Oldest {
 			err = fmt.Errorf("want %s or %s", Newest, Oldest)
 		}
 	case "date_format":
@@ -99,6 +105,26 @@ func (s *Settings) Set(name, text string) (err error) {
 	return nil
 }
 
+func flagName(setting string) string { return strings.ReplaceAll(setting, "_", "-") }
+
+// AddFlags declares the flags of the settings that a command heeds.
+func AddFlags(flags *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		switch name {
+		case "width":
+			flags.StringP(name, "w", "", "wrap text at `N` columns, 0 for never (default 80)")
+		case "browser":
+			flags.String(name, "", "the `program` that opens links (default $BROWSER, else the system's)")
+		case "sort":
+			flags.String(name, "", "which come first: `newest|oldest`")
+		case "date_format":
+			flags.String(flagName(name), "", "relative, iso, or a `pattern` such as '%d %b %Y'")
+		case "number":
+			flags.StringP(name, "n", "", "the newest `N` entries, 0 for all (default 50)")
+		}
+	}
+}
+
 func parseCount(text, unit string) (int, error) {
 	n, err := strconv.ParseInt(text, 10, 32)
 	if err != nil || n < 0 {
@@ -109,7 +135,7 @@ func parseCount(text, unit string) (int, error) {
 
 // A Config is the settings together with where they came from.
 type Config struct {
-	Settings
+	Settings Settings
 	Sources  map[string]string // by name: a file, a flag, "$BROWSER" or "default"
 	Warnings []error           // about what was passed over
 }
@@ -127,7 +153,7 @@ func Load(root string) (*Config, error) {
 		c.Sources[name] = "default"
 	}
 	if browser := firstInstalled(os.Getenv("BROWSER")); browser != "" {
-		c.Browser, c.Sources["browser"] = browser, "$BROWSER"
+		c.Settings.Browser, c.Sources["browser"] = browser, "$BROWSER"
 	}
 
 	var userFile string
@@ -152,6 +178,19 @@ func Load(root string) (*Config, error) {
 		}
 	}
 	return c, nil
+}
+
+// ApplyFlags lets the flags that were given, of those from [AddFlags], outvote the files.
+func (c *Config) ApplyFlags(flags *pflag.FlagSet) error {
+	for _, name := range Names() {
+		if flag := flags.Lookup(flagName(name)); flag != nil && flag.Changed {
+			if err := c.Settings.Set(flag.Name, flag.Value.String()); err != nil {
+				return cli.Usagef("--%w", err)
+			}
+			c.Sources[name] = "flag"
+		}
+	}
+	return nil
 }
 
 func readFile(path string) (map[string]any, error) {
@@ -186,7 +225,7 @@ func (c *Config) apply(values map[string]any, path string, own bool) error {
 	seen := map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		name := Canonical(key)
-		if _, err := c.Get(key); err != nil {
+		if _, err := c.Settings.Get(key); err != nil {
 			if _, isTable := values[key].(map[string]any); isTable {
 				err = fmt.Errorf("[%s] is ignored: settings stand at the top, in no table", key)
 			}
@@ -208,7 +247,7 @@ func (c *Config) apply(values map[string]any, path string, own bool) error {
 		default:
 			return fmt.Errorf("%s cannot be %v: want a number, or text in quotes", key, values[key])
 		}
-		if err := c.Set(key, fmt.Sprint(values[key])); err != nil {
+		if err := c.Settings.Set(key, fmt.Sprint(values[key])); err != nil {
 			return err
 		}
 		seen[name], c.Sources[name] = true, path

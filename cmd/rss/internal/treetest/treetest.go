@@ -100,7 +100,8 @@ func (tree Tree) Write(path string, content []byte) {
 }
 
 func (tree Tree) check(err error) {
-	if tree.T.Helper(); err != nil {
+	tree.T.Helper()
+	if err != nil {
 		tree.T.Fatal(err)
 	}
 }

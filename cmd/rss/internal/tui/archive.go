@@ -29,7 +29,7 @@ func (s feedSet) has(feed string) bool { return s == nil || s[feed] }
 
 // An archiveMsg brings a new archive.
 type archiveMsg struct {
-	archive
+	archive archive
 	changed feedSet
 	damage  error // the first folder that was passed over
 	err     error // there is no archive
@@ -39,17 +39,19 @@ type archiveMsg struct {
 // them, unless they are all that there is.
 func loadArchive(r *rssd.Reader, peek func(archive)) (msg archiveMsg) {
 	const screenful = 500
-	if msg.feeds, msg.err = r.Feeds(); msg.err != nil {
+	msg.archive.feeds, msg.err = r.Feeds()
+	if msg.err != nil {
 		return msg
 	}
 	for stub, err := range r.List(rssd.Query{}) {
-		if msg.damage = cmp.Or(msg.damage, err); err != nil {
+		msg.damage = cmp.Or(msg.damage, err)
+		if err != nil {
 			continue
 		}
-		if len(msg.stubs) == screenful {
+		if len(msg.archive.stubs) == screenful {
 			peek(msg.archive)
 		}
-		msg.stubs = append(msg.stubs, stub)
+		msg.archive.stubs = append(msg.archive.stubs, stub)
 	}
 	return msg
 }
@@ -60,7 +62,7 @@ func (a archive) reload(r *rssd.Reader, changed feedSet) archiveMsg {
 		return loadArchive(r, func(archive) {})
 	}
 	msg := archiveMsg{changed: changed}
-	msg.feeds = slices.DeleteFunc(slices.Clone(a.feeds), func(f rssd.FeedInfo) bool { return changed[f.Name] })
+	msg.archive.feeds = slices.DeleteFunc(slices.Clone(a.feeds), func(f rssd.FeedInfo) bool { return changed[f.Name] })
 	var fresh []rssd.Stub
 	for name := range changed {
 		info, err := r.Feed(name)
@@ -68,26 +70,27 @@ func (a archive) reload(r *rssd.Reader, changed feedSet) archiveMsg {
 			continue
 		}
 		info.Name, info.Err = name, cmp.Or(err, info.Err)
-		msg.feeds = append(msg.feeds, info)
+		msg.archive.feeds = append(msg.archive.feeds, info)
 		for stub, err := range r.List(rssd.Query{Feed: name}) {
-			if msg.damage = cmp.Or(msg.damage, err); err == nil {
+			msg.damage = cmp.Or(msg.damage, err)
+			if err == nil {
 				fresh = append(fresh, stub)
 			}
 		}
 	}
-	slices.SortFunc(msg.feeds, func(a, b rssd.FeedInfo) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(msg.archive.feeds, func(a, b rssd.FeedInfo) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortFunc(fresh, newestFirst)
 
-	msg.stubs = make([]rssd.Stub, 0, len(a.stubs)+len(fresh))
+	msg.archive.stubs = make([]rssd.Stub, 0, len(a.stubs)+len(fresh))
 	for _, stub := range a.stubs {
 		for len(fresh) > 0 && newestFirst(fresh[0], stub) < 0 {
-			msg.stubs, fresh = append(msg.stubs, fresh[0]), fresh[1:]
+			msg.archive.stubs, fresh = append(msg.archive.stubs, fresh[0]), fresh[1:]
 		}
 		if !changed[stub.Feed] {
-			msg.stubs = append(msg.stubs, stub)
+			msg.archive.stubs = append(msg.archive.stubs, stub)
 		}
 	}
-	msg.stubs = append(msg.stubs, fresh...)
+	msg.archive.stubs = append(msg.archive.stubs, fresh...)
 	return msg
 }
 
@@ -96,37 +99,39 @@ func newestFirst(a, b rssd.Stub) int { return b.Compare(a) }
 // A changedMsg says that feeds changed on disk.
 type changedMsg struct{ feeds feedSet }
 
-// A refresh lets one reload run at a time, and gathers what changes meanwhile.
-type refresh struct {
+// A reloadQueue lets one reload run at a time, and gathers what changes meanwhile.
+type reloadQueue struct {
 	running bool
 	waiting *changedMsg
 }
 
 func (m *model) noteChange(msg changedMsg) tea.Cmd {
-	if !m.refresh.running {
-		m.refresh.running = true
+	if !m.reloads.running {
+		m.reloads.running = true
 		archive, reader := m.archive, m.reader
 		return func() tea.Msg { return archive.reload(reader, msg.feeds) }
 	}
-	if m.refresh.waiting == nil || msg.feeds == nil {
-		m.refresh.waiting = &msg
-	} else if m.refresh.waiting.feeds != nil {
-		maps.Copy(m.refresh.waiting.feeds, msg.feeds)
+	if m.reloads.waiting == nil || msg.feeds == nil {
+		m.reloads.waiting = &msg
+	} else if m.reloads.waiting.feeds != nil {
+		maps.Copy(m.reloads.waiting.feeds, msg.feeds)
 	}
 	return nil
 }
 
 // takeArchive leaves each cursor on the feed or entry that it was on.
 func (m *model) takeArchive(msg archiveMsg) tea.Cmd {
-	if m.fail(cmp.Or(msg.err, msg.damage)); msg.err == nil {
+	m.fail(cmp.Or(msg.err, msg.damage))
+	if msg.err == nil {
 		feed := m.feedName()
 		m.archive = msg.archive
 		m.feeds.follow(m.feedRow(feed))
 		m.recount(msg.changed)
 		m.relistInPlace()
 	}
-	waiting := m.refresh.waiting
-	if m.refresh = (refresh{}); waiting != nil {
+	waiting := m.reloads.waiting
+	m.reloads = reloadQueue{}
+	if waiting != nil {
 		return m.noteChange(*waiting)
 	}
 	return nil
@@ -134,7 +139,7 @@ func (m *model) takeArchive(msg archiveMsg) tea.Cmd {
 
 // reloadAll is for changes that come with no event, as in a copy made by rsync.
 func (m *model) reloadAll() tea.Cmd {
-	m.labels, m.page.shown = nil, subject{}
+	m.labels, m.page.shown = nil, pageInputs{}
 	return tea.Batch(m.noteChange(changedMsg{}), m.marks.sync())
 }
 

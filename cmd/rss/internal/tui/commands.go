@@ -16,15 +16,15 @@ import (
 	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
 )
 
-// An exCommand is typed after a colon.
-type exCommand struct {
+// A colonCommand is typed after a colon.
+type colonCommand struct {
 	names string // between spaces; the help shows the first
 	arg   string
 	help  string // or "" to leave it out
 	do    func(m *model, arg string) (tea.Cmd, error)
 }
 
-func exCommands() []exCommand {
+func colonCommands() []colonCommand {
 	page := func(kind pageKind) func(*model, string) (tea.Cmd, error) {
 		return func(m *model, _ string) (tea.Cmd, error) {
 			if m.page.kind != kind {
@@ -33,7 +33,7 @@ func exCommands() []exCommand {
 			return nil, nil
 		}
 	}
-	return []exCommand{
+	return []colonCommand{
 		{"e edit", "feed", "go to a feed, or without one to all; Tab completes", (*model).edit},
 		{"only", "unread", "list only unread, starred or edited entries, or all", (*model).narrow},
 		{"links", "", "list the entry's links", page(linksPage)},
@@ -53,11 +53,13 @@ func (m *model) execute(line string) tea.Cmd {
 		return nil
 	}
 	var known []string
-	for _, c := range exCommands() {
-		if known = append(known, strings.Fields(c.names)...); !slices.Contains(known, name) {
+	for _, c := range colonCommands() {
+		known = append(known, strings.Fields(c.names)...)
+		if !slices.Contains(known, name) {
 			continue
 		}
-		if arg = strings.TrimSpace(arg); arg != "" && c.arg == "" {
+		arg = strings.TrimSpace(arg)
+		if arg != "" && c.arg == "" {
 			m.fail(fmt.Errorf(":%s takes no argument", name))
 			return nil
 		}
@@ -83,7 +85,8 @@ func (m *model) edit(typed string) (tea.Cmd, error) {
 	row := m.feedRow(typed)
 	if row == 0 && typed != "" {
 		names := m.feedNames()
-		if row = 1 + slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, strings.ToLower(typed)) }); row == 0 {
+		row = 1 + slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, strings.ToLower(typed)) })
+		if row == 0 {
 			return nil, fmt.Errorf("there is no feed %q%s", typed, cli.Suggest(typed, names))
 		}
 	}
@@ -99,7 +102,8 @@ func (m *model) narrow(typed string) (tea.Cmd, error) {
 		return nil, errors.New(":only takes unread, starred, edited or all")
 	}
 	m.closePage()
-	if m.only, m.focus = filters()[i], min(m.focus, entriesPane); m.only == showAll {
+	m.only, m.focus = filters()[i], min(m.focus, entriesPane)
+	if m.only == showAll {
 		m.relistInPlace()
 	} else {
 		m.relist()

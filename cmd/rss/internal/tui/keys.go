@@ -49,7 +49,7 @@ func bindings() []binding {
 		{"m", "m s", "toggle read; toggle the star", func(m *model, _ int) tea.Cmd { return m.toggle(marks.Read) }},
 		{"s", "", "", func(m *model, _ int) tea.Cmd { return m.toggle(marks.Starred) }},
 		{"o", "o y", "open in the browser; copy the address. 3o opens link [3]", (*model).open},
-		{"y", "", "", (*model).yank},
+		{"y", "", "", (*model).copyAddress},
 		{"/", "/ n N", `search for words, "a phrase", -word; next and previous match`, func(m *model, _ int) tea.Cmd { return m.ask("/") }},
 		{"n", "", "", func(m *model, _ int) tea.Cmd { return m.findNext(1) }},
 		{"N", "", "", func(m *model, _ int) tea.Cmd { return m.findNext(-1) }},
@@ -57,10 +57,11 @@ func bindings() []binding {
 		{"esc", "Esc q", "go back; quit", plain((*model).escape)},
 		{"?", "", "", plain(func(m *model) { m.togglePage(helpPage) })},
 		{"q", "", "", func(m *model, _ int) tea.Cmd {
-			if m.closePage() {
-				return nil
+			if m.page.kind == articlePage {
+				return m.quit()
 			}
-			return m.quit()
+			m.closePage()
+			return nil
 		}},
 		{":", "", "", func(m *model, _ int) tea.Cmd { return m.ask(":") }},
 		{"ctrl+c", "", "", uncounted((*model).quit)},
@@ -85,7 +86,8 @@ func (m *model) takeKey(key tea.KeyPressMsg) tea.Cmd {
 	// Alt-Backspace is meant as such: it deletes a word in the prompt.
 	if key.Mod.Contains(tea.ModAlt) && key.Code != tea.KeyBackspace {
 		m.takeKey(tea.KeyPressMsg{Code: tea.KeyEscape})
-		if key.Mod &^= tea.ModAlt; key.ShiftedCode != 0 {
+		key.Mod &^= tea.ModAlt
+		if key.ShiftedCode != 0 {
 			key.Text = string(key.ShiftedCode)
 		}
 	}
@@ -150,14 +152,17 @@ func (m *model) jump(row int) tea.Cmd {
 }
 
 func (m *model) left() {
-	if !m.closePage() {
+	if m.page.kind == articlePage {
 		m.focus = max(m.focus-1, feedsPane)
+	} else {
+		m.closePage()
 	}
 }
 
 func (m *model) escape() {
 	switch {
-	case m.closePage():
+	case m.page.kind != articlePage:
+		m.closePage()
 	case m.search.shown:
 		m.search.shown = false
 	default:
@@ -175,7 +180,8 @@ func (m *model) enter() tea.Cmd {
 
 // read goes to the reader pane, and marks its entry as read.
 func (m *model) read() tea.Cmd {
-	if m.closePage(); len(m.list) == 0 {
+	m.closePage()
+	if len(m.list) == 0 {
 		return nil
 	}
 	m.focus = readerPane
@@ -186,7 +192,8 @@ func (m *model) read() tea.Cmd {
 // to that entry's diff, if it has one.
 func (m *model) readOn(rows int) tea.Cmd {
 	before, kind := m.entries.at, m.page.kind
-	if m.selectEntry(before + rows); m.entries.at == before {
+	m.selectEntry(before + rows)
+	if m.entries.at == before {
 		m.say("No more entries this way")
 		return nil
 	}
@@ -209,7 +216,7 @@ func (m *model) nextUnread() tea.Cmd {
 	if !found && m.feeds.at > 0 && m.only != showStarred && m.only != showEdited {
 		feeds := slices.Concat(m.archive.feeds[m.feeds.at:], m.archive.feeds[:m.feeds.at-1])
 		for i := 0; i < len(feeds) && !found; i++ {
-			if m.counts[feeds[i].Name].unread > 0 {
+			if m.counts[feeds[i].Name].Unread > 0 {
 				m.selectFeed(m.feedRow(feeds[i].Name))
 				found = m.selectUnread(0)
 			}
@@ -248,7 +255,7 @@ func (m *model) address(number int) string {
 	return address
 }
 
-func (m *model) yank(number int) tea.Cmd {
+func (m *model) copyAddress(number int) tea.Cmd {
 	address := m.address(number)
 	if address == "" {
 		return nil
@@ -263,7 +270,8 @@ func (m *model) open(number int) tea.Cmd {
 		return nil
 	}
 	browser, err := m.settings.Browser.Command(address)
-	if m.fail(err); err != nil {
+	m.fail(err)
+	if err != nil {
 		return nil
 	}
 	report := func(err error) tea.Msg {

@@ -55,7 +55,8 @@ func (m *model) feedRow(name string) int {
 }
 
 func (m *model) selectFeed(row int) {
-	if row = clamp(row, 0, len(m.archive.feeds)); row != m.feeds.at {
+	row = clamp(row, 0, len(m.archive.feeds))
+	if row != m.feeds.at {
 		m.feeds.at = row
 		m.relist()
 	}
@@ -103,7 +104,8 @@ func (m *model) relist() {
 // in the list even if it has been read since.
 func (m *model) relistInPlace() {
 	current := m.current()
-	if m.list = m.listed(current); current == (rssd.Stub{}) {
+	m.list = m.listed(current)
+	if current == (rssd.Stub{}) {
 		return
 	}
 	row, _ := rowOf(m.list, current, m.settings.Sort)
@@ -138,7 +140,8 @@ func rowOf(list []rssd.Stub, stub rssd.Stub, order settings.Order) (row int, fou
 func (m *model) loadLabels(height int) {
 	labels := make(map[rssd.Stub]string, height)
 	for _, stub := range inSight(m.list, m.entries.scrolled(len(m.list), height).top, height) {
-		if labels[stub] = m.labels[stub]; labels[stub] == "" {
+		labels[stub] = m.labels[stub]
+		if labels[stub] == "" {
 			labels[stub] = loadLabel(m.reader, stub)
 		}
 	}

@@ -10,22 +10,22 @@ import (
 	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
 )
 
-// A ledger shows a mark at once and saves it beside the keys. One save runs at
+// A markSaver shows a mark at once and saves it beside the keys. One save runs at
 // a time, so that changes reach the file in order.
-type ledger struct {
+type markSaver struct {
 	file         marks.File
 	saved, shown marks.Set
 	waiting      []marks.Change // for the next save
 	saving       bool
 
-	closing bool  // the user has quit, and only the saves are waited for
-	lost    error // why the last of those failed
+	closing  bool  // the user has quit, and only the saves are waited for
+	closeErr error // why the last of those failed
 }
 
-func (l *ledger) open(file marks.File) (err error) {
-	l.file = file
-	l.saved, err = file.Load()
-	l.shown = l.saved
+func (s *markSaver) open(file marks.File) (err error) {
+	s.file = file
+	s.saved, err = file.Load()
+	s.shown = s.saved
 	return err
 }
 
@@ -36,12 +36,12 @@ type savedMsg struct {
 }
 
 // sync saves the changes that wait, and reads those of other programs.
-func (l *ledger) sync() tea.Cmd {
-	if l.saving {
+func (s *markSaver) sync() tea.Cmd {
+	if s.saving {
 		return nil
 	}
-	file, changes := l.file, l.waiting
-	l.waiting, l.saving = nil, true
+	file, changes := s.file, s.waiting
+	s.waiting, s.saving = nil, true
 	return func() tea.Msg {
 		var msg savedMsg
 		if len(changes) == 0 {
@@ -55,21 +55,23 @@ func (l *ledger) sync() tea.Cmd {
 
 // takeSaved shows the marks as they are on disk, so a failed save undoes its own.
 func (m *model) takeSaved(msg savedMsg) tea.Cmd {
-	l := &m.marks
-	if m.fail(msg.err); msg.err == nil {
-		l.saved = msg.set
+	s := &m.marks
+	m.fail(msg.err)
+	if msg.err == nil {
+		s.saved = msg.set
 	}
-	if shown := l.saved.With(l.waiting...); !shown.Equal(l.shown) {
-		l.shown = shown
+	if shown := s.saved.With(s.waiting...); !shown.Equal(s.shown) {
+		s.shown = shown
 		m.recount(nil)
 	}
-	if l.saving = false; l.closing && msg.err != nil {
-		l.lost = msg.err
+	s.saving = false
+	if s.closing && msg.err != nil {
+		s.closeErr = msg.err
 	}
 	switch {
-	case len(l.waiting) > 0:
-		return l.sync()
-	case l.closing:
+	case len(s.waiting) > 0:
+		return s.sync()
+	case s.closing:
 		return tea.Quit
 	}
 	return nil
@@ -106,10 +108,11 @@ func (m *model) setMark(mark marks.Mark, on bool) tea.Cmd {
 }
 
 func (m *model) toggle(mark marks.Mark) tea.Cmd {
-	if e := m.entry(); e != nil {
-		return m.setMark(mark, !m.marks.shown.Of(e).Has(mark))
+	e := m.entry()
+	if e == nil {
+		return nil
 	}
-	return nil
+	return m.setMark(mark, !m.marks.shown.Of(e).Has(mark))
 }
 
 // A caughtUpMsg brings the changes that mark a whole list as read.
@@ -133,25 +136,20 @@ func (m *model) takeCaughtUp(msg caughtUpMsg) tea.Cmd {
 	return m.change(nil, msg.changes...)
 }
 
-type count struct{ entries, unread int }
-
 // recount counts the entries of some feeds anew, and sums up all.
 func (m *model) recount(feeds feedSet) {
-	counts := make(map[string]count, len(m.archive.feeds))
+	counts := make(map[string]marks.Count, len(m.archive.feeds))
 	maps.Copy(counts, m.counts)
-	maps.DeleteFunc(counts, func(feed string, _ count) bool { return feed == "" || feeds.has(feed) })
+	maps.DeleteFunc(counts, func(feed string, _ marks.Count) bool { return feed == "" || feeds.has(feed) })
 	for _, stub := range m.archive.stubs {
 		if feeds.has(stub.Feed) {
-			c := counts[stub.Feed]
-			if c.entries++; m.isUnread(stub) {
-				c.unread++
-			}
-			counts[stub.Feed] = c
+			counts[stub.Feed] = counts[stub.Feed].With(m.markOf(stub))
 		}
 	}
-	var all count
+	var all marks.Count
 	for _, c := range counts {
-		all = count{all.entries + c.entries, all.unread + c.unread}
+		all.Entries += c.Entries
+		all.Unread += c.Unread
 	}
 	counts[""], m.counts = all, counts
 }

@@ -32,13 +32,13 @@ type page struct {
 	backFocus pane
 	backTop   int
 
-	shown subject // of lines
+	shown pageInputs // of lines
 	lines []string
 	top   int
 }
 
-// A subject is all that the lines of a page depend on.
-type subject struct {
+// pageInputs are all that the lines of a page depend on.
+type pageInputs struct {
 	kind   pageKind
 	stub   rssd.Stub
 	notice string // stands in for the entry
@@ -53,7 +53,8 @@ func (m *model) entry() *entry.Entry {
 		return nil
 	}
 	e, err := m.reader.Load(m.current())
-	if m.fail(err); err != nil {
+	m.fail(err)
+	if err != nil {
 		return nil
 	}
 	return &e
@@ -71,35 +72,36 @@ func (m *model) togglePage(kind pageKind) {
 	m.page.kind, m.page.top, m.focus = kind, 0, readerPane
 }
 
-// closePage goes back to the article, and reports whether it had been left.
-func (m *model) closePage() bool {
-	if m.page.kind == articlePage {
-		return false
+// closePage goes back to the article, if it has been left.
+func (m *model) closePage() {
+	if m.page.kind != articlePage {
+		m.page.kind, m.page.top, m.focus = articlePage, m.page.backTop, m.page.backFocus
 	}
-	m.page.kind, m.page.top, m.focus = articlePage, m.page.backTop, m.page.backFocus
-	return true
 }
 
 func (m *model) toggleDiff() {
 	if m.page.kind == diffPage || m.current().Revision > 1 {
 		m.togglePage(diffPage)
-	} else if m.entry() != nil {
+		return
+	}
+	e := m.entry()
+	if e != nil {
 		m.say("This entry has not been edited. :only edited lists those that have.")
 	}
 }
 
-// loadPage lays the page out anew if its subject has changed.
+// loadPage lays the page out anew if its inputs have changed.
 func (m *model) loadPage(area size) {
 	if area.height == 0 {
 		return
 	}
 	p, room := &m.page, max(1, area.width-2*readerMargin)
-	next := subject{p.kind, m.current(), m.notice(), room, m.settings.DateFormat}
+	next := pageInputs{p.kind, m.current(), m.notice(), room, m.settings.DateFormat}
 	if p.kind != helpPage {
 		next.width = min(room, cmp.Or(m.settings.Width, room))
 	}
 	if next != p.shown {
-		if next.stub.Compare(p.shown.stub) != 0 && p.shown != (subject{}) || next.notice != p.shown.notice {
+		if next.stub.Compare(p.shown.stub) != 0 && p.shown != (pageInputs{}) || next.notice != p.shown.notice {
 			p.top, p.backTop = 0, 0
 		}
 		p.shown, p.lines = next, nil
@@ -115,7 +117,7 @@ func (m *model) loadPage(area size) {
 	p.top = clamp(p.top, 0, len(p.lines)-area.height)
 }
 
-func (m *model) compose(s subject, look view.Look) []string {
+func (m *model) compose(s pageInputs, look view.Look) []string {
 	if s.kind == helpPage {
 		return helpLines(look)
 	} else if s.notice != "" {
@@ -125,7 +127,8 @@ func (m *model) compose(s subject, look view.Look) []string {
 	if err == nil && s.kind == diffPage && s.stub.Revision > 1 {
 		var before entry.Entry
 		s.stub.Revision--
-		if before, err = m.reader.Load(s.stub); err == nil {
+		before, err = m.reader.Load(s.stub)
+		if err == nil {
 			return look.Diff(&before, &e)
 		}
 	}
@@ -177,7 +180,7 @@ func helpLines(look view.Look) []string {
 		}
 	}
 	lines = append(lines, "")
-	for _, c := range exCommands() {
+	for _, c := range colonCommands() {
 		if usage := ":" + strings.Fields(c.names)[0] + " " + c.arg; c.help != "" {
 			lines = append(lines, look.Hang(view.Fit(look.Paint(view.Cyan, usage), commandColumn), c.help)...)
 		}

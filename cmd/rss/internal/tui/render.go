@@ -24,7 +24,7 @@ type size struct{ width, height int }
 type layout struct {
 	feeds, entries, reader size
 	stacked                bool
-	peeking                bool // the entries have shrunk to make room for reading
+	shortList              bool // the entries have shrunk to make room for reading
 }
 
 const (
@@ -48,7 +48,8 @@ func (m *model) layout() layout {
 	rest := m.width - l.feeds.width - 1
 	if l.stacked {
 		rows := height * 2 / 5
-		if l.peeking = m.focus == readerPane; l.peeking {
+		l.shortList = m.focus == readerPane
+		if l.shortList {
 			rows = 3
 		}
 		l.entries, l.reader = size{rest, rows}, size{rest, height - rows - 1}
@@ -102,7 +103,8 @@ func (m *model) View() tea.View {
 		frame.WriteByte('\n')
 	}
 	v := tea.NewView(frame.String() + m.statusLine())
-	if v.AltScreen, v.Cursor = true, m.prompt.Cursor(); v.Cursor != nil {
+	v.AltScreen, v.Cursor = true, m.prompt.Cursor()
+	if v.Cursor != nil {
 		v.Cursor.Y = m.height - 1
 	}
 	return v
@@ -142,7 +144,7 @@ func (m *model) feedRows(area size) (rows []string) {
 			f = m.archive.feeds[row-1]
 		}
 		style, right := view.Plain, " "
-		if unread := m.counts[f.Name].unread; unread > 0 {
+		if unread := m.counts[f.Name].Unread; unread > 0 {
 			right = " " + look.Paint(view.Blue, strconv.Itoa(unread)) + " "
 		}
 		if look.Trouble(&f) != "" {
@@ -210,7 +212,7 @@ func (m *model) statusLine() string {
 	}
 	look := m.look(0)
 	left, right := m.summary(look), m.position()
-	if m.rest != nil {
+	if m.awaitArchive != nil {
 		left, right = "Counting…", ""
 	}
 	if m.width >= roomForHints {
@@ -250,7 +252,7 @@ func (m *model) summary(look view.Look) string {
 	if trouble != "" { // it needs all the room there is
 		return strings.Join(append(parts, look.Paint(view.Red, trouble)), " · ")
 	}
-	return strings.Join(append(parts, fmt.Sprintf("%d unread", m.counts[m.feedName()].unread)), " · ")
+	return strings.Join(append(parts, fmt.Sprintf("%d unread", m.counts[m.feedName()].Unread)), " · ")
 }
 
 // position shows the keys typed so far, or else the place in the focused pane.

@@ -72,8 +72,15 @@ func (m *model) findNext(step int) tea.Cmd {
 // step. If the feeds pane or the reader has none, it goes on to the entries.
 func (m *model) find(offset, step int) tea.Cmd {
 	m.search.shown = true
+	found := false
+	switch m.focus {
+	case feedsPane:
+		found = m.findFeed(offset, step)
+	case readerPane:
+		found = m.findLine(offset, step)
+	}
 	switch {
-	case m.focus == feedsPane && m.findFeed(offset, step), m.focus == readerPane && m.findLine(offset, step):
+	case found:
 		return nil
 	case m.page.kind != articlePage || len(m.list) == 0:
 		m.fail(m.noMatch())
@@ -170,14 +177,16 @@ func (m *model) takeFound(msg foundMsg) tea.Cmd {
 		m.fail(cmp.Or(msg.err, m.noMatch()))
 		return nil
 	}
-	if m.selectEntry(row); msg.wrapped {
+	m.selectEntry(row)
+	if msg.wrapped {
 		m.say("The search went round the end of the list")
 	}
 	var cmd tea.Cmd
-	if m.focus = max(m.focus, entriesPane); thenRead || m.focus == readerPane {
+	m.focus = max(m.focus, entriesPane)
+	if thenRead || m.focus == readerPane {
 		cmd = m.read()
 	}
-	m.settle()
+	m.prepareScreen()
 	m.page.top = 0
 	m.findLine(0, 1)
 	return cmd

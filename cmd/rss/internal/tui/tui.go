@@ -47,7 +47,7 @@ func Run(opts Options) error {
 	program := tea.NewProgram(m)
 	go follow(ctx, opts.Reader, last, program.Send)
 	_, err = program.Run()
-	return cmp.Or(err, m.marks.lost)
+	return cmp.Or(err, m.marks.closeErr)
 }
 
 type pane int
@@ -63,11 +63,11 @@ type model struct {
 	settings settings.Settings
 	now      func() time.Time
 
-	archive archive
-	rest    func() archiveMsg // waits for the whole archive, while there is only its start
-	refresh refresh
-	marks   ledger
-	counts  map[string]count // by feed, and under "" for all
+	archive      archive
+	awaitArchive func() archiveMsg // waits for the whole archive, while there is only its start
+	reloads      reloadQueue
+	marks        markSaver
+	counts       map[string]marks.Count // by feed, and under "" for all
 
 	width, height int
 	focus         pane
@@ -94,7 +94,7 @@ func nextMinute() tea.Cmd {
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	cmd := m.handle(msg)
-	m.settle()
+	m.prepareScreen()
 	return m, cmd
 }
 
@@ -131,13 +131,13 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-// settle scrolls the cursors into sight, and loads what the screen now shows.
-func (m *model) settle() {
+// prepareScreen scrolls the cursors into sight, and loads what the screen now shows.
+func (m *model) prepareScreen() {
 	l := m.layout()
 	if l.feeds.height > 0 {
 		m.feeds = m.feeds.scrolled(len(m.archive.feeds)+1, l.feeds.height)
 	}
-	if l.entries.height > 0 && !l.peeking { // so that the list comes back as it was
+	if l.entries.height > 0 && !l.shortList { // so that the list comes back as it was
 		m.entries = m.entries.scrolled(len(m.list), l.entries.height)
 	}
 	m.loadLabels(l.entries.height)
@@ -178,7 +178,7 @@ func newModel(opts Options, now func() time.Time) (*model, error) {
 
 	select {
 	case m.archive = <-newest:
-		m.rest = sync.OnceValue(func() archiveMsg { return <-whole })
+		m.awaitArchive = sync.OnceValue(func() archiveMsg { return <-whole })
 		m.relist()
 	case msg := <-whole:
 		if msg.err != nil {
@@ -197,20 +197,20 @@ func newModel(opts Options, now func() time.Time) (*model, error) {
 type listedMsg struct{}
 
 func (m *model) Init() tea.Cmd {
-	rest := m.rest
-	if rest == nil {
+	await := m.awaitArchive
+	if await == nil {
 		return nextMinute()
 	}
 	return tea.Batch(nextMinute(), func() tea.Msg {
-		rest()
+		await()
 		return listedMsg{}
 	})
 }
 
 // finishStart waits for the whole archive, so that no key acts on a part of it.
 func (m *model) finishStart() {
-	if rest := m.rest; rest != nil {
-		m.rest = nil
-		m.takeArchive(rest())
+	if await := m.awaitArchive; await != nil {
+		m.awaitArchive = nil
+		m.takeArchive(await())
 	}
 }

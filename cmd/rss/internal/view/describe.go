@@ -87,7 +87,8 @@ func Address(e *entry.Entry, number int) (string, error) {
 		if address == "" && len(e.Enclosures) > 0 {
 			address = e.Enclosures[0].URL
 		}
-		if address = cli.SafeLine(address); address == "" {
+		address = cli.SafeLine(address)
+		if address == "" {
 			return "", fmt.Errorf("%q has no link", Label(e))
 		}
 		return address, nil

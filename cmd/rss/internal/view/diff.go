@@ -46,7 +46,8 @@ func (l Look) Diff(from, to *entry.Entry) []string {
 			removed, rest = takeLines(rest, udiff.Delete)
 			added, rest = takeLines(rest, udiff.Insert)
 			for line := range strings.Lines(same) {
-				if line = strings.TrimRight("  "+line, " \n"); l.Width > 0 {
+				line = strings.TrimRight("  "+line, " \n")
+				if l.Width > 0 {
 					line = ansi.Truncate(line, l.Width, "…")
 				}
 				lines = append(lines, l.Paint(Faint, line))

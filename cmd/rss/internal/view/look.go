@@ -177,7 +177,8 @@ func strftime(pattern string, t time.Time) (string, error) {
 	var out strings.Builder
 	for {
 		literal, rest, found := strings.Cut(pattern, "%")
-		if out.WriteString(literal); !found {
+		out.WriteString(literal)
+		if !found {
 			return out.String(), nil
 		}
 		if rest == "" || directives[rest[0]] == "" {

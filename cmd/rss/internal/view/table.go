@@ -32,7 +32,8 @@ const (
 
 // Add adds a row of painted cells. Notes are lines to write below it.
 func (t *Table) Add(cells []string, notes ...string) error {
-	if t.rows = append(t.rows, tableRow{cells, notes}); len(t.rows) < rowsAtOnce && t.Width > 0 {
+	t.rows = append(t.rows, tableRow{cells, notes})
+	if len(t.rows) < rowsAtOnce && t.Width > 0 {
 		return nil
 	}
 	return t.Flush()
