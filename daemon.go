@@ -1,11 +1,18 @@
 package rssd
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"errors"
+	"maps"
+	"path"
 	"slices"
 	"time"
 
 	"github.com/rssd-dev/rssd/internal/fetch"
+	"github.com/rssd-dev/rssd/internal/pool"
+	"github.com/rssd-dev/rssd/internal/watch"
 	"github.com/rssd-dev/rssd/schedule"
 )
 
@@ -13,6 +20,10 @@ const (
 	longestSleep = time.Minute            // timers stand still while a laptop sleeps
 	rescanEvery  = 5 * time.Minute        // for changes that no notification told of
 	settleTime   = 200 * time.Millisecond // for an editor to finish writing
+
+	// graceTime is how long a file may be gone before its feed is retired. Some
+	// editors save by deleting a file and making it again.
+	graceTime = 1500 * time.Millisecond
 )
 
 // Run polls each feed when it is due, until ctx ends; then it returns nil, and
@@ -26,26 +37,41 @@ func (e *Engine) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer watcher.close()
+	defer watcher.Close()
 	subs, _, err := Subscriptions(e.store.root)
 	if err != nil {
 		return err
 	}
-	defer e.begin("daemon")()
+	defer e.announceRun("daemon")()
 
 	ctx, cancel := context.WithCancel(ctx)
-	d := &daemon{Engine: e, watcher: watcher, pool: newPool(e.opts.Workers), feeds: map[string]*daemonFeed{}, ended: make(chan endedPoll)}
-	defer d.pool.wait()
+	d := &daemon{engine: e, watcher: watcher, workers: pool.New(e.opts.Workers, fetch.PerHost), feeds: map[string]*daemonFeed{}, ended: make(chan endedPoll)}
+	defer d.workers.Wait()
 	defer cancel()
 	d.start(subs, wallClock())
 	return d.loop(ctx)
 }
 
+// A watcher is a [watch.Watcher]. Tests that run on a simulated clock have their
+// own, since they cannot wait for the kernel.
+type watcher interface {
+	Changes() <-chan struct{}
+	Renew()
+	Close()
+}
+
+func watchRoot(root string) (watcher, error) {
+	return watch.Root(root, func(file string) bool {
+		_, ok := defaultFeedName(file)
+		return ok
+	})
+}
+
 // A daemon is the state of [Engine.Run]. Only the goroutine of loop touches it.
 type daemon struct {
-	*Engine
+	engine  *Engine
 	watcher watcher
-	pool    *pool
+	workers *pool.Pool
 	ended   chan endedPoll
 
 	feeds    map[string]*daemonFeed
@@ -82,8 +108,8 @@ func (d *daemon) start(subs []Subscription, now time.Time) {
 	for _, sub := range subs {
 		f := &daemonFeed{sub: &sub}
 		d.feeds[sub.Name] = f
-		switch due := d.dueTime(&sub, now); {
-		case d.opts.PollNow:
+		switch due := d.engine.dueTime(&sub, now); {
+		case d.engine.opts.PollNow:
 			d.schedule(f, now)
 		case due.After(now):
 			d.schedule(f, due)
@@ -105,7 +131,8 @@ func (d *daemon) loop(ctx context.Context) error {
 		if last.Sub(now) > longestSleep {
 			d.moveBack(last.Sub(now))
 		}
-		if last = now; !d.rescanAt.After(now) {
+		last = now
+		if !d.rescanAt.After(now) {
 			d.rescan(ctx, now)
 		}
 		d.launchDue(ctx, now)
@@ -119,7 +146,7 @@ func (d *daemon) loop(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case <-timer.C:
-		case <-d.watcher.changes():
+		case <-d.watcher.Changes():
 			d.rescanAt = earlier(d.rescanAt, wallClock().Add(settleTime))
 		case poll := <-d.ended:
 			if poll.err != nil {
@@ -152,8 +179,8 @@ func (d *daemon) launch(ctx context.Context, f *daemonFeed) {
 	sub, forced := f.sub, f.forced
 	pollCtx, stop := context.WithCancel(ctx)
 	f.due, f.forced, f.stop = time.Time{}, false, stop
-	d.pool.submit(fetch.Host(sub.URL), forced, func(fetched func()) {
-		result, err := d.poll(pollCtx, sub, forced, fetched)
+	d.workers.Submit(fetch.Host(sub.URL), forced, func(leaveHost func()) {
+		result, err := d.engine.poll(pollCtx, sub, forced, leaveHost)
 		ended := endedPoll{feed: f, next: result.Next, err: err}
 		if err != nil && pollCtx.Err() != nil {
 			ended.owed, ended.err = forced, nil
@@ -196,4 +223,100 @@ func earlier(a, b time.Time) time.Time {
 		return b
 	}
 	return a
+}
+
+// rescan brings the daemon in line with feeds.d and var/poll.
+func (d *daemon) rescan(ctx context.Context, now time.Time) {
+	d.rescanAt = now.Add(rescanEvery)
+	d.watcher.Renew() // first, so that no change goes unseen
+
+	requests := watch.TakeRequests(d.engine.store.root) // before feeds.d is read: one may be for a file that is new
+	d.readSubscriptions(ctx, now)
+	for _, name := range requests {
+		if f := d.feeds[name]; f != nil {
+			f.forced = true
+			d.schedule(f, now)
+		}
+	}
+}
+
+func (d *daemon) readSubscriptions(ctx context.Context, now time.Time) {
+	subs, invalid, err := Subscriptions(d.engine.store.root)
+	if err != nil && !errors.Is(err, ErrNoRoot) {
+		d.rescanAt = now.Add(graceTime) // what cannot be read is not gone
+		return
+	}
+	d.noteInvalid(invalid)
+
+	present := make(map[string]bool, len(subs))
+	for i := range subs {
+		present[subs[i].Name] = true
+		d.notePresent(&subs[i], now)
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.feeds)) {
+		switch f := d.feeds[name]; {
+		case present[name]:
+		case d.invalid[f.sub.File] != "":
+			d.notePresent(f.sub, now) // its last good version
+		default:
+			d.noteMissing(f, now)
+		}
+	}
+	// An invalid file may be any feed's, and a missing folder may be a disk that is not mounted.
+	if err == nil && len(invalid) == 0 {
+		d.engine.retireAllBut(ctx, func(feed string) bool { return d.feeds[feed] != nil }) // or else at the next rescan
+	}
+}
+
+// noteInvalid reports each error once.
+func (d *daemon) noteInvalid(files []*FileError) {
+	reported := d.invalid
+	d.invalid = map[string]string{}
+	for _, file := range files {
+		name := path.Base(file.Path)
+		d.invalid[name] = file.Error()
+		if d.invalid[name] != reported[name] {
+			d.engine.reportInvalid(file)
+		}
+	}
+}
+
+// notePresent makes a new or changed subscription due at once.
+func (d *daemon) notePresent(sub *Subscription, now time.Time) {
+	f, change := d.feeds[sub.Name], SubscriptionChanged
+	switch {
+	case f == nil:
+		f, change = &daemonFeed{}, SubscriptionAdded
+		d.feeds[sub.Name] = f
+	case bytes.Equal(f.sub.encode(), sub.encode()):
+		if f.sub.File != sub.File {
+			f.sub = new(*sub)
+		}
+		if !f.missing.IsZero() {
+			f.missing = time.Time{}
+			d.schedule(f, cmp.Or(f.due, now)) // it has no time if its poll was stopped
+		}
+		return
+	case f.stop != nil:
+		f.stop() // the old version's poll may hang for long
+	}
+	f.sub, f.missing = new(*sub), time.Time{} // a copy, which keeps no others in memory
+	d.schedule(f, now)
+	d.engine.emit(Event{Kind: change, Feed: sub.Name, Data: EventData{File: sub.File}})
+}
+
+// noteMissing stops polling a feed at once, and forgets it after graceTime.
+func (d *daemon) noteMissing(f *daemonFeed, now time.Time) {
+	if f.missing.IsZero() {
+		f.missing = now
+	}
+	if f.stop != nil {
+		f.stop()
+	}
+	if end := f.missing.Add(graceTime); end.After(now) {
+		d.rescanAt = earlier(d.rescanAt, end)
+		return
+	}
+	delete(d.feeds, f.sub.Name)
+	d.engine.emit(Event{Kind: SubscriptionRemoved, Feed: f.sub.Name, Data: EventData{File: f.sub.File}})
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd/internal/fetch"
+	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/schedule"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -42,19 +43,20 @@ type Options struct {
 // An Engine polls the subscriptions of a root into its [Store]. It is safe for
 // concurrent use.
 type Engine struct {
-	store   *Store
-	opts    Options
-	client  *fetch.Client
-	watch   func(root string) (watcher, error)
-	jitter  func() float64
-	telling sync.Mutex // keeps the callbacks in order
+	store  *Store
+	opts   Options
+	client *fetch.Client
+	watch  func(root string) (watcher, error)
+	jitter func() float64
+
+	callbacks sync.Mutex // keeps OnEvent and OnResult in order
 }
 
 // NewEngine returns an Engine that writes to store. opts may be nil.
 func NewEngine(store *Store, opts *Options) *Engine {
 	e := &Engine{store: store, opts: opts.withDefaults(), client: newClient(opts), watch: watchRoot, jitter: rand.Float64}
-	for _, feed := range store.memos.Keys() {
-		e.client.Hold(store.memos.Get(feed).pause(wallClock()))
+	for _, feed := range store.states.Keys() {
+		e.client.Hold(store.states.Get(feed).activePause(wallClock()))
 	}
 	return e
 }
@@ -70,6 +72,34 @@ func newClient(o *Options) *fetch.Client {
 	opts := o.withDefaults()
 	return fetch.NewClient(opts.Transport, "rssd/"+Version+" (+https://github.com/rssd-dev/rssd)", opts.Timeout)
 }
+
+// A Result says how the poll of one feed went.
+type Result struct {
+	Feed    string
+	Outcome Outcome
+
+	New, Revised int // entries stored
+	Deferred     int // new items that wait for later polls; see [Subscription.MaxNew]
+	Suppressed   int // edits that wait; see [Subscription.MaxRevisions]
+
+	Next time.Time // when the feed is due again; zero if never
+
+	// Err is set if Outcome is Failed. It is an [*entry.Failure], or a
+	// [*FileError] if the subscription is invalid.
+	Err error
+}
+
+// An Outcome is the way in which a poll ended.
+type Outcome string
+
+// The outcomes of a poll.
+const (
+	Succeeded Outcome = "succeeded" // the feed was read, whether or not it had news
+	Unchanged Outcome = "unchanged" // it is as it was at the last poll
+	Throttled Outcome = "throttled" // its server has asked for a pause, now or earlier
+	Gone      Outcome = "gone"      // it was not requested, since it once failed with a 410
+	Failed    Outcome = "failed"
+)
 
 // Poll makes one pass, and returns a result for each feed, sorted by name.
 //
@@ -91,10 +121,11 @@ func (e *Engine) Poll(ctx context.Context, feeds ...string) ([]Result, error) {
 	if len(feeds) == 0 {
 		return e.pass(ctx, subs, subs, invalid)
 	}
-	if subs, invalid, err = named(feeds, subs, invalid); err != nil {
+	subs, invalid, err = named(feeds, subs, invalid)
+	if err != nil {
 		return nil, err
 	}
-	defer e.begin("poll")()
+	defer e.announceRun("poll")()
 	return e.pollAll(ctx, subs, invalid, true)
 }
 
@@ -112,7 +143,7 @@ func (e *Engine) PollDue(ctx context.Context) ([]Result, error) {
 
 // pass polls some of all the subscriptions, and retires the feeds that have none.
 func (e *Engine) pass(ctx context.Context, some, all []Subscription, invalid []*FileError) ([]Result, error) {
-	defer e.begin("once")()
+	defer e.announceRun("once")()
 	results, err := e.pollAll(ctx, some, invalid, false)
 	if err == nil && len(invalid) == 0 { // an invalid file may be any feed's
 		err = e.retireAllBut(ctx, func(feed string) bool {
@@ -128,18 +159,19 @@ func (e *Engine) pollAll(ctx context.Context, subs []Subscription, invalid []*Fi
 		results = append(results, e.reportInvalid(file))
 	}
 	var mu sync.Mutex
-	workers := newPool(e.opts.Workers)
+	workers := pool.New(e.opts.Workers, fetch.PerHost)
 	for i := range subs {
-		workers.submit(fetch.Host(subs[i].URL), false, func(fetched func()) {
-			result, pollErr := e.poll(ctx, &subs[i], forced, fetched)
+		workers.Submit(fetch.Host(subs[i].URL), false, func(leaveHost func()) {
+			result, pollErr := e.poll(ctx, &subs[i], forced, leaveHost)
 			mu.Lock()
 			defer mu.Unlock()
-			if err = cmp.Or(err, pollErr); pollErr == nil {
+			err = cmp.Or(err, pollErr)
+			if pollErr == nil {
 				results = append(results, result)
 			}
 		})
 	}
-	workers.wait()
+	workers.Wait()
 	slices.SortStableFunc(results, func(a, b Result) int { return strings.Compare(a.Feed, b.Feed) })
 	return results, err
 }
@@ -164,11 +196,11 @@ func feedOf(invalid *FileError) string {
 
 // dueTime returns when a feed is due. A new or changed one has always been.
 func (e *Engine) dueTime(sub *Subscription, now time.Time) time.Time {
-	m := e.store.memos.Get(sub.Name)
-	if m.Subscription != e.store.keyOf(sub) {
+	state := e.store.states.Get(sub.Name)
+	if state.Subscription != e.store.subscriptionKey(sub) {
 		return time.Time{}
 	}
-	return schedule.Due(now, m.Polled, m.Due)
+	return schedule.Due(now, state.Polled, state.Due)
 }
 
 // retireAllBut retires the feeds in the store that are not subscribed to.
@@ -182,6 +214,41 @@ func (e *Engine) retireAllBut(ctx context.Context, subscribed func(feed string) 
 	return err
 }
 
-// wallClock returns the time without a monotonic reading, which stands still
-// while a laptop sleeps.
-func wallClock() time.Time { return time.Now().UTC() }
+// announceRun logs the start of a run, and returns the function that ends it.
+func (e *Engine) announceRun(mode string) (end func()) {
+	e.emit(Event{Kind: DaemonStarted, Data: EventData{Mode: mode}})
+	return func() {
+		e.client.CloseIdle()
+		e.emit(Event{Kind: DaemonStopping, Data: EventData{Mode: mode}})
+	}
+}
+
+// emit logs events and passes them to OnEvent. Only a poll reports the error:
+// a log that cannot be written must not keep entries from being stored.
+func (e *Engine) emit(events ...Event) error {
+	e.callbacks.Lock()
+	defer e.callbacks.Unlock()
+	err := e.store.log(events)
+	if e.opts.OnEvent != nil {
+		for _, ev := range events {
+			e.opts.OnEvent(ev)
+		}
+	}
+	return err
+}
+
+// report passes a result to OnResult.
+func (e *Engine) report(r Result) {
+	if e.opts.OnResult != nil {
+		e.callbacks.Lock()
+		defer e.callbacks.Unlock()
+		e.opts.OnResult(r)
+	}
+}
+
+func (e *Engine) reportInvalid(file *FileError) Result {
+	r := Result{Feed: feedOf(file), Outcome: Failed, Err: file}
+	e.emit(Event{Kind: SubscriptionInvalid, Feed: r.Feed, Data: EventData{File: path.Base(file.Path), Error: file.Err.Error()}})
+	e.report(r)
+	return r
+}

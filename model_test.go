@@ -53,7 +53,7 @@ func (tr *trial) fetch() (heldBack bool) {
 	tr.must(err)
 	tr.must(results[0].Err)
 	tr.Log(summarize(results...))
-	return s.memos.Get("blog").Stored == stored{}
+	return s.states.Get("blog").Last == lastResponse{}
 }
 
 // take polls a document until all of it is stored. Sometimes it polls once
@@ -210,8 +210,8 @@ func (p *publisher) document() string {
 	return `<rss version="2.0"><channel><title>Example</title>` + items.String() + "</channel></rss>"
 }
 
-// A ledger is what the polls have seen of each story, by its serial number.
-type ledger struct {
+// A history is what the polls have seen of each story, by its serial number.
+type history struct {
 	wordings map[int][]wording
 	source   map[int]string // the item, when it last had a new wording
 	entries  []entry.Entry  // oldest first
@@ -225,7 +225,7 @@ func serialOf(e *entry.Entry) (serial int) {
 
 // confusion names the case, as docs/identity.md does, in which the rules cannot
 // tell a listed story from another. It is empty if they must know every one.
-func (l *ledger) confusion(p *publisher) string {
+func (l *history) confusion(p *publisher) string {
 	position := func(s story) int {
 		return slices.IndexFunc(l.entries, func(e entry.Entry) bool { return serialOf(&e) == s.serial })
 	}
@@ -280,7 +280,7 @@ func (l *ledger) confusion(p *publisher) string {
 
 // audit records a poll, and checks that the store has an entry for each story
 // that was ever listed, and a revision for each of its wordings, and no more.
-func (l *ledger) audit(tr *trial, p *publisher) {
+func (l *history) audit(tr *trial, p *publisher) {
 	for _, s := range p.listed {
 		if seen := l.wordings[s.serial]; len(seen) == 0 || seen[len(seen)-1] != s.wording {
 			l.wordings[s.serial], l.source[s.serial] = append(seen, s.wording), p.item(s)
@@ -303,7 +303,7 @@ func TestPublishersLoseNothingAndRepeatNothing(t *testing.T) {
 		p.repeats = p.hasGUIDs && p.hasDates && tr.IntN(3) == 0
 		p.publish(tr)
 		p.publish(tr)
-		l := ledger{wordings: map[int][]wording{}, source: map[int]string{}}
+		l := history{wordings: map[int][]wording{}, source: map[int]string{}}
 		for range 15 {
 			for range 1 + tr.IntN(4) {
 				changed := p

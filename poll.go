@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/identity"
@@ -18,67 +20,164 @@ import (
 	"github.com/rssd-dev/rssd/schedule"
 )
 
-// A poll is one feed on its way from its subscription to the tree.
+// A poll is one feed on its way from its subscription to the tree. Its steps
+// stand in this file in the order in which they run.
 type poll struct {
-	*update
-	client *fetch.Client
+	engine *Engine
+	update *update
 	sub    *Subscription
-	forced bool
-	jitter float64
+	forced bool         // it was asked for by name, and waits for nothing
 	before entry.Status // as the poll found it
 }
 
-// poll polls one feed, and calls fetched once it has no more need of the host.
+// poll polls one feed, and calls leaveHost once it has no more need of the host.
 // An error means that the poll did not take place: ctx ended, or the store is
 // closed.
-func (e *Engine) poll(ctx context.Context, sub *Subscription, forced bool, fetched func()) (result Result, err error) {
-	var events []Event
-	err = e.store.update(ctx, sub.Name, func(u *update, damage error) error {
-		p := &poll{update: u, client: e.client, sub: sub, forced: forced, jitter: e.jitter(), before: u.status}
-		result, err = p.run(ctx, damage, fetched)
-		events = u.queued
-		return err
-	})
+func (e *Engine) poll(ctx context.Context, sub *Subscription, forced bool, leaveHost func()) (Result, error) {
+	u, err := e.store.begin(ctx, sub.Name)
 	if err != nil {
 		return Result{}, err
 	}
-	if err := e.emit(events...); err != nil && result.Err == nil {
-		result.Outcome, result.Err = Failed, asFailure(err)
+	p := &poll{engine: e, update: u, sub: sub, forced: forced, before: u.status}
+	result, err := p.run(ctx, leaveHost)
+	u.release()
+	if err != nil {
+		return Result{}, err
 	}
+	result.failIf(e.emit(u.events...))
 	e.report(result)
 	return result, nil
 }
 
-// run is the steps of a poll.
-func (p *poll) run(ctx context.Context, damage error, fetched func()) (Result, error) {
-	if err := cmp.Or(damage, p.adoptSubscription()); err != nil {
+func (p *poll) run(ctx context.Context, leaveHost func()) (Result, error) {
+	if err := cmp.Or(p.update.damage, p.adoptSubscription()); err != nil {
 		return p.conclude(Result{}, err), nil
 	}
-	if result, waits := p.waits(wallClock()); waits {
+	if result, waits := p.mustWait(wallClock()); waits {
+		// A change of the subscription takes effect all the same.
+		result.failIf(cmp.Or(p.writeFeedIfLoaded(), p.update.finish()))
 		return result, nil
 	}
-	result, err := p.fetchAndTake(ctx, fetched)
+
+	var result Result
+	resp, err := p.request(ctx)
+	leaveHost()
+	if err == nil {
+		result, err = p.takeResponse(ctx, resp)
+		resp.Close()
+	}
 	if err != nil && ctx.Err() != nil {
 		return Result{}, ctx.Err() // being stopped is no failure of the feed's
 	}
 	return p.conclude(result, err), nil
 }
 
-func (p *poll) fetchAndTake(ctx context.Context, fetched func()) (result Result, err error) {
-	defer survivePanic(&err)
-	resp, err := p.request(ctx)
-	fetched()
-	if err != nil {
-		return Result{}, err
+// adoptSubscription makes a new or changed subscription take effect, and
+// prepares feed.xml where it may have to be written.
+func (p *poll) adoptSubscription() error {
+	u := p.update
+	key := u.store.subscriptionKey(p.sub)
+	if key == u.state.Subscription && u.state.Last.BodyHash != "" {
+		return nil // the usual case: feed.xml is as the last poll left it
 	}
-	defer resp.Close()
-	return p.take(ctx, resp)
+	if err := u.loadFeed(); err != nil {
+		return err
+	}
+	if u.feed.URL != p.sub.PublicURL() {
+		if err := p.forgetAddress(); err != nil {
+			return err
+		}
+	}
+	if key != u.state.Subscription {
+		u.state.Subscription, u.state.Last, u.state.Failures = key, lastResponse{}, 0
+	}
+	u.feed.URL, u.feed.Tags = p.sub.PublicURL(), p.sub.Tags
+	u.feed.Title = cmp.Or(p.sub.Title, u.feed.Title, u.name)
+	u.feed.State, u.feed.RetiredAt = entry.Active, time.Time{}
+	return nil
 }
 
-// take brings a response into the tree.
-func (p *poll) take(ctx context.Context, resp *fetch.Response) (result Result, err error) {
-	last := p.memo.Stored
-	got := stored{resp.Validators(), fmt.Sprintf("%x", xxhash.Sum64(resp.Body)), wallClock()}
+// forgetAddress drops what was learnt at the subscription's former URL.
+func (p *poll) forgetAddress() error {
+	u := p.update
+	u.state.Pause, u.state.Hints, u.state.Suspects = fetch.Pause{}, schedule.Hints{}, nil
+	if u.status.Health != entry.Gone && u.status.MovedTo == "" {
+		return nil
+	}
+	u.status.MovedTo = ""
+	if u.status.Health == entry.Gone {
+		u.status.Health = entry.Failing
+	}
+	// Once feed.xml has the new URL, nothing says that these were the old one's.
+	return u.writeStatus()
+}
+
+// mustWait reports whether the feed is not to be requested now, and why.
+func (p *poll) mustWait(now time.Time) (Result, bool) {
+	u := p.update
+	switch {
+	case p.forced:
+	case u.status.Health == entry.Gone:
+		return Result{Feed: u.name, Outcome: Gone}, true
+	case u.state.activePause(now) != fetch.Pause{}:
+		return Result{Feed: u.name, Outcome: Throttled, Next: u.state.Due}, true
+	}
+	return Result{}, false
+}
+
+// request fetches the feed, from where it has moved to if it has.
+func (p *poll) request(ctx context.Context) (*fetch.Response, error) {
+	u, client := p.update, p.engine.client
+	req, err := p.sub.request(p.sub.URL)
+	if err != nil {
+		return nil, err
+	}
+	req.Forced = p.forced
+	if schedule.MayRevalidate(wallClock(), u.state.Last.Received) {
+		req.Validators = u.state.Last.Validators
+	}
+	if u.status.MovedTo == "" {
+		return client.Get(ctx, req)
+	}
+
+	moved, home := req, fetch.Host(p.sub.URL)
+	moved.URL = u.status.MovedTo
+	moved.Guarded = !fetch.IsPrivate(home) && fetch.Host(moved.URL) != home
+	resp, err := client.Get(ctx, moved)
+	if failure, ok := errors.AsType[*entry.Failure](err); ok && failure.Kind == "redirect" && moved.Guarded {
+		// The feed's own name may be a private one too. Only asking it will tell.
+		u.status.MovedTo = ""
+		return client.Get(ctx, req)
+	}
+	return resp, err
+}
+
+// request returns a request for an address, with the subscription's secrets if
+// that is on its host.
+func (s *Subscription) request(address string) (fetch.Request, error) {
+	req := fetch.Request{URL: address, Home: s.URL, Header: http.Header{}}
+	for _, h := range s.Headers {
+		value := h.Value
+		if h.Env != "" {
+			value = strings.TrimSpace(os.Getenv(h.Env))
+			if value == "" {
+				return req, &entry.Failure{Kind: "config", Message: fmt.Sprintf("the variable %s, for the header %s, is not set", h.Env, h.Name)}
+			}
+		}
+		if !httpguts.ValidHeaderFieldValue(value) {
+			return req, &entry.Failure{Kind: "config", Message: fmt.Sprintf("the value of the header %s has a line end or control character", h.Name)}
+		}
+		req.Header.Add(h.Name, value)
+	}
+	return req, nil
+}
+
+// takeResponse stores what is new in a response, and notes what it says about
+// the next request.
+func (p *poll) takeResponse(ctx context.Context, resp *fetch.Response) (result Result, err error) {
+	u := p.update
+	last := u.state.Last
+	got := lastResponse{resp.Validators(), fmt.Sprintf("%x", xxhash.Sum64(resp.Body)), wallClock()}
 	if resp.Status == http.StatusNotModified {
 		got.ETag, got.LastModified = cmp.Or(got.ETag, last.ETag), cmp.Or(got.LastModified, last.LastModified)
 		got.BodyHash, got.Received = last.BodyHash, last.Received
@@ -86,79 +185,154 @@ func (p *poll) take(ctx context.Context, resp *fetch.Response) (result Result, e
 
 	if got.BodyHash == last.BodyHash {
 		result.Outcome = Unchanged
-		p.memo.Stored, p.memo.Suspects = got, nil // the same ids came twice, so they do not rotate
+		u.state.Last, u.state.Suspects = got, nil // the same ids came twice, so they do not rotate
 	} else {
-		plan, err := p.storeItems(ctx, resp)
+		result, err = p.storeItems(ctx, resp, got)
 		if err != nil {
 			return Result{}, err
 		}
-		result = tally(p.name, plan)
-		if p.memo.Stored = got; !plan.Complete() {
-			p.memo.Stored = stored{} // the same body has more to give
-		}
 	}
 
-	p.memo.Hints.Validators = got.Validators != fetch.Validators{}
+	u.state.Hints.Validators = got.Validators != fetch.Validators{}
 	if control := strings.Join(resp.Header.Values("Cache-Control"), ","); control != "" || resp.Status != http.StatusNotModified {
-		p.memo.Hints.MaxAge = schedule.MaxAge(control)
+		u.state.Hints.MaxAge = schedule.MaxAge(control)
 	}
-	if p.status.MovedTo = cmp.Or(resp.MovedTo, p.status.MovedTo); p.status.MovedTo == p.sub.PublicURL() {
-		p.status.MovedTo = ""
+	u.status.MovedTo = cmp.Or(resp.MovedTo, u.status.MovedTo)
+	if u.status.MovedTo == p.sub.PublicURL() {
+		u.status.MovedTo = ""
 	}
 	return result, nil
 }
 
-// storeItems parses a response, and stores what is new in it.
-func (p *poll) storeItems(ctx context.Context, resp *fetch.Response) (plan identity.Plan, err error) {
-	a := openArchive(p.fsys, p.name)
-	doc, err := feed.ParseBeside(resp.Body, resp.Header.Get("Content-Type"), resp.URL, a.Newest)
-	if err := cmp.Or(err, p.loadFeed()); err != nil {
-		return plan, err
+// storeItems parses a response, decides what is new in it, and stores that.
+func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastResponse) (Result, error) {
+	u := p.update
+	stored := u.openArchive()
+	doc, err := feed.ParseBeside(resp.Body, resp.Header.Get("Content-Type"), resp.URL, stored.Newest)
+	if err := cmp.Or(err, u.loadFeed()); err != nil {
+		return Result{}, err
 	}
-	if plan = identity.Decide(doc.Items, a, p.rules(doc), wallClock()); a.err != nil {
-		return plan, a.err
+	plan := identity.Decide(doc.Items, stored, p.rules(doc), wallClock())
+	if err := stored.Err(); err != nil {
+		return Result{}, err
 	}
 	if p.sub.FullText {
 		resp.Close() // pages may take long, and need room too
 		if err := p.addFullText(ctx, plan.Writes, resp.Public); err != nil {
-			return plan, err
+			return Result{}, err
 		}
 	}
 
-	p.feed.Title, p.feed.Link = cmp.Or(p.sub.Title, doc.Title, p.name), doc.Link
-	p.feed.Description, p.feed.Language = doc.Description, doc.Language
+	u.feed.Title, u.feed.Link = cmp.Or(p.sub.Title, doc.Title, u.name), doc.Link
+	u.feed.Description, u.feed.Language = doc.Description, doc.Language
 	if plan.Pin { // it must be durable before any entry that relies on it
-		p.feed.Identity = entry.BasisContent
-		if err := p.writeFeed(); err != nil {
-			return plan, err
+		u.feed.Identity = entry.BasisContent
+		if err := u.writeFeed(); err != nil {
+			return Result{}, err
 		}
-		p.queue(FeedIdentityDowngraded, EventData{})
+		u.announce(FeedIdentityDowngraded, EventData{})
 	}
 	ttl := doc.TTL // or doc would stay in memory
-	if err := p.write(a, plan, resp.Close); err != nil {
-		return plan, err
+	result, err := u.carryOut(stored, plan, resp.Close)
+	if err != nil {
+		return Result{}, err
 	}
-	if plan.Deferred > 0 {
-		p.queue(FeedAnomaly, EventData{Deferred: plan.Deferred})
+	if !plan.Complete() {
+		got = lastResponse{} // the same body has more to give
 	}
-	p.memo.Suspects, p.memo.Hints.TTL = plan.Suspects, ttl
-	return plan, nil
+	u.state.Last, u.state.Suspects, u.state.Hints.TTL = got, plan.Suspects, ttl
+	return result, nil
 }
 
 func (p *poll) rules(doc *feed.Document) identity.Rules {
-	automatic := p.sub.Identity == ""
+	u, automatic := p.update, p.sub.Identity == ""
 	return identity.Rules{
-		Feed: p.name, GUIDBasis: doc.GUIDBasis, From: p.sub.Identity, Wants: p.sub.wants,
-		DetectRotation: automatic, Suspects: p.memo.Suspects, Pinned: automatic && p.feed.Identity == entry.BasisContent,
+		Feed: u.name, GUIDBasis: doc.GUIDBasis, From: p.sub.Identity, Wants: p.sub.wants,
+		DetectRotation: automatic, Suspects: u.state.Suspects, Pinned: automatic && u.feed.Identity == entry.BasisContent,
 		MaxNew: cmp.Or(p.sub.MaxNew, 100), MaxRevisions: cmp.Or(p.sub.MaxRevisions, 8),
 	}
 }
 
-// survivePanic turns a panic into a failure, so that input which trips a library
-// costs its own feed alone.
-func survivePanic(err *error) {
-	if cause := recover(); cause != nil {
-		*err = &entry.Failure{Kind: "not-a-feed", Message: fmt.Sprint("rssd could not read the document: ", cause)}
+// conclude records how a poll ended, in the state, status.xml and the events.
+func (p *poll) conclude(result Result, err error) Result {
+	u := p.update
+	err = cmp.Or(err, p.writeFeedIfLoaded())
+	now, jitter := wallClock(), p.engine.jitter()
+	interval := schedule.Interval(p.sub.Interval, fetch.IsLoopback(fetch.Host(p.sub.URL)))
+	u.state.Polled, u.state.Pause = now, fetch.Pause{}
+
+	switch pause, throttled := errors.AsType[*fetch.Pause](err); {
+	case throttled:
+		result.Outcome = Throttled
+		u.state.Pause, u.state.Due = *pause, schedule.AfterThrottle(now, interval, pause.Until, jitter)
+	case err != nil:
+		failure := asFailure(err)
+		result.Outcome, result.Err = Failed, failure
+		p.noteFailure(failure)
+		u.state.Due = schedule.AfterFailure(now, interval, u.state.Failures, failure.Kind == "network", jitter)
+	default:
+		u.state.Failures, u.status.Health, u.status.LastError = 0, entry.OK, nil
+		u.state.Due = schedule.AfterSuccess(now, interval, u.state.Hints, jitter)
+	}
+	result.Feed = u.name
+	if u.status.Health != entry.Gone {
+		result.Next = u.state.Due
+	}
+
+	result.failIf(u.finish())
+	p.announceOutcome(result)
+	return result
+}
+
+// writeFeedIfLoaded stores feed.xml if adoptSubscription has prepared it.
+func (p *poll) writeFeedIfLoaded() error {
+	if p.update.feed.URL != p.sub.PublicURL() {
+		return nil
+	}
+	return p.update.writeFeed()
+}
+
+func (p *poll) noteFailure(failure *entry.Failure) {
+	u := p.update
+	u.state.Failures++
+	if last := u.status.LastError; last != nil && last.Kind == failure.Kind {
+		failure.Since = last.Since // and status.xml keeps its first words
+	} else {
+		u.status.LastError = failure
+	}
+
+	switch {
+	case u.status.MovedTo != "" && failure.Kind != "storage" && failure.Kind != "config":
+		// The move may have been a mistake: the subscribed URL has the last word.
+		u.status.Health, u.status.MovedTo, u.state.Last = entry.Failing, "", lastResponse{}
+	case failure.Kind == "http-410":
+		u.status.Health = entry.Gone
+	default:
+		u.status.Health = entry.Failing
+	}
+}
+
+// announceOutcome adds the events that end a poll.
+func (p *poll) announceOutcome(result Result) {
+	u := p.update
+	was, is := p.before, u.status
+	if is.MovedTo != "" && is.MovedTo != was.MovedTo {
+		u.announce(FeedRedirected, EventData{From: cmp.Or(was.MovedTo, p.sub.PublicURL()), To: is.MovedTo})
+	}
+	if from := cmp.Or(was.Health, entry.OK); from != is.Health {
+		u.announce(FeedHealthChanged, EventData{From: string(from), To: string(is.Health)})
+	}
+	last := result.event(p.forced)
+	repeated := result.Outcome == Failed && was.LastError != nil && was.LastError.Kind == last.Data.ErrorKind
+	if !repeated || p.forced {
+		u.announce(last.Kind, last.Data)
+	}
+}
+
+// failIf turns a result into a failure if there is an error, unless it is one already.
+func (r *Result) failIf(err error) {
+	if err != nil && r.Err == nil {
+		r.Outcome, r.Err = Failed, asFailure(err)
 	}
 }
 

@@ -236,7 +236,6 @@ func TestABrokenFeedCostsNoOther(t *testing.T) {
 			"loop":    answer(302, "Location", "/feed"),
 			"missing": answer(404),
 			"page":    document("<html><body>For sale</body></html>"),
-			"panics":  func(http.ResponseWriter, *http.Request) { panic("in a library") },
 			"slow":    func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() },
 		} {
 			w.subscribe(feed, "")
@@ -246,7 +245,7 @@ func TestABrokenFeedCostsNoOther(t *testing.T) {
 		w.subscribe("unset", `<header name="X-Key" env="RSSD_TEST_UNSET"/>`)
 		w.publish("blog", nth(1))
 		w.wantPoll("blog succeeded +1, deep failed too-large, down failed network, loop failed redirect, missing failed http-404, " +
-			"page failed not-a-feed, panics failed not-a-feed, slow failed timeout, unset failed config")
+			"page failed not-a-feed, slow failed timeout, unset failed config")
 		w.equal("status", w.feed("missing").Status, entry.Status{
 			Name: "missing", Health: entry.Failing, LastError: &entry.Failure{Kind: "http-404", Since: wallClock().Add(-30 * time.Second), Message: "404 Not Found"},
 		})

@@ -22,7 +22,11 @@
 package rssd
 
 import (
+	"context"
 	"errors"
+	"os"
+	"path/filepath"
+	"time"
 
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -51,3 +55,41 @@ type FileError struct {
 
 func (e *FileError) Error() string { return e.Path + ": " + e.Err.Error() }
 func (e *FileError) Unwrap() error { return e.Err }
+
+// Init makes root, with its folders feeds.d and store, where they are missing.
+// It overwrites nothing, so it is safe to call at every start.
+func Init(root string) error {
+	if root == "" {
+		return errors.New("the path of the root is empty")
+	}
+	for _, dir := range []string{storefs.SubscriptionsDir, storefs.StoreDir} {
+		if err := os.MkdirAll(filepath.Join(root, dir), 0o777); err != nil {
+			return err
+		}
+	}
+	return syncFolder(root)
+}
+
+// syncFolder makes the names in a folder durable.
+func syncFolder(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return dir.Sync()
+}
+
+// wallClock returns the time without a monotonic reading, which stands still
+// while a laptop sleeps.
+func wallClock() time.Time { return time.Now().UTC() }
+
+// sleep reports whether the time passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

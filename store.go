@@ -1,7 +1,9 @@
 package rssd
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,11 +11,16 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
+	"time"
 
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/identity"
 	"github.com/rssd-dev/rssd/internal/cache"
 	"github.com/rssd-dev/rssd/internal/eventlog"
+	"github.com/rssd-dev/rssd/semantic"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -22,7 +29,7 @@ import (
 type Store struct {
 	root   string
 	fsys   storefs.FS
-	memos  *cache.Cache[memo]
+	states *cache.Cache[feedState]
 	events *eventlog.Writer
 	unlock func() error
 
@@ -61,7 +68,7 @@ func open(root string, fsys storefs.FS) (*Store, error) {
 	}
 	s := &Store{
 		root: root, fsys: fsys, unlock: unlock, held: map[string]chan struct{}{},
-		memos:  cache.Open[memo](filepath.Join(root, storefs.VarDir, "cache")),
+		states: cache.Open[feedState](filepath.Join(root, storefs.VarDir, "cache")),
 		events: eventlog.NewWriter(filepath.Join(root, storefs.VarDir)),
 	}
 	if err := s.repair(); err != nil {
@@ -81,11 +88,11 @@ func (s *Store) repair() error {
 	storefs.Sweep(s.fsys, storefs.StoreDir)
 	inParallel(len(feeds), func(i int) {
 		storefs.Sweep(s.fsys, storefs.FeedDir(feeds[i]))
-		s.recall(feeds[i])
+		s.verifiedState(feeds[i])
 	})
-	for _, feed := range s.memos.Keys() {
+	for _, feed := range s.states.Keys() {
 		if _, stored := slices.BinarySearch(feeds, feed); !stored {
-			s.memos.Delete(feed)
+			s.states.Delete(feed)
 		}
 	}
 	return nil
@@ -104,8 +111,183 @@ func (s *Store) Close() error {
 	for _, done := range underWay {
 		<-done
 	}
-	s.memos.Close()
+	s.states.Close()
 	return errors.Join(s.events.Close(), s.fsys.Close(), s.unlock())
+}
+
+// Put stores items from a source that is no feed, under a feed name of the
+// caller's choice. They are treated as the items of one poll, newest first: one
+// that is stored already is left alone, and one that was edited becomes the
+// next revision. No guard holds any back. Package
+// [github.com/rssd-dev/rssd/semantic] makes bodies from HTML or text.
+//
+// Addresses must be absolute, and http, https or mailto; only an enclosure's may
+// be relative to the item's link. Any other is left out of a body. As a link or
+// an enclosure it is an error, and no item is stored.
+//
+// The name must match [a-z0-9][a-z0-9._-]{0,63}, and not be that of a
+// subscription, present or retired. A feed that is filled through Put has no
+// URL and is never retired: to be rid of it, delete its folder in store.
+func (s *Store) Put(ctx context.Context, feed string, items ...entry.Item) (Result, error) {
+	if valid := storefs.FeedName(feed); valid != feed {
+		return Result{}, fmt.Errorf("%q cannot be the name of a feed, but %q can", feed, valid)
+	}
+	if file, err := s.subscriptionFile(feed); err != nil {
+		return Result{}, err
+	} else if file != "" {
+		return Result{}, fmt.Errorf("the feed %q belongs to the subscription %s", feed, file)
+	}
+	document := make([]identity.Item, len(items))
+	for i, it := range items {
+		var err error
+		if document[i], err = asIfPolled(it); err != nil {
+			return Result{}, fmt.Errorf("item %d: %w", i+1, err)
+		}
+	}
+
+	u, err := s.begin(ctx, feed)
+	if err != nil {
+		return Result{}, err
+	}
+	defer u.release()
+	if err := cmp.Or(u.damage, u.loadFeed()); err != nil {
+		return Result{}, err
+	}
+	if u.feed.URL != "" {
+		return Result{}, fmt.Errorf("the feed %q belongs to a retired subscription", feed)
+	}
+	u.feed.Title, u.feed.State = cmp.Or(u.feed.Title, feed), entry.Active
+
+	stored := u.openArchive()
+	plan := identity.Decide(document, stored, identity.Rules{Feed: feed}, wallClock())
+	if err := stored.Err(); err != nil {
+		return Result{}, err
+	}
+	result, err := u.carryOut(stored, plan, nil)
+	if err != nil {
+		u.saveState()
+		return Result{}, err
+	}
+	return result, cmp.Or(u.finish(), s.log(u.events))
+}
+
+// subscriptionFile returns the path of the file that claims a feed's name, if
+// there is one, valid or not.
+func (s *Store) subscriptionFile(feed string) (string, error) {
+	parsed, invalid, err := readSubscriptionFiles(s.root)
+	if i := slices.IndexFunc(parsed, func(sub Subscription) bool { return sub.Name == feed }); i >= 0 {
+		return storefs.SubscriptionsDir + "/" + parsed[i].File, nil
+	}
+	if i := slices.IndexFunc(invalid, func(e *FileError) bool { return feedOf(e) == feed }); i >= 0 {
+		return invalid[i].Path, nil
+	}
+	return "", err
+}
+
+// asIfPolled returns a program's item as clean as a feed's would be.
+func asIfPolled(it entry.Item) (identity.Item, error) {
+	link := semantic.URL(it.Link, "")
+	if link == "" && strings.TrimSpace(it.Link) != "" {
+		return identity.Item{}, fmt.Errorf("the link %q is no http, https or mailto URL", it.Link)
+	}
+	clean := entry.Item{
+		GUID: semantic.Line(it.GUID), Link: link, Title: semantic.Line(it.Title),
+		Authors: lines(it.Authors), Categories: lines(it.Categories),
+	}
+	if date := it.Published.UTC().Truncate(time.Second); date.Year() > 1 && date.Year() <= 9999 && date.Unix() != 0 {
+		clean.Published = date
+	}
+	for _, file := range it.Enclosures {
+		address := semantic.URL(file.URL, link)
+		if address == "" {
+			return identity.Item{}, fmt.Errorf("the enclosure %q is no http, https or mailto URL", file.URL)
+		}
+		clean.Enclosures = append(clean.Enclosures, entry.Enclosure{URL: address, Type: semantic.Line(file.Type), Length: max(file.Length, 0)})
+	}
+
+	given := entry.Entry{Item: it}
+	return identity.Item{
+		Item:       clean,
+		SourceHash: fmt.Sprintf("sha256:%x", sha256.Sum256(given.XML())),
+		Map: func() entry.Item {
+			// By way of HTML, a body that was built by hand gets its canonical form.
+			clean.Body, clean.Degraded = semantic.FromHTML(it.Body.HTML(), link)
+			clean.Degraded = clean.Degraded || it.Degraded
+			if clean.Origin = entry.OriginContent; len(clean.Body) == 0 {
+				clean.Origin = entry.OriginNone
+			} else if it.Origin == entry.OriginSummary {
+				clean.Origin = it.Origin
+			}
+			return clean
+		},
+	}, nil
+}
+
+// lines returns the texts that are not empty, each as one line.
+func lines(texts []string) []string {
+	var kept []string
+	for _, text := range texts {
+		if line := semantic.Line(text); line != "" {
+			kept = append(kept, line)
+		}
+	}
+	return kept
+}
+
+// retire marks a feed whose subscription is gone, and returns the events to
+// log. A feed that never had a URL stays active.
+func (s *Store) retire(ctx context.Context, feed string) ([]Event, error) {
+	u, err := s.begin(ctx, feed)
+	if err != nil {
+		return nil, err
+	}
+	defer u.release()
+	if err := u.loadFeed(); err != nil || u.feed.State == "" { // missing or damaged
+		return nil, err
+	}
+	if u.feed.URL == "" || u.feed.State == entry.Retired {
+		return nil, u.writeStatus() // no poll will ever correct its count
+	}
+	// If the file comes back it is a new subscription, and due at once.
+	u.state.Subscription = ""
+	u.saveState()
+
+	u.feed.State, u.feed.RetiredAt = entry.Retired, wallClock().Truncate(time.Second)
+	if err := u.writeFeed(); err != nil {
+		return nil, err
+	}
+	return []Event{{Kind: FeedRetired, Feed: feed}}, u.finish()
+}
+
+// Prune deletes a retired feed with all its entries, for good. It refuses a
+// feed that is not retired, or whose subscription is back, or may be: while a
+// file in feeds.d is invalid, nothing can be pruned. The error wraps
+// [ErrNotFound] if the store has no such feed.
+func (s *Store) Prune(feed string) error {
+	if _, err := fs.Stat(s.fsys, storefs.FeedFile(feed)); errors.Is(err, fs.ErrNotExist) || storefs.FeedName(feed) != feed {
+		return fmt.Errorf("feed %q: %w", feed, ErrNotFound)
+	}
+	u, err := s.begin(context.Background(), feed)
+	if err != nil {
+		return err
+	}
+	defer u.release()
+	if err := u.loadFeed(); err != nil {
+		return err
+	}
+	parsed, invalid, err := readSubscriptionFiles(s.root)
+	switch {
+	case err != nil:
+		return err
+	case u.feed.State != entry.Retired:
+		return fmt.Errorf("the feed %q is not retired", feed)
+	case slices.ContainsFunc(parsed, func(sub Subscription) bool { return sub.Name == feed }):
+		return fmt.Errorf("the feed %q is subscribed to again", feed)
+	case len(invalid) > 0:
+		return fmt.Errorf("the feed %q may be subscribed to again, in a file that is invalid: %w", feed, invalid[0])
+	}
+	s.states.Delete(feed)
+	return storefs.Remove(s.fsys, feed)
 }
 
 // hold waits until the caller is the only one to write a feed.

@@ -24,21 +24,20 @@ func (p *poll) addFullText(ctx context.Context, revisions []entry.Entry, guarded
 		case err == nil:
 			e.Body, e.Origin, e.Degraded = body, article.Origin, false
 		default:
-			p.queue(FullTextError, EventData{Link: e.Link, Error: err.Error()})
+			p.update.announce(FullTextError, EventData{Link: e.Link, Error: err.Error()})
 			p.keepArticle(e)
 		}
 	}
 	return nil
 }
 
-func (p *poll) fetchArticle(ctx context.Context, link string, guarded bool) (body entry.Body, err error) {
-	defer survivePanic(&err)
+func (p *poll) fetchArticle(ctx context.Context, link string, guarded bool) (entry.Body, error) {
 	req, err := p.sub.request(link)
 	if err != nil {
 		return nil, err
 	}
 	req.Accept, req.MaxSize, req.Guarded = "text/html, application/xhtml+xml, */*;q=0.1", article.MaxSize, guarded
-	resp, err := p.client.Get(ctx, req)
+	resp, err := p.engine.client.Get(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +50,7 @@ func (p *poll) keepArticle(e *entry.Entry) {
 	if e.Revision == 1 {
 		return
 	}
-	doc, _ := fs.ReadFile(p.fsys, e.Path)
+	doc, _ := fs.ReadFile(p.update.store.fsys, e.Path)
 	if earlier, err := entry.Parse(doc); err == nil && earlier.Origin.IsFullText() {
 		e.Body, e.Origin, e.Degraded = earlier.Body, earlier.Origin, earlier.Degraded
 	}

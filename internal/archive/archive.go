@@ -1,8 +1,11 @@
-package rssd
+// Package archive gives the stored entries of one feed as an [identity.Archive],
+// and names the files of new revisions.
+package archive
 
 import (
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,25 +16,25 @@ import (
 	"github.com/rssd-dev/rssd/storefs"
 )
 
-// An archive is a feed's entries as an [identity.Archive]. File names are its
-// index: it lists the folder once, and reads the head of a file when asked.
-type archive struct {
+// An Archive is a feed's entries at one moment. File names are its index: it
+// lists the folder once, and reads the head of a file when asked.
+type Archive struct {
 	fsys     fs.FS
 	feed     string
 	names    []storefs.Name // oldest first
 	byPrefix map[string][]int
 	bySlug   map[string]map[string][]int // for the stamps that were asked for
 	heads    map[int]*entry.Entry
-
-	// err is the first file that could not be read. A plan made without that
-	// entry could store it twice, and must not be carried out.
-	err error
+	named    map[storefs.Stem]bool // the new entries so far
+	now      time.Time
+	err      error
 }
 
-func openArchive(fsys fs.FS, feed string) *archive {
+// Open lists the entries of a feed.
+func Open(fsys fs.FS, feed string, now time.Time) *Archive {
 	names, err := storefs.List(fsys, feed)
-	a := &archive{
-		fsys: fsys, feed: feed, names: names, err: err,
+	a := &Archive{
+		fsys: fsys, feed: feed, names: names, named: map[storefs.Stem]bool{}, now: now, err: err,
 		byPrefix: make(map[string][]int, len(names)), bySlug: map[string]map[string][]int{}, heads: map[int]*entry.Entry{},
 	}
 	for i, name := range names {
@@ -40,9 +43,13 @@ func openArchive(fsys fs.FS, feed string) *archive {
 	return a
 }
 
-func (a *archive) Len() int { return len(a.names) }
+// Err returns the error of the first file that could not be read. A plan made
+// without that entry could store it twice, and must not be carried out.
+func (a *Archive) Err() error { return a.err }
 
-func (a *archive) Find(basis entry.Basis, value string) *entry.Entry {
+func (a *Archive) Len() int { return len(a.names) }
+
+func (a *Archive) Find(basis entry.Basis, value string) *entry.Entry {
 	id := identity.ID(a.feed, basis, value)
 	var found *entry.Entry
 	for _, i := range a.byPrefix[storefs.IDPrefix(id)] {
@@ -58,7 +65,7 @@ func (a *archive) Find(basis entry.Basis, value string) *entry.Entry {
 	return found
 }
 
-func (a *archive) Dated(t time.Time, title string, n int) []*entry.Entry {
+func (a *Archive) Dated(t time.Time, title string, n int) []*entry.Entry {
 	stamp := storefs.Stamp(t)
 	first := a.search(storefs.Stem(stamp))
 	isTwin := func(i int) bool { return i < len(a.names) && a.names[i].Stem.Stamp() == stamp }
@@ -88,7 +95,7 @@ func (a *archive) Dated(t time.Time, title string, n int) []*entry.Entry {
 	return twins
 }
 
-func (a *archive) Newest(n int) []*entry.Entry {
+func (a *Archive) Newest(n int) []*entry.Entry {
 	var newest []*entry.Entry
 	for i := len(a.names) - 1; i >= 0 && len(newest) < n; i-- {
 		newest = append(newest, a.head(i))
@@ -96,14 +103,18 @@ func (a *archive) Newest(n int) []*entry.Entry {
 	return newest
 }
 
-func (a *archive) StoredAt(e *entry.Entry, revision int) time.Time {
-	stub, _ := StubOf(e)
-	earlier, _ := a.readHead(storefs.Name{Stem: stub.Stem, Revision: revision})
+func (a *Archive) StoredAt(e *entry.Entry, revision int) time.Time {
+	earlier, _ := a.readHead(storefs.Name{Stem: stemOf(e), Revision: revision})
 	return earlier.Stored()
 }
 
+func stemOf(e *entry.Entry) storefs.Stem {
+	name, _ := storefs.ParseName(path.Base(e.Path))
+	return name.Stem
+}
+
 // search returns the position that a stem has, or would have.
-func (a *archive) search(stem storefs.Stem) int {
+func (a *Archive) search(stem storefs.Stem) int {
 	i, _ := slices.BinarySearchFunc(a.names, stem, func(n storefs.Name, stem storefs.Stem) int {
 		return strings.Compare(string(n.Stem), string(stem))
 	})
@@ -112,15 +123,16 @@ func (a *archive) search(stem storefs.Stem) int {
 
 // head returns the i-th entry. If its file is damaged it has no content hash,
 // so that its item lands as the next revision and the damage is left as it is.
-func (a *archive) head(i int) *entry.Entry {
+func (a *Archive) head(i int) *entry.Entry {
 	if e := a.heads[i]; e != nil {
 		return e
 	}
 	name := a.names[i]
 	e, ok := a.readHead(name)
 	if !ok {
-		if e, ok = a.readHead(storefs.Name{Stem: name.Stem, Revision: name.Revision - 1}); !ok {
-			e = entry.Entry{FirstSeen: wallClock().Truncate(time.Second), DateOrigin: entry.DateFeed}
+		e, ok = a.readHead(storefs.Name{Stem: name.Stem, Revision: name.Revision - 1})
+		if !ok {
+			e = entry.Entry{FirstSeen: a.now.Truncate(time.Second), DateOrigin: entry.DateFeed}
 			e.Published = name.Stem.Published()
 		}
 		e.SourceHash, e.ContentHash = "", ""
@@ -131,7 +143,7 @@ func (a *archive) head(i int) *entry.Entry {
 }
 
 // readHead reports whether the revision is there and undamaged.
-func (a *archive) readHead(name storefs.Name) (entry.Entry, bool) {
+func (a *Archive) readHead(name storefs.Name) (entry.Entry, bool) {
 	if name.Revision == 0 {
 		return entry.Entry{}, false
 	}
@@ -149,18 +161,22 @@ func (a *archive) readHead(name storefs.Name) (entry.Entry, bool) {
 	return entry.Entry{}, false
 }
 
-// nameFor returns the file for a revision that is about to be stored. taken
-// holds the stems that were given to new entries so far.
-func (a *archive) nameFor(e *entry.Entry, taken map[storefs.Stem]bool) storefs.Name {
-	if stub, isEdit := StubOf(e); isEdit {
-		return stub.name()
+// Name returns the file for a revision that is about to be stored.
+func (a *Archive) Name(e *entry.Entry) storefs.Name {
+	if e.Revision > 1 {
+		return storefs.Name{Stem: stemOf(e), Revision: e.Revision}
 	}
-	usual := storefs.NewStem(e.Published, e.ID, e.Title)
 	// Two ids may share their first digits, and their date and title too.
-	for n, stem := 2, usual; ; n, stem = n+1, usual+storefs.Stem("-"+strconv.Itoa(n)) {
-		if i := a.search(stem); !taken[stem] && (i == len(a.names) || a.names[i].Stem != stem) {
-			taken[stem] = true
-			return storefs.Name{Stem: stem, Revision: 1}
-		}
+	usual := storefs.NewStem(e.Published, e.ID, e.Title)
+	stem := usual
+	for n := 2; a.named[stem] || a.has(stem); n++ {
+		stem = usual + storefs.Stem("-"+strconv.Itoa(n))
 	}
+	a.named[stem] = true
+	return storefs.Name{Stem: stem, Revision: 1}
+}
+
+func (a *Archive) has(stem storefs.Stem) bool {
+	i := a.search(stem)
+	return i < len(a.names) && a.names[i].Stem == stem
 }

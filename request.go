@@ -4,16 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
+	"github.com/rssd-dev/rssd/internal/watch"
 	"github.com/rssd-dev/rssd/storefs"
 )
-
-// requestsDir is where a file that is named after a feed asks for its poll.
-const requestsDir = storefs.VarDir + "/poll"
 
 // takenWithin is how long a daemon may need to see a request.
 const takenWithin = 5 * time.Second
@@ -72,44 +68,21 @@ func RequestPoll(ctx context.Context, root, feed string) (Result, error) {
 	return Result{}, context.Cause(ctx)
 }
 
-// request makes the file, and waits until a daemon has taken it.
+// request asks for a poll, and waits until a daemon has taken the request.
 func request(ctx context.Context, root, feed string) error {
-	dir, err := makeRequestsDir(root)
+	file, err := watch.Request(root, feed)
 	if err != nil {
 		return err
 	}
-	file := filepath.Join(dir, feed)
-	if err := os.WriteFile(file, nil, 0o666); err != nil {
-		return err
-	}
-	for deadline := time.Now().Add(takenWithin); time.Now().Before(deadline) && sleep(ctx, 50*time.Millisecond); {
+	deadline := time.Now().Add(takenWithin)
+	for time.Now().Before(deadline) && sleep(ctx, 50*time.Millisecond) {
 		if _, err := os.Lstat(file); err != nil {
 			return nil
 		}
 	}
-	if os.Remove(file) != nil || ctx.Err() != nil { // it was taken at the last moment
+	err = os.Remove(file)
+	if err != nil || ctx.Err() != nil { // it was taken at the last moment
 		return ctx.Err()
 	}
 	return fmt.Errorf("%s: %w, and no daemon takes requests", root, ErrLocked)
-}
-
-// takeRequests returns the names that were asked for, and deletes their files.
-func takeRequests(root string) (feeds []string) {
-	files, _ := os.ReadDir(filepath.Join(root, requestsDir))
-	for _, file := range files {
-		if os.Remove(filepath.Join(root, requestsDir, file.Name())) == nil {
-			feeds = append(feeds, file.Name())
-		}
-	}
-	return feeds
-}
-
-// makeRequestsDir does not make the root, which may have been deleted on purpose.
-func makeRequestsDir(root string) (string, error) {
-	for _, dir := range []string{storefs.VarDir, requestsDir} {
-		if err := os.Mkdir(filepath.Join(root, dir), 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
-			return "", err
-		}
-	}
-	return filepath.Join(root, requestsDir), nil
 }

@@ -55,7 +55,6 @@ func TestAPageThatFailsLeavesTheFeedsOwnBody(t *testing.T) {
 		"throttled": {"https://site.example/1", answer(429, "Retry-After", "60")},
 		"no HTML":   {"https://site.example/1", document("%PDF-1.7", "Content-Type", "application/pdf")},
 		"too large": {"https://site.example/1", articlePage(strings.Repeat("long ", 300_000))},
-		"a panic":   {"https://site.example/1", func(http.ResponseWriter, *http.Request) { panic("in a library") }},
 		"private":   {"http://192.168.0.1/", articlePage("The router")},
 		"mail":      {"mailto:team@example.org", nil},
 	} {

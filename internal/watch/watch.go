@@ -1,0 +1,145 @@
+// Package watch tells a daemon when its root may have changed, and carries the
+// requests for a poll that other processes make.
+package watch
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/fsnotify/fsnotify"
+
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+// A Watcher follows the subscriptions and the requests of one root.
+type Watcher struct {
+	root           string
+	isSubscription func(file string) bool
+	notify         *fsnotify.Watcher
+	changed        chan struct{}
+	relaying       sync.WaitGroup
+}
+
+// Root watches a root. The folders in it are watched from the first [Watcher.Renew].
+func Root(root string, isSubscription func(file string) bool) (*Watcher, error) {
+	notify, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, fmt.Errorf("cannot watch %s for changes: %w", root, err)
+	}
+	if err := notify.Add(root); err != nil {
+		notify.Close()
+		return nil, fmt.Errorf("cannot watch %s for changes: %w", root, err)
+	}
+	w := &Watcher{root: root, isSubscription: isSubscription, notify: notify, changed: make(chan struct{}, 1)}
+	w.relaying.Go(w.relay)
+	return w, nil
+}
+
+// Changes receives when something may have changed since it last received.
+func (w *Watcher) Changes() <-chan struct{} { return w.changed }
+
+// Close stops the watching.
+func (w *Watcher) Close() {
+	w.notify.Close()
+	w.relaying.Wait()
+}
+
+func (w *Watcher) relay() {
+	for open := true; open; {
+		var ev fsnotify.Event
+		select {
+		case ev, open = <-w.notify.Events:
+		case _, open = <-w.notify.Errors: // such as an overflow, after which anything may have changed
+		}
+		if w.matters(ev.Name) {
+			select {
+			case w.changed <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
+
+// matters leaves out other files in the root, such as the daemon's own output.
+func (w *Watcher) matters(path string) bool {
+	name := filepath.Base(path)
+	return filepath.Dir(path) != w.root || name == storefs.SubscriptionsDir || name == storefs.VarDir
+}
+
+// Renew watches anew what may have been replaced. What it cannot watch is left
+// to the daemon's slow rescan.
+func (w *Watcher) Renew() {
+	subscriptions := filepath.Join(w.root, storefs.SubscriptionsDir)
+	wanted := map[string]bool{w.root: true, subscriptions: true}
+	if requests, err := makeRequestsDir(w.root); err == nil {
+		wanted[requests] = true
+	}
+	// A folder tells of no change to the files that its symlinks lead to.
+	files, _ := os.ReadDir(subscriptions)
+	for _, file := range files {
+		if file.Type() == fs.ModeSymlink && w.isSubscription(file.Name()) {
+			wanted[behindLink(filepath.Join(subscriptions, file.Name()))] = true
+		}
+	}
+	for _, path := range w.notify.WatchList() {
+		if !wanted[path] {
+			w.notify.Remove(path)
+		}
+	}
+	for path := range wanted {
+		w.notify.Add(path)
+	}
+}
+
+// behindLink returns the file that a symlink leads to, or while that is missing,
+// as in an editor's save, the folder where it will appear.
+func behindLink(link string) string {
+	if target, err := filepath.EvalSymlinks(link); err == nil {
+		return target
+	}
+	target, _ := os.Readlink(link)
+	if !filepath.IsAbs(target) {
+		dir, _ := filepath.EvalSymlinks(filepath.Dir(link))
+		target = filepath.Join(dir, target)
+	}
+	return filepath.Dir(target)
+}
+
+// requestsDir is where a file that is named after a feed asks for its poll.
+const requestsDir = storefs.VarDir + "/poll"
+
+// Request asks for the poll of a feed, and returns the file that stands for the
+// request until a daemon takes it.
+func Request(root, feed string) (file string, err error) {
+	dir, err := makeRequestsDir(root)
+	if err != nil {
+		return "", err
+	}
+	file = filepath.Join(dir, feed)
+	return file, os.WriteFile(file, nil, 0o666)
+}
+
+// TakeRequests returns the feeds that were asked for, and deletes their files.
+func TakeRequests(root string) (feeds []string) {
+	files, _ := os.ReadDir(filepath.Join(root, requestsDir))
+	for _, file := range files {
+		if err := os.Remove(filepath.Join(root, requestsDir, file.Name())); err == nil {
+			feeds = append(feeds, file.Name())
+		}
+	}
+	return feeds
+}
+
+// makeRequestsDir does not make the root, which may have been deleted on purpose.
+func makeRequestsDir(root string) (string, error) {
+	for _, dir := range []string{storefs.VarDir, requestsDir} {
+		if err := os.Mkdir(filepath.Join(root, dir), 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+			return "", err
+		}
+	}
+	return filepath.Join(root, requestsDir), nil
+}

@@ -1,0 +1,112 @@
+package rssd
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/rssd-dev/rssd/internal/fetch"
+	"github.com/rssd-dev/rssd/schedule"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+// A feedState is what var/cache knows of a feed. It only ever saves work: without
+// it, a poll makes one unconditional request and comes to the same tree.
+type feedState struct {
+	// Count and Last hold only while the feed's files have these mtimes.
+	Mtimes mtimes       `json:"tree"`
+	Count  int          `json:"count"`
+	Last   lastResponse `json:"stored,omitzero"`
+
+	// The rest holds only for the subscription that has this key.
+	Subscription string         `json:"subscription,omitempty"`
+	Hints        schedule.Hints `json:"hints,omitzero"`
+	Polled       time.Time      `json:"polled,omitzero"`
+	Due          time.Time      `json:"due,omitzero"`
+	Failures     int            `json:"failures,omitempty"` // in a row
+	Pause        fetch.Pause    `json:"pause,omitzero"`
+	Suspects     []string       `json:"suspects,omitempty"` // see identity.Plan
+}
+
+// A lastResponse describes the last response of which all is in the tree.
+type lastResponse struct {
+	fetch.Validators
+	BodyHash string    `json:"body_hash"`
+	Received time.Time `json:"received"` // when it was last sent whole
+}
+
+// activePause returns the pause that the feed's server has asked for, unless it is over.
+func (f feedState) activePause(now time.Time) fetch.Pause {
+	if !schedule.Due(now, f.Polled, f.Pause.Until).After(now) {
+		return fetch.Pause{}
+	}
+	return f.Pause
+}
+
+// The mtimes of a feed change whenever anyone adds or deletes an entry's file, or
+// changes feed.xml. What is missing has zero.
+type mtimes struct {
+	Entries int64 `json:"entries"`
+	Feed    int64 `json:"feed"`
+}
+
+// dirty stands for the mtimes of a feed that must be mended and counted.
+var dirty = mtimes{-1, -1}
+
+func mtimesOf(fsys fs.FS, feed string) mtimes {
+	mtime := func(path string) int64 {
+		info, err := fs.Stat(fsys, path)
+		if err != nil {
+			return 0
+		}
+		return info.ModTime().UnixNano()
+	}
+	return mtimes{mtime(storefs.EntriesDir(feed)), mtime(storefs.FeedFile(feed))}
+}
+
+// markDirty notes that a feed is about to be written. If the writer is killed,
+// its mtimes may be too coarse to show that.
+func (s *Store) markDirty(feed string) {
+	state := s.states.Get(feed)
+	state.Mtimes = dirty
+	s.states.Put(feed, state)
+}
+
+// verifiedState returns a feed's state, less what the tree no longer bears out. If
+// the feed was touched by anyone else, or by a writer that was cut off, it mends it.
+func (s *Store) verifiedState(feed string) (feedState, error) {
+	state := s.states.Get(feed)
+	if state.Mtimes == mtimesOf(s.fsys, feed) {
+		return state, nil
+	}
+	state.Last = lastResponse{}
+	count, err := storefs.Mend(s.fsys, feed)
+	if err != nil {
+		state.Mtimes = dirty
+		return state, err
+	}
+	state.Mtimes, state.Count = mtimesOf(s.fsys, feed), count
+	s.states.Put(feed, state)
+	return state, nil
+}
+
+// subscriptionKey returns a string that changes when a subscription does. A password
+// could be guessed from its hash, so for secrets the file's mtime stands in.
+func (s *Store) subscriptionKey(sub *Subscription) string {
+	public, changed := *sub, time.Time{}
+	if sub.hasSecrets() {
+		public.URL, public.Headers = sub.PublicURL(), nil
+		if info, err := os.Stat(filepath.Join(s.root, storefs.SubscriptionsDir, sub.File)); err == nil {
+			changed = info.ModTime().UTC()
+		}
+	}
+	text := changed.AppendFormat(public.encode(), time.RFC3339Nano)
+	if _, err := sub.request(sub.URL); err != nil {
+		text = append(text, err.Error()...) // so that setting a header's variable is a change too
+	}
+	sum := sha256.Sum256(text)
+	return fmt.Sprintf("%x", sum[:12])
+}

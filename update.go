@@ -1,0 +1,199 @@
+package rssd
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/identity"
+	"github.com/rssd-dev/rssd/internal/archive"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+// An update is one change to one feed: a poll, a Put or a retirement. It is the
+// only path from items to files, and goes in this order:
+//
+//  1. feed.xml and the entries, durably (write)
+//  2. the state, so that the cache never claims what the tree lacks (finish)
+//  3. status.xml
+//  4. the events, so that whatever they announce is there and whole
+//
+// No file is written unless its content changes.
+type update struct {
+	store   *Store
+	name    string
+	release func() // lets the feed's next update begin
+	damage  error  // why the feed could not be mended, or its status read
+
+	state  feedState
+	feed   entry.Feed   // as it is to be, once loadFeed was called
+	status entry.Status // as it is to be
+	events []Event
+
+	feedDoc, statusDoc []byte // as they are; nil if missing
+}
+
+// begin waits for the feed's turn, and starts an update, which must be released.
+func (s *Store) begin(ctx context.Context, feed string) (*update, error) {
+	release, err := s.hold(ctx, feed)
+	if err != nil {
+		return nil, err
+	}
+	u := &update{store: s, name: feed, release: release}
+	var mendErr, readErr error
+	u.state, mendErr = s.verifiedState(feed)
+	u.status, u.statusDoc, readErr = readOrRebuild(s.fsys, storefs.StatusFile(feed), entry.ParseStatus)
+	u.damage = cmp.Or(mendErr, readErr)
+	return u, nil
+}
+
+// loadFeed reads feed.xml, which a poll that finds nothing has no need of.
+func (u *update) loadFeed() error {
+	if u.feed.Name != "" {
+		return nil
+	}
+	feed, doc, err := readOrRebuild(u.store.fsys, storefs.FeedFile(u.name), entry.ParseFeed)
+	if err != nil {
+		return err
+	}
+	feed.Name = u.name
+	u.feed, u.feedDoc = feed, doc
+	return nil
+}
+
+// readOrRebuild reads a document that is made anew if it is missing or damaged.
+func readOrRebuild[T any](fsys fs.FS, path string, parse func([]byte) (T, error)) (v T, doc []byte, err error) {
+	doc, err = fs.ReadFile(fsys, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return v, nil, nil
+	}
+	v, _ = parse(doc)
+	return v, doc, err
+}
+
+// openArchive lists the feed's entries.
+func (u *update) openArchive() *archive.Archive {
+	return archive.Open(u.store.fsys, u.name, wallClock())
+}
+
+// write stores feed.xml if it has changed, and the given revisions. It drops
+// their bodies and calls staged, if set, before it waits for the disk.
+func (u *update) write(stored *archive.Archive, revisions []entry.Entry, staged func()) error {
+	doc := u.feed.XML()
+	changed := !bytes.Equal(doc, u.feedDoc)
+	if !changed && len(revisions) == 0 {
+		return nil
+	}
+	u.store.markDirty(u.name)
+	batch := storefs.NewBatch(u.store.fsys)
+	if changed {
+		batch.Add(storefs.FeedFile(u.name), doc)
+	}
+	var buf []byte
+	for i := range revisions {
+		e := &revisions[i]
+		name := stored.Name(e)
+		e.FeedTitle, e.FeedURL, e.Path = u.feed.Title, u.feed.URL, name.Path(u.name)
+		buf = e.AppendXML(buf[:0])
+		batch.AddRevision(u.name, name, buf)
+		e.Body = nil
+	}
+	if staged != nil {
+		staged()
+	}
+	if err := batch.Commit(); err != nil {
+		// Some of it may have landed, so the next update must mend and count.
+		u.state.Mtimes, u.state.Last = dirty, lastResponse{}
+		return err
+	}
+
+	if u.feedDoc == nil {
+		u.announce(FeedCreated, EventData{})
+	}
+	u.feedDoc = doc
+	if u.state.Mtimes != dirty {
+		u.state.Mtimes = mtimesOf(u.store.fsys, u.name)
+	}
+	for i := range revisions {
+		u.announceRevision(&revisions[i])
+	}
+	return nil
+}
+
+// carryOut stores a plan as [update.write] does, and returns its result.
+func (u *update) carryOut(stored *archive.Archive, plan identity.Plan, staged func()) (Result, error) {
+	if err := u.write(stored, plan.Writes, staged); err != nil {
+		return Result{}, err
+	}
+	result := Result{Feed: u.name, Outcome: Succeeded, Deferred: plan.Deferred, Suppressed: len(plan.Suppressed)}
+	for i := range plan.Writes {
+		if plan.Writes[i].Revision == 1 {
+			result.New++
+		} else {
+			result.Revised++
+		}
+	}
+	u.state.Count = stored.Len() + result.New
+	for i := range plan.Suppressed {
+		u.announce(EntryRevisionSuppressed, entryData(&plan.Suppressed[i]))
+	}
+	if plan.Deferred > 0 {
+		u.announce(FeedAnomaly, EventData{Deferred: plan.Deferred})
+	}
+	return result, nil
+}
+
+// writeFeed stores feed.xml if it has changed.
+func (u *update) writeFeed() error { return u.write(nil, nil, nil) }
+
+// writeStatus stores status.xml if it has changed.
+func (u *update) writeStatus() error {
+	u.status.Name, u.status.Health = u.name, cmp.Or(u.status.Health, entry.OK)
+	if u.state.Mtimes != dirty {
+		u.status.EntryCount = u.state.Count
+	}
+	doc := u.status.XML()
+	if bytes.Equal(doc, u.statusDoc) {
+		return nil
+	}
+	batch := storefs.NewBatch(u.store.fsys)
+	batch.Add(storefs.StatusFile(u.name), doc)
+	if err := batch.Commit(); err != nil {
+		return err
+	}
+	u.statusDoc = doc
+	return nil
+}
+
+// saveState puts the feed's state in the cache.
+func (u *update) saveState() { u.store.states.Put(u.name, u.state) }
+
+// finish saves the state and status.xml. The events are the caller's to log.
+func (u *update) finish() error {
+	u.saveState()
+	return u.writeStatus()
+}
+
+// announce adds an event to those that are logged at the end.
+func (u *update) announce(kind EventKind, data EventData) {
+	u.events = append(u.events, Event{Kind: kind, Feed: u.name, Data: data})
+}
+
+func (u *update) announceRevision(e *entry.Entry) {
+	if e.Revision == 1 {
+		u.announce(EntryNew, entryData(e))
+	} else {
+		u.announce(EntryRevised, entryData(e))
+	}
+	if e.Degraded {
+		u.announce(EntryContentDegraded, entryData(e))
+	}
+}
+
+func entryData(e *entry.Entry) EventData {
+	stub, _ := StubOf(e)
+	return EventData{ID: e.ID, Path: stub.Symlink(), Title: e.Title, Link: e.Link, Revision: e.Revision}
+}
