@@ -115,6 +115,7 @@ func (b Body) PlainText() string {
 	return text.String()
 }
 
+// block writes an element of the body, and all that it holds.
 func (w *writer) block(name string, attrs []string, content []Node) {
 	if len(content) == 0 || !content[0].Kind.IsBlock() {
 		w.line(name, attrs, content)
@@ -175,7 +176,8 @@ func (d *decoder) nodes(depth int) []Node {
 				nodes = append(nodes, Node{Text: string(token)})
 			}
 		case xml.StartElement:
-			if n, known := d.node(element(token)); known {
+			n, known := d.node(element(token))
+			if known {
 				n.Children = d.nodes(depth + 1)
 				nodes = append(nodes, n)
 			} else {
@@ -189,7 +191,7 @@ func (d *decoder) nodes(depth int) []Node {
 
 // withoutIndentation drops the white space that stands between blocks.
 func withoutIndentation(nodes []Node, blocks bool) []Node {
-	if blocks || slices.ContainsFunc(nodes, func(n Node) bool { return n.Kind.IsBlock() }) {
+	if blocks || slices.ContainsFunc(nodes, isBlock) {
 		nodes = slices.DeleteFunc(nodes, func(n Node) bool { return n.Kind == Text && strings.TrimSpace(n.Text) == "" })
 	}
 	if len(nodes) == 0 {
@@ -204,7 +206,8 @@ func (d *decoder) node(el element) (n Node, known bool) {
 	if kind <= int(Text) || el.Name.Space != Namespace {
 		return n, false
 	}
-	switch n.Kind = Kind(kind); n.Kind {
+	n.Kind = Kind(kind)
+	switch n.Kind {
 	case Link:
 		n.URL = el.attr("href")
 	case Image:

@@ -157,7 +157,7 @@ func Parse(doc []byte) (Entry, error) {
 func ParseHead(r io.Reader) (Entry, error) {
 	buffered := bufio.NewReaderSize(r, usualHeadSize)
 	if _, err := buffered.Peek(1); err != nil {
-		return Entry{}, explain(err)
+		return Entry{}, explainEOF(err)
 	}
 	start, _ := buffered.Peek(buffered.Buffered())
 	return decode(start, buffered, (*decoder).head)
@@ -197,7 +197,8 @@ func (d *decoder) head() (e Entry) {
 			e.Published = d.time(d.text())
 		case "categories":
 			for child := range d.children() {
-				if text := d.text(); child.Name.Local == "category" {
+				text := d.text()
+				if child.Name.Local == "category" {
 					e.Categories = append(e.Categories, text)
 				}
 			}
@@ -218,7 +219,8 @@ func (d *decoder) head() (e Entry) {
 
 func (d *decoder) source(e *Entry) {
 	for el := range d.children() {
-		switch text := d.text(); el.Name.Local {
+		text := d.text()
+		switch el.Name.Local {
 		case "link":
 			e.Link = text
 		case "feed":

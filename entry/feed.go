@@ -56,7 +56,8 @@ func ParseFeed(doc []byte) (Feed, error) {
 func (d *decoder) feed() Feed {
 	f := Feed{Name: d.root("feed").attr("name")}
 	for el := range d.children() {
-		switch text := d.text(); el.Name.Local {
+		text := d.text()
+		switch el.Name.Local {
 		case "url":
 			f.URL = text
 		case "title":
@@ -134,7 +135,8 @@ func ParseStatus(doc []byte) (Status, error) {
 func (d *decoder) status() Status {
 	s := Status{Name: d.root("status").attr("name")}
 	for el := range d.children() {
-		switch text := d.text(); el.Name.Local {
+		text := d.text()
+		switch el.Name.Local {
 		case "health":
 			s.Health = Health(text)
 		case "entry-count":

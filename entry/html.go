@@ -2,7 +2,6 @@ package entry
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/rssd-dev/rssd/internal/xmltext"
 )
@@ -16,7 +15,7 @@ func (b Body) HTML() string {
 	return string(h.out)
 }
 
-type htmlWriter struct{ writer }
+type htmlWriter struct{ out []byte }
 
 var htmlNames = [...]string{
 	Emphasis: "em", Strong: "strong", Strike: "del", Sub: "sub", Sup: "sup", Code: "code",
@@ -26,7 +25,8 @@ var htmlNames = [...]string{
 
 func (h *htmlWriter) nodes(nodes []Node) {
 	for i := range nodes {
-		if h.node(&nodes[i]); nodes[i].Kind.IsBlock() {
+		h.node(&nodes[i])
+		if nodes[i].Kind.IsBlock() {
 			h.out = append(h.out, '\n')
 		}
 	}
@@ -41,48 +41,42 @@ func (h *htmlWriter) node(n *Node) {
 	case n.Kind == Separator:
 		h.tag("hr")
 	case n.Kind == Link && url != "":
-		h.wrap(n.Children, "a", "href", url)
+		h.element(n.Children, "a", "href", url)
 	case n.Kind == Image && url != "":
 		h.tag("img", "src", url, "alt", printable(n.Text), "title", printable(n.Title))
 	case n.Kind == Image:
 		h.node(&Node{Text: n.Text})
 	case n.Kind == Embed && url != "":
 		// Without allow-same-origin, the frame's scripts cannot reach the page.
-		h.wrap(nil, "iframe", "src", url, "sandbox", "allow-scripts", "loading", "lazy")
+		h.element(nil, "iframe", "src", url, "sandbox", "allow-scripts", "loading", "lazy")
 	case n.Kind == Heading:
-		h.wrap(n.Children, "h"+strconv.Itoa(n.level()))
+		h.element(n.Children, "h"+strconv.Itoa(n.level()))
 	case n.Kind == List && n.Ordered:
-		h.wrap(n.Children, "ol", "start", n.start())
+		h.element(n.Children, "ol", "start", n.start())
 	case n.Kind == Cell && n.Header:
-		h.wrap(n.Children, "th")
+		h.element(n.Children, "th")
 	case n.Kind == CodeBlock:
 		h.tag("pre")
-		h.wrap(n.Children, "code", "class", prefixed("language-", n.language()))
-		h.end("pre")
+		h.element(n.Children, "code", "class", prefixed("language-", n.language()))
+		h.out = appendEndTag(h.out, "pre")
 	case int(n.Kind) < len(htmlNames) && htmlNames[n.Kind] != "":
-		h.wrap(n.Children, htmlNames[n.Kind])
+		h.element(n.Children, htmlNames[n.Kind])
 	default:
 		h.nodes(n.Children)
 	}
 }
 
 func (h *htmlWriter) tag(name string, attrs ...string) {
-	h.start(name, attrs)
-	h.out = append(h.out, '>')
+	h.out = append(appendStartTag(h.out, name, attrs), '>')
 }
 
-func (h *htmlWriter) wrap(content []Node, name string, attrs ...string) {
-	if h.tag(name, attrs...); len(content) > 0 && content[0].Kind.IsBlock() {
+func (h *htmlWriter) element(content []Node, name string, attrs ...string) {
+	h.tag(name, attrs...)
+	if len(content) > 0 && content[0].Kind.IsBlock() {
 		h.out = append(h.out, '\n')
 	}
 	h.nodes(content)
-	h.end(name)
-}
-
-// language returns the language of a code block as one word.
-func (n *Node) language() string {
-	word, _, _ := strings.Cut(oneLine(n.Language), " ")
-	return word
+	h.out = appendEndTag(h.out, name)
 }
 
 func prefixed(prefix, s string) string {

@@ -49,7 +49,7 @@ func markdownBlock(n *Node) []string {
 	case Quote:
 		return indented(markdownBlocks(n.Children, false), "> ", "> ")
 	case CodeBlock:
-		lines := n.listing()
+		lines := n.codeLines()
 		fence := backticks(strings.Join(lines, "\n"), 3)
 		return slices.Concat([]string{fence + strings.ReplaceAll(n.language(), "`", "")}, lines, []string{fence})
 	case List:
@@ -126,7 +126,8 @@ func markdownRow(cells []Node) string {
 // indented puts first before the first of lines, and rest before the others.
 func indented(lines []string, first, rest string) []string {
 	for i, line := range lines {
-		if lines[i] = first + line; line == "" {
+		lines[i] = first + line
+		if line == "" {
 			lines[i] = strings.TrimRight(first, " ")
 		}
 		first = rest
@@ -163,7 +164,7 @@ func markdownInline(nodes []Node, lineBreak string) string {
 			}
 			out = append(out, markdownLink(&n, url, lineBreak)...)
 		case n.Kind == Code && isOnlyText(n.Children) && !bytes.HasSuffix(out, []byte("`")):
-			out = append(out, codeSpan(inLine(n.Children[0].Text))...)
+			out = append(out, codeSpan(terminalSafe(n.Children[0].Text))...)
 		default:
 			before, _ := utf8.DecodeLastRune(out)
 			out = append(out, delimited(n.Kind, markdownInline(n.Children, lineBreak), before, firstRune(nodes[i+1:]))...)
@@ -184,7 +185,8 @@ func markdownLink(n *Node, url, lineBreak string) string {
 }
 
 func destination(url, title string) string {
-	if title = oneLine(title); title != "" {
+	title = oneLine(title)
+	if title != "" {
 		title = ` "` + escape(title, `\"`) + `"`
 	}
 	return "(" + escape(url, "\\()<>`") + title + ")"
@@ -210,7 +212,7 @@ func delimited(kind Kind, text string, before, after rune) string {
 	}
 	first, _ := utf8.DecodeRuneInString(text)
 	last, _ := utf8.DecodeLastRuneInString(text)
-	if works(before, first) && works(after, last) {
+	if markTakesEffect(before, first) && markTakesEffect(after, last) {
 		switch kind {
 		case Emphasis:
 			return "*" + text + "*"
@@ -223,32 +225,18 @@ func delimited(kind Kind, text string, before, after rune) string {
 	return "<" + htmlNames[kind] + ">" + text + "</" + htmlNames[kind] + ">"
 }
 
-// works reports whether a mark takes effect between these characters, where
-// utf8.RuneError is the edge of the text.
-func works(outside, inside rune) bool {
+// markTakesEffect reports whether a mark takes effect between these characters,
+// where utf8.RuneError is the edge of the text.
+func markTakesEffect(outside, inside rune) bool {
 	if unicode.IsSpace(inside) || strings.ContainsRune("*~", inside) || strings.ContainsRune("*~", outside) {
 		return false
 	}
 	return isWordRune(inside) || outside == utf8.RuneError || unicode.IsSpace(outside) || unicode.IsPunct(outside)
 }
 
-// firstRune returns the character that nodes start with, or an asterisk for an
-// element that may start with one.
-func firstRune(nodes []Node) rune {
-	if len(nodes) == 0 || nodes[0].Kind == Break {
-		return utf8.RuneError
-	} else if nodes[0].Kind != Text {
-		return '*'
-	}
-	r, _ := utf8.DecodeRuneInString(nodes[0].Text)
-	return r
-}
-
 func isOnlyText(nodes []Node) bool { return len(nodes) == 1 && nodes[0].Kind == Text }
 
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-
-func escapeMarkdown(text string) string { return escape(inLine(text), "\\`*_[]<>~$") }
+func escapeMarkdown(text string) string { return escape(terminalSafe(text), "\\`*_[]<>~$") }
 
 var entityStart = regexp.MustCompile(`^&#?\w+;`)
 

@@ -6,9 +6,13 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/clipperhouse/displaywidth"
 )
+
+// This file holds what the renderers share. They trust no body to be as package
+// semantic makes it, since a stored file may be anyone's.
 
 // Markdown returns the whole item as by [Body.Markdown]: its title, a byline
 // with its link, the body and the enclosures.
@@ -59,9 +63,6 @@ func (it *Item) byline() (parts []Node) {
 
 func bareLink(url string) Node { return Node{Kind: Link, URL: url, Children: []Node{{Text: url}}} }
 
-// This file holds what the renderers share. They trust no body to be as package
-// semantic makes it, since a stored file may be anyone's.
-
 const labelWidth = 80
 
 // Label returns one line that stands for the item in a list: its title, else
@@ -71,7 +72,7 @@ func (it *Item) Label() string {
 	if title := oneLine(it.Title); title != "" {
 		return title
 	}
-	label := cmp.Or(oneLine(it.Body.PlainText()), describe(it.Body))
+	label := cmp.Or(oneLine(it.Body.PlainText()), firstImageDescription(it.Body))
 	if displaywidth.String(label) <= labelWidth {
 		return label
 	}
@@ -82,8 +83,9 @@ func (it *Item) Label() string {
 	return displaywidth.TruncateString(label, labelWidth-1, "") + "…"
 }
 
-// describe returns the description of the first image in body that has one.
-func describe(body Body) string {
+// firstImageDescription returns the description of the first image in body that
+// has one.
+func firstImageDescription(body Body) string {
 	for n := range body.All() {
 		if n.Kind == Image {
 			if text := n.description(); text != "" {
@@ -107,10 +109,10 @@ func printable(s string) string {
 	}, s)
 }
 
-// inLine returns s as it may stand within a line of a terminal. Marks that
-// change the direction of writing go, since they would act on what follows, and
-// so do soft hyphens, on whose width terminals disagree.
-func inLine(s string) string {
+// terminalSafe returns s as it may stand within a line of a terminal. Marks
+// that change the direction of writing go, since they would act on what
+// follows, and so do soft hyphens, on whose width terminals disagree.
+func terminalSafe(s string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case ' ' <= r && r <= '~':
@@ -123,11 +125,11 @@ func inLine(s string) string {
 	}, s)
 }
 
-func oneLine(s string) string { return strings.Join(strings.Fields(inLine(s)), " ") }
+func oneLine(s string) string { return strings.Join(strings.Fields(terminalSafe(s)), " ") }
 
 // safeURL returns an http, https or mailto address fit to print, else nothing.
 func safeURL(url string) string {
-	url = strings.ReplaceAll(strings.TrimSpace(inLine(url)), " ", "%20")
+	url = strings.ReplaceAll(strings.TrimSpace(terminalSafe(url)), " ", "%20")
 	switch scheme, rest, _ := strings.Cut(url, ":"); strings.ToLower(scheme) {
 	case "http", "https", "mailto":
 		if rest != "" {
@@ -207,8 +209,8 @@ func columnCount(table *Node) (n int) {
 func (n *Node) level() int       { return max(1, min(int(n.Level), 6)) }
 func (n *Node) firstNumber() int { return int(n.Offset + 1) }
 
-// listing returns the lines of a code block, without blank ones around them.
-func (n *Node) listing() []string {
+// codeLines returns the lines of a code block, without blank ones around them.
+func (n *Node) codeLines() []string {
 	text := strings.TrimRightFunc(printable(Body(n.Children).PlainText()), unicode.IsSpace)
 	return strings.Split(strings.TrimLeft(text, "\n"), "\n")
 }
@@ -251,7 +253,7 @@ func (r *references) collect(nodes []Node) {
 		r.collect(n.Children) // first, since a link's number follows its content
 		switch n.Kind {
 		case Link:
-			r.add("link", n.URL, cmp.Or(oneLine(Body(n.Children).PlainText()), describe(n.Children)))
+			r.add("link", n.URL, cmp.Or(oneLine(Body(n.Children).PlainText()), firstImageDescription(n.Children)))
 		case Image, Embed:
 			r.add(n.Kind.String(), n.URL, n.description())
 		}
@@ -273,3 +275,33 @@ func (e Enclosure) label() string {
 	mediaType, _, _ := strings.Cut(oneLine(e.Type), ";")
 	return cmp.Or(mediaType, "enclosure")
 }
+
+// language returns the language of a code block as one word.
+func (n *Node) language() string {
+	word, _, _ := strings.Cut(oneLine(n.Language), " ")
+	return word
+}
+
+// appendApart appends block to lines, with a blank line between them.
+func appendApart(lines, block []string) []string {
+	if len(lines) > 0 && len(block) > 0 {
+		lines = append(lines, "")
+	}
+	return append(lines, block...)
+}
+
+func joinLines(lines []string) string { return strings.Join(append(lines, ""), "\n") }
+
+// firstRune returns the character that nodes start with, or an asterisk for an
+// element that may start with one.
+func firstRune(nodes []Node) rune {
+	if len(nodes) == 0 || nodes[0].Kind == Break {
+		return utf8.RuneError
+	} else if nodes[0].Kind != Text {
+		return '*'
+	}
+	r, _ := utf8.DecodeRuneInString(nodes[0].Text)
+	return r
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

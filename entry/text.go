@@ -52,18 +52,16 @@ func (b Body) Text(opts TextOptions) string {
 func (it *Item) Text(opts TextOptions) string {
 	t := typesetter{paint: opts.Paint, refs: it.references()}
 	lines := t.blocks(it.Body, opts.limit(), false)
-	if len(lines) > 0 && len(t.refs.list) > 0 {
-		lines = append(lines, "")
-	}
+	var list []string
 	digits := len(strconv.Itoa(len(t.refs.list)))
 	for _, ref := range t.refs.list {
 		line := t.markup(fmt.Sprintf("%-*s %s", digits+2, bracketed(ref.Number), ref.URL))
 		if ref.Kind == "enclosure" {
 			line += t.markup(" (" + Enclosure{Type: ref.Text}.label() + ")")
 		}
-		lines = append(lines, line)
+		list = append(list, line)
 	}
-	return joinLines(lines)
+	return joinLines(appendApart(lines, list))
 }
 
 // DiffText returns all that counts in an edit, as text made for comparing by
@@ -73,7 +71,8 @@ func (it *Item) Text(opts TextOptions) string {
 func (it *Item) DiffText() string {
 	var lines []string
 	field := func(name, value string) {
-		if value = oneLine(value); value != "" {
+		value = oneLine(value)
+		if value != "" {
 			lines = append(lines, name+": "+value)
 		}
 	}
@@ -130,13 +129,13 @@ func (t *typesetter) block(n *Node, width int) []string {
 	case Embed:
 		return t.wrap(t.inline([]Node{*n}, 0), width)
 	case Heading:
-		return t.hang(strings.Repeat("#", n.level())+" ", "", width, func(width int) []string {
+		return t.withMargin(strings.Repeat("#", n.level())+" ", "", width, func(width int) []string {
 			return t.wrap(t.inline(n.Children, StyleHeading), width)
 		})
 	case Quote:
-		return t.hang("│ ", "│ ", width, func(width int) []string { return t.blocks(n.Children, width, false) })
+		return t.withMargin("│ ", "│ ", width, func(width int) []string { return t.blocks(n.Children, width, false) })
 	case CodeBlock:
-		return t.hang("  ", "", width, func(width int) []string { return t.code(n, width) })
+		return t.withMargin("  ", "", width, func(width int) []string { return t.code(n, width) })
 	case List:
 		return t.list(n, width)
 	case Table:
@@ -162,16 +161,17 @@ func (t *typesetter) list(list *Node, width int) (lines []string) {
 		if !tight && i > 0 {
 			lines = append(lines, "")
 		}
-		lines = append(lines, t.hang(marker, "", width, func(width int) []string {
+		lines = append(lines, t.withMargin(marker, "", width, func(width int) []string {
 			return t.blocks(item.Children, width, tight)
 		})...)
 	}
 	return lines
 }
 
-// hang sets content beside a margin that holds first on its first line and rest
-// on the others. Where that would leave too little room, there is no margin.
-func (t *typesetter) hang(first, rest string, width int, content func(width int) []string) []string {
+// withMargin sets content beside a margin that holds first on its first line
+// and rest on the others. Where that would leave too little room, there is no
+// margin.
+func (t *typesetter) withMargin(first, rest string, width int, content func(width int) []string) []string {
 	margin := len([]rune(first))
 	if width-margin < narrowest {
 		return content(width)
@@ -180,7 +180,8 @@ func (t *typesetter) hang(first, rest string, width int, content func(width int)
 	prefix := first
 	for i, line := range lines {
 		mark := strings.TrimRight(prefix, " ")
-		if lines[i] = t.markup(mark); line != "" {
+		lines[i] = t.markup(mark)
+		if line != "" {
 			lines[i] += strings.Repeat(" ", margin-len([]rune(mark))) + line
 		}
 		prefix = rest
@@ -193,12 +194,13 @@ func (t *typesetter) code(n *Node, width int) (lines []string) {
 	if t.forDiff && n.language() != "" {
 		lines = append(lines, "("+n.language()+")")
 	}
-	for _, line := range n.listing() {
+	for _, line := range n.codeLines() {
 		line, lead := expandTabs(line), ""
 		for room := width; ; room = width - 2 {
-			size := fit(line, room)
+			size := fittingBytes(line, room)
 			lines = append(lines, lead+t.painted(StyleCode, line[:size]))
-			if line, lead = line[size:], t.markup("↪")+" "; line == "" {
+			line, lead = line[size:], t.markup("↪")+" "
+			if line == "" {
 				break
 			}
 		}
@@ -214,16 +216,6 @@ func (t *typesetter) painted(style Style, text string) string {
 	}
 	return t.paint(style, text)
 }
-
-// appendApart appends block to lines, with a blank line between them.
-func appendApart(lines, block []string) []string {
-	if len(lines) > 0 && len(block) > 0 {
-		lines = append(lines, "")
-	}
-	return append(lines, block...)
-}
-
-func joinLines(lines []string) string { return strings.Join(append(lines, ""), "\n") }
 
 func bracketed(number int) string { return "[" + strconv.Itoa(number) + "]" }
 
@@ -353,7 +345,7 @@ func (t *typesetter) records(rows [][]run, width int, header bool) (lines []stri
 			if record == nil {
 				marker = "▸ "
 			}
-			record = append(record, t.hang(marker, "", width, func(width int) []string { return t.wrap(cell, width) })...)
+			record = append(record, t.withMargin(marker, "", width, func(width int) []string { return t.wrap(cell, width) })...)
 		}
 		lines = appendApart(lines, record)
 	}

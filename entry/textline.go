@@ -46,7 +46,7 @@ func (t *typesetter) addInline(r *run, nodes []Node, style Style) {
 			if r.afterImage && isWordRune(firstRune([]Node{n})) {
 				r.separate()
 			}
-			r.add(style, inLine(n.Text))
+			r.add(style, terminalSafe(n.Text))
 			r.afterImage = false
 		case Break:
 			r.add(0, "\n")
@@ -70,7 +70,8 @@ func (t *typesetter) addInline(r *run, nodes []Node, style Style) {
 // addReference adds the number of an address, unless the text ends with it, as
 // it does after an image that links to itself.
 func (t *typesetter) addReference(r *run, url string) {
-	if url = safeURL(url); url == "" {
+	url = safeURL(url)
+	if url == "" {
 		return
 	}
 	mark := " <" + url + ">"
@@ -113,9 +114,9 @@ func styleOf(kind Kind) Style {
 func (t *typesetter) punctuation(n *Node) (before, after string) {
 	switch {
 	case n.Kind == Sup:
-		return script("^", n)
+		return scriptMarks("^", n)
 	case n.Kind == Sub:
-		return script("_", n)
+		return scriptMarks("_", n)
 	case n.Kind == Code && t.paint == nil:
 		return "`", "`"
 	case n.Kind == Strike && t.paint == nil:
@@ -128,8 +129,8 @@ func (t *typesetter) punctuation(n *Node) (before, after string) {
 	return "", ""
 }
 
-// script marks raised or lowered text, so that 10² does not read as 102.
-func script(mark string, n *Node) (before, after string) {
+// scriptMarks marks raised or lowered text, so that 10² does not read as 102.
+func scriptMarks(mark string, n *Node) (before, after string) {
 	text := Body(n.Children).PlainText()
 	switch first, _ := utf8.DecodeRuneInString(text); {
 	case strings.ContainsRune("[(*†‡®™", first), text == "st", text == "nd", text == "rd", text == "th":
@@ -171,21 +172,22 @@ func (r run) lines(width int) (lines []run) {
 		start, used = end, 0
 	}
 	for at, word := range r.words() {
-		ink := strings.TrimRight(word, " \n")
-		size := displaywidth.String(ink)
+		visible := strings.TrimRight(word, " \n")
+		size := displaywidth.String(visible)
 		if used > 0 && used+size > width {
 			endLine(at)
 		}
-		for rest := ink; size > width; {
-			cut := fit(rest, width)
+		for rest := visible; size > width; {
+			cut := fittingBytes(rest, width)
 			if cut == len(rest) {
 				break
 			}
 			size -= displaywidth.String(rest[:cut])
 			rest = rest[cut:]
-			endLine(at + len(ink) - len(rest))
+			endLine(at + len(visible) - len(rest))
 		}
-		if used += size + len(word) - len(ink); strings.HasSuffix(word, "\n") {
+		used += size + len(word) - len(visible)
+		if strings.HasSuffix(word, "\n") {
 			endLine(at + len(word))
 		}
 	}
@@ -205,7 +207,7 @@ func (r run) words() iter.Seq2[int, string] {
 		for start, rest, state := 0, text, -1; rest != ""; {
 			_, rest, _, state = uniseg.FirstLineSegmentInString(rest, state)
 			end := len(text) - len(rest)
-			if rest != "" && text[end-1] != '\n' && (r.styles[end] == StyleMarkup || isASCIIInk(text[end-1]) && isASCIIInk(text[end])) {
+			if rest != "" && text[end-1] != '\n' && (r.styles[end] == StyleMarkup || isVisibleASCII(text[end-1]) && isVisibleASCII(text[end])) {
 				continue
 			}
 			if !yield(start, text[start:end]) {
@@ -216,13 +218,14 @@ func (r run) words() iter.Seq2[int, string] {
 	}
 }
 
-func isASCIIInk(b byte) bool { return ' ' < b && b <= '~' }
+func isVisibleASCII(b byte) bool { return ' ' < b && b <= '~' }
 
-// fit returns how many bytes of text fit in width columns: at least those of
-// one character.
-func fit(text string, width int) (size int) {
+// fittingBytes returns how many bytes of text fit in width columns: at least
+// those of one character.
+func fittingBytes(text string, width int) (size int) {
 	for g := displaywidth.StringGraphemes(text); g.Next(); size += len(g.Value()) {
-		if width -= g.Width(); width < 0 && size > 0 {
+		width -= g.Width()
+		if width < 0 && size > 0 {
 			break
 		}
 	}
@@ -233,7 +236,7 @@ func fit(text string, width int) (size int) {
 func expandTabs(line string) string {
 	var out strings.Builder
 	for piece := range strings.SplitSeq(line, "\t") {
-		piece = inLine(piece)
+		piece = terminalSafe(piece)
 		out.WriteString(piece + strings.Repeat(" ", tabWidth-displaywidth.String(piece)%tabWidth))
 	}
 	return strings.TrimRight(out.String(), " ")

@@ -28,16 +28,14 @@ func (w *writer) root(name string, attrs ...string) {
 // open starts an element whose children stand on lines of their own.
 func (w *writer) open(name string, attrs ...string) {
 	w.indent()
-	w.start(name, attrs)
-	w.out = append(w.out, ">\n"...)
+	w.out = append(appendStartTag(w.out, name, attrs), ">\n"...)
 	w.depth++
 }
 
 func (w *writer) close(name string) {
 	w.depth--
 	w.indent()
-	w.end(name)
-	w.out = append(w.out, '\n')
+	w.out = append(appendEndTag(w.out, name), '\n')
 }
 
 // leaf writes a line with an element that holds only text.
@@ -63,7 +61,7 @@ func (w *writer) line(name string, attrs []string, content []Node) {
 }
 
 func (w *writer) element(name string, attrs []string, content []Node) {
-	w.start(name, attrs)
+	w.out = appendStartTag(w.out, name, attrs)
 	if len(content) == 0 {
 		w.out = append(w.out, "/>"...)
 		return
@@ -76,22 +74,23 @@ func (w *writer) element(name string, attrs []string, content []Node) {
 			w.element(n.Kind.String(), n.attrs(), n.Children)
 		}
 	}
-	w.end(name)
+	w.out = appendEndTag(w.out, name)
 }
 
-// start writes a start tag but for its closing bracket.
-func (w *writer) start(name string, attrs []string) {
-	w.out = append(append(w.out, '<'), name...)
+// appendStartTag appends a start tag but for its closing bracket.
+func appendStartTag(out []byte, name string, attrs []string) []byte {
+	out = append(append(out, '<'), name...)
 	for i := 0; i < len(attrs); i += 2 {
 		if key, value := attrs[i], attrs[i+1]; value != "" {
-			w.out = append(append(append(w.out, ' '), key...), `="`...)
-			w.out = append(xmltext.AppendAttr(w.out, value), '"')
+			out = append(append(append(out, ' '), key...), `="`...)
+			out = append(xmltext.AppendAttr(out, value), '"')
 		}
 	}
+	return out
 }
 
-func (w *writer) end(name string) {
-	w.out = append(append(append(w.out, "</"...), name...), '>')
+func appendEndTag(out []byte, name string) []byte {
+	return append(append(append(out, "</"...), name...), '>')
 }
 
 func (w *writer) indent() {
@@ -154,14 +153,15 @@ func decode[T any](start []byte, whole io.Reader, read func(*decoder) T) (none T
 	doc := read(d)
 	if d.err != nil {
 		*d = decoder{xml: xml.NewDecoder(whole)}
-		if doc = read(d); d.err != nil {
-			return none, explain(d.err)
+		doc = read(d)
+		if d.err != nil {
+			return none, explainEOF(d.err)
 		}
 	}
 	return doc, nil
 }
 
-func explain(err error) error {
+func explainEOF(err error) error {
 	if err == io.EOF {
 		return errors.New("the file holds no XML element")
 	}
@@ -170,13 +170,37 @@ func explain(err error) error {
 
 // root reads up to the document's first start tag, which must have that name.
 func (d *decoder) root(name string) element {
-	for el := range d.elements() {
-		if el.Name != (xml.Name{Space: Namespace, Local: name}) {
-			d.fail(fmt.Errorf("<%s> is not an rssd %s", el.Name.Local, name))
-		}
-		return el
+	el, found := d.nextElement()
+	if found && el.Name != (xml.Name{Space: Namespace, Local: name}) {
+		d.fail(fmt.Errorf("<%s> is not an rssd %s", el.Name.Local, name))
 	}
-	return element{}
+	return el
+}
+
+// children yields the start tag of each child of the current element that is in
+// rssd's namespace. The caller reads to the end of the child that it is given.
+func (d *decoder) children() iter.Seq[element] {
+	return func(yield func(element) bool) {
+		for el, found := d.nextElement(); found; el, found = d.nextElement() {
+			if el.Name.Space != Namespace {
+				d.skip()
+			} else if !yield(el) {
+				return
+			}
+		}
+	}
+}
+
+// nextElement reads the next start tag, or else the end of the current element.
+func (d *decoder) nextElement() (el element, found bool) {
+	for {
+		switch token := d.token().(type) {
+		case xml.StartElement:
+			return element(token), true
+		case xml.EndElement, nil:
+			return element{}, false
+		}
+	}
 }
 
 // token returns the next token, or nil after an error.
@@ -185,36 +209,6 @@ func (d *decoder) token() (token xml.Token) {
 		token, d.err = d.xml.Token()
 	}
 	return token
-}
-
-// elements yields each start tag up to the end of the current element. The
-// caller reads to the end of the element that it is given.
-func (d *decoder) elements() iter.Seq[element] {
-	return func(yield func(element) bool) {
-		for {
-			switch token := d.token().(type) {
-			case xml.StartElement:
-				if !yield(element(token)) {
-					return
-				}
-			case xml.EndElement, nil:
-				return
-			}
-		}
-	}
-}
-
-// children is like elements, but skips those of other namespaces.
-func (d *decoder) children() iter.Seq[element] {
-	return func(yield func(element) bool) {
-		for el := range d.elements() {
-			if el.Name.Space != Namespace {
-				d.skip()
-			} else if !yield(el) {
-				return
-			}
-		}
-	}
 }
 
 // end reads what follows the root element, where only white space and comments

@@ -12,33 +12,33 @@ import (
 
 // A document is the items of one fetch, beside the entries that they may be.
 type document struct {
-	Rules
+	rules   Rules
 	archive Archive
 	items   []*item
 
 	linkUses, textUses map[string]int // how many items have each
 
-	candidates  []*entry.Entry
-	considered  map[*entry.Entry]bool
-	bySource    map[string]*entry.Entry
-	storedTexts map[string]bool
-	searching   bool // an item's entry may be one that is no candidate yet
+	candidates    []*entry.Entry
+	isCandidate   map[*entry.Entry]bool
+	bySource      map[string]*entry.Entry
+	storedTexts   map[string]bool
+	moreInArchive bool // an item's entry may be one that is no candidate yet
 }
 
 func newDocument(items []Item, archive Archive, rules Rules) *document {
 	rules.GUIDBasis = cmp.Or(rules.GUIDBasis, entry.BasisGUID)
 	d := &document{
-		Rules: rules, archive: archive,
+		rules: rules, archive: archive,
 		linkUses: map[string]int{}, textUses: map[string]int{},
-		considered: map[*entry.Entry]bool{}, bySource: map[string]*entry.Entry{}, storedTexts: map[string]bool{},
+		isCandidate: map[*entry.Entry]bool{}, bySource: map[string]*entry.Entry{}, storedTexts: map[string]bool{},
 	}
 	for _, it := range items {
-		d.items = append(d.items, &item{Item: it, traits: traits{link: it.Link, date: it.Published.UTC()}})
+		d.items = append(d.items, &item{Item: it.Item, sourceHash: it.SourceHash, withBody: it.Map, traits: traits{link: it.Link, date: it.Published.UTC()}})
 	}
 	d.gatherCandidates()
 	for _, it := range d.items {
-		if e := d.bySource[it.SourceHash]; e != nil {
-			it.text = e.TextHash
+		if e := d.bySource[it.sourceHash]; e != nil {
+			it.textHash = e.TextHash
 		} else {
 			it.mapBody()
 		}
@@ -51,11 +51,11 @@ func newDocument(items []Item, archive Archive, rules Rules) *document {
 // gatherCandidates looks where the items' entries can be, and no further than
 // it must: under their ids, then under their dates and among the newest.
 func (d *document) gatherCandidates() {
-	unknown := func(it *item) bool { return d.bySource[it.SourceHash] == nil }
+	unknown := func(it *item) bool { return d.bySource[it.sourceHash] == nil }
 	for _, it := range d.items {
-		for _, k := range it.statedKeys(d.Rules) {
+		for _, k := range it.statedKeys(d.rules) {
 			if unknown(it) {
-				d.consider(d.archive.Find(k.basis, k.value))
+				d.addCandidates(d.archive.Find(k.basis, k.value))
 			}
 		}
 	}
@@ -63,7 +63,7 @@ func (d *document) gatherCandidates() {
 		return
 	}
 	window := 2 * len(d.items)
-	d.consider(d.archive.Newest(window)...)
+	d.addCandidates(d.archive.Newest(window)...)
 	// The items' own entries do not count. Or else storing the news could push
 	// out of sight an entry that the same document was matched to a poll ago.
 	for _, it := range d.items {
@@ -71,8 +71,9 @@ func (d *document) gatherCandidates() {
 			window++
 		}
 	}
-	d.consider(d.archive.Newest(window)...)
-	if d.searching = len(d.candidates) < d.archive.Len(); !d.searching {
+	d.addCandidates(d.archive.Newest(window)...)
+	d.moreInArchive = len(d.candidates) < d.archive.Len()
+	if !d.moreInArchive {
 		return
 	}
 
@@ -80,17 +81,17 @@ func (d *document) gatherCandidates() {
 	// all that this one does. A date brings twins enough for all that share it.
 	wanted := map[time.Time]int{}
 	for _, it := range d.items {
-		for _, k := range it.statedKeys(d.Rules) {
-			d.consider(d.archive.Find(k.basis, k.value))
+		for _, k := range it.statedKeys(d.rules) {
+			d.addCandidates(d.archive.Find(k.basis, k.value))
 		}
 		if !it.date.IsZero() {
-			d.consider(d.archive.Dated(it.date, it.Title, 1)...)
+			d.addCandidates(d.archive.Dated(it.date, it.Title, 1)...)
 			wanted[it.date] += twinsPerItem
 		}
 	}
 	for _, it := range d.items {
 		if n := wanted[it.date]; n > 0 {
-			d.consider(d.archive.Dated(it.date, it.Title, n)...)
+			d.addCandidates(d.archive.Dated(it.date, it.Title, n)...)
 			delete(wanted, it.date)
 		}
 	}
@@ -98,12 +99,12 @@ func (d *document) gatherCandidates() {
 
 const twinsPerItem = 8
 
-func (d *document) consider(entries ...*entry.Entry) {
+func (d *document) addCandidates(entries ...*entry.Entry) {
 	for _, e := range entries {
-		if e == nil || d.considered[e] {
+		if e == nil || d.isCandidate[e] {
 			continue
 		}
-		d.considered[e] = true
+		d.isCandidate[e] = true
 		d.candidates = append(d.candidates, e)
 		d.storedTexts[e.TextHash] = true
 		if e.SourceHash != "" && d.bySource[e.SourceHash] == nil {
@@ -135,7 +136,7 @@ func (d *document) dropRepetitions() {
 		if i, seen := position[l]; !seen {
 			position[l] = len(kept)
 			kept = append(kept, it)
-		} else if !d.wants(kept[i]) || d.bySource[it.SourceHash] != nil {
+		} else if !d.wants(kept[i]) || d.bySource[it.sourceHash] != nil {
 			kept[i] = it // it may be listed again under a category that is wanted, or under its stored id
 		}
 	}
@@ -146,30 +147,30 @@ func (d *document) dropRepetitions() {
 func (d *document) assignKeys() {
 	uses := map[key]int{}
 	for _, it := range d.items {
-		it.keys = append(it.statedKeys(d.Rules), it.contentKeys()...)
+		it.keys = append(it.statedKeys(d.rules), it.contentKeys()...)
 		for _, k := range it.keys {
 			uses[k]++
 		}
 		d.linkUses[it.link]++
-		d.textUses[it.text]++
+		d.textUses[it.textHash]++
 	}
 	for _, it := range d.items {
 		finest := it.keys[len(it.keys)-1]
 		it.keys = slices.DeleteFunc(it.keys, func(k key) bool { return uses[k] > 1 && k != finest })
 		it.key = it.keys[0]
-		if d.searching || d.bySource[it.SourceHash] == nil {
-			d.consider(d.archive.Find(it.basis, it.value), d.archive.Find(entry.BasisContent, it.text))
+		if d.moreInArchive || d.bySource[it.sourceHash] == nil {
+			d.addCandidates(d.archive.Find(it.basis, it.value), d.archive.Find(entry.BasisContent, it.textHash))
 		}
 	}
 }
 
 func (d *document) ownsLink(it *item) bool { return it.link != "" && d.linkUses[it.link] == 1 }
 
-func (d *document) wants(it *item) bool { return d.Wants == nil || d.Wants(it.Item.Item) }
+func (d *document) wants(it *item) bool { return d.rules.Wants == nil || d.rules.Wants(it.Item) }
 
 // isKnown reports whether an entry has the item's id, or has been revised to it.
 func (d *document) isKnown(it *item) bool {
-	return d.bySource[it.SourceHash] != nil || d.archive.Find(it.basis, it.value) != nil
+	return d.bySource[it.sourceHash] != nil || d.archive.Find(it.basis, it.value) != nil
 }
 
 // A key is what an id is made from.
@@ -181,14 +182,14 @@ type key struct {
 // traits are what items and entries are compared by.
 type traits struct {
 	key
-	link    string
-	text    string // the TextHash
-	content string // the ContentHash; an item has it only once it is to be matched
-	date    time.Time
+	link        string
+	textHash    string
+	contentHash string // an item has it only once it is to be matched
+	date        time.Time
 }
 
 func traitsOf(e *entry.Entry) traits {
-	t := traits{key: key{e.Basis, e.GUID}, link: e.Link, text: e.TextHash, content: e.ContentHash}
+	t := traits{key: key{e.Basis, e.GUID}, link: e.Link, textHash: e.TextHash, contentHash: e.ContentHash}
 	switch e.DateOrigin {
 	case entry.DateFeed:
 		t.date = e.Published.UTC()
@@ -200,10 +201,12 @@ func traitsOf(e *entry.Entry) traits {
 
 // An item is an Item, and what has been worked out about it.
 type item struct {
-	Item
+	entry.Item
 	traits
-	keys     []key  // those that no other item shares, best first
-	bodyHash string // empty until it is mapped
+	sourceHash string
+	withBody   func() entry.Item // the Map of the given Item
+	keys       []key             // those that no other item shares, best first
+	bodyHash   string            // empty until it is mapped
 
 	entry     *entry.Entry // the entry that it is, once matched
 	unchanged bool         // that entry was stored from these very bytes
@@ -214,11 +217,11 @@ func (it *item) mapBody() {
 	if it.bodyHash != "" {
 		return
 	}
-	if it.Map != nil {
-		it.Item.Item = it.Map()
+	if it.withBody != nil {
+		it.Item = it.withBody()
 	}
 	it.bodyHash = hashBody(it.Body, steadyURL)
-	it.text = hashOf(it.Title, it.bodyHash)
+	it.textHash = hashOf(it.Title, it.bodyHash)
 }
 
 // statedKeys returns the keys that are known without the body.
@@ -235,13 +238,13 @@ func (it *item) statedKeys(rules Rules) []key {
 
 // contentKeys returns the keys of last resort, each finer than the one before.
 func (it *item) contentKeys() []key {
-	keys := []key{{entry.BasisContent, it.text}}
+	keys := []key{{entry.BasisContent, it.textHash}}
 	date := ""
 	if !it.date.IsZero() {
 		date = strconv.FormatInt(it.date.Unix(), 10)
-		keys = append(keys, key{entry.BasisContent, hashOf(it.text, date)})
+		keys = append(keys, key{entry.BasisContent, hashOf(it.textHash, date)})
 	}
-	return append(keys, key{entry.BasisContent, hashOf(it.text, date, it.files())})
+	return append(keys, key{entry.BasisContent, hashOf(it.textHash, date, it.files())})
 }
 
 // files returns the addresses of the item's enclosures as one string.

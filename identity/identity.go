@@ -88,7 +88,7 @@ func (p *Plan) Complete() bool {
 func Decide(items []Item, archive Archive, rules Rules, now time.Time) Plan {
 	d := newDocument(items, archive, rules)
 	var plan Plan
-	doubt := d.watchRotation(&plan)
+	holdRepeats := d.guardRotation(&plan)
 	d.match()
 
 	now = now.UTC().Truncate(time.Second)
@@ -98,7 +98,7 @@ func Decide(items []Item, archive Archive, rules Rules, now time.Time) Plan {
 		case it.unchanged || !d.wants(it):
 		case it.entry != nil:
 			edited = append(edited, it)
-		case doubt && d.repeats(it):
+		case holdRepeats && d.repeats(it):
 			plan.Doubted++
 		default:
 			fresh = append(fresh, it)
@@ -109,27 +109,27 @@ func Decide(items []Item, archive Archive, rules Rules, now time.Time) Plan {
 	return plan
 }
 
-// watchRotation is the guard against GUIDs that change with every fetch. One
+// guardRotation is the guard against GUIDs that change with every fetch. One
 // suspect fetch proves nothing, since a site that moved looks the same; two in
 // a row with no id in common do. It reports whether repeats must wait.
-func (d *document) watchRotation(plan *Plan) (doubt bool) {
-	if !d.DetectRotation || d.Pinned || !d.isSuspect() {
+func (d *document) guardRotation(plan *Plan) (holdRepeats bool) {
+	if !d.rules.DetectRotation || d.rules.Pinned || !d.isSuspect() {
 		return false
 	}
 	before := map[string]bool{}
-	for _, id := range d.Suspects {
+	for _, id := range d.rules.Suspects {
 		before[id] = true
 	}
 	var ids []string
 	for _, it := range d.items {
-		ids = append(ids, strings.TrimPrefix(ID(d.Feed, it.basis, it.value), "sha256:")[:16])
+		ids = append(ids, strings.TrimPrefix(ID(d.rules.Feed, it.basis, it.value), "sha256:")[:16])
 	}
 	switch {
 	case len(before) == 0:
 		plan.Suspects = ids
 		return true
 	case !slices.ContainsFunc(ids, func(id string) bool { return before[id] }):
-		plan.Pin, d.Pinned = true, true
+		plan.Pin, d.rules.Pinned = true, true
 	}
 	return false
 }
@@ -149,17 +149,17 @@ func (d *document) isSuspect() bool {
 	closeTexts, looseTexts := map[string]bool{}, map[string]bool{}
 	for _, it := range d.items {
 		if d.repeats(it) {
-			looseTexts[it.text] = true
+			looseTexts[it.textHash] = true
 		}
 		if !it.date.IsZero() && stored[sameTextAndDate(it.traits)] || d.ownsLink(it) && stored[sameTextAndLink(it.traits)] {
-			closeTexts[it.text] = true
+			closeTexts[it.textHash] = true
 		}
 	}
 	return len(closeTexts) >= enoughClose || len(looseTexts) >= enoughLoose
 }
 
 // repeats reports whether an entry has the item's title and body.
-func (d *document) repeats(it *item) bool { return d.storedTexts[it.text] }
+func (d *document) repeats(it *item) bool { return d.storedTexts[it.textHash] }
 
 const day = 24 * time.Hour
 
@@ -184,8 +184,8 @@ func (d *document) planEdits(plan *Plan, items []*item, now time.Time) {
 
 // hasRoomForEdit is the guard against an item that changes with every fetch.
 func (d *document) hasRoomForEdit(e *entry.Entry, now time.Time) bool {
-	oldest := e.Revision - d.MaxRevisions + 1 // of the last MaxRevisions edits
-	if d.MaxRevisions == 0 || oldest < 2 {
+	oldest := e.Revision - d.rules.MaxRevisions + 1 // of the last MaxRevisions edits
+	if d.rules.MaxRevisions == 0 || oldest < 2 {
 		return true
 	}
 	// An edit from the far future was stored under a wrong clock, and must not block for ever.
@@ -203,8 +203,8 @@ func (d *document) planNew(plan *Plan, items []*item, now time.Time) {
 	}
 	slices.Reverse(items) // feeds list the newest first
 	slices.SortStableFunc(items, func(a, b *item) int { return dateOf(a).Compare(dateOf(b)) })
-	if d.MaxNew > 0 && len(items) > d.MaxNew && d.archive.Len() > 0 {
-		items, plan.Deferred = items[:d.MaxNew], len(items)-d.MaxNew
+	if d.rules.MaxNew > 0 && len(items) > d.rules.MaxNew && d.archive.Len() > 0 {
+		items, plan.Deferred = items[:d.rules.MaxNew], len(items)-d.rules.MaxNew
 	}
 
 	undated := 0
@@ -217,7 +217,7 @@ func (d *document) planNew(plan *Plan, items []*item, now time.Time) {
 	for _, it := range items {
 		e := d.entryOf(it)
 		k := d.freeKey(it, issued)
-		e.ID, e.Basis, e.GUID = ID(d.Feed, k.basis, k.value), k.basis, k.value
+		e.ID, e.Basis, e.GUID = ID(d.rules.Feed, k.basis, k.value), k.basis, k.value
 		e.Revision, e.FirstSeen = 1, now
 		e.Published, e.DateOrigin = it.date, entry.DateFeed
 		if !isDated(it) {
@@ -234,16 +234,19 @@ func (d *document) planNew(plan *Plan, items []*item, now time.Time) {
 // freeKey returns the item's best key that no entry has. issued counts how
 // often each key was tried for this plan.
 func (d *document) freeKey(it *item, issued map[key]int) key {
-	isFree := func(k key) bool {
+	claim := func(k key) bool {
 		issued[k]++
 		return issued[k] == 1 && d.archive.Find(k.basis, k.value) == nil
 	}
 	keys := d.usableKeys(it)
-	if i := slices.IndexFunc(keys, isFree); i >= 0 {
-		return keys[i]
+	for _, k := range keys {
+		if claim(k) {
+			return k
+		}
 	}
 	for finest := keys[len(keys)-1]; ; issued[finest]++ {
-		if k := (key{entry.BasisContent, hashOf(finest.value, strconv.Itoa(issued[finest]))}); isFree(k) {
+		k := key{entry.BasisContent, hashOf(finest.value, strconv.Itoa(issued[finest]))}
+		if claim(k) {
 			return k
 		}
 	}
@@ -251,14 +254,14 @@ func (d *document) freeKey(it *item, issued map[key]int) key {
 
 func (d *document) entryOf(it *item) entry.Entry {
 	return entry.Entry{
-		Item: it.Item.Item, Feed: d.Feed,
-		SourceHash: it.SourceHash, TextHash: it.text, ContentHash: it.content,
+		Item: it.Item, Feed: d.rules.Feed,
+		SourceHash: it.sourceHash, TextHash: it.textHash, ContentHash: it.contentHash,
 	}
 }
 
 // usableKeys returns the keys that a new entry for the item may have.
 func (d *document) usableKeys(it *item) []key {
-	if !d.Pinned {
+	if !d.rules.Pinned {
 		return it.keys
 	}
 	return slices.DeleteFunc(slices.Clone(it.keys), func(k key) bool { return k.basis != entry.BasisContent })

@@ -14,27 +14,29 @@ type step struct {
 	fits func(it *item, e *entry.Entry) bool // nil: any such entry
 }
 
-func sameIDAndText(t traits) traits       { return traits{key: t.key, text: t.text} }
-func sameID(t traits) traits              { return traits{key: t.key} }
-func sameButForID(t traits) traits        { return traits{content: t.content, date: t.date} }
-func sameTextDateAndLink(t traits) traits { return traits{text: t.text, date: t.date, link: t.link} }
-func sameTextAndDate(t traits) traits     { return traits{text: t.text, date: t.date} }
-func sameTextAndLink(t traits) traits     { return traits{text: t.text, link: t.link} }
-func sameText(t traits) traits            { return traits{text: t.text} }
-func sameLinkAndDate(t traits) traits     { return traits{link: t.link, date: t.date} }
-func sameLink(t traits) traits            { return traits{link: t.link} }
+func sameIDAndText(t traits) traits { return traits{key: t.key, textHash: t.textHash} }
+func sameID(t traits) traits        { return traits{key: t.key} }
+func sameButForID(t traits) traits  { return traits{contentHash: t.contentHash, date: t.date} }
+func sameTextDateAndLink(t traits) traits {
+	return traits{textHash: t.textHash, date: t.date, link: t.link}
+}
+func sameTextAndDate(t traits) traits { return traits{textHash: t.textHash, date: t.date} }
+func sameTextAndLink(t traits) traits { return traits{textHash: t.textHash, link: t.link} }
+func sameText(t traits) traits        { return traits{textHash: t.textHash} }
+func sameLinkAndDate(t traits) traits { return traits{link: t.link, date: t.date} }
+func sameLink(t traits) traits        { return traits{link: t.link} }
 
 // steps returns the rules of matching, surest first. Where several entries
 // would fit a rule, the step before it takes the one that is closest.
 func (d *document) steps() []step {
-	if d.Pinned {
+	if d.rules.Pinned {
 		return []step{
 			{same: sameButForID}, {same: sameTextDateAndLink}, {same: sameTextAndDate}, {same: sameTextAndLink}, {same: sameText},
 			{same: sameLink, when: d.ownsLink}, {same: samePathAndDate, when: d.ownsLink, fits: hasMoved},
 		}
 	}
 	// Without a date, only a text that is the item's alone says which it is.
-	distinct := func(it *item) bool { return !it.date.IsZero() || d.textUses[it.text] == 1 }
+	distinct := func(it *item) bool { return !it.date.IsZero() || d.textUses[it.textHash] == 1 }
 	// Another item's known id shows that the feed goes on, and did not start anew.
 	known := slices.DeleteFunc(slices.Clone(d.items), func(it *item) bool { return !d.isKnown(it) })
 	continues := func(it *item) bool { return len(known) > 1 || len(known) == 1 && known[0] != it }
@@ -43,35 +45,36 @@ func (d *document) steps() []step {
 		{same: sameButForID, when: distinct}, {same: sameTextDateAndLink, when: distinct}, {same: sameTextAndDate, when: distinct},
 		{same: sameID},
 		{same: sameLinkAndDate, when: func(it *item) bool { return d.ownsLink(it) && !it.date.IsZero() }},
-		{same: sameLink, when: func(it *item) bool { return d.ownsLink(it) && continues(it) }, fits: halfEdited},
+		{same: sameLink, when: func(it *item) bool { return d.ownsLink(it) && continues(it) }, fits: sharesTitleOrBody},
 		{same: samePathAndDate, when: func(it *item) bool { return d.ownsLink(it) && distinct(it) }, fits: hasMoved},
 	}
 }
 
-// halfEdited reports whether the item has the entry's title or its body. With
-// both it is a repeat on a new date, and an empty one is no sign of anything.
-func halfEdited(it *item, e *entry.Entry) bool {
+// sharesTitleOrBody reports whether the item has the entry's title or its body.
+// With both it is a repeat on a new date, and an empty one is no sign of
+// anything.
+func sharesTitleOrBody(it *item, e *entry.Entry) bool {
 	sameTitle := it.Title == e.Title && it.Title != ""
 	sameBody := hashOf(e.Title, it.bodyHash) == e.TextHash && len(it.Body) > 0
-	return (sameTitle || sameBody) && it.text != e.TextHash
+	return (sameTitle || sameBody) && it.textHash != e.TextHash
 }
 
 // match gives each item its entry, if it has one. An entry takes one item at
 // most, and each step runs over all items before the next.
 func (d *document) match() {
 	taken := map[*entry.Entry]bool{}
-	var open []*item
+	var unmatched []*item
 	for _, it := range d.items {
-		if e := d.bySource[it.SourceHash]; e != nil && !taken[e] {
+		if e := d.bySource[it.sourceHash]; e != nil && !taken[e] {
 			it.entry, it.unchanged, taken[e] = e, true, true
 		} else {
 			it.mapBody()
-			it.content = ContentHash(it.Item.Item, it.text)
-			open = append(open, it)
+			it.contentHash = ContentHash(it.Item, it.textHash)
+			unmatched = append(unmatched, it)
 		}
 	}
 	for _, s := range d.steps() {
-		if len(open) == 0 {
+		if len(unmatched) == 0 {
 			return
 		}
 		free := map[traits][]*entry.Entry{}
@@ -81,7 +84,7 @@ func (d *document) match() {
 				free[t] = append(free[t], e)
 			}
 		}
-		for _, it := range open {
+		for _, it := range unmatched {
 			t := s.same(it.traits)
 			for (s.when == nil || s.when(it)) && it.entry == nil && len(free[t]) > 0 {
 				if e := free[t][0]; s.fits == nil || s.fits(it, e) {
@@ -90,7 +93,7 @@ func (d *document) match() {
 				free[t] = free[t][1:] // only a link of its own has a fits, so hardly another item wants e
 			}
 		}
-		open = slices.DeleteFunc(open, func(it *item) bool { return it.entry != nil })
+		unmatched = slices.DeleteFunc(unmatched, func(it *item) bool { return it.entry != nil })
 	}
 }
 

@@ -12,25 +12,25 @@ import (
 	"github.com/rssd-dev/rssd/entry"
 )
 
-// titled maps a heading or a caption. Within another, it is a line of that.
-func (m *mapper) titled(kind entry.Kind, level int8, n *html.Node) {
-	if m.lineKind != entry.Paragraph {
+// headingOrCaption maps either. Within another, it is a line of that.
+func (m *mapper) headingOrCaption(kind entry.Kind, level int8, n *html.Node) {
+	if m.out.lineKind != entry.Paragraph {
 		m.unwrap(n)
 		return
 	}
-	m.endLine()
-	outer := m.level
-	m.lineKind, m.level = kind, level
+	m.out.endLine()
+	outer := m.out.level
+	m.out.lineKind, m.out.level = kind, level
 	m.children(n)
-	m.endLine()
-	m.lineKind, m.level = entry.Paragraph, outer
+	m.out.endLine()
+	m.out.lineKind, m.out.level = entry.Paragraph, outer
 }
 
 // content returns the blocks in n, which will stand so many levels deeper.
 func (m *mapper) content(n *html.Node, levels int) []entry.Node {
 	depth, inList := m.depth, m.inList
 	m.depth, m.inList = depth+levels, n.DataAtom == atom.Ul || n.DataAtom == atom.Ol
-	blocks := m.collect(func() { m.children(n) })
+	blocks := m.out.collect(func() { m.children(n) })
 	m.depth, m.inList = depth, inList
 	return blocks
 }
@@ -38,8 +38,11 @@ func (m *mapper) content(n *html.Node, levels int) []entry.Node {
 func (m *mapper) quote(n *html.Node) {
 	if m.depth >= maxDepth {
 		m.unwrap(n)
-	} else if blocks := m.content(n, 1); blocks != nil {
-		m.block(entry.Node{Kind: entry.Quote, Children: blocks})
+		return
+	}
+	blocks := m.content(n, 1)
+	if blocks != nil {
+		m.out.block(entry.Node{Kind: entry.Quote, Children: blocks})
 	}
 }
 
@@ -53,15 +56,18 @@ func (m *mapper) list(n *html.Node) {
 		list.Offset = int32(start - 1)
 	}
 	if list.Children != nil {
-		m.block(list)
+		m.out.block(list)
 	}
 }
 
 func (m *mapper) item(n *html.Node) {
 	if !m.inList {
 		m.unwrap(n)
-	} else if blocks := m.content(n, 0); blocks != nil {
-		m.block(entry.Node{Kind: entry.ListItem, Children: blocks})
+		return
+	}
+	blocks := m.content(n, 0)
+	if blocks != nil {
+		m.out.block(entry.Node{Kind: entry.ListItem, Children: blocks})
 	}
 }
 
@@ -93,47 +99,47 @@ func unwrapOnlyParagraph(blocks []entry.Node) []entry.Node {
 }
 
 func (m *mapper) codeBlock(pre *html.Node) {
-	var code listing
+	var code preContent
 	code.read(pre)
 	if text := printable(withLineFeeds(string(code.text))); strings.TrimSpace(text) != "" {
-		m.block(entry.Node{Kind: entry.CodeBlock, Language: language(pre), Children: []entry.Node{{Text: text}}})
+		m.out.block(entry.Node{Kind: entry.CodeBlock, Language: language(pre), Children: []entry.Node{{Text: text}}})
 	}
-	m.endLine()
+	m.out.endLine()
 	for _, n := range code.media {
 		m.node(n)
 	}
-	m.endLine()
+	m.out.endLine()
 }
 
-// A listing is the content of a pre element.
-type listing struct {
+// A preContent gathers what a pre element holds.
+type preContent struct {
 	text    []byte
 	newLine bool         // an element that makes a line has begun or ended
 	media   []*html.Node // a code block cannot hold these, so they follow it
 }
 
-func (l *listing) read(parent *html.Node) {
+func (p *preContent) read(parent *html.Node) {
 	for n := range parent.ChildNodes() {
 		switch a := n.DataAtom; {
 		case n.Type == html.TextNode:
-			l.write(n.Data)
+			p.write(n.Data)
 		case a == atom.Br:
-			l.write("\n")
+			p.write("\n")
 		case a == atom.Img || a == atom.Iframe || a == atom.Video || a == atom.Audio:
-			l.media = append(l.media, n)
+			p.media = append(p.media, n)
 		case !isDropped(a):
-			l.newLine = l.newLine || isBlock(a)
-			l.read(n)
-			l.newLine = l.newLine || isBlock(a)
+			p.newLine = p.newLine || isBlock(a)
+			p.read(n)
+			p.newLine = p.newLine || isBlock(a)
 		}
 	}
 }
 
-func (l *listing) write(text string) {
-	if end := len(l.text); l.newLine && end > 0 && l.text[end-1] != '\n' && !strings.HasPrefix(text, "\n") {
-		l.text = append(l.text, '\n')
+func (p *preContent) write(text string) {
+	if end := len(p.text); p.newLine && end > 0 && p.text[end-1] != '\n' && !strings.HasPrefix(text, "\n") {
+		p.text = append(p.text, '\n')
 	}
-	l.text, l.newLine = append(l.text, text...), false
+	p.text, p.newLine = append(p.text, text...), false
 }
 
 // language finds the language-* class of a pre element. Highlighters put it on
@@ -194,7 +200,8 @@ func (m *mapper) table(n *html.Node) {
 				x++
 			}
 			// Empty cells stand for the rest of a span, so that columns line up.
-			if m.budget -= paddingCost * (x - len(row)); m.budget < 0 {
+			m.out.budget -= paddingCost * (x - len(row))
+			if m.out.budget < 0 {
 				return
 			}
 			for len(row) < x {
@@ -215,8 +222,9 @@ func (m *mapper) table(n *html.Node) {
 		}
 		table.Children = append(table.Children, entry.Node{Kind: entry.Row, Children: row})
 	}
-	if m.endLine(); hasContent {
-		m.block(table)
+	m.out.endLine()
+	if hasContent {
+		m.out.block(table)
 	}
 }
 

@@ -68,7 +68,8 @@ func (b *builder) text(s string) {
 			b.chars.WriteString(s[:size])
 		} else {
 			var r rune
-			if r, size = utf8.DecodeRuneInString(s); unicode.IsSpace(r) {
+			r, size = utf8.DecodeRuneInString(s)
+			if unicode.IsSpace(r) {
 				b.closeUnwanted()
 				b.space = true
 			} else if r == utf8.RuneError {
@@ -92,7 +93,8 @@ const maxLines = 1 << 18
 // plainLineEnd ends a line of plain text, or its paragraph. Past maxLines it
 // adds a space instead.
 func (b *builder) plainLineEnd(endsParagraph bool) {
-	switch b.lines++; {
+	b.lines++
+	switch {
 	case b.lines > maxLines:
 		b.space = true
 	case endsParagraph:
@@ -130,7 +132,8 @@ func (b *builder) collect(add func()) []entry.Node {
 func (b *builder) endLine() {
 	b.closeTo(0)
 	b.endText()
-	if content := b.take(b.lineStart); content != nil {
+	content := b.take(b.lineStart)
+	if content != nil {
 		n := entry.Node{Kind: b.lineKind, Children: content}
 		if n.Kind == entry.Heading {
 			n.Level = b.level

@@ -19,7 +19,7 @@ const maxDepth = 80
 
 // A mapper walks a tree of HTML, and tells its builder what it finds.
 type mapper struct {
-	*builder
+	out    *builder
 	base   baseURL
 	depth  int  // of the blocks around the current node
 	inList bool // the nearest of them is a list
@@ -30,12 +30,13 @@ type mapper struct {
 
 func (m *mapper) node(n *html.Node) {
 	switch {
-	case m.budget < 0:
+	case m.out.budget < 0:
 	case n.Type == html.TextNode:
-		m.text(n.Data)
+		m.out.text(n.Data)
 	case n.Type == html.ElementNode && !isDropped(n.DataAtom):
 		outer := m.base
-		if base := m.resolve(attr(n, "xml:base")); base != "" { // XHTML in Atom may have it anywhere
+		base := m.resolve(attr(n, "xml:base"))
+		if base != "" { // XHTML in Atom may have it anywhere
 			m.base = parseBase(base)
 		}
 		m.element(n)
@@ -66,7 +67,7 @@ func (m *mapper) element(n *html.Node) {
 	case atom.Code:
 		m.marked(entry.Code, n)
 	case atom.Br:
-		m.lineBreak()
+		m.out.lineBreak()
 	case atom.Img:
 		m.image(n)
 	case atom.Noscript:
@@ -74,9 +75,9 @@ func (m *mapper) element(n *html.Node) {
 	case atom.Iframe, atom.Video, atom.Audio:
 		m.embed(n)
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-		m.titled(entry.Heading, int8(n.Data[1]-'0'), n)
+		m.headingOrCaption(entry.Heading, int8(n.Data[1]-'0'), n)
 	case atom.Figcaption, atom.Caption:
-		m.titled(entry.Caption, 0, n)
+		m.headingOrCaption(entry.Caption, 0, n)
 	case atom.Blockquote:
 		m.quote(n)
 	case atom.Ul, atom.Ol:
@@ -88,7 +89,7 @@ func (m *mapper) element(n *html.Node) {
 	case atom.Pre:
 		m.codeBlock(n)
 	case atom.Hr:
-		m.block(entry.Node{Kind: entry.Separator})
+		m.out.block(entry.Node{Kind: entry.Separator})
 	default:
 		m.unwrap(n)
 	}
@@ -105,22 +106,22 @@ func (m *mapper) unwrap(n *html.Node) {
 
 // boundary ends a paragraph, or a line of a heading or caption.
 func (m *mapper) boundary() {
-	if m.lineKind == entry.Paragraph {
-		m.endLine()
-	} else if m.breaks == 0 {
-		m.lineBreak()
+	if m.out.lineKind == entry.Paragraph {
+		m.out.endLine()
+	} else if m.out.breaks == 0 {
+		m.out.lineBreak()
 	}
 }
 
 // marked maps the content of n inside an inline element, unless it is in one
 // of that kind already.
 func (m *mapper) marked(kind entry.Kind, n *html.Node) {
-	outer := len(m.wanted)
+	outer := len(m.out.wanted)
 	if m.markIndex(kind) < 0 {
-		m.wanted = append(m.wanted, mark{kind: kind})
+		m.out.wanted = append(m.out.wanted, mark{kind: kind})
 	}
 	m.children(n)
-	m.wanted = m.wanted[:outer]
+	m.out.wanted = m.out.wanted[:outer]
 }
 
 func (m *mapper) link(n *html.Node) {
@@ -129,23 +130,23 @@ func (m *mapper) link(n *html.Node) {
 	case url == "":
 		m.children(n)
 	case i >= 0: // of two links, the inner one counts
-		url, m.wanted[i].url = m.wanted[i].url, url
+		url, m.out.wanted[i].url = m.out.wanted[i].url, url
 		m.children(n)
-		m.wanted[i].url = url
+		m.out.wanted[i].url = url
 	default:
-		m.wanted = append(m.wanted, mark{entry.Link, url})
+		m.out.wanted = append(m.out.wanted, mark{entry.Link, url})
 		m.children(n)
-		m.wanted = m.wanted[:len(m.wanted)-1]
+		m.out.wanted = m.out.wanted[:len(m.out.wanted)-1]
 	}
 }
 
 func (m *mapper) markIndex(kind entry.Kind) int {
-	return slices.IndexFunc(m.wanted, func(w mark) bool { return w.kind == kind })
+	return slices.IndexFunc(m.out.wanted, func(w mark) bool { return w.kind == kind })
 }
 
 func (m *mapper) resolve(ref string) string {
 	if ref != "" {
-		m.budget -= m.base.size
+		m.out.budget -= m.base.size
 	}
 	return m.base.resolve(ref)
 }
@@ -167,7 +168,7 @@ func (m *mapper) image(n *html.Node) {
 		return
 	}
 	m.lastImage = seenImage{url, m.inNoscript}
-	m.inline(entry.Node{Kind: entry.Image, URL: url, Text: Line(attr(n, "alt")), Title: Line(attr(n, "title"))})
+	m.out.inline(entry.Node{Kind: entry.Image, URL: url, Text: Line(attr(n, "alt")), Title: Line(attr(n, "title"))})
 }
 
 func (m *mapper) noscript(n *html.Node) {
@@ -213,7 +214,8 @@ func largest(srcset string) (best string) {
 		if end := strings.IndexFunc(srcset, unicode.IsSpace); end >= 0 {
 			ref = srcset[:end]
 		}
-		if srcset = srcset[len(ref):]; !strings.HasSuffix(ref, ",") {
+		srcset = srcset[len(ref):]
+		if !strings.HasSuffix(ref, ",") {
 			descriptor, srcset, _ = strings.Cut(srcset, ",")
 		}
 		size, err := strconv.ParseFloat(strings.TrimRight(strings.TrimSpace(descriptor), "wx"), 64)
@@ -241,8 +243,9 @@ func isTiny(img *html.Node, dimension string) bool {
 // embed maps an iframe, video or audio element. What a player holds is meant
 // for browsers that cannot play it, and counts only if it has no address.
 func (m *mapper) embed(n *html.Node) {
-	if url := m.embedURL(n); url != "" {
-		m.block(entry.Node{Kind: entry.Embed, URL: url})
+	url := m.embedURL(n)
+	if url != "" {
+		m.out.block(entry.Node{Kind: entry.Embed, URL: url})
 	} else if n.DataAtom != atom.Iframe {
 		m.children(n)
 	}

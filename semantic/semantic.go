@@ -16,6 +16,7 @@ import (
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/htmlcost"
+	"github.com/rssd-dev/rssd/internal/xmltext"
 )
 
 // FromHTML maps HTML to a body. Addresses are resolved against base, which is
@@ -34,14 +35,14 @@ func FromHTML(src, base string) (body entry.Body, degraded bool) {
 	if err != nil {
 		return stripTags(src), true
 	}
-	m := mapper{builder: newBuilder(len(src)), base: parseBase(base)}
+	m := mapper{out: newBuilder(len(src)), base: parseBase(base)}
 	for _, n := range nodes {
 		m.node(n)
 	}
-	if m.budget < 0 {
+	if m.out.budget < 0 {
 		return stripTags(src), true
 	}
-	return m.body(), false
+	return m.out.body(), false
 }
 
 // FromText maps plain text to a body: a blank line starts a paragraph, and any
@@ -61,7 +62,7 @@ func FromDescription(src, base string) (body entry.Body, degraded bool) {
 	if hasMarkup(src) {
 		return FromHTML(src, base)
 	}
-	return FromText(decodeEntities(src)), false
+	return FromText(xmltext.Unescape(src)), false
 }
 
 // stripTags returns the text of HTML as paragraphs. It builds no tree, and so

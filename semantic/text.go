@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/rssd-dev/rssd/internal/xmltext"
 )
 
 // Title returns as one line of plain text a title that may or may not be HTML,
@@ -30,7 +32,7 @@ func TitleFromHTML(src string) string { return titleText(src, tag.isLikelyHTML) 
 // tags for which isMarkup is true.
 func titleText(src string, isMarkup func(tag) bool) string {
 	if !strings.Contains(src, "<") {
-		return Line(decodeEntities(src))
+		return Line(xmltext.Unescape(src))
 	}
 	closed := map[string]bool{}
 	for t := range tags(src) {
@@ -40,12 +42,12 @@ func titleText(src string, isMarkup func(tag) bool) string {
 	done := 0
 	for t := range tags(src) {
 		if closed[t.name] || isMarkup(t) {
-			escaped.WriteString(html.EscapeString(decodeEntities(src[done:t.start])))
+			escaped.WriteString(html.EscapeString(xmltext.Unescape(src[done:t.start])))
 			escaped.WriteString(src[t.start:t.end])
 			done = t.end
 		}
 	}
-	escaped.WriteString(html.EscapeString(decodeEntities(src[done:])))
+	escaped.WriteString(html.EscapeString(xmltext.Unescape(src[done:])))
 	return Line(stripTags(escaped.String()).PlainText())
 }
 
@@ -81,10 +83,9 @@ func isTypeName(name string) bool {
 }
 
 var (
-	tagPattern    = regexp.MustCompile(`<(?:!--[^<]*?--|/?([a-zA-Z][\w:-]*)(\s(?:[^<>"]|"[^<"]*"|")*?)?/?)>`)
-	attrPattern   = regexp.MustCompile(`^\s+(?:[\w:-]+\s+)*[\w:-]+(?:=\S|\s*=\s*["'])`)
-	typePattern   = regexp.MustCompile(`^[A-Z][a-z]*$`)
-	entityPattern = regexp.MustCompile(`&#?\w+;`)
+	tagPattern  = regexp.MustCompile(`<(?:!--[^<]*?--|/?([a-zA-Z][\w:-]*)(\s(?:[^<>"]|"[^<"]*"|")*?)?/?)>`)
+	attrPattern = regexp.MustCompile(`^\s+(?:[\w:-]+\s+)*[\w:-]+(?:=\S|\s*=\s*["'])`)
+	typePattern = regexp.MustCompile(`^[A-Z][a-z]*$`)
 )
 
 func tags(src string) iter.Seq[tag] {
@@ -109,20 +110,6 @@ func tags(src string) iter.Seq[tag] {
 			from = t.end
 		}
 	}
-}
-
-// decodeEntities decodes the entities that end in a semicolon. HTML knows some
-// without, but in text such as "?a=1&copy=2" they are none.
-func decodeEntities(text string) string {
-	if !strings.Contains(text, "&") {
-		return text
-	}
-	return entityPattern.ReplaceAllStringFunc(text, func(entity string) string {
-		if decoded := html.UnescapeString(entity); decoded == ";" || !strings.HasSuffix(decoded, ";") {
-			return decoded
-		}
-		return entity // at most its start is one, as in "&copyright;"
-	})
 }
 
 // Line returns plain text as one line: white space is collapsed and trimmed,

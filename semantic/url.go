@@ -93,7 +93,8 @@ func withoutTracking(query string) string {
 func isTracking(parameter string) bool {
 	name, _, _ := strings.Cut(parameter, "=")
 	// A publisher who escapes an address twice leaves "&amp;" between parameters.
-	switch name = strings.TrimPrefix(strings.ToLower(name), "amp;"); name {
+	name = strings.TrimPrefix(strings.ToLower(name), "amp;")
+	switch name {
 	case "fbclid", "gclid", "mc_cid", "mc_eid":
 		return true
 	}

@@ -75,7 +75,8 @@ func (d *dir) Open(name string) (fs.File, error) {
 // AppendFile appends the content of a file to buf. A search reads every file,
 // and would spend a tenth of its time on making an [os.File] for each.
 func (d *dir) AppendFile(buf []byte, name string) ([]byte, error) {
-	if fd, err := syscall.Open(d.path(name), syscall.O_RDONLY|syscall.O_CLOEXEC, 0); err == nil {
+	fd, err := syscall.Open(d.path(name), syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err == nil {
 		defer syscall.Close(fd)
 		for all := buf; ; {
 			all = slices.Grow(all, 4<<10)
@@ -109,9 +110,13 @@ func (d *dir) Sync(names ...string) error {
 	for i, name := range names {
 		paths[i] = d.path(name)
 	}
+	syncing := d.syncing.Add(int64(len(paths)))
 	defer d.syncing.Add(-int64(len(paths)))
-	if d.syncing.Add(int64(len(paths))) >= manyFiles && d.volume != nil && d.volume.sync(paths) {
-		return nil
+	if syncing >= manyFiles && d.volume != nil {
+		synced := d.volume.sync(paths)
+		if synced {
+			return nil
+		}
 	}
 	for _, path := range paths {
 		if err := fsync(path); err != nil {
@@ -131,7 +136,8 @@ func (d *dir) Close() error {
 // openFile spares the five system calls in which [os.OpenFile] offers a file to
 // the network poller.
 func openFile(path string, flags int) (*os.File, error) {
-	if fd, err := syscall.Open(path, flags|syscall.O_CLOEXEC, 0o666); err == nil {
+	fd, err := syscall.Open(path, flags|syscall.O_CLOEXEC, 0o666)
+	if err == nil {
 		return os.NewFile(uintptr(fd), path), nil
 	}
 	return os.OpenFile(path, flags, 0o666) // for its retries and its errors
@@ -154,9 +160,11 @@ var ErrLocked = errors.New("the root is in use by another writer")
 func Lock(root string) (unlock func() error, err error) {
 	// The file is not in var/, which may be deleted at any time.
 	lock := flock.New(filepath.Join(root, ".lock"), flock.SetPermissions(0o666))
-	if locked, err := lock.TryLock(); err != nil {
+	locked, err := lock.TryLock()
+	if err != nil {
 		return nil, err
-	} else if !locked {
+	}
+	if !locked {
 		return nil, ErrLocked
 	}
 	return lock.Unlock, nil

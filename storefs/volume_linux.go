@@ -72,7 +72,8 @@ func (v *volume) await(round func() (done bool, err error)) bool {
 	if v.durable <= tooEarly && !v.failed {
 		number := v.begun.Add(1)
 		// An error is told only once, and may concern a file of any later round.
-		if done, err := round(); err != nil {
+		done, err := round()
+		if err != nil {
 			v.failed = true
 		} else if done {
 			v.durable = number

@@ -93,7 +93,8 @@ func (b *Batch) addFolder(folder string) {
 }
 
 func (b *Batch) addFolderAndParents(folder string) {
-	if b.addFolder(folder); folder != "." {
+	b.addFolder(folder)
+	if folder != "." {
 		b.addFolderAndParents(path.Dir(folder))
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"io"
+	"iter"
 	"slices"
 	"strings"
 
@@ -35,7 +35,8 @@ func oneOf[T comparable](v T, values ...T) bool { return slices.Contains(values,
 
 // parse reads a document that must be well-formed to its very end.
 func parse[T any](doc []byte, parser func([]byte) (T, error)) (v T, err error) {
-	if v, err = parser(doc); err == nil {
+	v, err = parser(doc)
+	if err == nil {
 		err = wellFormed(doc)
 	}
 	return v, err
@@ -110,39 +111,55 @@ func Status(doc []byte, feed string, entries int) error {
 	)
 }
 
-// wellFormed returns the first flaw of any XML document, such as one that was
-// edited by hand.
+// tokens yields each token of a document that package entry has parsed, with
+// the names of the elements around it.
+func tokens(doc []byte) iter.Seq2[xml.Token, []string] {
+	return func(yield func(xml.Token, []string) bool) {
+		var open []string
+		d := xml.NewDecoder(bytes.NewReader(doc))
+		for token, _ := d.Token(); token != nil && yield(token, open); token, _ = d.Token() {
+			switch token := token.(type) {
+			case xml.StartElement:
+				open = append(open, token.Name.Local)
+			case xml.EndElement:
+				open = open[:len(open)-1]
+			}
+		}
+	}
+}
+
+// wellFormed looks for the two flaws of XML that package entry lets pass.
 func wellFormed(doc []byte) error {
-	d := xml.NewDecoder(bytes.NewReader(doc))
-	// The decoder lets three flaws pass, which are looked for here.
-	for roots, depth := 0, 0; ; {
-		token, err := d.Token()
+	for token, open := range tokens(doc) {
 		switch token := token.(type) {
 		case xml.StartElement:
-			depth++
 			for i, attr := range token.Attr {
 				if slices.ContainsFunc(token.Attr[:i], func(a xml.Attr) bool { return a.Name == attr.Name }) {
 					return fmt.Errorf("<%s> has the attribute %s twice", token.Name.Local, attr.Name.Local)
 				}
 			}
-		case xml.EndElement:
-			if depth--; depth == 0 {
-				roots++
-			}
 		case xml.CharData:
-			if depth == 0 && len(bytes.TrimSpace(token)) > 0 {
+			if len(open) == 0 && len(bytes.TrimSpace(token)) > 0 {
 				return errors.New("text outside the root element")
 			}
 		}
-		switch {
-		case err == io.EOF && roots == 1:
-			return nil
-		case err == io.EOF:
-			return fmt.Errorf("%d root elements", roots)
-		case err != nil:
-			return err
+	}
+	return nil
+}
+
+// vocabulary checks the body of a well-formed entry. It reads the XML itself,
+// since [entry.Parse] passes over what it does not know.
+func vocabulary(doc []byte) error {
+	for token, open := range tokens(doc) {
+		inBody := len(open) > 1 && open[1] == "content"
+		if el, ok := token.(xml.StartElement); ok && inBody {
+			parent := open[len(open)-1]
+			if el.Name.Space != entry.Namespace || !slices.Contains(children(parent), el.Name.Local) {
+				return fmt.Errorf("the vocabulary has no <%s> in <%s>", el.Name.Local, parent)
+			}
 		}
 	}
+	return nil
 }
 
 const (
@@ -167,27 +184,4 @@ func children(element string) []string {
 		return nil
 	}
 	return strings.Fields(inline)
-}
-
-// vocabulary checks the body of a well-formed entry. It reads the XML itself,
-// since [entry.Parse] passes over what it does not know.
-func vocabulary(doc []byte) error {
-	const head = 2 // <entry><content>
-	var open []string
-	for d := xml.NewDecoder(bytes.NewReader(doc)); ; {
-		switch token, _ := d.Token(); token := token.(type) {
-		case nil:
-			return nil
-		case xml.EndElement:
-			open = open[:len(open)-1]
-		case xml.StartElement:
-			if len(open) >= head && open[1] == "content" {
-				parent := open[len(open)-1]
-				if token.Name.Space != entry.Namespace || !slices.Contains(children(parent), token.Name.Local) {
-					return fmt.Errorf("the vocabulary has no <%s> in <%s>", token.Name.Local, parent)
-				}
-			}
-			open = append(open, token.Name.Local)
-		}
-	}
 }

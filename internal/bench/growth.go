@@ -18,7 +18,7 @@ type growthCase struct {
 type finding struct {
 	job string
 	sample
-	idle *idling
+	idle *idleCost
 }
 
 func (b *bench) growth() error {

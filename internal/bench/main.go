@@ -74,7 +74,8 @@ func (b *bench) main(names []string) (err error) {
 	var stop func()
 	b.ctx, stop = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
 	defer stop()
-	if b.scratch, err = os.MkdirTemp("", "rssd-bench-"); err != nil {
+	b.scratch, err = os.MkdirTemp("", "rssd-bench-")
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.scratch)) }()

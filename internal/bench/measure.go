@@ -42,10 +42,11 @@ func medianOf[T ~int64](samples []sample, figure func(sample) T) T {
 func (b *bench) repeat(measure func() (sample, error)) (sample, error) {
 	samples := make([]sample, b.runs)
 	for i := range samples {
-		var err error
-		if samples[i], err = measure(); err != nil {
+		s, err := measure()
+		if err != nil {
 			return sample{}, err
 		}
+		samples[i] = s
 	}
 	return median(samples), nil
 }
@@ -107,14 +108,14 @@ func (b *bench) readMeter(cmd *exec.Cmd, wall time.Duration) (sample, error) {
 	return s, err
 }
 
-// An idling is what a daemon costs that has nothing to poll.
-type idling struct {
+// An idleCost is what a daemon costs that has nothing to poll.
+type idleCost struct {
 	share                float64 // of one core, in percent
 	residentKiB, peakKiB int64
 }
 
 // watchDaemon starts a daemon, lets it settle, and watches it through /proc.
-func (b *bench) watchDaemon(root string) (idle idling, err error) {
+func (b *bench) watchDaemon(root string) (idle idleCost, err error) {
 	cmd := b.command(root, b.rssd, "daemon")
 	log, err := cmd.StderrPipe()
 	if err != nil {

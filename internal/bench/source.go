@@ -72,7 +72,7 @@ func (s source) item(post int) string {
 	link := fmt.Sprintf("%sposts/%d/%s/", s.site(), post, w.invented())
 	aside := ""
 	if (s.number*199+post)%2500 == 7 {
-		aside = "<p>" + []string{rareWord, strings.ToUpper(rareWord), "Z" + rareWord[1:]}[w.IntN(3)] + "</p>"
+		aside = "<p>" + []string{rareWord, strings.ToUpper(rareWord), "Z" + rareWord[1:]}[w.rand.IntN(3)] + "</p>"
 	}
 
 	if s.kind == atomArticles {
@@ -104,8 +104,8 @@ const (
 
 // A writer makes up prose and HTML. The same seed gives the same text.
 type writer struct {
-	*rand.Rand
-	strings.Builder
+	rand     *rand.Rand
+	out      strings.Builder
 	frequent []string
 }
 
@@ -116,15 +116,15 @@ func newWriter(feed, number int) *writer {
 		many before must through back years where much your way well down should each just those people
 		release server library garden kitchen river winter design memory question change measure city
 		it’s don’t café naïve R&amp;D 2024 64-bit ` + commonWord
-	return &writer{Rand: rand.New(rand.NewPCG(uint64(feed), uint64(number))), frequent: strings.Fields(frequent)}
+	return &writer{rand: rand.New(rand.NewPCG(uint64(feed), uint64(number))), frequent: strings.Fields(frequent)}
 }
 
 // word returns a frequent word, or one from a long tail of invented ones.
 func (w *writer) word() string {
-	if w.IntN(3) > 0 {
-		return w.frequent[w.IntN(1+w.IntN(len(w.frequent)))]
+	if w.rand.IntN(3) > 0 {
+		return w.frequent[w.rand.IntN(1+w.rand.IntN(len(w.frequent)))]
 	}
-	if w.IntN(100) == 0 {
+	if w.rand.IntN(100) == 0 {
 		return commonWord
 	}
 	return w.invented()
@@ -133,15 +133,15 @@ func (w *writer) word() string {
 func (w *writer) invented() string {
 	const consonants, vowels = "bcdfghklmnprrssttvw", "aaeeiou"
 	var word []byte
-	for range 2 + w.IntN(3) {
-		word = append(word, consonants[w.IntN(len(consonants))], vowels[w.IntN(len(vowels))])
+	for range 2 + w.rand.IntN(3) {
+		word = append(word, consonants[w.rand.IntN(len(consonants))], vowels[w.rand.IntN(len(vowels))])
 	}
 	return string(word)
 }
 
 // phrase returns from n to 2n words, the first with a capital.
 func (w *writer) phrase(n int) string {
-	words := make([]string, n+w.IntN(n+1))
+	words := make([]string, n+w.rand.IntN(n+1))
 	for i := range words {
 		words[i] = w.word()
 	}
@@ -149,13 +149,13 @@ func (w *writer) phrase(n int) string {
 	return strings.Join(words, " ")
 }
 
-func (w *writer) printf(format string, args ...any) { fmt.Fprintf(w, format, args...) }
+func (w *writer) printf(format string, args ...any) { fmt.Fprintf(&w.out, format, args...) }
 
 func (w *writer) sentence() {
-	w.WriteString(w.phrase(6))
-	switch w.IntN(12) {
+	w.out.WriteString(w.phrase(6))
+	switch w.rand.IntN(12) {
 	case 0:
-		w.printf(` <a href="https://%s.example.org/%s?utm_source=feed&amp;p=%d">%s</a>`, w.invented(), w.invented(), w.IntN(999), w.phrase(2))
+		w.printf(` <a href="https://%s.example.org/%s?utm_source=feed&amp;p=%d">%s</a>`, w.invented(), w.invented(), w.rand.IntN(999), w.phrase(2))
 	case 1:
 		w.printf(` <a href="/%s/" rel="noopener">%s</a>`, w.invented(), w.phrase(2))
 	case 2:
@@ -167,7 +167,7 @@ func (w *writer) sentence() {
 	case 5:
 		w.printf(" &#8212; &ldquo;%s&rdquo;", w.phrase(2))
 	}
-	w.WriteString(". ")
+	w.out.WriteString(". ")
 }
 
 func (w *writer) sentences(tag string, n int) {
@@ -179,52 +179,52 @@ func (w *writer) sentences(tag string, n int) {
 }
 
 func (w *writer) block() {
-	switch w.IntN(24) {
+	switch w.rand.IntN(24) {
 	case 0, 1, 2:
 		w.printf("<h2 id=\"%s\">%s</h2>\n", w.invented(), w.phrase(3))
 	case 3, 4:
-		w.WriteString("<ul>\n")
-		for range 2 + w.IntN(4) {
+		w.out.WriteString("<ul>\n")
+		for range 2 + w.rand.IntN(4) {
 			w.sentences("li", 1)
 		}
-		w.WriteString("</ul>\n")
+		w.out.WriteString("</ul>\n")
 	case 5:
-		w.WriteString("<blockquote>")
+		w.out.WriteString("<blockquote>")
 		w.sentences("p", 2)
-		w.WriteString("</blockquote>\n")
+		w.out.WriteString("</blockquote>\n")
 	case 6:
-		w.WriteString(`<div class="highlight"><pre><code class="language-go">`)
-		for range 2 + w.IntN(5) {
-			w.printf("<span class=\"k\">if</span> %s &lt; %d {\n\t%s()\n}\n", w.invented(), w.IntN(99), w.invented())
+		w.out.WriteString(`<div class="highlight"><pre><code class="language-go">`)
+		for range 2 + w.rand.IntN(5) {
+			w.printf("<span class=\"k\">if</span> %s &lt; %d {\n\t%s()\n}\n", w.invented(), w.rand.IntN(99), w.invented())
 		}
-		w.WriteString("</code></pre></div>\n")
+		w.out.WriteString("</code></pre></div>\n")
 	case 7:
 		w.printf(`<figure class="wide"><img src="/images/%s.jpg" alt="%s" width="1200" height="800" loading="lazy">`, w.invented(), w.phrase(3))
 		w.sentences("figcaption", 1)
-		w.WriteString("</figure>\n")
+		w.out.WriteString("</figure>\n")
 	case 8:
 		w.printf("<table><tr><th>%s</th><th>%s</th></tr>\n", w.word(), w.word())
-		for range 2 + w.IntN(4) {
-			w.printf("<tr><td>%s</td><td>%d</td></tr>\n", w.phrase(1), w.IntN(9999))
+		for range 2 + w.rand.IntN(4) {
+			w.printf("<tr><td>%s</td><td>%d</td></tr>\n", w.phrase(1), w.rand.IntN(9999))
 		}
-		w.WriteString("</table>\n")
+		w.out.WriteString("</table>\n")
 	default:
-		w.sentences("p", 2+w.IntN(5))
+		w.sentences("p", 2+w.rand.IntN(5))
 	}
 }
 
 // summary returns a paragraph of about 300 bytes.
 func (w *writer) summary() string {
-	w.Reset()
-	w.sentences("p", 3+w.IntN(3))
-	return w.String()
+	w.out.Reset()
+	w.sentences("p", 3+w.rand.IntN(3))
+	return w.out.String()
 }
 
 // article returns from 3 to 9 KB of HTML, 6 on average.
 func (w *writer) article() string {
-	w.Reset()
-	for size := 3000 + w.IntN(5600); w.Len() < size; {
+	w.out.Reset()
+	for size := 3000 + w.rand.IntN(5600); w.out.Len() < size; {
 		w.block()
 	}
-	return w.String()
+	return w.out.String()
 }

@@ -9,6 +9,7 @@ package cache
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -92,7 +93,8 @@ func (c *Cache[V]) Close() {
 // mostly outdated lines.
 func (c *Cache[V]) record(line []byte) {
 	info, err := os.Stat(c.path)
-	if c.lines++; c.file == nil || err != nil || !os.SameFile(info, c.info) || c.lines > 3*len(c.values)+64 {
+	c.lines++
+	if c.file == nil || err != nil || !os.SameFile(info, c.info) || c.lines > 3*len(c.values)+64 {
 		c.rewrite()
 	} else if _, err := c.file.Write(line); err != nil {
 		c.closeFile()
@@ -111,7 +113,11 @@ func (c *Cache[V]) rewrite() {
 		journal = appendLine(journal, key, value)
 	}
 	_, err = temp.Write(journal)
-	if temp.Close() != nil || err != nil || os.Rename(temp.Name(), c.path) != nil {
+	err = errors.Join(err, temp.Close())
+	if err == nil {
+		err = os.Rename(temp.Name(), c.path)
+	}
+	if err != nil {
 		os.Remove(temp.Name())
 		return
 	}
@@ -120,7 +126,8 @@ func (c *Cache[V]) rewrite() {
 }
 
 func (c *Cache[V]) openFile() {
-	if file, err := os.OpenFile(c.path, os.O_WRONLY|os.O_APPEND, 0); err == nil {
+	file, err := os.OpenFile(c.path, os.O_WRONLY|os.O_APPEND, 0)
+	if err == nil {
 		c.file = file
 		c.info, _ = file.Stat()
 	}

@@ -99,7 +99,8 @@ func readTail(dir fs.FS, name string, n int64) (tail []byte, start int64, err er
 	}
 	defer f.Close()
 	if seeker, ok := f.(io.Seeker); ok {
-		if start, err = seeker.Seek(-n, io.SeekEnd); err != nil {
+		start, err = seeker.Seek(-n, io.SeekEnd)
+		if err != nil {
 			start = 0 // the file is shorter
 		}
 	}
@@ -155,13 +156,14 @@ func (w *Writer) Close() error {
 // prepare sees to it that w.file is the current file and has room, and returns
 // its size.
 func (w *Writer) prepare() (size int64, err error) {
-	if info, err := os.Stat(w.path(current)); err == nil && w.file != nil && os.SameFile(info, w.info) {
+	info, err := os.Stat(w.path(current))
+	if err == nil && w.file != nil && os.SameFile(info, w.info) {
 		size = info.Size()
-	} else if size, err = w.open(); err != nil {
-		return 0, err
+	} else {
+		size, err = w.open()
 	}
-	if size < w.rotateAt {
-		return size, nil
+	if err != nil || size < w.rotateAt {
+		return size, err
 	}
 	if err := os.Rename(w.path(current), w.path(rotated(w.seq).name())); err != nil {
 		return 0, err
@@ -183,7 +185,8 @@ func (w *Writer) open() (size int64, err error) {
 	}
 	w.seq = 0
 	for i, r := range files {
-		if w.seq = int64(r); i < len(files)-keepRotated {
+		w.seq = int64(r)
+		if i < len(files)-keepRotated {
 			os.Remove(w.path(r.name()))
 		}
 	}
@@ -195,10 +198,12 @@ func (w *Writer) open() (size int64, err error) {
 		w.seq = last.Seq
 	}
 
-	if w.file, err = os.OpenFile(w.path(current), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666); err != nil {
+	w.file, err = os.OpenFile(w.path(current), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
 		return 0, err
 	}
-	if w.info, err = w.file.Stat(); err == nil && w.info.Size() > size {
+	w.info, err = w.file.Stat()
+	if err == nil && w.info.Size() > size {
 		err = w.file.Truncate(size)
 	}
 	if err != nil {
@@ -209,7 +214,8 @@ func (w *Writer) open() (size int64, err error) {
 
 func (w *Writer) close() error {
 	file := w.file
-	if w.file = nil; file == nil {
+	w.file = nil
+	if file == nil {
 		return nil
 	}
 	return file.Close()

@@ -39,8 +39,8 @@ func isWeb(u *url.URL) bool {
 	return (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
 }
 
-// forTheWire returns u as it is requested: with no user, password or fragment.
-func forTheWire(u *url.URL) *url.URL {
+// asRequested returns u as it is requested: with no user, password or fragment.
+func asRequested(u *url.URL) *url.URL {
 	v := *u
 	v.User, v.Fragment, v.RawFragment = nil, "", ""
 	v.RawQuery = EscapeQuery(v.RawQuery)
@@ -103,15 +103,15 @@ var errPrivate = errors.New("refused to go from a public address to a private on
 // Where another dials, a proxy or the caller's transport, only the spelling of
 // the host can be judged.
 type routes struct {
-	foreign http.RoundTripper // the caller's, if any
+	custom http.RoundTripper // the caller's, if any
 
 	// They keep their connections apart, or an idle one would get round the guard.
 	open, guarded *http.Transport
 }
 
-func newRoutes(foreign http.RoundTripper) *routes {
+func newRoutes(custom http.RoundTripper) *routes {
 	return &routes{
-		foreign: foreign,
+		custom:  custom,
 		open:    newTransport(http.ProxyFromEnvironment, &net.Dialer{}),
 		guarded: newTransport(nil, &net.Dialer{Control: refusePrivate}),
 	}
@@ -144,7 +144,7 @@ func (r *routes) send(req *http.Request, guarded bool) (resp *http.Response, pub
 	if guarded && !public {
 		return nil, false, errPrivate
 	}
-	transport := r.foreign
+	transport := r.custom
 	if transport == nil {
 		transport = r.open
 		switch proxy, err := r.open.Proxy(req); {

@@ -43,7 +43,7 @@ func receive(resp *http.Response, limit int64) (b body, err error) {
 	if resp.ContentLength > limit {
 		return body{}, tooLarge
 	}
-	r := io.LimitReader(unpacked(resp.Body), limit+1)
+	r := io.LimitReader(decompressed(resp.Body), limit+1)
 
 	start := bytes.NewBuffer(make([]byte, 0, min(max(resp.ContentLength, 0), smallBody)+bytes.MinRead))
 	b.size, err = start.ReadFrom(io.LimitReader(r, smallBody+1))
@@ -61,7 +61,8 @@ func receive(resp *http.Response, limit int64) (b body, err error) {
 }
 
 func (b *body) spool(r io.Reader) (err error) {
-	if b.rest, err = os.CreateTemp("", "rssd-body-"); err == nil {
+	b.rest, err = os.CreateTemp("", "rssd-body-")
+	if err == nil {
 		os.Remove(b.rest.Name())
 		var n int64
 		n, err = io.Copy(b.rest, r)
@@ -86,7 +87,8 @@ func (b body) load(ctx context.Context, m memory) (data []byte, release func(), 
 	if err := room.Acquire(ctx, size); err != nil {
 		return nil, nil, err
 	}
-	if data = b.start; b.rest != nil {
+	data = b.start
+	if b.rest != nil {
 		data = make([]byte, size)
 		if _, err := b.rest.ReadAt(data[copy(data, b.start):], 0); err != nil {
 			room.Release(size)
@@ -96,9 +98,9 @@ func (b body) load(ctx context.Context, m memory) (data []byte, release func(), 
 	return data, func() { room.Release(size) }, nil
 }
 
-// unpacked decompresses a body if it is gzip. Its first bytes tell, not its
+// decompressed decompresses a body if it is gzip. Its first bytes tell, not its
 // headers: servers claim gzip that is none, and serve feed.xml.gz as a file.
-func unpacked(body io.Reader) io.Reader {
+func decompressed(body io.Reader) io.Reader {
 	src := bufio.NewReader(body)
 	if !atGzip(src) {
 		return src
@@ -130,7 +132,8 @@ func (g *gzipMembers) Read(p []byte) (int, error) {
 		g.member.Multistream(false)
 	}
 	n, err := g.member.Read(p)
-	if g.open = err != io.EOF; !g.open {
+	g.open = err != io.EOF
+	if !g.open {
 		return n, nil
 	}
 	return n, err

@@ -112,11 +112,11 @@ func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 		return nil, fail("config", "the address is no http or https URL")
 	}
 	cookies, _ := cookiejar.New(nil)
-	ch := chain{Client: c, req: req, home: home, cookies: cookies, guarded: req.Guarded}
+	ch := chain{client: c, req: req, home: home, cookies: cookies, guarded: req.Guarded}
 
 	movedTo, permanent := "", true
 	for range 1 + maxRedirects {
-		address = forTheWire(address)
+		address = asRequested(address)
 		resp, err := ch.step(ctx, address)
 		if err != nil {
 			return nil, cmp.Or(ctx.Err(), err)
@@ -126,11 +126,13 @@ func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 			return resp, nil
 		}
 		location := resp.Header.Get("Location")
-		if address, err = address.Parse(location); err != nil || location == "" || !isWeb(address) {
+		address, err = address.Parse(location)
+		if err != nil || location == "" || !isWeb(address) {
 			return nil, fail("redirect", "a redirect (%d) leads to no http or https address", resp.Status)
 		}
-		if permanent = permanent && isPermanent(resp.Status); permanent {
-			movedTo = forTheWire(address).String()
+		permanent = permanent && isPermanent(resp.Status)
+		if permanent {
+			movedTo = asRequested(address).String()
 		}
 	}
 	return nil, fail("redirect", "more than %d redirects", maxRedirects)
@@ -152,7 +154,7 @@ const acceptFeeds = "application/atom+xml, application/rss+xml, application/feed
 
 // A chain is a request and the redirects that follow from it.
 type chain struct {
-	*Client
+	client  *Client
 	req     Request
 	home    *url.URL
 	cookies http.CookieJar
@@ -165,22 +167,22 @@ func (c *chain) step(ctx context.Context, address *url.URL) (*Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	resp.Body, resp.release, err = content.load(ctx, c.memory)
+	resp.Body, resp.release, err = content.load(ctx, c.client.memory)
 	return resp, err
 }
 
 // exchange waits for the host's turn. Only then does the timeout begin.
 func (c *chain) exchange(ctx context.Context, address *url.URL) (*Response, body, error) {
-	leave, err := c.hosts.enter(ctx, hostOf(address), c.req.Forced)
+	leave, err := c.client.hosts.enter(ctx, hostOf(address), c.req.Forced)
 	if err != nil {
 		return nil, body{}, err
 	}
 	defer leave()
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	ctx, cancel := context.WithTimeout(ctx, c.client.timeout)
 	defer cancel()
-	raw, public, err := c.routes.send(c.newRequest(ctx, address), c.guarded)
+	raw, public, err := c.client.routes.send(c.newRequest(ctx, address), c.guarded)
 	if err != nil {
-		return nil, body{}, c.explain(ctx, err)
+		return nil, body{}, c.asFailure(ctx, err)
 	}
 	defer raw.Body.Close()
 	c.guarded = c.guarded || public
@@ -190,18 +192,16 @@ func (c *chain) exchange(ctx context.Context, address *url.URL) (*Response, body
 	switch {
 	case resp.Status/100 == 2:
 		content, err := receive(raw, cmp.Or(c.req.MaxSize, maxBody))
-		return resp, content, c.explain(ctx, err)
-	case resp.Status == http.StatusNotModified && c.req.Validators != Validators{}:
-		return resp, body{}, nil
-	case isRedirect(resp.Status):
+		return resp, content, c.asFailure(ctx, err)
+	case isRedirect(resp.Status), resp.Status == http.StatusNotModified && c.req.Validators != Validators{}:
 		return resp, body{}, nil
 	}
-	return nil, body{}, c.refusal(resp, hostOf(address))
+	return nil, body{}, c.statusError(resp, hostOf(address))
 }
 
 func (c *chain) newRequest(ctx context.Context, address *url.URL) *http.Request {
 	req := &http.Request{Method: http.MethodGet, URL: address, Header: http.Header{
-		"User-Agent":      {c.userAgent},
+		"User-Agent":      {c.client.userAgent},
 		"Accept":          {cmp.Or(c.req.Accept, acceptFeeds)},
 		"Accept-Encoding": {"gzip"},
 	}}
@@ -225,15 +225,15 @@ func (c *chain) newRequest(ctx context.Context, address *url.URL) *http.Request 
 	return req.WithContext(ctx)
 }
 
-// refusal returns the error for a status that brings no document.
-func (c *chain) refusal(resp *Response, host string) error {
+// statusError returns the error for a status that brings no document.
+func (c *chain) statusError(resp *Response, host string) error {
 	// The server's own words are left out: they could repeat a secret.
 	status := strings.TrimSpace(fmt.Sprint(resp.Status, " ", http.StatusText(resp.Status)))
 	until, asked := schedule.RetryAfter(time.Now().UTC(), resp.Header.Get("Retry-After"))
 	switch {
 	case asked && resp.Status == http.StatusTooManyRequests:
 		pause := Pause{Host: host, Until: until}
-		c.Hold(pause) // before the next in line can enter
+		c.client.Hold(pause) // before the next in line can enter
 		return &pause
 	case asked && resp.Status == http.StatusServiceUnavailable:
 		return &Pause{Until: until}
@@ -241,8 +241,8 @@ func (c *chain) refusal(resp *Response, host string) error {
 	return fail(fmt.Sprint("http-", resp.Status), "%s", status)
 }
 
-// explain turns the error of an exchange into a failure of the right kind.
-func (c *chain) explain(ctx context.Context, err error) error {
+// asFailure turns the error of an exchange into a failure of the right kind.
+func (c *chain) asFailure(ctx context.Context, err error) error {
 	if _, ok := errors.AsType[*entry.Failure](err); ok || err == nil {
 		return err
 	}
@@ -250,7 +250,7 @@ func (c *chain) explain(ctx context.Context, err error) error {
 	case errors.Is(err, errPrivate):
 		return fail("redirect", "%v", errPrivate)
 	case ctx.Err() != nil:
-		return fail("timeout", "no complete answer within %v", c.timeout)
+		return fail("timeout", "no complete answer within %v", c.client.timeout)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return fail("network", "the connection was closed before the answer was complete")
 	}

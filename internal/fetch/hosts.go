@@ -25,7 +25,8 @@ func (c *Client) Hold(p Pause) {
 	c.hosts.mu.Lock()
 	defer c.hosts.mu.Unlock()
 	if p.Host != "" && p.Until.After(time.Now()) {
-		if h := c.hosts.get(p.Host); p.Until.After(h.pausedUntil) {
+		h := c.hosts.get(p.Host)
+		if p.Until.After(h.pausedUntil) {
 			h.pausedUntil = p.Until
 		}
 	}
@@ -62,7 +63,8 @@ func (hs *hosts) enter(ctx context.Context, name string, forced bool) (leave fun
 	forget := func() {
 		hs.mu.Lock()
 		defer hs.mu.Unlock()
-		if h.users--; h.users == 0 && !h.pausedUntil.After(time.Now()) {
+		h.users--
+		if h.users == 0 && !h.pausedUntil.After(time.Now()) {
 			delete(hs.byName, name)
 		}
 	}

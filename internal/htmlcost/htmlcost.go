@@ -47,7 +47,8 @@ func Excessive(src string) bool {
 		if token != html.EndTagToken || a != last.atom {
 			open.add(last)
 		}
-		if last = (tag{}); token != html.EndTagToken && isFormatting(a) {
+		last = tag{}
+		if token != html.EndTagToken && isFormatting(a) {
 			last = readTag(z, a)
 		} else if a == atom.Noscript {
 			z.NextIsNotRawText()

@@ -5,7 +5,6 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"html"
 	"io"
 	"slices"
 	"unicode/utf8"
@@ -42,13 +41,13 @@ func (s *scanner) Token() (xml.Token, error) {
 	}
 	switch s.kind {
 	case text:
-		return xml.CharData(unescape(s.value)), nil
+		return xml.CharData(unescapeBytes(s.value)), nil
 	case endTag:
 		return xml.EndElement{Name: xml.Name{Local: string(s.value)}}, nil
 	}
 	attrs := make([]xml.Attr, len(s.attrs))
 	for i, a := range s.attrs {
-		attrs[i] = xml.Attr{Name: xml.Name{Local: string(a.name)}, Value: string(unescape(a.value))}
+		attrs[i] = xml.Attr{Name: xml.Name{Local: string(a.name)}, Value: Unescape(string(a.value))}
 	}
 	return xml.StartElement{Name: xml.Name{Local: string(s.value)}, Attr: attrs}, nil
 }
@@ -58,12 +57,12 @@ func isCharacters(b []byte) bool {
 	return utf8.Valid(b) && !bytes.Contains(b, []byte("\uFFFE")) && !bytes.Contains(b, []byte("\uFFFF"))
 }
 
-// unescape relies on the scanner to pass only references that HTML has too.
-func unescape(b []byte) []byte {
+// unescapeBytes copies only text that has a reference.
+func unescapeBytes(b []byte) []byte {
 	if bytes.IndexByte(b, '&') < 0 {
 		return b
 	}
-	return []byte(html.UnescapeString(string(b)))
+	return []byte(Unescape(string(b)))
 }
 
 const declaration = `<?xml version="1.0" encoding="UTF-8"?>`
@@ -131,7 +130,8 @@ func (s *scanner) startTag() bool {
 		if len(name) == 0 || isRepeated || !s.skip(`="`) {
 			return false
 		}
-		if s.attrs = append(s.attrs, attribute{name, s.text(&endsValue)}); !s.skip(`"`) {
+		s.attrs = append(s.attrs, attribute{name, s.text(&endsValue)})
+		if !s.skip(`"`) {
 			return false
 		}
 	}

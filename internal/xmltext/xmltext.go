@@ -8,6 +8,8 @@ package xmltext
 import (
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/net/html"
 )
 
 // Clean returns s without the characters that XML 1.0 forbids, and with U+FFFD
@@ -51,4 +53,41 @@ func appendEscaped(out []byte, s string, escapes *[256]string) []byte {
 		}
 	}
 	return append(out, s[from:]...)
+}
+
+// Unescape decodes the entities of XML and HTML that end in a semicolon. HTML
+// knows some without, but in text such as "?a=1&copy=2" they are none.
+func Unescape(s string) string {
+	if !strings.Contains(s, "&") {
+		return s
+	}
+	var out strings.Builder
+	out.Grow(len(s))
+	for at := strings.IndexByte(s, '&'); at >= 0; at = strings.IndexByte(s, '&') {
+		char, size := Entity(s[at:])
+		out.WriteString(s[:at])
+		out.WriteString(char)
+		s = s[at+size:]
+	}
+	out.WriteString(s)
+	return out.String()
+}
+
+// Entity decodes the entity at the start of s, or else its bare "&", and
+// returns how many bytes that was.
+func Entity(s string) (char string, size int) {
+	rest := strings.TrimLeftFunc(strings.TrimPrefix(s[1:], "#"), isLetterOrDigit)
+	if !strings.HasPrefix(rest, ";") {
+		return "&", 1
+	}
+	size = len(s) - len(rest) + 1
+	char = html.UnescapeString(s[:size])
+	if char != ";" && strings.HasSuffix(char, ";") { // at most its start is one, as in "&copyright;"
+		return "&", 1
+	}
+	return char, size
+}
+
+func isLetterOrDigit(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
 }

@@ -39,3 +39,18 @@ func FuzzAParserReadsItBack(f *testing.F) {
 		}
 	})
 }
+
+func TestUnescape(t *testing.T) {
+	for in, want := range map[string]string{
+		"a &lt; b &amp;&amp; c":      "a < b && c",
+		"&amp;lt;":                   "&lt;",
+		"&eacute;&#233;&#xE9;&semi;": "ééé;",
+		"?a=1&copy=2":                "?a=1&copy=2",
+		"&copyright; &nosuch;":       "&copyright; &nosuch;",
+		"&; &#; R&D &":               "&; &#; R&D &",
+	} {
+		if got := Unescape(in); got != want {
+			t.Errorf("Unescape(%q) = %q, want %q", in, got, want)
+		}
+	}
+}
