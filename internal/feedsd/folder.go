@@ -9,11 +9,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 
 	"github.com/gofrs/flock"
 
+	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -87,4 +89,88 @@ func Create(path string, content []byte, mode fs.FileMode) error {
 		return os.Rename(temp, path)
 	}
 	return err
+}
+
+// A Claim is the URL and the feed's name that a file has taken.
+type Claim struct{ File, Name, URL string }
+
+// A Registry knows the URLs and names that a root has in use. Its maps take a
+// URL by its urlKey.
+type Registry struct {
+	subscribed map[string]string // URL to feed
+	claimed    map[string]string // name to the file that has it, as its own or its feed's
+	stored     map[string]bool   // the folders in the store
+	former     map[string]string // URL to its folder in the store, which no file claims
+	suffix     map[string]int    // the last number tried after a name
+}
+
+// ReadRegistry is given the claims of a root's valid files. It adds the names of
+// all that is in feeds.d, valid or not, and of the feeds in the store.
+func ReadRegistry(root string, claims []Claim) (*Registry, error) {
+	files, err := os.ReadDir(Dir(root))
+	if err != nil {
+		return nil, err
+	}
+	fsys := os.DirFS(root)
+	feeds, err := storefs.Feeds(fsys)
+	if err != nil {
+		return nil, err
+	}
+
+	r := &Registry{map[string]string{}, map[string]string{}, map[string]bool{}, map[string]string{}, map[string]int{}}
+	for _, file := range files {
+		if name, ok := FeedName(file.Name()); ok {
+			r.claimed[name] = file.Name()
+		}
+	}
+	for _, claim := range claims {
+		r.Add(claim)
+	}
+	for _, name := range feeds {
+		r.stored[name] = true
+		if r.claimed[name] == "" && name == storefs.FeedName(name) {
+			doc, _ := fs.ReadFile(fsys, storefs.FeedFile(name))
+			if feed, err := entry.ParseFeed(doc); err == nil {
+				r.former[urlKey(feed.URL)] = name
+			}
+		}
+	}
+	return r, nil
+}
+
+// Add counts a URL and a name as in use.
+func (r *Registry) Add(c Claim) { r.subscribed[urlKey(c.URL)], r.claimed[c.Name] = c.Name, c.File }
+
+// FeedOf returns the feed that is subscribed to an address in any spelling, or "".
+func (r *Registry) FeedOf(address string) string { return r.subscribed[urlKey(address)] }
+
+// FileOf returns the file that has taken a name, or "".
+func (r *Registry) FileOf(name string) string { return r.claimed[name] }
+
+// FreeName returns the name that a valid address had in the store before, or
+// else one that is not in use, made from hint or from the host.
+func (r *Registry) FreeName(address, hint string) string {
+	if name := r.former[urlKey(address)]; name != "" && r.claimed[name] == "" {
+		return name
+	}
+	return r.numbered(suggestName(hint, address))
+}
+
+// suggestName makes a name from hint, or else from the host of a valid URL.
+func suggestName(hint, address string) string {
+	if name := storefs.Slug(hint); name != storefs.Slug("") {
+		return name
+	}
+	u, _ := ParseURL(address)
+	return storefs.FeedName(strings.TrimPrefix(strings.ToLower(u.Hostname()), "www."))
+}
+
+// numbered returns name, or if that is in use, name-2, name-3 and so on.
+func (r *Registry) numbered(name string) string {
+	stem := fmt.Sprintf("%.40s", name) // a slug of full length has no room for a number
+	for r.claimed[name] != "" || r.stored[name] {
+		r.suffix[stem] = max(r.suffix[stem], 1) + 1
+		name = storefs.FeedName(strings.TrimRight(stem, "-") + "-" + strconv.Itoa(r.suffix[stem]))
+	}
+	return name
 }

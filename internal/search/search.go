@@ -97,7 +97,10 @@ func (s Terms) Spans(text string) [][2]int {
 func (s Terms) Snippet(text string) string {
 	const before, length = 30, 160
 	text = strings.Join(strings.Fields(text), " ")
-	match := s.firstIn(text)
+	match := 0
+	if spans := s.foldedSpans(searchable(text)); len(spans) > 0 {
+		match = unfolded(text, spans[:1])[0][0]
+	}
 
 	start := match
 	for n := 0; n < before && start > 0; n++ {
@@ -124,15 +127,6 @@ func (s Terms) Snippet(text string) string {
 		snippet += "…"
 	}
 	return snippet
-}
-
-// firstIn returns where the first match starts in text, or 0 if there is none.
-func (s Terms) firstIn(text string) int {
-	spans := s.foldedSpans(searchable(text))
-	if len(spans) == 0 {
-		return 0
-	}
-	return unfolded(text, spans[:1])[0][0]
 }
 
 func (s Terms) foldedSpans(folded []byte) [][2]int {
