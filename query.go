@@ -7,14 +7,13 @@ import (
 	"errors"
 	"io/fs"
 	"iter"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/internal/search"
 	"github.com/rssd-dev/rssd/internal/xmltext"
 	"github.com/rssd-dev/rssd/storefs"
@@ -117,7 +116,7 @@ func (r *Reader) Entries(q Query) iter.Seq2[entry.Entry, error] {
 		passed, found := 0, 0
 
 		flush := func() (more bool) {
-			inParallel(len(batch), func(i int) { r.read(&batch[i], terms, q.Brief && q.Text == "") })
+			pool.Each(len(batch), func(i int) { r.read(&batch[i], terms, q.Brief && q.Text == "") })
 			for _, b := range batch {
 				if b.selected {
 					found++
@@ -227,7 +226,7 @@ func (r *Reader) stubs(q Query) iter.Seq2[Stub, error] {
 			return
 		}
 		listings, faults := make([]listing, len(feeds)), make([]error, len(feeds))
-		inParallel(len(feeds), func(i int) { listings[i], faults[i] = r.listFeed(feeds[i], q) })
+		pool.Each(len(feeds), func(i int) { listings[i], faults[i] = r.listFeed(feeds[i], q) })
 
 		ordered := merged(listings, q.OldestFirst)
 		if q.Edited {
@@ -288,7 +287,7 @@ func (r *Reader) listFeed(feed string, q Query) (listing, error) {
 // byLastEdit orders edited entries by the time in the head of each file.
 func (r *Reader) byLastEdit(stubs []Stub, q Query) (ordered []Stub, damage []error) {
 	times, damage := make([]time.Time, len(stubs)), make([]error, len(stubs))
-	inParallel(len(stubs), func(i int) { times[i], damage[i] = r.storedAt(stubs[i]) })
+	pool.Each(len(stubs), func(i int) { times[i], damage[i] = r.storedAt(stubs[i]) })
 
 	var order []int
 	for i, t := range times {
@@ -363,20 +362,4 @@ func (m *merger) Pop() any {
 
 func (m *merger) Less(i, j int) bool {
 	return m.listings[i].first().Compare(m.listings[j].first()) < 0 == m.oldestFirst
-}
-
-// inParallel calls do for each number below n, on every core.
-func inParallel(n int, do func(i int)) {
-	var next atomic.Int64
-	work := func() {
-		for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
-			do(i - 1)
-		}
-	}
-	var wg sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		wg.Go(work)
-	}
-	work()
-	wg.Wait()
 }

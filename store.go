@@ -20,6 +20,7 @@ import (
 	"github.com/rssd-dev/rssd/identity"
 	"github.com/rssd-dev/rssd/internal/cache"
 	"github.com/rssd-dev/rssd/internal/eventlog"
+	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/semantic"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -86,7 +87,7 @@ func (s *Store) repair() error {
 		return err
 	}
 	storefs.Sweep(s.fsys, storefs.StoreDir)
-	inParallel(len(feeds), func(i int) {
+	pool.Each(len(feeds), func(i int) {
 		storefs.Sweep(s.fsys, storefs.FeedDir(feeds[i]))
 		s.verifiedState(feeds[i])
 	})

@@ -18,6 +18,7 @@ import (
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/feedsd"
+	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -231,7 +232,7 @@ func readSubscriptionFiles(root string) (parsed []Subscription, invalid []*FileE
 		return nil, nil, err
 	}
 	subs, errs := make([]Subscription, len(files)), make([]error, len(files))
-	inParallel(len(files), func(i int) { subs[i], errs[i] = readSubscription(filepath.Join(dir, files[i])) })
+	pool.Each(len(files), func(i int) { subs[i], errs[i] = readSubscription(filepath.Join(dir, files[i])) })
 
 	parsed = subs[:0]
 	for i, file := range files {

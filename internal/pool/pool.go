@@ -2,9 +2,27 @@
 package pool
 
 import (
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
+
+// Each calls do for each number below n, on every core, and waits for them.
+func Each(n int, do func(i int)) {
+	var next atomic.Int64
+	work := func() {
+		for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
+			do(i - 1)
+		}
+	}
+	var wg sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		wg.Go(work)
+	}
+	work()
+	wg.Wait()
+}
 
 // A Pool runs jobs in the order in which they come, and only a few at once for
 // any one host. A job whose host is busy waits without taking a goroutine from

@@ -1,0 +1,130 @@
+package rssd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/audit"
+	"github.com/rssd-dev/rssd/internal/pool"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+// Check reads every file in the store, and returns those that are faulty,
+// sorted by path. It verifies that documents are well-formed and keep to the
+// vocabulary, that names, ids and hashes fit their content, that no revision is
+// missing, that symlinks lead to the highest, and that counts are right.
+//
+// A feed that is being written at that moment can show a fault that soon passes.
+// A copy that has lost its symlinks is faulty until a writer opens it.
+func (r *Reader) Check() ([]*FileError, error) {
+	feeds, err := r.allFeeds()
+	faults := make([][]*FileError, len(feeds))
+	pool.Each(len(feeds), func(i int) {
+		c := checker{fsys: r.fsys, feed: feeds[i], stems: map[string]storefs.Stem{}}
+		c.checkFeed()
+		faults[i] = c.faults
+	})
+	all := slices.Concat(faults...)
+	slices.SortStableFunc(all, func(a, b *FileError) int { return cmp.Compare(a.Path, b.Path) })
+	return all, err
+}
+
+// A checker checks one feed.
+type checker struct {
+	fsys   fs.FS
+	feed   string
+	stems  map[string]storefs.Stem // by id
+	faults []*FileError
+}
+
+// note records err, if it is one.
+func (c *checker) note(path string, err error) {
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errors.New("it is missing")
+	}
+	if err != nil {
+		c.faults = append(c.faults, unreadable(path, err).(*FileError))
+	}
+}
+
+func (c *checker) checkFile(path string, check func(doc []byte) error) {
+	doc, err := fs.ReadFile(c.fsys, path)
+	if err == nil {
+		err = check(doc)
+	}
+	c.note(path, err)
+}
+
+func (c *checker) checkFeed() {
+	folder := storefs.EntriesDir(c.feed)
+	files, err := fs.ReadDir(c.fsys, folder)
+	if !errors.Is(err, fs.ErrNotExist) {
+		c.note(folder, err)
+	}
+	revisions := map[storefs.Stem][]int{}
+	for _, file := range files {
+		if name, ok := storefs.ParseName(file.Name()); ok {
+			revisions[name.Stem] = append(revisions[name.Stem], name.Revision)
+		} else if !strings.HasPrefix(file.Name(), ".") {
+			c.note(folder+"/"+file.Name(), errors.New("its name is not that of an entry"))
+		}
+	}
+	entries := 0
+	for _, stem := range slices.Sorted(maps.Keys(revisions)) {
+		numbers := slices.DeleteFunc(revisions[stem], func(n int) bool { return n == 0 })
+		slices.Sort(numbers)
+		if len(numbers) == 0 {
+			c.note(storefs.Name{Stem: stem}.Path(c.feed), errors.New("the entry has no revision"))
+			continue
+		}
+		entries++
+		c.checkRevisions(stem, numbers)
+		c.checkLink(storefs.Name{Stem: stem, Revision: numbers[len(numbers)-1]})
+	}
+	c.checkFile(storefs.FeedFile(c.feed), func(doc []byte) error { return audit.Feed(doc, c.feed) })
+	c.checkFile(storefs.StatusFile(c.feed), func(doc []byte) error { return audit.Status(doc, c.feed, entries) })
+}
+
+func (c *checker) checkRevisions(stem storefs.Stem, numbers []int) {
+	var earlier *entry.Entry
+	next := 1
+	for _, number := range numbers {
+		if number != next {
+			c.note(storefs.Name{Stem: stem, Revision: next}.Path(c.feed), fs.ErrNotExist)
+		}
+		next = number + 1
+		name := storefs.Name{Stem: stem, Revision: number}
+		c.checkFile(name.Path(c.feed), func(doc []byte) error {
+			e, err := audit.Revision(doc, c.feed, name)
+			switch other := c.stems[e.ID]; {
+			case err != nil:
+				return err
+			case earlier != nil:
+				return audit.Succession(earlier, &e)
+			case other != "":
+				return fmt.Errorf("%s has the same id", other)
+			}
+			earlier, c.stems[e.ID] = &e, stem
+			return nil
+		})
+	}
+}
+
+func (c *checker) checkLink(highest storefs.Name) {
+	link := highest.Link().Path(c.feed)
+	target, err := fs.ReadLink(c.fsys, link)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		c.note(link, errors.New("the symlink is missing"))
+	case err != nil:
+		c.note(link, errors.New("it is not a symlink"))
+	case target != highest.String():
+		c.note(link, fmt.Errorf("the symlink does not lead to revision %d", highest.Revision))
+	}
+}
