@@ -23,6 +23,27 @@ func ExampleReader_Entries() {
 	// Jan 3 It costs nine euros.
 }
 
+func ExampleQuery_Cursor() {
+	reader := rssd.NewReader(newShelf()) // on disk: os.DirFS(root)
+
+	query := rssd.Query{Limit: 2}
+	for range 3 {
+		var page []string
+		for e, err := range reader.Entries(query) {
+			if err != nil {
+				log.Fatal(err)
+			}
+			page = append(page, e.Title)
+			query.After = query.Cursor(&e)
+		}
+		fmt.Println(page)
+	}
+	// Output:
+	// [Five Four]
+	// [Three Two]
+	// [One]
+}
+
 // Counting needs the names of the files alone.
 func ExampleReader_List() {
 	reader := rssd.NewReader(newShelf()) // on disk: os.DirFS(root)

@@ -2,8 +2,6 @@ package rssd
 
 import (
 	"bytes"
-	"cmp"
-	"container/heap"
 	"errors"
 	"io/fs"
 	"iter"
@@ -20,7 +18,8 @@ import (
 )
 
 // A Query selects entries. The zero Query selects all of them, newest first,
-// and each field that is set narrows that down.
+// and each field that is set narrows that down. Order and range go by an entry's
+// date, which is that of its publication unless Edited or Arrived is set.
 type Query struct {
 	Feed string // the name of one feed
 	Tag  string // a tag of the feed, in any case
@@ -31,10 +30,23 @@ type Query struct {
 	Text string
 
 	// Edited selects the entries that have more than one revision, and makes
-	// the time of the last edit their date, for Since and for the order.
+	// the time of the last edit their date.
 	Edited bool
 
-	Since time.Time // the earliest date
+	// Arrived makes the time at which an entry was first stored its date, even
+	// under Edited.
+	Arrived bool
+
+	Since  time.Time // the earliest date
+	Before time.Time // the first date that is too late
+
+	// ArrivedSince and ArrivedBefore are like Since and Before for the time at
+	// which an entry was first stored, whatever its date is.
+	ArrivedSince, ArrivedBefore time.Time
+
+	// After leaves out the entries up to and including the one that
+	// [Query.Cursor] made it from. With Limit, that gives the next page.
+	After string
 
 	// Keep, if set, is asked about each entry before its file is searched or
 	// loaded. It is called in order, on the goroutine that iterates.
@@ -46,6 +58,25 @@ type Query struct {
 	// Brief lets [Reader.Entries] leave out each body that neither Text nor
 	// [entry.Item.Label] needs, which makes a long list several times faster.
 	Brief bool
+}
+
+// A QueryError says that a field of a [Query] has a value that cannot be used.
+type QueryError struct {
+	Field string // such as "After"
+	Err   error
+}
+
+func (e *QueryError) Error() string { return "invalid query: " + e.Field + ": " + e.Err.Error() }
+func (e *QueryError) Unwrap() error { return e.Err }
+
+// Cursor returns the value of q.After that goes on behind e, an entry that a
+// [Reader] gave; its head is enough. It is opaque, and safe in a URL.
+//
+// A cursor is a place in the order, so it stays good while entries arrive or
+// are deleted, e included. It fits any Query that goes by the same date.
+func (q Query) Cursor(e *entry.Entry) string {
+	o := orderOf(q)
+	return o.cursor(listingOf(e).place(0, o))
 }
 
 // Matches returns where the words and phrases of q.Text stand in text, for
@@ -108,7 +139,7 @@ func parseEntryPath(path string) (Stub, bool) {
 // twice as many as it has passed. Without q.Text, it reads none past q.Limit.
 //
 // A damaged file yields a [*FileError], and the iteration goes on. Any other
-// error ends it: that is [ErrNotFound] for an unknown q.Feed.
+// error ends it: that is [ErrNotFound] for an unknown q.Feed, or a [*QueryError].
 func (r *Reader) Entries(q Query) iter.Seq2[entry.Entry, error] {
 	return func(yield func(entry.Entry, error) bool) {
 		terms := search.Parse(q.Text)
@@ -202,7 +233,7 @@ func appendFile(buf []byte, fsys fs.FS, path string) ([]byte, error) {
 }
 
 // List is like [Reader.Entries], but yields stubs, and ignores q.Text. It opens
-// no entry's file, except under q.Edited, for the times of the edits.
+// no entry's file, unless q goes by the times of edits or of arrival.
 func (r *Reader) List(q Query) iter.Seq2[Stub, error] {
 	return func(yield func(Stub, error) bool) {
 		found := 0
@@ -220,31 +251,52 @@ func (r *Reader) List(q Query) iter.Seq2[Stub, error] {
 // stubs applies all of q but its Text and Limit.
 func (r *Reader) stubs(q Query) iter.Seq2[Stub, error] {
 	return func(yield func(Stub, error) bool) {
+		sel, err := newSelection(q)
+		if err != nil {
+			yield(Stub{}, err)
+			return
+		}
 		feeds, err := r.feedNames(q.Feed)
 		if err != nil {
 			yield(Stub{}, err)
 			return
 		}
-		listings, faults := make([]listing, len(feeds)), make([]error, len(feeds))
-		pool.Each(len(feeds), func(i int) { listings[i], faults[i] = r.listFeed(feeds[i], q) })
-
-		ordered := merged(listings, q.OldestFirst)
-		if q.Edited {
-			edits, damage := r.byLastEdit(slices.Collect(ordered), q)
-			ordered, faults = slices.Values(edits), append(faults, damage...)
-		}
-		for _, err := range faults {
+		listings, damage := make([]listing, len(feeds)), make([][]error, len(feeds))
+		pool.Each(len(feeds), func(i int) { listings[i], damage[i] = r.listFeed(feeds[i], sel) })
+		for _, err := range slices.Concat(damage...) {
 			if err != nil && !yield(Stub{}, err) {
 				return
 			}
 		}
-		for stub := range ordered {
-			if (q.Keep == nil || q.Keep(stub)) && !yield(stub, nil) {
+		for stub := range merged(listings, sel.order) {
+			if r.keeps(q, stub) && !yield(stub, nil) {
 				return
 			}
 		}
 	}
 }
+
+// Selects reports whether q selects e, an entry that this Reader gave, such as
+// one that an event announced. It ignores q.Limit. For q.Text, e needs its body.
+//
+// The error is a [*QueryError], or a [*FileError] if q.Tag cannot be looked up.
+func (r *Reader) Selects(q Query, e *entry.Entry) (bool, error) {
+	sel, err := newSelection(q)
+	if err != nil {
+		return false, err
+	}
+	l := listingOf(e)
+	if q.Feed != "" && q.Feed != l.feed {
+		return false, nil
+	}
+	if tagged, err := r.hasTag(l.feed, q.Tag); !tagged {
+		return false, err
+	}
+	return len(sel.narrow(l).entries) > 0 && r.keeps(q, l.place(0, sel.order).stub) && search.Parse(q.Text).Match(e), nil
+}
+
+// keeps applies the parts of q that are asked about one stub at a time.
+func (r *Reader) keeps(q Query, stub Stub) bool { return q.Keep == nil || q.Keep(stub) }
 
 // feedNames returns the one named feed, or all for "".
 func (r *Reader) feedNames(feed string) ([]string, error) {
@@ -254,112 +306,11 @@ func (r *Reader) feedNames(feed string) ([]string, error) {
 	return []string{feed}, r.findFeed(feed)
 }
 
-// A listing holds entries of one feed, oldest first.
-type listing struct {
-	feed  string
-	names []storefs.Name
-}
-
-func (l *listing) first() Stub { return Stub{l.feed, l.names[0].Stem, l.names[0].Revision} }
-
-func (r *Reader) listFeed(feed string, q Query) (listing, error) {
-	if q.Tag != "" {
-		info, err := readOptional(r.fsys, storefs.FeedFile(feed), entry.ParseFeed)
-		if !slices.ContainsFunc(info.Tags, func(tag string) bool { return strings.EqualFold(tag, q.Tag) }) {
-			return listing{}, err
-		}
+// hasTag reports whether a feed has a tag. Every feed has the tag "".
+func (r *Reader) hasTag(feed, tag string) (bool, error) {
+	if tag == "" {
+		return true, nil
 	}
-	names, err := storefs.List(r.fsys, feed)
-	if err != nil {
-		return listing{}, unreadable(storefs.EntriesDir(feed), err)
-	}
-	if q.Edited {
-		names = slices.DeleteFunc(names, func(n storefs.Name) bool { return n.Revision == 1 })
-	} else if !q.Since.IsZero() {
-		first, _ := slices.BinarySearchFunc(names, q.Since, func(n storefs.Name, since time.Time) int {
-			return n.Stem.Published().Compare(since)
-		})
-		names = names[first:]
-	}
-	return listing{feed, names}, nil
-}
-
-// byLastEdit orders edited entries by the time in the head of each file.
-func (r *Reader) byLastEdit(stubs []Stub, q Query) (ordered []Stub, damage []error) {
-	times, damage := make([]time.Time, len(stubs)), make([]error, len(stubs))
-	pool.Each(len(stubs), func(i int) { times[i], damage[i] = r.storedAt(stubs[i]) })
-
-	var order []int
-	for i, t := range times {
-		if !t.IsZero() && !t.Before(q.Since) {
-			order = append(order, i)
-		}
-	}
-	slices.SortFunc(order, func(i, j int) int {
-		if q.OldestFirst {
-			return cmp.Or(times[i].Compare(times[j]), i-j)
-		}
-		return cmp.Or(times[j].Compare(times[i]), i-j)
-	})
-	for _, i := range order {
-		ordered = append(ordered, stubs[i])
-	}
-	return ordered, damage
-}
-
-// storedAt returns when a revision was stored, or the zero time if it is gone.
-func (r *Reader) storedAt(s Stub) (time.Time, error) {
-	head, err := r.LoadHead(s)
-	if errors.Is(err, fs.ErrNotExist) {
-		return time.Time{}, nil
-	}
-	return head.Stored(), err
-}
-
-// merged yields the entries of all listings by date. It consumes the listings,
-// and does only as much of the sorting as the iteration asks for.
-func merged(listings []listing, oldestFirst bool) iter.Seq[Stub] {
-	return func(yield func(Stub) bool) {
-		m := &merger{oldestFirst: oldestFirst}
-		for _, l := range listings {
-			if len(l.names) > 0 {
-				if !oldestFirst {
-					slices.Reverse(l.names)
-				}
-				heap.Push(m, &l)
-			}
-		}
-		for m.Len() > 0 {
-			l := m.listings[0]
-			if !yield(l.first()) {
-				return
-			}
-			l.names = l.names[1:]
-			if len(l.names) == 0 {
-				heap.Pop(m)
-			} else {
-				heap.Fix(m, 0)
-			}
-		}
-	}
-}
-
-// A merger is a heap of listings, with the one whose first name is next on top.
-type merger struct {
-	listings    []*listing
-	oldestFirst bool
-}
-
-func (m *merger) Len() int      { return len(m.listings) }
-func (m *merger) Swap(i, j int) { m.listings[i], m.listings[j] = m.listings[j], m.listings[i] }
-func (m *merger) Push(l any)    { m.listings = append(m.listings, l.(*listing)) }
-
-func (m *merger) Pop() any {
-	last := m.listings[len(m.listings)-1]
-	m.listings = m.listings[:len(m.listings)-1]
-	return last
-}
-
-func (m *merger) Less(i, j int) bool {
-	return m.listings[i].first().Compare(m.listings[j].first()) < 0 == m.oldestFirst
+	info, err := readOptional(r.fsys, storefs.FeedFile(feed), entry.ParseFeed)
+	return slices.ContainsFunc(info.Tags, func(t string) bool { return strings.EqualFold(t, tag) }), err
 }

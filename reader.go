@@ -248,13 +248,13 @@ func (r *Reader) byID(digits string) (entry.Entry, error) {
 	listings, faults := make([]listing, len(feeds)), make([]error, len(feeds))
 	pool.Each(len(feeds), func(i int) {
 		names, err := storefs.Find(r.fsys, feeds[i], inName)
-		listings[i] = listing{feeds[i], names}
+		listings[i] = newListing(feeds[i], names)
 		if err != nil {
 			faults[i] = unreadable(storefs.EntriesDir(feeds[i]), err)
 		}
 	})
 
-	candidates := slices.Collect(merged(listings, false))
+	candidates := slices.Collect(merged(listings, order{by: byPublication}))
 	if digits != inName { // only the files hold the further digits
 		candidates = slices.DeleteFunc(candidates, func(s Stub) bool {
 			e, err := r.Load(s)

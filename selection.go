@@ -1,0 +1,160 @@
+package rssd
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+// A selection is a valid [Query]. It decides, from their facts alone, which
+// entries fit and in what order.
+type selection struct {
+	Query
+	order order
+	after *place // of Query.After, if that is set
+}
+
+func newSelection(q Query) (*selection, error) {
+	sel := &selection{Query: q, order: orderOf(q)}
+	if q.After != "" {
+		after, err := sel.order.parseCursor(q.After)
+		if err != nil {
+			return nil, &QueryError{Field: "After", Err: err}
+		}
+		sel.after = &after
+	}
+	return sel, nil
+}
+
+// needsTimes reports whether [selection.narrow] needs more of an entry than its name.
+func (sel *selection) needsTimes(name storefs.Name) bool {
+	if sel.Edited {
+		return name.Revision > 1
+	}
+	return sel.Arrived || !sel.ArrivedSince.IsZero() || !sel.ArrivedBefore.IsZero()
+}
+
+// narrow takes a listing in the order of its names, and returns the entries
+// that fit, oldest first by the selection's date. It consumes the listing.
+func (sel *selection) narrow(l listing) listing {
+	o := sel.order
+	l.entries = slices.DeleteFunc(l.entries, func(f facts) bool { return !sel.admits(f) })
+	if o.by != byPublication {
+		slices.SortFunc(l.entries, func(a, b facts) int { return o.place(l.feed, a).compare(o.place(l.feed, b)) })
+	}
+
+	first := func(holds func(place) bool) int {
+		return sort.Search(len(l.entries), func(i int) bool { return holds(l.place(i, o)) })
+	}
+	if !sel.Since.IsZero() {
+		l.entries = l.entries[first(func(p place) bool { return !o.date(p).Before(sel.Since) }):]
+	}
+	if !sel.Before.IsZero() {
+		l.entries = l.entries[:first(func(p place) bool { return !o.date(p).Before(sel.Before) })]
+	}
+	if sel.after != nil && o.oldestFirst {
+		l.entries = l.entries[first(func(p place) bool { return p.compare(*sel.after) > 0 }):]
+	} else if sel.after != nil {
+		l.entries = l.entries[:first(func(p place) bool { return p.compare(*sel.after) >= 0 })]
+	}
+	return l
+}
+
+// admits applies the conditions that do not depend on the order.
+func (sel *selection) admits(f facts) bool {
+	arrived := time.Unix(f.arrived, 0)
+	return (!sel.Edited || f.Revision > 1) &&
+		(sel.ArrivedSince.IsZero() || !arrived.Before(sel.ArrivedSince)) &&
+		(sel.ArrivedBefore.IsZero() || arrived.Before(sel.ArrivedBefore))
+}
+
+// An order is the sequence in which a query gives its entries.
+type order struct {
+	by          dating
+	oldestFirst bool
+}
+
+// A dating says which of its times is an entry's date.
+type dating string
+
+const (
+	byPublication dating = "publication"
+	byArrival     dating = "arrival"
+	byLastEdit    dating = "last edit"
+)
+
+func orderOf(q Query) order {
+	switch {
+	case q.Arrived:
+		return order{byArrival, q.OldestFirst}
+	case q.Edited:
+		return order{byLastEdit, q.OldestFirst}
+	}
+	return order{byPublication, q.OldestFirst}
+}
+
+// A place is where an entry stands in an order. No two entries share one.
+type place struct {
+	seconds int64 // the date; 0 by publication, since the stub sorts by that
+	stub    Stub
+}
+
+// compare orders places, oldest first.
+func (p place) compare(other place) int {
+	if p.seconds != other.seconds {
+		return cmp.Compare(p.seconds, other.seconds)
+	}
+	return p.stub.Compare(other.stub)
+}
+
+func (o order) place(feed string, f facts) place {
+	p := place{stub: Stub{feed, f.Stem, f.Revision}}
+	switch o.by {
+	case byArrival:
+		p.seconds = f.arrived
+	case byLastEdit:
+		p.seconds = f.edited
+	}
+	return p
+}
+
+func (o order) date(p place) time.Time {
+	if o.by == byPublication {
+		return p.stub.Stem.Published()
+	}
+	return time.Unix(p.seconds, 0)
+}
+
+// cursor writes a place down. It ends in ".xml", so one that is cut short is
+// not taken for another place.
+func (o order) cursor(p place) string {
+	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%s,%d,%s", o.by, p.seconds, p.stub.Symlink()))
+}
+
+var errNoCursor = errors.New("it is not a cursor")
+
+// parseCursor is the inverse of [order.cursor].
+func (o order) parseCursor(cursor string) (place, error) {
+	text, err := base64.RawURLEncoding.DecodeString(cursor)
+	fields := strings.SplitN(string(text), ",", 3)
+	if err != nil || len(fields) != 3 {
+		return place{}, errNoCursor
+	}
+	seconds, err := strconv.ParseInt(fields[1], 10, 64)
+	stub, ok := parseEntryPath(fields[2])
+	if err != nil || !ok {
+		return place{}, errNoCursor
+	}
+	if dating(fields[0]) != o.by {
+		return place{}, fmt.Errorf("the cursor is not from a list by %s", o.by)
+	}
+	return place{seconds, stub}, nil
+}
