@@ -1,6 +1,7 @@
 // Package entry holds the documents of an rssd tree: an [Entry] with its
 // [Body], and the [Feed] and [Status] beside it. It turns them into XML and
-// back, and renders them as text, Markdown and HTML. It does no I/O of its own.
+// back, renders them as text, Markdown, HTML and Atom, and compares revisions.
+// It does no I/O of its own.
 package entry
 
 import (

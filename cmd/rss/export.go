@@ -2,10 +2,8 @@ package main
 
 import (
 	"cmp"
-	"encoding/xml"
 	"errors"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -44,34 +42,26 @@ func (s *session) export(sel *selection, title string) error {
 		return err
 	}
 	source, _ := s.reader.Feed(sel.query.Feed) // zero for a selection from all feeds
-	empty, err := xml.MarshalIndent(atomFeed{
+	atom := entry.NewAtomWriter(xmlOutput{s}, entry.AtomFeed{
 		ID:        "urn:rssd:export:" + url.PathEscape(sel.name()),
 		Title:     cmp.Or(title, source.Title, "rssd: "+sel.name()),
 		Updated:   updated,
+		Link:      source.Link,
 		Generator: "rss " + rssd.Version,
-		Links:     alternate(source.Link),
-	}, "", "  ")
-	if err != nil {
-		return err
-	}
-	const end = "</feed>"
-	if err := s.printXML(xml.Header + strings.TrimSuffix(string(empty), end)); err != nil {
-		return err
-	}
-	count, err := sel.each(s, func(e *entry.Entry) error {
-		element, err := xml.MarshalIndent(newAtomEntry(e), "  ", "  ")
-		if err != nil {
-			return err
-		}
-		return s.printXML(string(element) + "\n")
 	})
+	count, err := sel.each(s, atom.Write)
 	if err != nil {
 		return err
 	} else if count == 0 {
 		sel.explainEmpty(s)
 	}
-	return s.print(end + "\n")
+	return atom.Close()
 }
+
+// An xmlOutput prints what is written to it as XML that is safe for a terminal.
+type xmlOutput struct{ s *session }
+
+func (o xmlOutput) Write(text []byte) (int, error) { return len(text), o.s.printXML(string(text)) }
 
 // lastStored returns when the selection last changed, which Atom wants before
 // the entries. It leaves damaged files for the listing to report.

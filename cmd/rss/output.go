@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -17,10 +18,35 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 )
 
 func jsonFlag(flags *pflag.FlagSet) *bool { return flags.Bool("json", false, "print JSON") }
+
+// A formatChoice is the value of --format.
+type formatChoice struct {
+	name  string
+	known []string
+}
+
+// formatFlag adds --format, whose default is the first of the known formats.
+func formatFlag(flags *pflag.FlagSet, known ...string) *formatChoice {
+	f := &formatChoice{known: known}
+	flags.StringVarP(&f.name, "format", "f", known[0], "print it as `"+strings.Join(known, "|")+"`")
+	return f
+}
+
+// checked returns an action that first refuses an unknown format.
+func (f *formatChoice) checked(action cli.Action) cli.Action {
+	return func(env *cli.Env, args []string) error {
+		f.name = strings.ToLower(f.name)
+		if !slices.Contains(f.known, f.name) {
+			return cli.Usagef("--format %q is not one of %s", f.name, strings.Join(f.known, ", "))
+		}
+		return action(env, args)
+	}
+}
 
 func (s *session) print(text string) error {
 	_, err := io.WriteString(s.out, text)

@@ -54,7 +54,7 @@ func (s *session) printRevisions(revisions []entry.Entry, asJSON bool) error {
 	for i, r := range revisions {
 		change := "oldest"
 		if i > 0 {
-			added, removed := view.WordCounts(&revisions[i-1], &r)
+			added, removed := entry.WordCounts(&revisions[i-1], &r)
 			change = s.look.Paint(view.Green, fmt.Sprintf("+%d", added)) + " " + s.look.Paint(view.Red, fmt.Sprintf("-%d", removed)) + " words"
 		}
 		table.Add([]string{
@@ -76,12 +76,14 @@ a paragraph a line.`,
 			"rss diff 9f2c1a3b # the last edit",
 			"rss diff 9f2c1a3b --rev 1:3",
 			"rss diff 9f2c1a3b --rev 1: # all since it was first seen",
+			"rss diff 9f2c1a3b --format html > edit.html",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			span := flags.String("rev", "", "compare the revisions `A:B`; one number is the edit that made it")
+			format := formatFlag(flags, "text", "html")
 			words := flags.Bool("words", false, "mark the changed words in a pipe too")
 			settings.AddFlags(flags, "width", "date_format")
-			return onEntry(flags, func(s *session, t *target, _ []string) error {
+			return format.checked(onEntry(flags, func(s *session, t *target, _ []string) error {
 				from, to, ok := parseSpan(*span, t.entry.Revision)
 				if !ok {
 					return cli.Usagef("--rev %q: want two revisions such as 1:3, or one", *span)
@@ -90,8 +92,8 @@ a paragraph a line.`,
 					s.notef("%q is the first revision, so it shows no edit; %s lists the edited entries", view.Label(t.entry), s.hint("rss ls --edited"))
 					return nil
 				}
-				return s.printDiff(t, from, to, *words || s.columns > 0)
-			})
+				return s.printDiff(t, from, to, format.name, *words || s.columns > 0)
+			}))
 		},
 	}
 }
@@ -117,7 +119,7 @@ func parseSpan(text string, current int) (from, to int, ok bool) {
 	return from, to, ok
 }
 
-func (s *session) printDiff(t *target, from, to int, words bool) error {
+func (s *session) printDiff(t *target, from, to int, format string, words bool) error {
 	before, err := t.revision(from)
 	if err != nil {
 		return err
@@ -125,6 +127,9 @@ func (s *session) printDiff(t *target, from, to int, words bool) error {
 	after, err := t.revision(to)
 	if err != nil {
 		return err
+	}
+	if format == "html" {
+		return s.print(s.look.DiffPage(&before, &after))
 	}
 	if words {
 		return s.printLines(s.look.Diff(&before, &after))

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,7 +18,6 @@ import (
 )
 
 func showCommand() cli.Command {
-	const formats = "text|markdown|html|xml"
 	return cli.Command{
 		Name:    "show",
 		Args:    "<ref>",
@@ -31,10 +29,10 @@ func showCommand() cli.Command {
 			"rss show rust-blog:3 --format markdown > note.md",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
-			format := flags.StringP("format", "f", "text", "print it as `"+formats+"`")
+			format := formatFlag(flags, "text", "markdown", "html", "xml")
 			revision := flags.Int("rev", 0, "print revision `N`, not the current one")
 			settings.AddFlags(flags, "width", "date_format")
-			show := onEntry(flags, func(s *session, t *target, _ []string) error {
+			return format.checked(onEntry(flags, func(s *session, t *target, _ []string) error {
 				if flags.Changed("rev") {
 					chosen, err := t.revision(*revision)
 					if err != nil {
@@ -42,16 +40,8 @@ func showCommand() cli.Command {
 					}
 					t.entry = &chosen
 				}
-				return s.show(t, *format)
-			})
-			return func(env *cli.Env, args []string) error {
-				known := strings.Split(formats, "|")
-				*format = strings.ToLower(*format)
-				if !slices.Contains(known, *format) {
-					return cli.Usagef("--format %q is not one of %s", *format, strings.Join(known, ", "))
-				}
-				return show(env, args)
-			}
+				return s.show(t, format.name)
+			}))
 		},
 	}
 }

@@ -1,0 +1,116 @@
+package entry
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rivo/uniseg"
+)
+
+// A Diff is what changed between two revisions, as [Compare] finds it. It is
+// empty if they read the same.
+type Diff []Hunk
+
+// A Hunk is a stretch of changes that lie close together, with the unchanged
+// lines around and between them. Lines are those of [Item.DiffText], where a
+// paragraph is one line.
+type Hunk struct {
+	FromLine, ToLine int // where it starts in each revision, from 1
+	Passages         []Passage
+}
+
+// A Passage is some whole lines, each with its line feed, as they were and as
+// they are. Before and After are equal if the lines did not change, and one is
+// empty if they were only added or only removed.
+type Passage struct {
+	Before, After string
+
+	// Pieces cut both texts into the words that changed and those that did
+	// not. There are none if the texts are equal or have little in common.
+	Pieces []Piece
+}
+
+// A Piece is a part of a [Passage]. It changed if Before and After differ.
+type Piece struct{ Before, After string }
+
+// Two lines of context are a blank one and the paragraph beyond it.
+const contextLines = 2
+
+// Compare returns what changed in the title, authors, link, enclosures and body
+// of an entry, from one revision to another. Words are Unicode's, so Chinese
+// and Japanese are compared by the character. The time it takes is about in
+// proportion to the size of the entries, however much they differ.
+func Compare(from, to *Entry) Diff {
+	before := slices.Collect(strings.Lines(from.DiffText()))
+	after := slices.Collect(strings.Lines(to.DiffText()))
+	var diff Diff
+	for rest := changes(before, after); len(rest) > 0; {
+		near := 1
+		for near < len(rest) && rest[near].Start-rest[near-1].End <= 2*contextLines {
+			near++
+		}
+		diff = append(diff, newHunk(before, after, rest[:near]))
+		rest = rest[near:]
+	}
+	return diff
+}
+
+func newHunk(before, after []string, near []change) Hunk {
+	lead := min(contextLines, near[0].Start)
+	at := near[0].Start - lead
+	hunk := Hunk{FromLine: at + 1, ToLine: near[0].ReplStart - lead + 1}
+	keep := func(lines []string) {
+		if text := strings.Join(lines, ""); text != "" {
+			hunk.Passages = append(hunk.Passages, Passage{Before: text, After: text})
+		}
+	}
+	for _, c := range near {
+		keep(before[at:c.Start])
+		was, is := strings.Join(before[c.Start:c.End], ""), strings.Join(after[c.ReplStart:c.ReplEnd], "")
+		hunk.Passages = append(hunk.Passages, Passage{was, is, compareWords(was, is)})
+		at = c.End
+	}
+	keep(before[at:min(at+contextLines, len(before))])
+	return hunk
+}
+
+// compareWords cuts two texts into pieces. For texts that have little in common
+// it returns none, since all would stand out.
+func compareWords(before, after string) (pieces []Piece) {
+	if before == "" || after == "" {
+		return nil
+	}
+	a, b := splitWords(before), splitWords(after)
+	at, kept := 0, 0
+	keep := func(words []string) {
+		if text := strings.Join(words, ""); text != "" {
+			pieces = append(pieces, Piece{text, text})
+			kept += len(text)
+		}
+	}
+	for _, c := range changes(a, b) {
+		keep(a[at:c.Start])
+		pieces = append(pieces, Piece{strings.Join(a[c.Start:c.End], ""), strings.Join(b[c.ReplStart:c.ReplEnd], "")})
+		at = c.End
+	}
+	keep(a[at:])
+	if kept <= min(len(before), len(after))/4 {
+		return nil
+	}
+	return pieces
+}
+
+// splitWords cuts text into words and what stands between them.
+func splitWords(text string) (words []string) {
+	for word, state := "", -1; text != ""; {
+		word, text, state = uniseg.FirstWordInString(text, state)
+		words = append(words, word)
+	}
+	return words
+}
+
+// WordCounts returns how many words were added and removed from one revision to
+// another. A word here is whatever stands between spaces.
+func WordCounts(from, to *Entry) (added, removed int) {
+	return extent(changes(strings.Fields(from.DiffText()), strings.Fields(to.DiffText())))
+}
