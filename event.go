@@ -7,6 +7,9 @@ import (
 	"errors"
 	"io/fs"
 	"iter"
+	"log/slog"
+	"reflect"
+	"strings"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -51,6 +54,24 @@ type EventData struct {
 
 	ErrorKind string `json:"kind,omitempty"` // as in entry.Failure
 	Error     string `json:"error,omitempty"`
+}
+
+// LogValue makes an Event a group of attributes for [log/slog]: seq, ts, event,
+// and those of feed and the fields of its data that are set, each named as in
+// the log.
+func (ev Event) LogValue() slog.Value {
+	attrs := []slog.Attr{slog.Int64("seq", ev.Seq), slog.Time("ts", ev.Time), slog.String("event", string(ev.Kind))}
+	if ev.Feed != "" {
+		attrs = append(attrs, slog.String("feed", ev.Feed))
+	}
+	data := reflect.ValueOf(ev.Data)
+	for i := range data.NumField() {
+		if field := data.Field(i); !field.IsZero() {
+			name, _, _ := strings.Cut(data.Type().Field(i).Tag.Get("json"), ",")
+			attrs = append(attrs, slog.Any(name, field.Interface()))
+		}
+	}
+	return slog.GroupValue(attrs...)
 }
 
 // An EventKind says what happened.
@@ -100,7 +121,7 @@ const followEvery = 100 * time.Millisecond
 // An error means that the log cannot be read, and ends the sequence.
 func (r *Reader) Follow(ctx context.Context, after Event) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		cursor := eventlog.NewCursor(r.varDir(), eventlog.Mark{Seq: after.Seq, Time: after.Time})
+		cursor := r.cursorAfter(after)
 		for more := true; more; {
 			err := cursor.Read(func(line []byte) bool {
 				more = ctx.Err() == nil && yield(decodeEvent(line), nil)
@@ -113,6 +134,27 @@ func (r *Reader) Follow(ctx context.Context, after Event) iter.Seq2[Event, error
 			more = more && sleep(ctx, followEvery)
 		}
 	}
+}
+
+// Events is like [Reader.Follow], but does not wait: it ends with the event that
+// is the newest when the iteration begins.
+func (r *Reader) Events(after Event) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		last, err := r.LastEvent()
+		if err == nil && last.Seq > 0 {
+			err = r.cursorAfter(after).Read(func(line []byte) bool {
+				ev := decodeEvent(line)
+				return yield(ev, nil) && ev.Seq < last.Seq
+			})
+		}
+		if err != nil {
+			yield(Event{}, err)
+		}
+	}
+}
+
+func (r *Reader) cursorAfter(ev Event) *eventlog.Cursor {
+	return eventlog.NewCursor(r.varDir(), eventlog.Mark{Seq: ev.Seq, Time: ev.Time})
 }
 
 // LastEvent returns the newest event in the log, or the zero Event.

@@ -33,7 +33,7 @@ var importRules = []struct{ rule, folders, mayNotUse string }{
 	{
 		"the library never prints, exits, reads flags or handles signals",
 		`\.|entry|identity|schedule|semantic|storefs|internal/.*`,
-		`flag|github.com/spf13/pflag|log(/slog)?|os/signal|os\.(Exit|Args|Std(in|out|err))|fmt\.Print.*|` + module + `/(cmd|examples)/.*`,
+		`flag|github.com/spf13/pflag|log|slog\.(Debug|Info|Warn|Error|Log|LogAttrs|With|Default|Set.*)(Context)?|os/signal|os\.(Exit|Args|Std(in|out|err))|fmt\.Print.*|` + module + `/(cmd|examples)/.*`,
 	},
 }
 

@@ -1,14 +1,17 @@
 package rssd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/cache"
 	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -32,6 +35,13 @@ type FeedInfo struct {
 	entry.Feed
 	Status entry.Status
 	Err    error // a *FileError, if one of the two is damaged
+
+	Latest time.Time // the date of its newest entry; zero if it has none
+
+	// Polled is when its last poll ended, well or not, and Due when the next is
+	// due. They come from var/, and are zero if unknown. A feed that is retired
+	// or gone is never due.
+	Polled, Due time.Time
 }
 
 // Feeds returns every feed in the store, sorted by name.
@@ -40,8 +50,8 @@ func (r *Reader) Feeds() ([]FeedInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	feeds := make([]FeedInfo, len(names))
-	pool.Each(len(names), func(i int) { feeds[i] = r.describe(names[i]) })
+	feeds, states := make([]FeedInfo, len(names)), r.states()
+	pool.Each(len(names), func(i int) { feeds[i] = r.describe(names[i], states) })
 	return feeds, nil
 }
 
@@ -63,7 +73,7 @@ func (r *Reader) Feed(name string) (FeedInfo, error) {
 	if err := r.findFeed(name); err != nil {
 		return FeedInfo{}, err
 	}
-	return r.describe(name), nil
+	return r.describe(name, r.states()), nil
 }
 
 func (r *Reader) findFeed(name string) error {
@@ -76,11 +86,32 @@ func (r *Reader) findFeed(name string) error {
 	return fmt.Errorf("feed %q: %w", name, ErrNotFound)
 }
 
-func (r *Reader) describe(name string) FeedInfo {
+func (r *Reader) states() cache.Snapshot[feedState] { return cache.Read[feedState](r.fsys, cacheFile) }
+
+func (r *Reader) describe(name string, states cache.Snapshot[feedState]) FeedInfo {
 	feed, feedErr := readOptional(r.fsys, storefs.FeedFile(name), entry.ParseFeed)
 	status, statusErr := readOptional(r.fsys, storefs.StatusFile(name), entry.ParseStatus)
 	feed.Name = name // the folder's, also if it was renamed by hand
-	return FeedInfo{feed, status, errors.Join(feedErr, statusErr)}
+	state, _ := states.Get(name)
+
+	info := FeedInfo{Feed: feed, Status: status, Err: errors.Join(feedErr, statusErr), Latest: state.Latest, Polled: state.Polled}
+	if state.Latest.IsZero() || state.Mtimes != mtimesOf(r.fsys, name) {
+		info.Latest = latestOf(r.fsys, name)
+	}
+	if feed.State != entry.Retired && status.Health != entry.Gone {
+		info.Due = state.Due
+	}
+	return info
+}
+
+// latestOf returns the date of a feed's newest entry, from its folder. If that
+// cannot be read, the error is left to whoever asks for the entries.
+func latestOf(fsys fs.FS, feed string) time.Time {
+	names, _ := storefs.Scan(fsys, feed)
+	if len(names) == 0 {
+		return time.Time{}
+	}
+	return slices.MaxFunc(names, func(a, b storefs.Name) int { return cmp.Compare(a.Stem, b.Stem) }).Stem.Published()
 }
 
 // Load reads the entry that s stands for. Its Path is the entry's symlink if

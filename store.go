@@ -69,7 +69,7 @@ func open(root string, fsys storefs.FS) (*Store, error) {
 	}
 	s := &Store{
 		root: root, fsys: fsys, unlock: unlock, held: map[string]chan struct{}{},
-		states: cache.Open[feedState](filepath.Join(root, storefs.VarDir, "cache")),
+		states: cache.Open[feedState](filepath.Join(root, cacheFile)),
 		events: eventlog.NewWriter(filepath.Join(root, storefs.VarDir)),
 	}
 	if err := s.repair(); err != nil {

@@ -136,7 +136,7 @@ func (u *update) carryOut(stored *archive.Archive, plan identity.Plan, staged fu
 			result.Revised++
 		}
 	}
-	u.state.Count = stored.Len() + result.New
+	u.state.Count, u.state.Latest = stored.Len()+result.New, stored.Latest()
 	for i := range plan.Suppressed {
 		u.announce(EntryRevisionSuppressed, entryData(&plan.Suppressed[i]))
 	}

@@ -10,12 +10,41 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 )
+
+// A Snapshot is a cache as any process can read it. It holds the text of each
+// value, and decodes only those that are asked for.
+type Snapshot[V any] map[string][]byte
+
+// Read returns the cache at path. One that cannot be read is empty.
+func Read[V any](fsys fs.FS, path string) Snapshot[V] {
+	journal, _ := fs.ReadFile(fsys, path)
+	return replay[V](journal)
+}
+
+func replay[V any](journal []byte) Snapshot[V] {
+	latest := Snapshot[V]{}
+	for line := range bytes.Lines(journal) {
+		key, text, _ := bytes.Cut(line, []byte("\t"))
+		latest[string(key)] = text
+	}
+	return latest
+}
+
+// Get returns the value of key, or false if it is missing, deleted or damaged.
+func (s Snapshot[V]) Get(key string) (V, bool) {
+	var value, zero V
+	if json.Unmarshal(s[key], &value) != nil {
+		return zero, false
+	}
+	return value, true
+}
 
 // A Cache maps keys, which have no tab or line end, to values of type V. It is
 // safe for concurrent use.
@@ -33,15 +62,10 @@ type Cache[V any] struct {
 func Open[V any](path string) *Cache[V] {
 	c := &Cache[V]{path: path, values: map[string]V{}}
 	journal, _ := os.ReadFile(path)
-	latest := map[string][]byte{}
-	for line := range bytes.Lines(journal) {
-		key, value, _ := bytes.Cut(line, []byte("\t"))
-		latest[string(key)] = value
-		c.lines++
-	}
-	for key, text := range latest {
-		var value V
-		if json.Unmarshal(text, &value) == nil {
+	c.lines = bytes.Count(journal, []byte("\n"))
+	snapshot := replay[V](journal)
+	for key := range snapshot {
+		if value, ok := snapshot.Get(key); ok {
 			c.values[key] = value
 		}
 	}

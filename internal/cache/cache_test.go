@@ -20,6 +20,13 @@ func wantValues(t *testing.T, path string, want map[string]int) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
+	snapshot := Read[int](os.DirFS(filepath.Dir(path)), filepath.Base(path))
+	for _, key := range []string{"a", "b", "c", "d"} {
+		wantValue, wantOK := want[key]
+		if value, ok := snapshot.Get(key); value != wantValue || ok != wantOK {
+			t.Errorf("a snapshot has %d, %t for %s", value, ok, key)
+		}
+	}
 }
 
 func TestTheLastChangeWinsAndTheFileStaysSmall(t *testing.T) {

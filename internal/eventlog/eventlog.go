@@ -256,24 +256,18 @@ func (c *Cursor) Read(yield func(line []byte) bool) error {
 func (c *Cursor) read(yield func([]byte) bool) error {
 	// It is opened before the others are listed, so that a rotation hides no line.
 	file, err := c.dir.Open(current)
-	if err != nil {
+	found := c.after.Seq == 0
+	if errors.Is(err, fs.ErrNotExist) { // a rotation is half done, or there is no log
+		return c.scanRotated(&found, yield)
+	} else if err != nil {
 		return err
 	}
 	defer file.Close()
 
 	start := c.seek(file)
-	found := c.after.Seq == 0
 	if start == 0 {
-		earlier, err := listRotated(c.dir)
-		if err != nil {
+		if err := c.scanRotated(&found, yield); err != nil {
 			return err
-		}
-		for _, r := range earlier {
-			if int64(r) >= c.after.Seq {
-				if err := c.scanFile(r.name(), &found, yield); err != nil {
-					return err
-				}
-			}
 		}
 	}
 	if err := c.scan(file, start, &found, yield); err != nil || found {
@@ -296,6 +290,22 @@ func (c *Cursor) seek(file fs.File) int64 {
 	}
 	seeker.Seek(c.offset, io.SeekStart)
 	return c.offset
+}
+
+// scanRotated reads the earlier files that reach as far as the cursor.
+func (c *Cursor) scanRotated(found *bool, yield func([]byte) bool) error {
+	earlier, err := listRotated(c.dir)
+	if err != nil {
+		return err
+	}
+	for _, r := range earlier {
+		if int64(r) >= c.after.Seq {
+			if err := c.scanFile(r.name(), found, yield); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (c *Cursor) scanFile(name string, found *bool, yield func([]byte) bool) error {

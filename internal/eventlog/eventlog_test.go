@@ -106,6 +106,19 @@ func TestACursorMissesAndRepeatsNothing(t *testing.T) {
 	}
 }
 
+func TestACursorReadsALogWhoseRotationIsHalfDone(t *testing.T) {
+	l := newLog(t, 4)
+	l.add(4)
+	if err := os.Rename(l.path(current), l.path(rotated(4).name())); err != nil {
+		t.Fatal(err)
+	}
+	c := l.cursor(Mark{Seq: 1})
+	l.want(c, 2, 4)
+	l.want(c, 1, 0)
+	l.add(2)
+	l.want(c, 5, 6)
+}
+
 func TestACursorWaitsForTheEndOfALine(t *testing.T) {
 	l := newLog(t, 9)
 	l.add(1)
