@@ -208,7 +208,7 @@ func (p *poll) takeResponse(ctx context.Context, resp *fetch.Response) (result R
 func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastResponse) (Result, error) {
 	u := p.update
 	stored := u.openArchive()
-	doc, err := feed.ParseBeside(resp.Body, resp.Header.Get("Content-Type"), resp.URL, stored.Newest)
+	doc, err := feed.ParseSkippingStored(resp.Body, resp.Header.Get("Content-Type"), resp.URL, stored.Newest)
 	if err := cmp.Or(err, u.loadFeed()); err != nil {
 		return Result{}, err
 	}

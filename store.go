@@ -3,7 +3,6 @@ package rssd
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -20,8 +18,8 @@ import (
 	"github.com/rssd-dev/rssd/identity"
 	"github.com/rssd-dev/rssd/internal/cache"
 	"github.com/rssd-dev/rssd/internal/eventlog"
+	"github.com/rssd-dev/rssd/internal/feed"
 	"github.com/rssd-dev/rssd/internal/pool"
-	"github.com/rssd-dev/rssd/semantic"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -138,12 +136,9 @@ func (s *Store) Put(ctx context.Context, feed string, items ...entry.Item) (Resu
 	} else if file != "" {
 		return Result{}, fmt.Errorf("the feed %q belongs to the subscription %s", feed, file)
 	}
-	document := make([]identity.Item, len(items))
-	for i, it := range items {
-		var err error
-		if document[i], err = asIfPolled(it); err != nil {
-			return Result{}, fmt.Errorf("item %d: %w", i+1, err)
-		}
+	document, err := cleanItems(items)
+	if err != nil {
+		return Result{}, err
 	}
 
 	u, err := s.begin(ctx, feed)
@@ -172,6 +167,19 @@ func (s *Store) Put(ctx context.Context, feed string, items ...entry.Item) (Resu
 	return result, cmp.Or(u.finish(), s.log(u.events))
 }
 
+// cleanItems returns a program's items as clean as a feed's would be.
+func cleanItems(items []entry.Item) ([]identity.Item, error) {
+	document := make([]identity.Item, len(items))
+	for i, it := range items {
+		clean, err := feed.FromItem(it)
+		if err != nil {
+			return nil, fmt.Errorf("item %d: %w", i+1, err)
+		}
+		document[i] = clean
+	}
+	return document, nil
+}
+
 // subscriptionFile returns the path of the file that claims a feed's name, if
 // there is one, valid or not.
 func (s *Store) subscriptionFile(feed string) (string, error) {
@@ -183,56 +191,6 @@ func (s *Store) subscriptionFile(feed string) (string, error) {
 		return invalid[i].Path, nil
 	}
 	return "", err
-}
-
-// asIfPolled returns a program's item as clean as a feed's would be.
-func asIfPolled(it entry.Item) (identity.Item, error) {
-	link := semantic.URL(it.Link, "")
-	if link == "" && strings.TrimSpace(it.Link) != "" {
-		return identity.Item{}, fmt.Errorf("the link %q is no http, https or mailto URL", it.Link)
-	}
-	clean := entry.Item{
-		GUID: semantic.Line(it.GUID), Link: link, Title: semantic.Line(it.Title),
-		Authors: lines(it.Authors), Categories: lines(it.Categories),
-	}
-	if date := it.Published.UTC().Truncate(time.Second); date.Year() > 1 && date.Year() <= 9999 && date.Unix() != 0 {
-		clean.Published = date
-	}
-	for _, file := range it.Enclosures {
-		address := semantic.URL(file.URL, link)
-		if address == "" {
-			return identity.Item{}, fmt.Errorf("the enclosure %q is no http, https or mailto URL", file.URL)
-		}
-		clean.Enclosures = append(clean.Enclosures, entry.Enclosure{URL: address, Type: semantic.Line(file.Type), Length: max(file.Length, 0)})
-	}
-
-	given := entry.Entry{Item: it}
-	return identity.Item{
-		Item:       clean,
-		SourceHash: fmt.Sprintf("sha256:%x", sha256.Sum256(given.XML())),
-		Map: func() entry.Item {
-			// By way of HTML, a body that was built by hand gets its canonical form.
-			clean.Body, clean.Degraded = semantic.FromHTML(it.Body.HTML(), link)
-			clean.Degraded = clean.Degraded || it.Degraded
-			if clean.Origin = entry.OriginContent; len(clean.Body) == 0 {
-				clean.Origin = entry.OriginNone
-			} else if it.Origin == entry.OriginSummary {
-				clean.Origin = it.Origin
-			}
-			return clean
-		},
-	}, nil
-}
-
-// lines returns the texts that are not empty, each as one line.
-func lines(texts []string) []string {
-	var kept []string
-	for _, text := range texts {
-		if line := semantic.Line(text); line != "" {
-			kept = append(kept, line)
-		}
-	}
-	return kept
 }
 
 // retire marks a feed whose subscription is gone, and returns the events to

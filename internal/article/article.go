@@ -3,6 +3,7 @@
 package article
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/htmlcost"
+	"github.com/rssd-dev/rssd/internal/transcode"
 	"github.com/rssd-dev/rssd/semantic"
 )
 
@@ -44,10 +46,8 @@ func Extract(page []byte, contentType, address string) (entry.Body, error) {
 	if mediaType := typeOf(page, contentType); mediaType != "text/html" && mediaType != "application/xhtml+xml" {
 		return nil, fmt.Errorf("%w but %q", errNotHTML, mediaType)
 	}
-	text, err := decode(page, contentType)
-	if err != nil {
-		return nil, err
-	} else if htmlcost.Excessive(text) {
+	text := decode(page, contentType)
+	if htmlcost.Excessive(text) {
 		return nil, errTooComplex
 	}
 	doc, err := html.Parse(strings.NewReader(text))
@@ -81,6 +81,23 @@ func typeOf(page []byte, contentType string) string {
 	}
 	mediaType, _, _ := strings.Cut(contentType, ";")
 	return strings.ToLower(strings.TrimSpace(mediaType))
+}
+
+// decode returns a page as UTF-8, from the encoding that it states. The order
+// is a browser's, since that is where its author checked it: the BOM, the HTTP
+// charset, a meta element, else UTF-8.
+func decode(page []byte, contentType string) string {
+	label := transcode.HeaderLabel(contentType)
+	for z := html.NewTokenizer(bytes.NewReader(page)); label == "" && z.Next() != html.ErrorToken; {
+		tag := z.Token()
+		if tag.DataAtom == atom.Body {
+			break
+		}
+		if tag.DataAtom == atom.Meta {
+			label = transcode.OwnLabel(cmp.Or(attr(tag.Attr, "charset"), transcode.HeaderLabel(attr(tag.Attr, "content"))))
+		}
+	}
+	return transcode.Text(page, label)
 }
 
 // findArticle returns the HTML of the article in doc, which it takes apart.

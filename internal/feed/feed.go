@@ -1,20 +1,27 @@
 // Package feed reads RSS, Atom and JSON Feed as publishers really write them.
 // It does no I/O.
 //
-// gofeed knows the formats, but it is slow on bulk and one flaw can make it
-// drop the rest of a document. So a fast, forgiving scan first finds the
-// items. Each goes to gofeed alone, as a small well-formed skeleton, while its
-// body stays where it is in the document until somebody asks for it.
+// A forgiving scan cuts XML into elements (scan.go), so that a flaw costs no
+// other item. These become items and their fields (xml.go), of which the reader
+// of each format makes a draft (rss_atom.go). JSON is mended, and gofeed reads
+// it (json.go). Every draft is then cleaned in the same way (item.go), while
+// its body stays in the document until somebody asks for it (text.go).
+//
+// gofeed's XML parsers are not used: they copy and parse every body, forget
+// whether a text is HTML, and drop the rest of a document at one flaw.
 package feed
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/identity"
+	"github.com/rssd-dev/rssd/internal/transcode"
 	"github.com/rssd-dev/rssd/semantic"
 )
 
@@ -32,9 +39,8 @@ const (
 	// microseconds to read.
 	maxValues = 2_000_000
 
-	// Of one item, or of the feed itself. Texts and addresses have no size here.
-	maxFields   = 10_000
-	maxSkeleton = 4 << 20
+	maxFields = 10_000  // of one XML item, or of the feed itself
+	maxNames  = 4 << 20 // the GUID, authors and categories of one XML item
 
 	// An item repeats what it inherits, such as a base address or the feed's
 	// authors. These keep a small document from growing without bound.
@@ -51,7 +57,7 @@ var (
 	errTooManyItems  = fmt.Errorf("%w: more than %d items", ErrTooLarge, maxItems)
 	errTooManyValues = fmt.Errorf("%w: more than %d JSON values", ErrTooLarge, maxValues)
 	errTooManyFields = fmt.Errorf("%w: an item has more than %d fields", ErrTooLarge, maxFields)
-	errLongFields    = fmt.Errorf("%w: an item has more than %d MiB of names and ids", ErrTooLarge, maxSkeleton>>20)
+	errLongFields    = fmt.Errorf("%w: an item has more than %d MiB of names and ids", ErrTooLarge, maxNames>>20)
 	errTooDeep       = fmt.Errorf("%w: nested more than %d deep", ErrTooLarge, maxDepth)
 	errExpands       = fmt.Errorf("%w: more than %d MiB of links and authors", ErrTooLarge, maxExpanded>>20)
 )
@@ -71,13 +77,16 @@ type Document struct {
 // Parse reads the body of a response, which came from url with the given
 // Content-Type header. It keeps no reference to body.
 func Parse(body []byte, contentType, url string) (*Document, error) {
-	return ParseBeside(body, contentType, url, func(int) []*entry.Entry { return nil })
+	return ParseSkippingStored(body, contentType, url, func(int) []*entry.Entry { return nil })
 }
 
-// ParseBeside is like [Parse], but takes from a feed's newest entries the items
-// that they were stored from, which is far quicker than to read those again.
-func ParseBeside(body []byte, contentType, url string, newest Newest) (*Document, error) {
-	src := decode(body, contentType)
+// Newest returns the n entries of a feed that were published last.
+type Newest func(n int) []*entry.Entry
+
+// ParseSkippingStored is like [Parse], but does not read an item again that one
+// of the newest entries was stored from. It takes that entry's fields.
+func ParseSkippingStored(body []byte, contentType, url string, newest Newest) (*Document, error) {
+	src := transcode.Text(body, cmp.Or(transcode.XMLLabel(body), transcode.HeaderLabel(contentType)))
 	url = semantic.URL(url, "") // without its password
 
 	root, isPage := findRoot(src)
@@ -95,6 +104,76 @@ func ParseBeside(body []byte, contentType, url string, newest Newest) (*Document
 		return nil, fmt.Errorf("%w: the response is empty", ErrNotAFeed)
 	}
 	return nil, fmt.Errorf("%w: it is not RSS, Atom or JSON Feed, and begins %s", ErrNotAFeed, excerpt(src))
+}
+
+// findRoot returns the tag that opens an XML feed or a list of them, if any.
+// Anything may come before it, but what lies inside a web page does not count.
+func findRoot(src string) (root token, isPage bool) {
+	isFirst, inPage := true, false
+	for t := range tokens(src) {
+		if t.kind == cdata || t.kind == comment {
+			continue
+		}
+		switch _, name := splitName(strings.ToLower(t.name)); name {
+		case "html", "head", "body":
+			isPage, inPage = true, t.kind != endTag || name == "head"
+		case "rss", "rdf", "feed", "opml":
+			// A bare tag amid other markup may be a mere word, as in an error's <feed>.
+			isBare := t.attrs == "" && !strings.HasPrefix(strings.TrimLeft(src[t.end:], " \t\r\n"), "<channel")
+			if !inPage && t.kind != endTag && (isFirst || !isBare) {
+				return t, isPage
+			}
+		case "entry": // an Atom document may be one entry alone
+			if isFirst && t.kind == startTag && t.attrs != "" {
+				return t, isPage
+			}
+		}
+		isFirst = false
+	}
+	return token{}, isPage
+}
+
+var jsonStart = regexp.MustCompile(`\{\s*"`)
+
+// findJSON returns where the document starts if it is a JSON object, else -1.
+// An object in a web page is not the document, nor is one that precedes root.
+func findJSON(src string, root token) int {
+	if root.kind != noToken {
+		src = src[:root.start]
+	}
+	at := jsonStart.FindStringIndex(src)
+	if at == nil {
+		return -1
+	}
+	if _, inPage := findRoot(src[:at[0]]); inPage {
+		return -1
+	}
+	if root.kind != noToken {
+		// If the object is still open at root, that is a tag which it quotes.
+		if _, err := repairJSON(src[at[0]:]); err == nil {
+			return -1
+		}
+	}
+	return at[0]
+}
+
+// pageTitle returns what tells a login form from a bot check, if anything.
+func pageTitle(page string) string {
+	for t := range tokens(page) {
+		if t.kind == startTag && strings.EqualFold(t.name, "title") {
+			if title, _, _ := strings.Cut(page[t.end:], "<"); !isBlank(title) {
+				return ", titled " + excerpt(unescape(title))
+			}
+			break
+		}
+	}
+	return ""
+}
+
+// excerpt quotes the start of s for a message.
+func excerpt(s string) string {
+	s = strings.TrimSpace(s)
+	return fmt.Sprintf("%.80q", strings.Join(strings.Fields(s[:min(len(s), 400)]), " "))
 }
 
 func isBlank(s string) bool { return strings.TrimSpace(s) == "" }

@@ -150,12 +150,23 @@ func TestLimits(t *testing.T) {
 		"the most fields":     {inItem(strings.Repeat("<category/>", maxFields)), nil},
 		"one field more":      {inItem(strings.Repeat("<category/>", maxFields+1)), errTooManyFields},
 		"far more fields":     {inItem(strings.Repeat("<category/>", 2*maxItems)), errTooManyFields},
-		"a long field":        {inItem("<guid>" + strings.Repeat("a", maxSkeleton) + "</guid>"), errLongFields},
-		"a long body":         {inItem("<description>" + strings.Repeat("a", maxSkeleton) + "</description>"), nil},
+		"a long field":        {inItem("<guid>" + strings.Repeat("a", maxNames) + "</guid>"), errLongFields},
+		"a long body":         {inItem("<description>" + strings.Repeat("a", maxNames) + "</description>"), nil},
 		"inherited bulk":      {atomDoc(authors + strings.Repeat("<entry><id>a</id></entry>", 100)), errExpands},
 	} {
 		if _, err := Parse([]byte(test.src), "", feedURL); err != test.want || err != nil && !errors.Is(err, ErrTooLarge) {
 			t.Errorf("%s: got %v, want %v", name, err, test.want)
 		}
+	}
+}
+
+func TestAPanicInGofeedBecomesAnError(t *testing.T) {
+	err := func() (err error) {
+		defer recoverFromGofeed(&err)
+		panic("a fault")
+	}()
+	const want = "not a feed: rssd could not read the document: a fault"
+	if !errors.Is(err, ErrNotAFeed) || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }

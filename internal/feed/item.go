@@ -2,11 +2,15 @@ package feed
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"hash"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/identity"
@@ -14,13 +18,10 @@ import (
 	"github.com/rssd-dev/rssd/semantic"
 )
 
-// A draft is what a feed of any format says of an item, before it is cleaned.
+// A draft is what a source of any format says of an item, before it is cleaned.
 type draft struct {
-	guid                string
-	title               text
-	published, updated  string
-	authors, categories []string
-	files               []file
+	item  entry.Item // less its link, enclosures and body, which are made of the rest
+	files []file
 
 	// Of each of these, the first that is of use counts.
 	links, contents, summaries []text
@@ -37,7 +38,7 @@ type builder struct {
 	url     string   // of the feed
 	authors []string // of the items that name none
 
-	known map[string]*entry.Entry // by SourceHash
+	stored map[string]*entry.Entry // by SourceHash
 
 	expanded int // the size of the links and authors so far
 	room     int // what the bodies so far have left of maxMarkup
@@ -52,7 +53,7 @@ func newBuilder(url string, basis entry.Basis) *builder {
 
 // add adds the item of a draft, which was read from source, unless it is empty.
 func (b *builder) add(d draft, source ...string) error {
-	it, inherited, isEmpty := b.clean(d)
+	it, inherited, isEmpty := b.item(d)
 	if isEmpty {
 		return nil
 	}
@@ -60,32 +61,66 @@ func (b *builder) add(d draft, source ...string) error {
 	return b.list(it)
 }
 
+// noteStored notes the entries that tell all of their items but the body. A later
+// revision keeps the first one's GUID and date, whatever its item said.
+func (b *builder) noteStored(entries []*entry.Entry) {
+	b.stored = make(map[string]*entry.Entry, len(entries))
+	for _, e := range entries {
+		if e.Revision == 1 && e.Basis == b.GUIDBasis && e.DateOrigin == entry.DateFeed {
+			b.stored[e.SourceHash] = e
+		}
+	}
+}
+
+// addUnlessStored adds the item that is written as source. If an entry was stored
+// from the same, it calls read only once the item's body is asked for.
+func (b *builder) addUnlessStored(source []string, read func() (draft, error)) error {
+	e := b.storedFrom(source)
+	if e == nil {
+		d, err := read()
+		if err != nil {
+			return err
+		}
+		return b.add(d, source...)
+	}
+	return b.list(identity.Item{Item: e.Item, SourceHash: e.SourceHash, Map: func() entry.Item {
+		d, _ := read() // the same bytes were read before
+		it, _, _ := b.item(d)
+		return it.Map()
+	}})
+}
+
+// storedFrom returns the entry that source would give again, or nil.
+func (b *builder) storedFrom(source []string) *entry.Entry {
+	if len(b.stored) == 0 {
+		return nil
+	}
+	e := b.stored[b.sourceHash(source)]
+	if len(b.authors) > 0 && (e == nil || len(e.Authors) == 0) { // it may inherit them
+		return b.stored[b.sourceHash(append(source, b.authors...))]
+	}
+	return e
+}
+
 func (b *builder) list(it identity.Item) error {
-	if b.expanded += expandedSize(it.Item); b.expanded > maxExpanded {
+	b.expanded += expandedSize(it.Item)
+	if b.expanded > maxExpanded {
 		return errExpands
 	}
 	b.Items = append(b.Items, it)
 	return nil
 }
 
-// clean makes the item of a draft, and tells what it takes from the feed.
-func (b *builder) clean(d draft) (_ identity.Item, inherited []string, isEmpty bool) {
-	it := entry.Item{
-		GUID:       strings.TrimSpace(xmltext.Clean(d.guid)),
-		Title:      d.title.line(),
-		Authors:    lines(d.authors),
-		Published:  parseDate(d.published),
-		Categories: lines(d.categories),
-	}
-	if it.Published.IsZero() {
-		it.Published = parseDate(d.updated)
-	}
+// item makes the item of a feed's draft, and tells what it takes from the feed.
+func (b *builder) item(d draft) (_ identity.Item, inherited []string, isEmpty bool) {
 	link, isAbsolute := firstURL(d.links, b.url)
 	base := b.url
-	if it.Link = link; strings.HasPrefix(link, "http") && len(link) <= maxBase {
+	if strings.HasPrefix(link, "http") && len(link) <= maxBase {
 		base = link
 	}
-	it.Enclosures = enclosures(d.files, base)
+	d.item.Authors, d.item.Categories = plainNames(d.item.Authors), plainNames(d.item.Categories)
+	it := d.clean(link, base)
+	it.Enclosures = joinRepeated(it.Enclosures)
 
 	hasText := func(t text) bool { return t.src != "" }
 	isEmpty = it.GUID+it.Link+it.Title == "" && it.Published.IsZero() && len(it.Enclosures) == 0 &&
@@ -101,6 +136,76 @@ func (b *builder) clean(d draft) (_ identity.Item, inherited []string, isEmpty b
 	return identity.Item{Item: it, Map: b.mapper(it, d.contents, d.summaries, base)}, inherited, isEmpty
 }
 
+// FromItem cleans an item that a program gives in the way that a feed's is
+// cleaned. An address that a feed would lose in silence is an error here.
+func FromItem(given entry.Item) (identity.Item, error) {
+	link := semantic.URL(given.Link, "")
+	if link == "" && !isBlank(given.Link) {
+		return identity.Item{}, fmt.Errorf("the link %q is no http, https or mailto URL", given.Link)
+	}
+	d := draft{item: given}
+	d.item.GUID = semantic.Line(given.GUID)
+	for _, e := range given.Enclosures {
+		if semantic.URL(e.URL, link) == "" {
+			return identity.Item{}, fmt.Errorf("the enclosure %q is no http, https or mailto URL", e.URL)
+		}
+		d.files = append(d.files, file{plain(e.URL), e.Type, strconv.FormatInt(e.Length, 10)})
+	}
+	clean, source := d.clean(link, link), entry.Entry{Item: given}
+
+	withBody := func() entry.Item {
+		it := clean
+		// By way of HTML, a body that was built by hand gets its canonical form.
+		it.Body, it.Degraded = semantic.FromHTML(given.Body.HTML(), link)
+		it.Degraded = it.Degraded || given.Degraded
+		switch {
+		case len(it.Body) == 0:
+			it.Origin = entry.OriginNone
+		case given.Origin == entry.OriginSummary:
+			it.Origin = entry.OriginSummary
+		default:
+			it.Origin = entry.OriginContent
+		}
+		return it
+	}
+	return identity.Item{Item: clean, SourceHash: fmt.Sprintf("sha256:%x", sha256.Sum256(source.XML())), Map: withBody}, nil
+}
+
+// clean returns the item as it may be stored, but for its body. Every item
+// passes through here, whether a feed or a program gave it.
+func (d draft) clean(link, base string) entry.Item {
+	it := d.item
+	it.GUID = strings.TrimSpace(xmltext.Clean(it.GUID))
+	it.Link = link
+	it.Title = semantic.Line(it.Title)
+	it.Authors = lines(it.Authors)
+	it.Published = storableDate(it.Published)
+	it.Categories = lines(it.Categories)
+	it.Enclosures = enclosures(d.files, base)
+	it.Body, it.Origin, it.Degraded = nil, "", false
+	return it
+}
+
+// storableDate returns t in UTC and to the second. It is zero if t stands for
+// no date, or if no document can hold it.
+func storableDate(t time.Time) time.Time {
+	t = t.UTC().Truncate(time.Second)
+	if t.Year() <= 1 || t.Year() > 9999 || t.Unix() == 0 {
+		return time.Time{}
+	}
+	return t
+}
+
+// lines returns the texts that are not blank, each as one line.
+func lines(texts []string) (kept []string) {
+	for _, text := range texts {
+		if line := semantic.Line(text); line != "" {
+			kept = append(kept, line)
+		}
+	}
+	return kept
+}
+
 // sourceHash hashes an item as it was written, and what it inherits. This is
 // part of the format: after a change, every stored item would be mapped again.
 func (b *builder) sourceHash(parts []string) string {
@@ -113,11 +218,12 @@ func (b *builder) sourceHash(parts []string) string {
 	return "sha256:" + hex.EncodeToString(b.hash.Sum(nil))
 }
 
-// lines returns names as plain text, each once.
-func lines(names []string) (list []string) {
+// plainNames returns a feed's names, which may be HTML, as plain text, each once.
+func plainNames(names []string) (list []string) {
 	seen := map[string]bool{"": true}
 	for _, name := range names {
-		if name = semantic.Title(name); !seen[name] {
+		name = semantic.Title(name)
+		if !seen[name] {
 			seen[name] = true
 			list = append(list, name)
 		}
@@ -134,4 +240,128 @@ func expandedSize(it entry.Item) int {
 		size += len("<enclosure/>") + len(e.URL)
 	}
 	return size
+}
+
+// firstURL returns the first link that is safe to keep, and whether it would
+// be the same for a feed at another address.
+func firstURL(links []text, feedURL string) (url string, isAbsolute bool) {
+	for _, link := range links {
+		if url := link.url(""); url != "" {
+			return withPath(url), true
+		}
+		if url := link.url(feedURL); url != "" {
+			return withPath(url), false
+		}
+	}
+	return "", false
+}
+
+// withPath gives the address of a whole site its "/", so that it has one form.
+func withPath(url string) string {
+	if _, host, isWeb := strings.Cut(url, "://"); isWeb && !strings.ContainsAny(host, "/?#") {
+		return url + "/"
+	}
+	return url
+}
+
+// permalink returns an id as a link, if it is a whole web address.
+func permalink(id string) text {
+	if lower := strings.ToLower(id); strings.HasPrefix(lower, "http://") || strings.HasPrefix(lower, "https://") {
+		return plain(id)
+	}
+	return text{}
+}
+
+// enclosures returns the files whose addresses are safe to keep.
+func enclosures(files []file, base string) (list []entry.Enclosure) {
+	for _, f := range files {
+		length, err := strconv.ParseInt(f.length, 10, 64)
+		if err != nil || length < 0 {
+			length = 0
+		}
+		if url := f.url.url(base); url != "" {
+			list = append(list, entry.Enclosure{URL: url, Type: semantic.Line(f.mediaType), Length: length})
+		}
+	}
+	return list
+}
+
+// joinRepeated returns each file once, with all that is stated about it.
+func joinRepeated(files []entry.Enclosure) (list []entry.Enclosure) {
+	position := map[string]int{}
+	for _, f := range files {
+		if _, seen := position[f.URL]; !seen {
+			position[f.URL] = len(list)
+			list = append(list, f)
+		}
+		first := &list[position[f.URL]]
+		first.Type, first.Length = cmp.Or(first.Type, f.Type), cmp.Or(first.Length, f.Length)
+	}
+	return list
+}
+
+// mapper returns a function that gives the item its body.
+func (b *builder) mapper(it entry.Item, contents, summaries []text, base string) func() entry.Item {
+	return func() entry.Item {
+		it := it
+		it.Origin = entry.OriginContent
+		it.Body, it.Degraded = firstBody(contents, base)
+		if len(it.Body) == 0 {
+			it.Origin = entry.OriginSummary
+			it.Body, it.Degraded = firstBody(summaries, base)
+		}
+		if len(it.Body) == 0 {
+			it.Origin = entry.OriginNone
+		}
+		if size := markupSize(it.Body); size <= b.room {
+			b.room -= size
+		} else if words := semantic.Line(it.Body.PlainText()); words != "" {
+			it.Body, it.Degraded = semantic.FromText(words), true
+		} else {
+			it.Body, it.Degraded, it.Origin = nil, true, entry.OriginNone
+		}
+		return it
+	}
+}
+
+// markupSize returns about how much memory a body takes, besides its text.
+func markupSize(body entry.Body) (size int) {
+	const nodeSize = 100
+	for n := range body.All() {
+		size += nodeSize + len(n.URL)
+	}
+	return size
+}
+
+// firstBody maps the first text that is not empty. If that is a teaser, as
+// podcasts often have, and the next one carries it on, it maps the next.
+func firstBody(texts []text, base string) (body entry.Body, degraded bool) {
+	for i, t := range texts {
+		next, nextDegraded := t.body(base)
+		if len(next) == 0 {
+			continue
+		}
+		if len(body) > 0 && !continues(next, body) {
+			break
+		}
+		body, degraded = next, nextDegraded
+		if i == len(texts)-1 || teaser(body) == "" {
+			break
+		}
+	}
+	return body, degraded
+}
+
+// teaser returns the words of a body that ends in an ellipsis, or nothing.
+func teaser(body entry.Body) string {
+	words := body.PlainText()
+	if !strings.HasSuffix(words, "...") && !strings.HasSuffix(words, "…") {
+		return ""
+	}
+	return strings.TrimRight(words, ".… ")
+}
+
+func continues(long, short entry.Body) bool {
+	rest, found := strings.CutPrefix(long.PlainText(), teaser(short))
+	return found && strings.Trim(rest, ".… ") != ""
 }

@@ -152,3 +152,34 @@ func TestSourceHashCoversWhatAnItemMeans(t *testing.T) {
 		}
 	}
 }
+
+func TestAProgramsItemIsCleanedLikeAFeeds(t *testing.T) {
+	it, err := FromItem(entry.Item{
+		GUID: " a\n b ", Link: "https://example.org", Title: "<b>R&amp;D</b>\n&#8217;", Published: january.Add(time.Millisecond),
+		Authors: []string{"<i>Desk</i>", " "}, Degraded: true,
+		Enclosures: []entry.Enclosure{{URL: "a.mp3", Type: " audio/mpeg", Length: -1}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := entry.Item{
+		GUID: "a b", Link: "https://example.org", Title: "<b>R&amp;D</b> &#8217;", Published: january,
+		Authors: []string{"<i>Desk</i>"}, Degraded: true, Origin: entry.OriginNone,
+		Enclosures: []entry.Enclosure{{URL: "https://example.org/a.mp3", Type: "audio/mpeg"}},
+	}
+	if diff := cmp.Diff(want, it.Map()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAReaderCanAskForAnyElement(t *testing.T) {
+	children, err := elements(`<comments>/a</comments><itunes:duration>12</itunes:duration><x><comments>/no</comments></x>`, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	item := new(xmlFeed).fields(children, scope{})
+	got := []string{item.last("comments").value(), item.first("itunes:duration").value()}
+	if diff := cmp.Diff([]string{"/a", "12"}, got); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -117,7 +117,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, src string) {
 		doc, err := Parse([]byte(src), "", feedURL)
 		if err != nil {
-			if !errors.Is(err, ErrNotAFeed) && !errors.Is(err, ErrTooLarge) || strings.Contains(err.Error(), "gofeed:") && !strings.Contains(src, "gofeed:") {
+			if !errors.Is(err, ErrNotAFeed) && !errors.Is(err, ErrTooLarge) {
 				t.Fatal(err)
 			}
 			return

@@ -3,10 +3,14 @@ package feed
 import (
 	"cmp"
 	"encoding/base64"
+	"html"
 	"regexp"
+	"strconv"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/xmltext"
 	"github.com/rssd-dev/rssd/semantic"
 )
 
@@ -111,4 +115,101 @@ func (t text) declared(a attrs, isPlainByDefault bool) text {
 		t.src, t.isXML = string(decoded), false
 	}
 	return t
+}
+
+// hasInlineHTML reports whether content holds HTML as elements, as XHTML and
+// careless templates do. It has to open before any escaped HTML, and to close,
+// since a lone "<T>" is text that somebody forgot to escape.
+func hasInlineHTML(content string) bool {
+	opened := false
+	for t := range tokens(content) {
+		switch {
+		case t.kind == comment:
+		case !opened && (t.kind == cdata || strings.Contains(content[:t.start], "&lt;")):
+			return false
+		case t.kind == startTag:
+			opened = true
+		default:
+			return opened || t.kind == emptyTag && !strings.Contains(content, "&lt;")
+		}
+	}
+	return false
+}
+
+// fromXML returns the text that an element's content stands for. Tags should
+// not be there, and stay as they are, but plain text loses stray end tags.
+func fromXML(content string, f format) string {
+	if !strings.Contains(content, "<") {
+		return unescape(content)
+	}
+	var out strings.Builder
+	out.Grow(len(content))
+	done := 0
+	for t := range tokens(content) {
+		if t.kind == cdata || t.kind == comment || t.kind == endTag && f == plainFormat {
+			out.WriteString(unescape(content[done:t.start]))
+			done = t.end
+			if t.kind == cdata {
+				out.WriteString(cdataText(content[t.start:t.end]))
+			}
+		}
+	}
+	out.WriteString(unescape(content[done:]))
+	return out.String()
+}
+
+// fromXHTML returns as HTML an element's content that is XHTML.
+func fromXHTML(content string) string {
+	var out strings.Builder
+	out.Grow(len(content))
+	done := 0
+	for t := range tokens(content) {
+		out.WriteString(content[done:t.start])
+		done = t.end
+		switch prefix, name := splitName(t.name); {
+		case t.kind == cdata:
+			out.WriteString(html.EscapeString(cdataText(content[t.start:t.end])))
+		case t.kind == emptyTag && !isVoid(strings.ToLower(name)):
+			out.WriteString("<" + name + string(t.attrs) + "></" + name + ">")
+		case prefix != "":
+			out.WriteString(strings.Replace(content[t.start:t.end], prefix+":", "", 1))
+		default:
+			out.WriteString(content[t.start:t.end])
+		}
+	}
+	out.WriteString(content[done:])
+	return out.String()
+}
+
+func cdataText(section string) string {
+	return strings.TrimSuffix(section[len(cdataOpen):], cdataClose)
+}
+
+// unescape decodes the entities of a feed's text.
+func unescape(s string) string {
+	decoded := xmltext.Unescape(s)
+	if !strings.Contains(decoded, "\uFFFD") {
+		return decoded
+	}
+	return xmltext.Unescape(illegalReferences.ReplaceAllStringFunc(s, mendReferences))
+}
+
+// illegalReferences matches a reference to NUL, and a run of those in the
+// region of UTF-16's surrogates.
+var illegalReferences = regexp.MustCompile(`&#x?0+;|(?:&#(?:x[dD][[:xdigit:]]{3}|5[5-7]\d{3});)+`)
+
+// mendReferences drops NUL, like any control character, and joins the halves of
+// an emoji, which programs whose strings are UTF-16 escape one by one.
+func mendReferences(run string) string {
+	var units []uint16
+	for reference := range strings.SplitSeq(run, ";") {
+		digits, base := strings.TrimPrefix(reference, "&#"), 10
+		if hex, isHex := strings.CutPrefix(digits, "x"); isHex {
+			digits, base = hex, 16
+		}
+		if unit, _ := strconv.ParseUint(digits, base, 16); unit != 0 {
+			units = append(units, uint16(unit))
+		}
+	}
+	return string(utf16.Decode(units))
 }

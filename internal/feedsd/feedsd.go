@@ -14,10 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html/charset"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/rssd-dev/rssd/internal/transcode"
 	"github.com/rssd-dev/rssd/internal/xmltext"
 )
 
@@ -277,18 +274,17 @@ func checkTopElement(top xml.StartElement, second bool) error {
 // text, HTML's entities are known, and a byte order mark outranks the declared
 // encoding.
 func newTypedDecoder(file []byte) (*xml.Decoder, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file)
-	if err != nil || bytes.IndexByte(text, 0) >= 0 {
+	text := []byte(transcode.Unrepaired(file, transcode.XMLLabel(emptyComments(file))))
+	if bytes.IndexByte(text, 0) >= 0 {
 		return nil, errNotText
 	}
 	d := xml.NewDecoder(bytes.NewReader(emptyComments(text)))
 	d.Strict, d.Entity = false, xml.HTMLEntity
 	d.CharsetReader = func(label string, rest io.Reader) (io.Reader, error) {
-		// A declaration that could be read bytewise is not in UTF-16, whatever it says.
-		if !bytes.Equal(text, file) || strings.HasPrefix(strings.ToLower(label), "utf-16") {
-			return rest, nil
+		if !transcode.IsKnown(label) && bytes.Equal(text, file) { // else it has a byte order mark
+			return nil, fmt.Errorf("unsupported charset: %q", label)
 		}
-		return charset.NewReaderLabel(label, rest)
+		return rest, nil
 	}
 	return d, nil
 }

@@ -64,7 +64,7 @@ func Unescape(s string) string {
 	var out strings.Builder
 	out.Grow(len(s))
 	for at := strings.IndexByte(s, '&'); at >= 0; at = strings.IndexByte(s, '&') {
-		char, size := Entity(s[at:])
+		char, size := entity(s[at:])
 		out.WriteString(s[:at])
 		out.WriteString(char)
 		s = s[at+size:]
@@ -73,9 +73,19 @@ func Unescape(s string) string {
 	return out.String()
 }
 
-// Entity decodes the entity at the start of s, or else its bare "&", and
+// entity decodes the entity at the start of s, or else its bare "&", and
 // returns how many bytes that was.
-func Entity(s string) (char string, size int) {
+func entity(s string) (char string, size int) {
+	switch { // escaped HTML is full of these, and package html is slow
+	case strings.HasPrefix(s, "&lt;"):
+		return "<", len("&lt;")
+	case strings.HasPrefix(s, "&gt;"):
+		return ">", len("&gt;")
+	case strings.HasPrefix(s, "&amp;"):
+		return "&", len("&amp;")
+	case strings.HasPrefix(s, "&quot;"):
+		return `"`, len("&quot;")
+	}
 	rest := strings.TrimLeftFunc(strings.TrimPrefix(s[1:], "#"), isLetterOrDigit)
 	if !strings.HasPrefix(rest, ";") {
 		return "&", 1

@@ -34,10 +34,11 @@ func TestAStoredItemIsNotReadAgain(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			first := parse(t, atomDoc(test.before)).Items[0]
 			stored := &entry.Entry{Item: first.Item, SourceHash: first.SourceHash, Revision: 1, Basis: entry.BasisAtomID, DateOrigin: entry.DateFeed}
-			if stored.Title = "as stored"; test.change != nil {
+			stored.Title = "as stored"
+			if test.change != nil {
 				test.change(stored)
 			}
-			doc, err := ParseBeside([]byte(atomDoc(test.after)), "", feedURL, func(int) []*entry.Entry { return []*entry.Entry{stored} })
+			doc, err := ParseSkippingStored([]byte(atomDoc(test.after)), "", feedURL, func(int) []*entry.Entry { return []*entry.Entry{stored} })
 			if err != nil {
 				t.Fatal(err)
 			}

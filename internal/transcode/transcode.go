@@ -1,0 +1,76 @@
+// Package transcode turns a document into UTF-8, from the encoding that is
+// stated for it. It never guesses one.
+//
+// A label is the name of an encoding, and means what it means to a browser.
+// The functions that find one return "" if there is none that can be used.
+package transcode
+
+import (
+	"mime"
+	"regexp"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Text decodes doc by its byte order mark, else by the label, else as UTF-8.
+// A byte that does not fit becomes U+FFFD.
+func Text(doc []byte, label string) string {
+	stated, _ := charset.Lookup(label)
+	if stated == nil {
+		stated = unicode.UTF8
+	}
+	return decode(doc, stated)
+}
+
+// Unrepaired is like [Text], but leaves invalid UTF-8 for the caller to refuse.
+func Unrepaired(doc []byte, label string) string {
+	if label == "" || strings.EqualFold(label, "utf-8") {
+		return decode(doc, encoding.Nop)
+	}
+	return Text(doc, label)
+}
+
+func decode(doc []byte, stated encoding.Encoding) string {
+	text, _, _ := transform.String(unicode.BOMOverride(stated.NewDecoder()), string(doc)) // bad bytes are no error
+	return text
+}
+
+// IsKnown reports whether label names an encoding.
+func IsKnown(label string) bool {
+	stated, _ := charset.Lookup(label)
+	return stated != nil
+}
+
+// HeaderLabel returns the charset of a Content-Type.
+func HeaderLabel(contentType string) string {
+	_, params, _ := mime.ParseMediaType(contentType)
+	if !IsKnown(params["charset"]) {
+		return ""
+	}
+	return params["charset"]
+}
+
+// declaration finds the encoding in an XML declaration, unless a feed starts
+// first: then any declaration is one that an item quotes.
+var declaration = regexp.MustCompile(`(?i)<\?xml\s[^>]*?encoding\s*=\s*["']?([\w.:-]+)|<(?:rss|feed|rdf)\b|^\s*\{`)
+
+// XMLLabel returns the encoding in the XML declaration of doc.
+func XMLLabel(doc []byte) string {
+	if m := declaration.FindSubmatch(doc[:min(len(doc), 16<<10)]); m != nil {
+		return OwnLabel(string(m[1]))
+	}
+	return ""
+}
+
+// OwnLabel returns the label that a document gives itself, if it can be true:
+// one that could be read as ASCII is not in UTF-16.
+func OwnLabel(label string) string {
+	if stated, name := charset.Lookup(label); stated == nil || strings.HasPrefix(name, "utf-16") {
+		return ""
+	}
+	return label
+}
