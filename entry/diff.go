@@ -81,11 +81,10 @@ func compareWords(before, after string) (pieces []Piece) {
 		return nil
 	}
 	a, b := splitWords(before), splitWords(after)
-	at, kept := 0, 0
+	at := 0
 	keep := func(words []string) {
 		if text := strings.Join(words, ""); text != "" {
 			pieces = append(pieces, Piece{text, text})
-			kept += len(text)
 		}
 	}
 	for _, c := range changes(a, b) {
@@ -94,10 +93,30 @@ func compareWords(before, after string) (pieces []Piece) {
 		at = c.End
 	}
 	keep(a[at:])
-	if kept <= min(len(before), len(after))/4 {
+	if keptSize(pieces) <= min(len(before), len(after))/4 {
 		return nil
 	}
 	return pieces
+}
+
+// keptSize returns how many bytes did not change. The space between two removed
+// words does not count: any two texts have that in common.
+func keptSize(pieces []Piece) (size int) {
+	spaces := 0 // since the last removed word, if nothing else was kept
+	afterRemoved := false
+	for _, p := range pieces {
+		switch {
+		case p.Before == "":
+		case p.Before != p.After:
+			spaces, afterRemoved = 0, true
+		case afterRemoved && strings.TrimSpace(p.Before) == "":
+			spaces += len(p.Before)
+		default:
+			size += spaces + len(p.Before)
+			spaces, afterRemoved = 0, false
+		}
+	}
+	return size + spaces
 }
 
 // splitWords cuts text into words and what stands between them.

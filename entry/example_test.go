@@ -54,3 +54,13 @@ func ExampleBody_All() {
 	}
 	// Output: https://example.org/tides
 }
+
+func ExampleCompare() {
+	before, _ := entry.Parse([]byte(document))
+	after := before
+	after.Title = "Neap tides"
+	fmt.Print(entry.Compare(&before, &after).Text())
+	// Output:
+	// Title: [-Spring-][+Neap+] tides
+	// The quay floods on **Friday**, says the table <https://example.org/tides>.
+}

@@ -81,6 +81,15 @@ func TestChangedWordsInColour(t *testing.T) {
 	}
 }
 
+func TestDiffPageKeepsATitleAsText(t *testing.T) {
+	to := revision(2, "Text.")
+	to.Title = "</title><script>"
+	page := Look{}.DiffPage(revision(1, "Text."), to)
+	if strings.Contains(page, "<script") || !strings.Contains(page, "<title>&lt;/title&gt;&lt;script&gt;</title>") {
+		t.Error(page)
+	}
+}
+
 func TestWrapFitsAndLosesNothing(t *testing.T) {
 	words := rapid.SampledFrom([]string{"a", " ", " ", "well-known", "-", " - ", "日本語の文章", "👩‍🔬", "e\u0301", "incomprehensibilities", "\u00a0"})
 	rapid.Check(t, func(t *rapid.T) {
