@@ -44,6 +44,10 @@ type Query struct {
 	// which an entry was first stored, whatever its date is.
 	ArrivedSince, ArrivedBefore time.Time
 
+	// Unread and Starred select by Marks, which is refreshed first.
+	Unread, Starred bool
+	Marks           *Marks
+
 	// After leaves out the entries up to and including the one that
 	// [Query.Cursor] made it from. With Limit, that gives the next page.
 	After string
@@ -256,6 +260,10 @@ func (r *Reader) stubs(q Query) iter.Seq2[Stub, error] {
 			yield(Stub{}, err)
 			return
 		}
+		err = q.refreshMarks()
+		if err != nil && !yield(Stub{}, err) || !isDamage(err) {
+			return
+		}
 		feeds, err := r.feedNames(q.Feed)
 		if err != nil {
 			yield(Stub{}, err)
@@ -285,6 +293,10 @@ func (r *Reader) Selects(q Query, e *entry.Entry) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	err = q.refreshMarks()
+	if !isDamage(err) {
+		return false, err
+	}
 	l := listingOf(e)
 	if q.Feed != "" && q.Feed != l.feed {
 		return false, nil
@@ -296,7 +308,9 @@ func (r *Reader) Selects(q Query, e *entry.Entry) (bool, error) {
 }
 
 // keeps applies the parts of q that are asked about one stub at a time.
-func (r *Reader) keeps(q Query, stub Stub) bool { return q.Keep == nil || q.Keep(stub) }
+func (r *Reader) keeps(q Query, stub Stub) bool {
+	return q.keepsMarks(stub) && (q.Keep == nil || q.Keep(stub))
+}
 
 // feedNames returns the one named feed, or all for "".
 func (r *Reader) feedNames(feed string) ([]string, error) {

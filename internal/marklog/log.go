@@ -1,0 +1,225 @@
+package marklog
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Paths say where the files of a [Log] are.
+type Paths struct {
+	Folder   string // that is synced
+	State    string // a folder that is not
+	Released string // the file of version 0.1.0, which need not exist
+}
+
+// A Log is the merged changes of a folder. It is safe for concurrent use, and
+// look-ups do not wait for a write to reach the disk.
+type Log struct {
+	paths Paths
+
+	disk        sync.Mutex          // held through each Refresh and Append; guards the next four
+	files       map[string]progress // by path; nil until the folder is first read
+	news        bool                // for TakeNews
+	carried     string              // the stamp of the released file, once it is taken in
+	releasedErr *fs.PathError
+
+	mu    sync.RWMutex
+	table table
+}
+
+// progress is how far a file has been read.
+type progress struct {
+	info   fs.FileInfo
+	offset int64  // the end of its last whole line
+	before []byte // what stood before offset; if it still does, the file was only added to
+}
+
+// New returns a Log that has read nothing yet.
+func New(paths Paths) *Log { return &Log{paths: paths} }
+
+// ByID returns the state of the entry whose id has these 64 digits.
+func (l *Log) ByID(id string) State {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.table.stateOf(keyOf([]byte(id)))
+}
+
+// ByName returns the state of an entry from the name of its file, which has the
+// prefix of its id. If that is not enough to be sure, ask [Log.ByID].
+func (l *Log) ByName(prefix, stem string) (_ State, sure bool) {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.table.stateByName(Digits(prefix), stemHash([]byte(stem)))
+}
+
+// Refresh takes in what was added to the folder. It passes over the files that it
+// cannot read, and returns their errors as faults.
+func (l *Log) Refresh() (faults []*fs.PathError, err error) {
+	l.disk.Lock()
+	defer l.disk.Unlock()
+	faults, err = l.readFolder()
+	l.carry()
+	if l.releasedErr != nil {
+		faults = append(faults, l.releasedErr)
+	}
+	return faults, err
+}
+
+// TakeNews reports whether a change by another has been taken in since the last call.
+func (l *Log) TakeNews() bool {
+	l.disk.Lock()
+	defer l.disk.Unlock()
+	news := l.news
+	l.news = false
+	return news
+}
+
+// list returns the paths in the folder that may hold changes: all but the hidden
+// ones, which are those of git and the unfinished ones of sync tools.
+func (l *Log) list() (paths []string, _ error) {
+	entries, err := os.ReadDir(l.paths.Folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, e := range entries {
+		if !strings.HasPrefix(e.Name(), ".") && (e.Type().IsRegular() || e.Type() == fs.ModeSymlink) {
+			paths = append(paths, filepath.Join(l.paths.Folder, e.Name()))
+		}
+	}
+	return paths, err
+}
+
+func (l *Log) readFolder() (faults []*fs.PathError, _ error) {
+	paths, err := l.list()
+	files := make(map[string]progress, len(paths))
+	for _, path := range paths {
+		p, err := l.readFile(path, l.files[path])
+		if err == nil {
+			files[path] = p
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			faults = append(faults, fault(path, err))
+		}
+	}
+	l.files = files
+	return faults, err
+}
+
+func fault(path string, err error) *fs.PathError {
+	if known := (*fs.PathError)(nil); errors.As(err, &known) {
+		return known
+	}
+	return &fs.PathError{Op: "read", Path: path, Err: err}
+}
+
+// readFile goes on from where it was, even if a sync tool has put a longer copy in
+// the file's place. Reading a line twice does no harm.
+func (l *Log) readFile(path string, p progress) (progress, error) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || isUnchanged(p.info, info) {
+		return p, err
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return p, err
+	}
+	defer f.Close()
+
+	const witness = 4 << 10
+	if !bytes.Equal(readBefore(f, p.offset, witness), p.before) {
+		p.offset = 0
+	}
+	left := max(0, info.Size()-p.offset)
+	whole, err := l.merge(io.NewSectionReader(f, p.offset, left), left)
+	return progress{info, p.offset + whole, readBefore(f, p.offset+whole, witness)}, err
+}
+
+func isUnchanged(was, is fs.FileInfo) bool {
+	return os.SameFile(was, is) && was.Size() == is.Size() && was.ModTime().Equal(is.ModTime())
+}
+
+// readBefore returns up to n bytes that end at offset, or as many as it can.
+func readBefore(f *os.File, offset, n int64) []byte {
+	text := make([]byte, min(offset, n))
+	read, _ := f.ReadAt(text, offset-int64(len(text)))
+	return text[:read]
+}
+
+// merge adds the changes in size bytes to the table, and returns the length of the
+// whole lines among them.
+func (l *Log) merge(r io.Reader, size int64) (whole int64, _ error) {
+	const usualLine, mostAtOnce = 150, 1 << 21
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.table.reserve(int(min(size/usualLine, mostAtOnce)))
+
+	lines := bufio.NewReaderSize(r, 64<<10)
+	for passed := int64(0); ; {
+		line, err := lines.ReadSlice('\n')
+		passed += int64(len(line))
+		if record, ok := parseLine(line); ok {
+			won := l.table.add(record)
+			l.news = l.news || won
+		}
+		switch err {
+		case nil:
+			whole = passed
+		case bufio.ErrBufferFull: // no change is so long
+		case io.EOF:
+			return whole, nil
+		default:
+			return whole, err
+		}
+	}
+}
+
+// carry takes in the released file, and copies the marks that the folder lacks to
+// the installation's own file. Once that is done, the released file is not read
+// again unless it changes.
+func (l *Log) carry() {
+	info, err := os.Stat(l.paths.Released)
+	if err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	stamp := fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	if stamp == l.carried {
+		return
+	}
+	l.carried, l.releasedErr = stamp, nil
+	if findInstallation(l.paths).carried == stamp {
+		return
+	}
+
+	text, readErr := os.ReadFile(l.paths.Released)
+	changes, parseErr := parseReleased(string(text), info.ModTime())
+	if err := errors.Join(readErr, parseErr); err != nil {
+		l.releasedErr, stamp = fault(l.paths.Released, err), ""
+	}
+	l.readFolder() // its errors are for Refresh to tell
+	missing := l.add(changes)
+	l.news = l.news || len(missing) > 0
+
+	// Where nothing can be written the marks still count, and the next process tries again.
+	withInstallation(l.paths, func(in *installation) error {
+		in.carried = stamp
+		return in.append(missing)
+	})
+}
+
+// add merges changes, and returns those that won, in the same array.
+func (l *Log) add(changes []Change) []Change {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.DeleteFunc(changes, func(c Change) bool {
+		won := l.table.add(c.record())
+		return !won
+	})
+}

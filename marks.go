@@ -1,0 +1,360 @@
+package rssd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/marklog"
+)
+
+// Marks are which entries the user has read and starred. They are kept by id, in
+// a folder outside the root that a sync tool may carry between machines. Any
+// number of processes may use it at once, and Marks are safe for concurrent use.
+//
+// The folder is read when it is first needed. What others write after that is
+// taken in by [Marks.Refresh], by each change, and by a [Query] that uses marks.
+type Marks struct {
+	reader *Reader
+	log    *marklog.Log
+	err    error // why there is no folder
+	loaded atomic.Bool
+}
+
+// A Mark holds the marks of one entry.
+type Mark struct{ Read, Starred bool }
+
+// A Marking is a change of one mark.
+type Marking string
+
+// The changes that can be made.
+const (
+	MarkRead   Marking = "read"
+	MarkUnread Marking = "unread"
+	MarkStar   Marking = "star"
+	MarkUnstar Marking = "unstar"
+)
+
+// NewMarks returns the marks in a folder, for the entries of r. The folder ""
+// stands for [DefaultMarksDir]. It is made by the first change.
+//
+// The marks that version 0.1.0 kept in $XDG_DATA_HOME/rss/marks count too, and
+// the name of this installation's file is kept in $XDG_STATE_HOME/rss.
+func NewMarks(r *Reader, dir string) *Marks {
+	var err error
+	if dir == "" {
+		dir, err = DefaultMarksDir()
+	} else {
+		dir, err = fullPath(dir)
+	}
+	// With no home folder, marks can still be read. Only saving them fails.
+	released, _ := xdgPath("XDG_DATA_HOME", "~/.local/share", "rss/marks")
+	state, _ := xdgPath("XDG_STATE_HOME", "~/.local/state", "rss")
+	return &Marks{reader: r, log: marklog.New(marklog.Paths{Folder: dir, State: state, Released: released}), err: err}
+}
+
+// DefaultMarksDir returns $RSS_MARKS, else $XDG_DATA_HOME/rss/marks.d. That is the
+// folder of the program rss, unless its setting marks names another.
+func DefaultMarksDir() (string, error) {
+	if dir := os.Getenv("RSS_MARKS"); dir != "" {
+		return fullPath(dir)
+	}
+	return xdgPath("XDG_DATA_HOME", "~/.local/share", "rss/marks.d")
+}
+
+func xdgPath(variable, fallback, name string) (string, error) {
+	base := os.Getenv(variable)
+	if !filepath.IsAbs(base) { // XDG says to ignore a relative one
+		base = fallback
+	}
+	return fullPath(filepath.Join(base, name))
+}
+
+// fullPath makes a path absolute. It may start with ~ for the home folder.
+func fullPath(path string) (string, error) {
+	if path != "~" && !strings.HasPrefix(path, "~/") {
+		return filepath.Abs(path)
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(filepath.Join(home, path[1:]))
+}
+
+// Refresh takes in what other processes and machines have written, and reports
+// whether they have changed a mark since the last Refresh. It reads only what is
+// new, so it can be called every second.
+//
+// Files that cannot be read are passed over: the error joins a [*FileError], with
+// a full path, for each. Any other error means that the folder cannot be read.
+func (m *Marks) Refresh() (changed bool, err error) {
+	err = m.read()
+	return m.log.TakeNews(), err
+}
+
+func (m *Marks) read() error {
+	defer m.loaded.Store(true)
+	if m.err != nil {
+		return fmt.Errorf("cannot tell where the marks are: %w", m.err)
+	}
+	faults, err := m.log.Refresh()
+	if err != nil {
+		return fmt.Errorf("cannot read the marks: %w", err)
+	}
+	for _, fault := range faults {
+		err = errors.Join(err, &FileError{fault.Path, fault.Err})
+	}
+	return err
+}
+
+// load is for look-ups, which leave it to [Marks.Refresh] to tell of errors.
+func (m *Marks) load() {
+	if !m.loaded.Load() {
+		m.read()
+	}
+}
+
+// Of returns the marks of an entry.
+func (m *Marks) Of(e *entry.Entry) Mark {
+	m.load()
+	return markOf(m.log.ByID(idDigits(e)))
+}
+
+// OfStub returns the marks of the entry that s stands for. It opens the entry's
+// file only if the name leaves its id in doubt: when two ids start alike, or the
+// entry was marked under another name.
+func (m *Marks) OfStub(s Stub) Mark { return markOf(m.stateOf(s)) }
+
+func (m *Marks) stateOf(s Stub) marklog.State {
+	m.load()
+	state, sure := m.log.ByName(s.Stem.IDPrefix(), string(s.Stem))
+	if sure {
+		return state
+	}
+	head, _ := m.reader.LoadHead(s) // a damaged file has no id, and so no marks
+	return m.log.ByID(idDigits(&head))
+}
+
+func markOf(s marklog.State) Mark {
+	return Mark{Read: s.Read.Verb == marklog.Read, Starred: s.Star.Verb == marklog.Star}
+}
+
+func idDigits(e *entry.Entry) string { return strings.TrimPrefix(e.ID, "sha256:") }
+
+// Seen returns the revision, up to that of s, at which an entry was last marked as
+// read, or 0 if it is unread. It opens files only if s is not the first revision.
+//
+// A machine that polls by itself may number revisions differently. There it is
+// the revision with the same content, else the one that was current at the time.
+func (m *Marks) Seen(s Stub) int {
+	read := m.stateOf(s).Read
+	if read.Verb != marklog.Read {
+		return 0
+	}
+	if s.Revision == 1 {
+		return 1
+	}
+	var alike, current int
+	for ; s.Revision > 0; s.Revision-- {
+		head, err := m.reader.LoadHead(s)
+		if err != nil {
+			continue
+		}
+		if read.Revision > 0 && marklog.Digits(head.ContentHash) == read.Content {
+			if s.Revision == int(read.Revision) {
+				return s.Revision
+			}
+			alike = max(alike, s.Revision)
+		}
+		if !head.Stored().After(read.Time()) {
+			current = max(current, s.Revision)
+		}
+	}
+	return cmp.Or(alike, current, 1)
+}
+
+// A Count is a number of entries, and how many of them are unread.
+type Count struct{ Entries, Unread int }
+
+// Count counts the entries of a list, such as [Reader.List] gives: by feed, and
+// under "" for all. The error joins those of the list.
+func (m *Marks) Count(list iter.Seq2[Stub, error]) (map[string]Count, error) {
+	counts := map[string]Count{}
+	var all Count
+	var faults []error
+	for stub, err := range list {
+		if err != nil {
+			faults = append(faults, err)
+			continue
+		}
+		unread := 0
+		if !m.OfStub(stub).Read {
+			unread = 1
+		}
+		feed := counts[stub.Feed]
+		counts[stub.Feed] = Count{feed.Entries + 1, feed.Unread + unread}
+		all = Count{all.Entries + 1, all.Unread + unread}
+	}
+	counts[""] = all
+	return counts, errors.Join(faults...)
+}
+
+// Set changes a mark of some entries, and returns once that is durable. If one of
+// their files is damaged, it marks none. [StubOf] gives the stub of an entry.
+//
+// The change is recorded even if the entry has that mark, so it wins over an
+// earlier one that is still on its way from another machine. Set does not need
+// the marks that there are, and so takes the same short time however many.
+func (m *Marks) Set(how Marking, stubs ...Stub) error {
+	changes := make([]marklog.Change, len(stubs))
+	for i, stub := range stubs {
+		var err error
+		changes[i], err = m.changeOf(how, stub)
+		if err != nil {
+			return err
+		}
+	}
+	return m.save(changes)
+}
+
+// SetAll is like [Marks.Set] for the entries of a list that need the change, and
+// returns those. An entry needs [MarkRead] again if it was revised since it was
+// read. The function undo gives them back the marks that they had.
+//
+// Damaged files are passed over: the error joins a [*FileError] for each, and the
+// results hold. After any other error they are nil.
+func (m *Marks) SetAll(how Marking, list iter.Seq2[Stub, error]) (changed []Stub, undo func() error, err error) {
+	err = m.read()
+	if !isDamage(err) {
+		return nil, nil, err
+	}
+	damage := []error{err}
+	var changes []marklog.Change
+	var reversals []reversal
+	for stub, err := range list {
+		if err != nil {
+			damage = append(damage, err)
+		} else if back, needed := m.reversalOf(how, stub); needed {
+			var change marklog.Change
+			change, err = m.changeOf(how, stub)
+			if err != nil {
+				damage = append(damage, err)
+			} else {
+				changed, changes, reversals = append(changed, stub), append(changes, change), append(reversals, back)
+			}
+		}
+		if !isDamage(err) {
+			return nil, nil, err
+		}
+	}
+	err = m.save(changes)
+	if err != nil {
+		return nil, nil, err
+	}
+	return changed, func() error { return m.reverse(reversals) }, errors.Join(damage...)
+}
+
+// isDamage reports whether err, if there is one, concerns single files.
+func isDamage(err error) bool {
+	var damaged *FileError
+	return err == nil || errors.As(err, &damaged)
+}
+
+// A reversal is the change that takes another back.
+type reversal struct {
+	how  Marking
+	stub Stub
+}
+
+// reversalOf also reports whether the change would make a difference.
+func (m *Marks) reversalOf(how Marking, s Stub) (_ reversal, needed bool) {
+	switch how {
+	case MarkStar:
+		return reversal{MarkUnstar, s}, !m.OfStub(s).Starred
+	case MarkUnstar:
+		return reversal{MarkStar, s}, m.OfStub(s).Starred
+	}
+	seen := m.Seen(s)
+	if seen == 0 {
+		return reversal{MarkUnread, s}, how != MarkUnread
+	}
+	return reversal{MarkRead, Stub{s.Feed, s.Stem, seen}}, how != MarkRead || seen < s.Revision
+}
+
+// reverse passes over the entries that have been damaged or deleted since.
+func (m *Marks) reverse(reversals []reversal) error {
+	var changes []marklog.Change
+	var damage []error
+	for _, r := range reversals {
+		change, err := m.changeOf(r.how, r.stub)
+		if err != nil {
+			damage = append(damage, err)
+		} else {
+			changes = append(changes, change)
+		}
+	}
+	return cmp.Or(m.save(changes), errors.Join(damage...))
+}
+
+func (m *Marks) changeOf(how Marking, s Stub) (marklog.Change, error) {
+	verb, ok := marklog.ParseVerb(string(how))
+	if !ok {
+		return marklog.Change{}, fmt.Errorf("cannot mark an entry as %q: want read, unread, star or unstar", how)
+	}
+	head, err := m.reader.LoadHead(s)
+	if err != nil {
+		return marklog.Change{}, err
+	}
+	change := marklog.Change{
+		Verb: verb, ID: strings.Clone(idDigits(&head)), Stem: string(s.Stem), // the id alone, not the text that it is part of
+		Revision: cmp.Or(s.Revision, head.Revision, 1), Content: marklog.Digits(head.ContentHash),
+	}
+	if !change.Valid() {
+		return change, &FileError{s.Path(), errors.New("it cannot be marked: its id or name is not one that rssd makes")}
+	}
+	return change, nil
+}
+
+func (m *Marks) save(changes []marklog.Change) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	err := m.err
+	if err == nil {
+		err = m.log.Append(changes)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot save the marks: %w", err)
+	}
+	return nil
+}
+
+// usesMarks reports whether q selects by marks.
+func (q Query) usesMarks() bool { return q.Unread || q.Starred }
+
+// refreshMarks gets the marks ready for a query that selects by them.
+func (q Query) refreshMarks() error {
+	if !q.usesMarks() {
+		return nil
+	}
+	if q.Marks == nil {
+		return &QueryError{"Marks", errors.New("it is nil, but Unread or Starred is set")}
+	}
+	return q.Marks.read()
+}
+
+// keepsMarks applies q.Unread and q.Starred.
+func (q Query) keepsMarks(s Stub) bool {
+	if !q.usesMarks() {
+		return true
+	}
+	mark := q.Marks.OfStub(s)
+	return !(q.Unread && mark.Read) && (mark.Starred || !q.Starred)
+}
