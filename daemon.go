@@ -31,7 +31,8 @@ const (
 // takes the requests of [RequestPoll].
 //
 // Feeds that fail and files that are invalid do not stop it: they are reported
-// as events and results.
+// as events and results. If the Store is closed, it ends with an error that
+// wraps [io/fs.ErrClosed].
 func (e *Engine) Run(ctx context.Context) error {
 	watcher, err := e.watch(e.store.root)
 	if err != nil {
@@ -42,7 +43,11 @@ func (e *Engine) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer e.announceRun("daemon")()
+	ctx, end, err := e.beginRun(ctx, "daemon")
+	if err != nil {
+		return err
+	}
+	defer end()
 
 	ctx, cancel := context.WithCancel(ctx)
 	d := &daemon{engine: e, watcher: watcher, workers: pool.New(e.opts.Workers, fetch.PerHost), feeds: map[string]*daemonFeed{}, ended: make(chan endedPoll)}
@@ -60,12 +65,7 @@ type watcher interface {
 	Close()
 }
 
-func watchRoot(root string) (watcher, error) {
-	return watch.Root(root, func(file string) bool {
-		_, ok := defaultFeedName(file)
-		return ok
-	})
-}
+func watchRoot(root string) (watcher, error) { return watch.Root(root) }
 
 // A daemon is the state of [Engine.Run]. Only the goroutine of loop touches it.
 type daemon struct {
@@ -144,7 +144,7 @@ func (d *daemon) loop(ctx context.Context) error {
 		timer.Reset(min(wake.Sub(wallClock()), longestSleep))
 		select {
 		case <-ctx.Done():
-			return nil
+			return context.Cause(d.engine.store.open)
 		case <-timer.C:
 		case <-d.watcher.Changes():
 			d.rescanAt = earlier(d.rescanAt, wallClock().Add(settleTime))

@@ -45,7 +45,7 @@ func Discover(ctx context.Context, address string, opts *Options) (Discovery, er
 			return found, nil
 		}
 		err = fmt.Errorf("%s: %w", feedsd.WithoutUser(address), err)
-		if failure, ok := errors.AsType[*entry.Failure](err); !ok || failure.Kind != "network" {
+		if failure, ok := errors.AsType[*entry.Failure](err); !ok || failure.Kind != entry.FailureNetwork {
 			return Discovery{}, err
 		}
 		first = cmp.Or(first, err)

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/internal/fetch"
 	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/schedule"
@@ -35,9 +37,19 @@ type Options struct {
 
 	// OnEvent is called with each of the engine's events once it is in the log,
 	// and OnResult when a feed's poll has ended. The calls come one at a time,
-	// and polls wait for them: slow work belongs in [Reader.Follow].
+	// and polls wait for them: slow work belongs in [Reader.Follow]. Either may
+	// call [Engine.Poll]; the calls for that poll come once it has returned.
 	OnEvent  func(Event)
 	OnResult func(Result)
+
+	// Rewrite is called with each item that is new or that its publisher has
+	// changed, before it is stored. It may change the item, or return false to
+	// drop it. Items are told apart, and changes found, by what the publisher
+	// sent, so nothing that Rewrite does causes a revision. What it leaves must
+	// be valid as for [Store.Put], or the poll fails with an [*ItemError].
+	//
+	// It is called for several feeds at once, and must not poll or Put.
+	Rewrite func(feed string, item *entry.Item) (keep bool)
 }
 
 // An Engine polls the subscriptions of a root into its [Store]. It is safe for
@@ -49,12 +61,13 @@ type Engine struct {
 	watch  func(root string) (watcher, error)
 	jitter func() float64
 
-	callbacks sync.Mutex // keeps OnEvent and OnResult in order
+	logging   sync.Mutex   // keeps OnEvent in the order of the log
+	callbacks *pool.Serial // OnEvent and OnResult
 }
 
 // NewEngine returns an Engine that writes to store. opts may be nil.
 func NewEngine(store *Store, opts *Options) *Engine {
-	e := &Engine{store: store, opts: opts.withDefaults(), client: newClient(opts), watch: watchRoot, jitter: rand.Float64}
+	e := &Engine{store: store, opts: opts.withDefaults(), client: newClient(opts), watch: watchRoot, jitter: rand.Float64, callbacks: pool.NewSerial()}
 	for _, feed := range store.states.Keys() {
 		e.client.Hold(store.states.Get(feed).activePause(wallClock()))
 	}
@@ -112,7 +125,7 @@ const (
 // each feed's interval.
 //
 // A feed that fails, or a file that is invalid, is no error but a [Result]. If
-// ctx ends, Poll returns its error and the results so far.
+// ctx ends or the Store is closed, Poll returns that error and the results so far.
 func (e *Engine) Poll(ctx context.Context, feeds ...string) ([]Result, error) {
 	subs, invalid, err := Subscriptions(e.store.root)
 	if err != nil {
@@ -125,7 +138,11 @@ func (e *Engine) Poll(ctx context.Context, feeds ...string) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer e.announceRun("poll")()
+	ctx, end, err := e.beginRun(ctx, "poll")
+	if err != nil {
+		return nil, err
+	}
+	defer end()
 	return e.pollAll(ctx, subs, invalid, true)
 }
 
@@ -143,7 +160,11 @@ func (e *Engine) PollDue(ctx context.Context) ([]Result, error) {
 
 // pass polls some of all the subscriptions, and retires the feeds that have none.
 func (e *Engine) pass(ctx context.Context, some, all []Subscription, invalid []*FileError) ([]Result, error) {
-	defer e.announceRun("once")()
+	ctx, end, err := e.beginRun(ctx, "once")
+	if err != nil {
+		return nil, err
+	}
+	defer end()
 	results, err := e.pollAll(ctx, some, invalid, false)
 	if err == nil && len(invalid) == 0 { // an invalid file may be any feed's
 		err = e.retireAllBut(ctx, func(feed string) bool {
@@ -190,7 +211,7 @@ func named(feeds []string, subs []Subscription, invalid []*FileError) ([]Subscri
 
 // feedOf returns the name that an invalid subscription would have by default.
 func feedOf(invalid *FileError) string {
-	feed, _ := defaultFeedName(path.Base(invalid.Path))
+	feed, _ := feedsd.FeedName(path.Base(invalid.Path))
 	return feed
 }
 
@@ -207,43 +228,79 @@ func (e *Engine) dueTime(sub *Subscription, now time.Time) time.Time {
 func (e *Engine) retireAllBut(ctx context.Context, subscribed func(feed string) bool) error {
 	feeds, err := storefs.Feeds(e.store.fsys)
 	for _, feed := range slices.DeleteFunc(feeds, subscribed) {
-		events, retireErr := e.store.retire(ctx, feed)
-		e.emit(events...)
-		err = cmp.Or(err, retireErr)
+		err = cmp.Or(err, e.retire(ctx, feed))
+		e.callbacks.Run()
 	}
 	return err
 }
 
-// announceRun logs the start of a run, and returns the function that ends it.
-func (e *Engine) announceRun(mode string) (end func()) {
-	e.emit(Event{Kind: DaemonStarted, Data: EventData{Mode: mode}})
-	return func() {
-		e.client.CloseIdle()
-		e.emit(Event{Kind: DaemonStopping, Data: EventData{Mode: mode}})
+func (e *Engine) retire(ctx context.Context, feed string) error {
+	u, err := e.store.begin(ctx, feed)
+	if err != nil {
+		return err
 	}
+	defer u.release()
+	err = u.retire()
+	e.log(u.events)
+	return err
 }
 
-// emit logs events and passes them to OnEvent. Only a poll reports the error:
-// a log that cannot be written must not keep entries from being stored.
-func (e *Engine) emit(events ...Event) error {
-	e.callbacks.Lock()
-	defer e.callbacks.Unlock()
+// beginRun starts a pass or the daemon. The context that it returns also ends
+// when the store is closed.
+func (e *Engine) beginRun(ctx context.Context, mode string) (_ context.Context, end func(), _ error) {
+	if err := context.Cause(e.store.open); err != nil {
+		return nil, nil, err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	unwatch := context.AfterFunc(e.store.open, func() { cancel(context.Cause(e.store.open)) })
+	e.callbacks.MayBeNested()
+
+	// A pass beside another run is no start or stop of the writer.
+	running := e.store.runs.Add(1)
+	announced := mode == "daemon" || running == 1
+	if announced {
+		e.emit(Event{Kind: DaemonStarted, Data: EventData{Mode: mode}})
+	}
+	return ctx, func() {
+		unwatch()
+		cancel(nil)
+		e.client.CloseIdle()
+		running := e.store.runs.Add(-1)
+		if mode == "daemon" || announced && running == 0 {
+			e.emit(Event{Kind: DaemonStopping, Data: EventData{Mode: mode}})
+		}
+	}, nil
+}
+
+// log appends events to the log, and queues them for OnEvent in the same order.
+// Only a poll reports the error: a log that cannot be written must not keep
+// entries from being stored.
+func (e *Engine) log(events []Event) error {
+	e.logging.Lock()
+	defer e.logging.Unlock()
 	err := e.store.log(events)
 	if e.opts.OnEvent != nil {
 		for _, ev := range events {
-			e.opts.OnEvent(ev)
+			e.callbacks.Add(func() { e.opts.OnEvent(ev) })
 		}
 	}
 	return err
 }
 
-// report passes a result to OnResult.
+// emit logs an event that belongs to no update, and passes it to OnEvent.
+func (e *Engine) emit(ev Event) {
+	if e.store.open.Err() == nil {
+		e.log([]Event{ev})
+		e.callbacks.Run()
+	}
+}
+
+// report passes a result to OnResult, after the events that wait for OnEvent.
 func (e *Engine) report(r Result) {
 	if e.opts.OnResult != nil {
-		e.callbacks.Lock()
-		defer e.callbacks.Unlock()
-		e.opts.OnResult(r)
+		e.callbacks.Add(func() { e.opts.OnResult(r) })
 	}
+	e.callbacks.Run()
 }
 
 func (e *Engine) reportInvalid(file *FileError) Result {

@@ -41,6 +41,7 @@ type EventData struct {
 	Title    string `json:"title,omitempty"`
 	Link     string `json:"link,omitempty"`
 	Revision int    `json:"revision,omitempty"`
+	Backlog  bool   `json:"backlog,omitempty"` // a new entry comes from its feed's first successful poll
 
 	Next       time.Time `json:"next,omitzero"` // when the feed is due again
 	New        int       `json:"new,omitempty"`

@@ -28,6 +28,8 @@ type poll struct {
 	sub    *Subscription
 	forced bool         // it was asked for by name, and waits for nothing
 	before entry.Status // as the poll found it
+
+	hookErr error // what was wrong with the first item that Options.Rewrite spoilt
 }
 
 // poll polls one feed, and calls leaveHost once it has no more need of the host.
@@ -40,16 +42,18 @@ func (e *Engine) poll(ctx context.Context, sub *Subscription, forced bool, leave
 	}
 	p := &poll{engine: e, update: u, sub: sub, forced: forced, before: u.status}
 	result, err := p.run(ctx, leaveHost)
-	u.release()
 	if err != nil {
+		u.release()
 		return Result{}, err
 	}
-	result.failIf(e.emit(u.events...))
+	result.failIf(e.log(u.events))
+	u.release() // before the callbacks, which may poll this feed
 	e.report(result)
 	return result, nil
 }
 
 func (p *poll) run(ctx context.Context, leaveHost func()) (Result, error) {
+	p.noteFirstPoll()
 	if err := cmp.Or(p.update.damage, p.adoptSubscription()); err != nil {
 		return p.conclude(Result{}, err), nil
 	}
@@ -67,9 +71,18 @@ func (p *poll) run(ctx context.Context, leaveHost func()) (Result, error) {
 		resp.Close()
 	}
 	if err != nil && ctx.Err() != nil {
-		return Result{}, ctx.Err() // being stopped is no failure of the feed's
+		return Result{}, p.update.store.whyStopped(ctx) // being stopped is no failure of the feed's
 	}
 	return p.conclude(result, err), nil
+}
+
+// noteFirstPoll remembers that the feed has never been read, until it has been.
+func (p *poll) noteFirstPoll() {
+	u := p.update
+	if !u.state.Backlog && u.state.Count == 0 && u.state.Last.BodyHash == "" && u.status.Health != entry.OK {
+		u.state.Backlog = true
+		u.saveState()
+	}
 }
 
 // adoptSubscription makes a new or changed subscription take effect, and
@@ -144,7 +157,7 @@ func (p *poll) request(ctx context.Context) (*fetch.Response, error) {
 	moved.URL = u.status.MovedTo
 	moved.Guarded = !fetch.IsPrivate(home) && fetch.Host(moved.URL) != home
 	resp, err := client.Get(ctx, moved)
-	if failure, ok := errors.AsType[*entry.Failure](err); ok && failure.Kind == "redirect" && moved.Guarded {
+	if failure, ok := errors.AsType[*entry.Failure](err); ok && failure.Kind == entry.FailureRedirect && moved.Guarded {
 		// The feed's own name may be a private one too. Only asking it will tell.
 		u.status.MovedTo = ""
 		return client.Get(ctx, req)
@@ -161,11 +174,11 @@ func (s *Subscription) request(address string) (fetch.Request, error) {
 		if h.Env != "" {
 			value = strings.TrimSpace(os.Getenv(h.Env))
 			if value == "" {
-				return req, &entry.Failure{Kind: "config", Message: fmt.Sprintf("the variable %s, for the header %s, is not set", h.Env, h.Name)}
+				return req, &entry.Failure{Kind: entry.FailureConfig, Message: fmt.Sprintf("the variable %s, for the header %s, is not set", h.Env, h.Name)}
 			}
 		}
 		if !httpguts.ValidHeaderFieldValue(value) {
-			return req, &entry.Failure{Kind: "config", Message: fmt.Sprintf("the value of the header %s has a line end or control character", h.Name)}
+			return req, &entry.Failure{Kind: entry.FailureConfig, Message: fmt.Sprintf("the value of the header %s has a line end or control character", h.Name)}
 		}
 		req.Header.Add(h.Name, value)
 	}
@@ -213,7 +226,7 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 		return Result{}, err
 	}
 	plan := identity.Decide(doc.Items, stored, p.rules(doc), wallClock())
-	if err := stored.Err(); err != nil {
+	if err := cmp.Or(stored.Err(), p.hookErr); err != nil {
 		return Result{}, err
 	}
 	if p.sub.FullText {
@@ -240,17 +253,39 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 	if !plan.Complete() {
 		got = lastResponse{} // the same body has more to give
 	}
-	u.state.Last, u.state.Suspects, u.state.Hints.TTL = got, plan.Suspects, ttl
+	u.state.Last, u.state.Suspects, u.state.Hints.TTL, u.state.Backlog = got, plan.Suspects, ttl, false
 	return result, nil
 }
 
 func (p *poll) rules(doc *feed.Document) identity.Rules {
 	u, automatic := p.update, p.sub.Identity == ""
-	return identity.Rules{
+	rules := identity.Rules{
 		Feed: u.name, GUIDBasis: doc.GUIDBasis, From: p.sub.Identity, Wants: p.sub.wants,
 		DetectRotation: automatic, Suspects: u.state.Suspects, Pinned: automatic && u.feed.Identity == entry.BasisContent,
 		MaxNew: cmp.Or(p.sub.MaxNew, 100), MaxRevisions: cmp.Or(p.sub.MaxRevisions, 8),
 	}
+	if p.engine.opts.Rewrite != nil {
+		rules.Rewrite = p.rewrite
+	}
+	return rules
+}
+
+// rewrite passes an item to the program's hook, and cleans what that has changed.
+func (p *poll) rewrite(it *entry.Item) (keep bool) {
+	asXML := func() string { return string((&entry.Entry{Item: *it}).XML()) }
+	before := asXML()
+	keep = p.engine.opts.Rewrite(p.sub.Name, it)
+	if !keep || asXML() == before {
+		return keep
+	}
+	clean, err := feed.FromItem(*it)
+	if err != nil {
+		invalid := &ItemError{Item: *it, Err: err}
+		p.hookErr = cmp.Or[error](p.hookErr, &entry.Failure{Kind: entry.FailureConfig, Message: "a rewritten item: " + err.Error(), Err: invalid})
+		return false
+	}
+	*it = clean.Map()
+	return true
 }
 
 // conclude records how a poll ended, in the state, status.xml and the events.
@@ -269,7 +304,7 @@ func (p *poll) conclude(result Result, err error) Result {
 		failure := asFailure(err)
 		result.Outcome, result.Err = Failed, failure
 		p.noteFailure(failure)
-		u.state.Due = schedule.AfterFailure(now, interval, u.state.Failures, failure.Kind == "network", jitter)
+		u.state.Due = schedule.AfterFailure(now, interval, u.state.Failures, failure.Kind == entry.FailureNetwork, jitter)
 	default:
 		u.state.Failures, u.status.Health, u.status.LastError = 0, entry.OK, nil
 		u.state.Due = schedule.AfterSuccess(now, interval, u.state.Hints, jitter)
@@ -302,10 +337,10 @@ func (p *poll) noteFailure(failure *entry.Failure) {
 	}
 
 	switch {
-	case u.status.MovedTo != "" && failure.Kind != "storage" && failure.Kind != "config":
+	case u.status.MovedTo != "" && failure.Kind != entry.FailureStorage && failure.Kind != entry.FailureConfig:
 		// The move may have been a mistake: the subscribed URL has the last word.
 		u.status.Health, u.status.MovedTo, u.state.Last = entry.Failing, "", lastResponse{}
-	case failure.Kind == "http-410":
+	case failure.Kind == entry.FailureHTTP(http.StatusGone):
 		u.status.Health = entry.Gone
 	default:
 		u.status.Health = entry.Failing
@@ -338,13 +373,13 @@ func (r *Result) failIf(err error) {
 
 // asFailure gives an error of a poll its kind.
 func asFailure(err error) *entry.Failure {
-	failure := entry.Failure{Kind: "storage", Message: err.Error()}
+	failure := entry.Failure{Kind: entry.FailureStorage, Message: err.Error(), Err: err}
 	if known, ok := errors.AsType[*entry.Failure](err); ok {
 		failure = *known
 	} else if errors.Is(err, feed.ErrNotAFeed) {
-		failure.Kind = "not-a-feed"
+		failure.Kind = entry.FailureNotAFeed
 	} else if errors.Is(err, feed.ErrTooLarge) {
-		failure.Kind = "too-large"
+		failure.Kind = entry.FailureTooLarge
 	}
 	failure.Since = wallClock().Truncate(time.Second)
 	return &failure

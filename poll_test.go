@@ -41,7 +41,7 @@ func TestFirstPollWritesTheTreeAndTheLog(t *testing.T) {
 		w.equal("log", string(log), strings.NewReplacer("ID", id, "STEM", stem, "NEXT", next, "TS", "2000-01-01T00:00:00.000Z").Replace(
 			`{"v":1,"seq":1,"ts":"TS","event":"daemon.started","data":{"mode":"once"}}
 {"v":1,"seq":2,"ts":"TS","event":"feed.created","feed":"blog","data":{}}
-{"v":1,"seq":3,"ts":"TS","event":"entry.new","feed":"blog","data":{"id":"ID","path":"STEM.xml","title":"Post 1","link":"https://site.example/1","revision":1}}
+{"v":1,"seq":3,"ts":"TS","event":"entry.new","feed":"blog","data":{"id":"ID","path":"STEM.xml","title":"Post 1","link":"https://site.example/1","revision":1,"backlog":true}}
 {"v":1,"seq":4,"ts":"TS","event":"feed.poll-succeeded","feed":"blog","data":{"next":"NEXT","new":1,"revised":0}}
 {"v":1,"seq":5,"ts":"TS","event":"daemon.stopping","data":{"mode":"once"}}
 `))

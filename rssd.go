@@ -28,6 +28,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -55,6 +56,15 @@ type FileError struct {
 
 func (e *FileError) Error() string { return e.Path + ": " + e.Err.Error() }
 func (e *FileError) Unwrap() error { return e.Err }
+
+// An ItemError says why an item that a program made cannot be stored.
+type ItemError struct {
+	Item entry.Item
+	Err  error
+}
+
+func (e *ItemError) Error() string { return e.Err.Error() }
+func (e *ItemError) Unwrap() error { return e.Err }
 
 // Init makes root, with its folders feeds.d and store, where they are missing.
 // It overwrites nothing, so it is safe to call at every start.

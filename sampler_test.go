@@ -45,6 +45,13 @@ func (w *world) putSample(price int) {
 	w.must(err)
 }
 
+func shout(feed string, it *entry.Item) bool {
+	if feed == "rewritten" {
+		it.Title = strings.ToUpper(it.Title)
+	}
+	return true
+}
+
 // sampler fills a world with one of everything that a store can hold. It returns
 // the documents that the web ends with, by URL. All else is a 404.
 func (w *world) sampler() map[string]string {
@@ -55,13 +62,14 @@ func (w *world) sampler() map[string]string {
 	}
 	for feed, settings := range map[string]string{
 		"atom": "<tag>samples</tag>", "rss": "<title>The RSS sample</title>", "json": "", "pinned": "",
-		"fulltext": "<fulltext>true</fulltext>", "retired": "", "failing": "", "gone": "", "moved": "",
+		"fulltext": "<fulltext>true</fulltext>", "retired": "", "failing": "", "gone": "", "moved": "", "rewritten": "",
 	} {
 		w.subscribe(feed, settings)
 		w.serve(urlOf(feed), document(rss(nth(1))))
 	}
 	w.serve(urlOf("moved"), answer(301, "Location", urlOf("json")))
 	serve(urlOf("json"), sampleJSON)
+	serve(urlOf("rewritten"), rss(nth(1)))
 	serve(urlOf("fulltext"), rss(nth(1)))
 	serve(nth(1).link, "<html><body><article><p>"+strings.Repeat("The whole story is told here. ", 12)+"</p></article></body></html>\n")
 	serve(urlOf("rss"), rss(
@@ -72,7 +80,7 @@ func (w *world) sampler() map[string]string {
 	for turn, title := range []string{"Evrey word", "Every wrod", "Every word"} {
 		serve(urlOf("atom"), sampleAtom(title))
 		serve(urlOf("pinned"), rss(rotated(fmt.Sprint("-", turn), []int{4, 3, 2, 1}[2-turn:]...)...))
-		w.poll()
+		w.engine(Options{Rewrite: shout}, func(e *Engine) { e.Poll(w.Context()) })
 		w.putSample(10 + turn)
 
 		time.Sleep(time.Hour)

@@ -25,6 +25,9 @@ type feedState struct {
 	Latest time.Time    `json:"latest,omitzero"` // the date of the newest entry; zero if unknown
 	Last   lastResponse `json:"stored,omitzero"`
 
+	Backlog   bool  `json:"backlog,omitempty"`   // no poll has read the feed yet
+	Unclaimed int64 `json:"unclaimed,omitempty"` // the mtime of feeds.d when Put found no file with this name
+
 	// The rest holds only for the subscription that has this key.
 	Subscription string         `json:"subscription,omitempty"`
 	Hints        schedule.Hints `json:"hints,omitzero"`

@@ -175,3 +175,37 @@ func TestPrune(t *testing.T) {
 	})
 	w.equal("feeds", w.glob("store/*"), []string{"store/active", "store/back"})
 }
+
+func TestPutFeedDescribesTheFeed(t *testing.T) {
+	w := newWorld(t)
+	w.engine(Options{}, func(e *Engine) {
+		about := entry.Feed{Name: "town", Title: "Town\nhall", Link: "https://town.example/", Tags: []string{"local"}}
+		_, err := e.store.PutFeed(w.Context(), about, entry.Item{Title: "The pool"})
+		w.must(err)
+		_, err = e.store.Put(w.Context(), "town", entry.Item{Title: "The park"})
+		w.must(err)
+		about.Title, about.State = "Town hall", entry.Active
+		w.equal("the feed", w.feed("town").Feed, about)
+
+		_, err = e.store.Put(w.Context(), "town", entry.Item{Link: "/relative"})
+		if invalid, ok := errors.AsType[*ItemError](err); !ok || invalid.Item.Link != "/relative" {
+			t.Errorf("a relative link gave %v", err)
+		}
+	})
+}
+
+func TestPutReadsSubscriptionsOnlyWhenOneComesOrGoes(t *testing.T) {
+	w := newWorld(t)
+	w.subscribe("blog", "")
+	w.engine(Options{}, func(e *Engine) {
+		refused := func() bool {
+			_, err := e.store.Put(w.Context(), "town")
+			return err != nil
+		}
+		w.equal("refused at first", refused(), false)
+		w.subscribe("blog", "<name>town</name>") // in place, so the folder is as it was
+		w.equal("refused with the folder unchanged", refused(), false)
+		w.touch("feeds.d")
+		w.equal("refused with the folder changed", refused(), true)
+	})
+}

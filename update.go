@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/identity"
@@ -146,6 +147,26 @@ func (u *update) carryOut(stored *archive.Archive, plan identity.Plan, staged fu
 	return result, nil
 }
 
+// retire marks a feed whose subscription is gone. One that never had a URL stays active.
+func (u *update) retire() error {
+	if err := u.loadFeed(); err != nil || u.feed.State == "" { // missing or damaged
+		return err
+	}
+	if u.feed.URL == "" || u.feed.State == entry.Retired {
+		return u.writeStatus() // no poll will ever correct its count
+	}
+	// If the file comes back it is a new subscription, and due at once.
+	u.state.Subscription = ""
+	u.saveState()
+
+	u.feed.State, u.feed.RetiredAt = entry.Retired, wallClock().Truncate(time.Second)
+	if err := u.writeFeed(); err != nil {
+		return err
+	}
+	u.announce(FeedRetired, EventData{})
+	return u.finish()
+}
+
 // writeFeed stores feed.xml if it has changed.
 func (u *update) writeFeed() error { return u.write(nil, nil, nil) }
 
@@ -184,7 +205,9 @@ func (u *update) announce(kind EventKind, data EventData) {
 
 func (u *update) announceRevision(e *entry.Entry) {
 	if e.Revision == 1 {
-		u.announce(EntryNew, entryData(e))
+		data := entryData(e)
+		data.Backlog = u.state.Backlog
+		u.announce(EntryNew, data)
 	} else {
 		u.announce(EntryRevised, entryData(e))
 	}

@@ -60,7 +60,11 @@ type Entry struct {
 
 	SourceHash  string // of the item as the feed gave it; opaque
 	TextHash    string // of the title and the feed's own body
-	ContentHash string // of all that counts as an edit
+	ContentHash string // of all that makes a revision
+
+	// Rewritten says that the program which stored the item changed it. The
+	// hashes are those of the item as it came.
+	Rewritten bool
 
 	// Path is the file that a reader found the entry in, from the root and
 	// with slashes. It is no part of the document.
@@ -120,7 +124,7 @@ func (e *Entry) AppendXML(buf []byte) []byte {
 	w.root("entry", "id", e.ID, "revision", strconv.Itoa(e.Revision),
 		"first-seen", stamp(e.FirstSeen), "updated", stamp(e.Updated))
 
-	w.open("source", "hash", e.SourceHash, "text-hash", e.TextHash)
+	w.open("source", "hash", e.SourceHash, "text-hash", e.TextHash, "rewritten", boolean(e.Rewritten))
 	w.optional("link", e.Link)
 	w.leaf("feed", e.FeedURL, "name", e.Feed, "title", e.FeedTitle)
 	w.leaf("guid", e.GUID, "basis", string(e.Basis))
@@ -188,6 +192,7 @@ func (d *decoder) head() (e Entry) {
 		switch el.Name.Local {
 		case "source":
 			e.SourceHash, e.TextHash = el.attr("hash"), el.attr("text-hash")
+			e.Rewritten = el.attr("rewritten") == "true"
 			d.source(&e)
 		case "title":
 			e.Title = d.text()

@@ -104,7 +104,7 @@ func TestFeedDocument(t *testing.T) {
 }
 
 func TestStatusDocument(t *testing.T) {
-	s := Status{"harbour", Failing, 42, &Failure{"http-404", updated, "404 Not Found"}, "https://example.org/new.xml"}
+	s := Status{"harbour", Failing, 42, &Failure{Kind: "http-404", Since: updated, Message: "404 Not Found"}, "https://example.org/new.xml"}
 	checkDocument(t, "status.xml", s, s.XML(), ParseStatus, "</health>", `</health><health xmlns="urn:x">y</health>`+unknown)
 }
 

@@ -103,15 +103,34 @@ const (
 
 // A Failure is the reason why a feed could not be polled.
 type Failure struct {
-	// Kind is "network", "timeout", "redirect", "not-a-feed", "too-large",
-	// "config", "storage", or "http-" and a status code.
-	Kind    string
+	Kind    string    // one of the constants below, or what [FailureHTTP] returns
 	Since   time.Time // the first of the failures of this kind in a row
 	Message string
+
+	// Err is the cause, if there is one. It is not stored, so only the program
+	// that made the poll has it.
+	Err error `json:"-"`
 }
+
+// The kinds of [Failure].
+const (
+	FailureNetwork  = "network"    // no connection could be made, or it broke
+	FailureTimeout  = "timeout"    // the answer was not complete in time
+	FailureRedirect = "redirect"   // a redirect was endless, invalid or forbidden
+	FailureNotAFeed = "not-a-feed" // the answer could not be read as a feed
+	FailureTooLarge = "too-large"  // the answer was past a limit
+	FailureConfig   = "config"     // the subscription, the environment or a hook is at fault
+	FailureStorage  = "storage"    // the tree could not be read or written
+)
+
+// FailureHTTP returns the kind of failure for a status code, such as "http-404".
+func FailureHTTP(status int) string { return "http-" + strconv.Itoa(status) }
 
 // Error returns the message.
 func (f *Failure) Error() string { return f.Message }
+
+// Unwrap returns the cause.
+func (f *Failure) Unwrap() error { return f.Err }
 
 // XML returns the document status.xml.
 func (s *Status) XML() []byte {
@@ -142,7 +161,7 @@ func (d *decoder) status() Status {
 		case "entry-count":
 			s.EntryCount = int(d.number(text, 32))
 		case "last-error":
-			s.LastError = &Failure{el.attr("kind"), d.time(el.attr("since")), text}
+			s.LastError = &Failure{Kind: el.attr("kind"), Since: d.time(el.attr("since")), Message: text}
 		case "moved-to":
 			s.MovedTo = text
 		}

@@ -210,6 +210,12 @@ type item struct {
 
 	entry     *entry.Entry // the entry that it is, once matched
 	unchanged bool         // that entry was stored from these very bytes
+	rewritten bool         // Item no longer fits the hashes
+}
+
+// isStored reports whether the item's entry has all that it says.
+func (it *item) isStored() bool {
+	return it.unchanged || it.entry != nil && it.entry.ContentHash == it.contentHash
 }
 
 // mapBody gives the item its body, which is the costly step of a poll.

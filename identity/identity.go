@@ -54,6 +54,10 @@ type Rules struct {
 	// Wants, if set, tells which items are to be stored.
 	Wants func(entry.Item) bool
 
+	// Rewrite, if set, may change an item that is new or changed, or drop it by
+	// returning false. Matching and the hashes go by the item as it came.
+	Rewrite func(*entry.Item) (keep bool)
+
 	DetectRotation bool
 	Suspects       []string // Plan.Suspects of the fetch before
 	Pinned         bool     // an earlier Plan.Pin
@@ -95,7 +99,7 @@ func Decide(items []Item, archive Archive, rules Rules, now time.Time) Plan {
 	var fresh, edited []*item
 	for _, it := range d.items {
 		switch {
-		case it.unchanged || !d.wants(it):
+		case it.isStored() || !d.wants(it):
 		case it.entry != nil:
 			edited = append(edited, it)
 		case holdRepeats && d.repeats(it):
@@ -104,9 +108,25 @@ func Decide(items []Item, archive Archive, rules Rules, now time.Time) Plan {
 			fresh = append(fresh, it)
 		}
 	}
-	d.planEdits(&plan, edited, now)
-	d.planNew(&plan, fresh, now)
+	d.planEdits(&plan, d.rewrite(edited), now)
+	d.planNew(&plan, d.rewrite(fresh), now)
 	return plan
+}
+
+// rewrite applies Rules.Rewrite, and returns the items that it keeps.
+func (d *document) rewrite(items []*item) (kept []*item) {
+	if d.rules.Rewrite == nil {
+		return items
+	}
+	for _, it := range items {
+		keep := d.rules.Rewrite(&it.Item)
+		if keep {
+			it.date = it.Published.UTC()
+			it.rewritten = ContentHash(it.Item, TextHash(it.Title, it.Body)) != it.contentHash
+			kept = append(kept, it)
+		}
+	}
+	return kept
 }
 
 // guardRotation is the guard against GUIDs that change with every fetch. One
@@ -163,14 +183,11 @@ func (d *document) repeats(it *item) bool { return d.storedTexts[it.textHash] }
 
 const day = 24 * time.Hour
 
-// planEdits plans a revision for each matched item that differs from its entry.
+// planEdits plans a revision for each item that differs from its entry.
 func (d *document) planEdits(plan *Plan, items []*item, now time.Time) {
 	for _, it := range slices.Backward(items) {
 		old := it.entry
 		e := d.entryOf(it)
-		if e.ContentHash == old.ContentHash {
-			continue
-		}
 		e.ID, e.Basis, e.GUID, e.Path = old.ID, old.Basis, old.GUID, old.Path
 		e.Published, e.DateOrigin, e.Claimed = old.Published, old.DateOrigin, old.Claimed
 		e.Revision, e.FirstSeen, e.Updated = old.Revision+1, old.FirstSeen, now
@@ -255,7 +272,7 @@ func (d *document) freeKey(it *item, issued map[key]int) key {
 func (d *document) entryOf(it *item) entry.Entry {
 	return entry.Entry{
 		Item: it.Item, Feed: d.rules.Feed,
-		SourceHash: it.sourceHash, TextHash: it.textHash, ContentHash: it.contentHash,
+		SourceHash: it.sourceHash, TextHash: it.textHash, ContentHash: it.contentHash, Rewritten: it.rewritten,
 	}
 }
 

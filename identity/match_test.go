@@ -143,7 +143,7 @@ func TestMatching(t *testing.T) {
 	})
 }
 
-// These are the cases that docs/identity.md lists, under the same names.
+// These are the cases that docs/identity.md lists.
 func TestCasesThatCannotBeToldApart(t *testing.T) {
 	tell(t, map[string]story{
 		"a reused id is taken for an edit":                  {"0 /a A x 1", "+guid:0", "0 /b B y 2", "~guid:0"},

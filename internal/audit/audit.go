@@ -63,9 +63,9 @@ func Revision(doc []byte, feed string, name storefs.Name) (entry.Entry, error) {
 		rule{!e.FirstSeen.IsZero(), "it has no first-seen time"},
 		rule{e.Updated.IsZero() == first, "every revision but the first, and no other, has an updated time"},
 		rule{fullText || oneOf(e.Origin, entry.OriginContent, entry.OriginSummary, entry.OriginNone), "the origin of its content is unknown"},
-		// Under full text, the hashes are of the feed's own body, which is not stored.
-		rule{fullText || e.TextHash == identity.TextHash(e.Title, e.Body), "its title or body does not match its hash"},
-		rule{e.ContentHash == identity.ContentHash(e.Item, e.TextHash), "its link, authors or enclosures do not match its content hash"},
+		// The hashes are of the feed's own item, which an article or a hook replaces.
+		rule{fullText || e.Rewritten || e.TextHash == identity.TextHash(e.Title, e.Body), "its title or body does not match its hash"},
+		rule{e.Rewritten || e.ContentHash == identity.ContentHash(e.Item, e.TextHash), "its link, authors or enclosures do not match its content hash"},
 		rule{!first || isSlugOf(name.Stem.Slug(), e.Title), "its name does not have the slug of its title"},
 	)
 }

@@ -119,10 +119,11 @@ type Writer struct {
 	dir      string
 	rotateAt int64
 
-	mu   sync.Mutex
-	file *os.File    // nil until it is needed, and after an error
-	info fs.FileInfo // of file
-	seq  int64       // of the last line
+	mu     sync.Mutex
+	file   *os.File    // nil until it is needed, and after an error
+	info   fs.FileInfo // of file
+	seq    int64       // of the last line
+	closed bool
 }
 
 // NewWriter returns the Writer of the log in dir.
@@ -132,6 +133,9 @@ func NewWriter(dir string) *Writer { return &Writer{dir: dir, rotateAt: rotateAt
 func (w *Writer) Append(encode func(first int64) []byte) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.closed {
+		return fs.ErrClosed
+	}
 	size, err := w.prepare()
 	if err != nil {
 		return err
@@ -146,10 +150,11 @@ func (w *Writer) Append(encode func(first int64) []byte) error {
 	return nil
 }
 
-// Close closes the log's file.
+// Close closes the log for good.
 func (w *Writer) Close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.closed = true
 	return w.close()
 }
 

@@ -62,7 +62,7 @@ func TestNumbersGoOnAcrossRestartsAndRotations(t *testing.T) {
 	l := newLog(t, 3)
 	for range 8 {
 		l.add(5)
-		l.Close()
+		l.close()
 	}
 	names, _ := filepath.Glob(l.path("*"))
 	if len(names) != 11 || filepath.Base(names[0]) != "events.000000000012.jsonl" {

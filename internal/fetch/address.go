@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/rssd-dev/rssd/entry"
 )
 
 // Host returns the host and port of an address, the same for every spelling.
@@ -149,7 +151,7 @@ func (r *routes) send(req *http.Request, guarded bool) (resp *http.Response, pub
 		transport = r.open
 		switch proxy, err := r.open.Proxy(req); {
 		case err != nil:
-			return nil, false, fail("config", "the proxy that the environment names is no valid address")
+			return nil, false, fail(entry.FailureConfig, "the proxy that the environment names is no valid address")
 		case proxy != nil:
 		case guarded:
 			transport = r.guarded

@@ -12,6 +12,8 @@ import (
 	"os"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/rssd-dev/rssd/entry"
 )
 
 const (
@@ -39,7 +41,7 @@ type body struct {
 
 // receive reads a response to its end.
 func receive(resp *http.Response, limit int64) (b body, err error) {
-	tooLarge := fail("too-large", "the body is larger than %d MiB", limit>>20)
+	tooLarge := fail(entry.FailureTooLarge, "the body is larger than %d MiB", limit>>20)
 	if resp.ContentLength > limit {
 		return body{}, tooLarge
 	}
@@ -69,7 +71,7 @@ func (b *body) spool(r io.Reader) (err error) {
 		b.size += n
 	}
 	if _, ours := errors.AsType[*fs.PathError](err); ours {
-		return fail("storage", "%v", err)
+		return fail(entry.FailureStorage, "%w", err)
 	}
 	return err
 }
@@ -92,7 +94,7 @@ func (b body) load(ctx context.Context, m memory) (data []byte, release func(), 
 		data = make([]byte, size)
 		if _, err := b.rest.ReadAt(data[copy(data, b.start):], 0); err != nil {
 			room.Release(size)
-			return nil, nil, fail("storage", "%v", err)
+			return nil, nil, fail(entry.FailureStorage, "%w", err)
 		}
 	}
 	return data, func() { room.Release(size) }, nil

@@ -109,7 +109,7 @@ func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 	address, err := url.Parse(req.URL)
 	home, homeErr := url.Parse(cmp.Or(req.Home, req.URL))
 	if err != nil || homeErr != nil || !isWeb(address) {
-		return nil, fail("config", "the address is no http or https URL")
+		return nil, fail(entry.FailureConfig, "the address is no http or https URL")
 	}
 	cookies, _ := cookiejar.New(nil)
 	ch := chain{client: c, req: req, home: home, cookies: cookies, guarded: req.Guarded}
@@ -128,14 +128,14 @@ func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 		location := resp.Header.Get("Location")
 		address, err = address.Parse(location)
 		if err != nil || location == "" || !isWeb(address) {
-			return nil, fail("redirect", "a redirect (%d) leads to no http or https address", resp.Status)
+			return nil, fail(entry.FailureRedirect, "a redirect (%d) leads to no http or https address", resp.Status)
 		}
 		permanent = permanent && isPermanent(resp.Status)
 		if permanent {
 			movedTo = asRequested(address).String()
 		}
 	}
-	return nil, fail("redirect", "more than %d redirects", maxRedirects)
+	return nil, fail(entry.FailureRedirect, "more than %d redirects", maxRedirects)
 }
 
 func isPermanent(status int) bool {
@@ -146,8 +146,10 @@ func isRedirect(status int) bool {
 	return isPermanent(status) || status == http.StatusFound || status == http.StatusSeeOther || status == http.StatusTemporaryRedirect
 }
 
+// fail returns a failure whose cause, if it has one, is given with %w.
 func fail(kind, format string, args ...any) error {
-	return &entry.Failure{Kind: kind, Message: fmt.Sprintf(format, args...)}
+	err := fmt.Errorf(format, args...)
+	return &entry.Failure{Kind: kind, Message: err.Error(), Err: errors.Unwrap(err)}
 }
 
 const acceptFeeds = "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8"
@@ -238,7 +240,7 @@ func (c *chain) statusError(resp *Response, host string) error {
 	case asked && resp.Status == http.StatusServiceUnavailable:
 		return &Pause{Until: until}
 	}
-	return fail(fmt.Sprint("http-", resp.Status), "%s", status)
+	return fail(entry.FailureHTTP(resp.Status), "%s", status)
 }
 
 // asFailure turns the error of an exchange into a failure of the right kind.
@@ -248,11 +250,11 @@ func (c *chain) asFailure(ctx context.Context, err error) error {
 	}
 	switch {
 	case errors.Is(err, errPrivate):
-		return fail("redirect", "%v", errPrivate)
+		return fail(entry.FailureRedirect, "%v", errPrivate)
 	case ctx.Err() != nil:
-		return fail("timeout", "no complete answer within %v", c.client.timeout)
+		return &entry.Failure{Kind: entry.FailureTimeout, Message: fmt.Sprint("no complete answer within ", c.client.timeout), Err: ctx.Err()}
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return fail("network", "the connection was closed before the answer was complete")
+		return &entry.Failure{Kind: entry.FailureNetwork, Message: "the connection was closed before the answer was complete", Err: err}
 	}
-	return fail("network", "%v", err)
+	return fail(entry.FailureNetwork, "%w", err)
 }

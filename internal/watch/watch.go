@@ -12,20 +12,20 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
 // A Watcher follows the subscriptions and the requests of one root.
 type Watcher struct {
-	root           string
-	isSubscription func(file string) bool
-	notify         *fsnotify.Watcher
-	changed        chan struct{}
-	relaying       sync.WaitGroup
+	root     string
+	notify   *fsnotify.Watcher
+	changed  chan struct{}
+	relaying sync.WaitGroup
 }
 
 // Root watches a root. The folders in it are watched from the first [Watcher.Renew].
-func Root(root string, isSubscription func(file string) bool) (*Watcher, error) {
+func Root(root string) (*Watcher, error) {
 	notify, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, fmt.Errorf("cannot watch %s for changes: %w", root, err)
@@ -34,7 +34,7 @@ func Root(root string, isSubscription func(file string) bool) (*Watcher, error) 
 		notify.Close()
 		return nil, fmt.Errorf("cannot watch %s for changes: %w", root, err)
 	}
-	w := &Watcher{root: root, isSubscription: isSubscription, notify: notify, changed: make(chan struct{}, 1)}
+	w := &Watcher{root: root, notify: notify, changed: make(chan struct{}, 1)}
 	w.relaying.Go(w.relay)
 	return w, nil
 }
@@ -81,7 +81,7 @@ func (w *Watcher) Renew() {
 	// A folder tells of no change to the files that its symlinks lead to.
 	files, _ := os.ReadDir(subscriptions)
 	for _, file := range files {
-		if file.Type() == fs.ModeSymlink && w.isSubscription(file.Name()) {
+		if _, isSubscription := feedsd.FeedName(file.Name()); isSubscription && file.Type() == fs.ModeSymlink {
 			wanted[behindLink(filepath.Join(subscriptions, file.Name()))] = true
 		}
 	}

@@ -8,7 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -65,9 +66,11 @@ func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // Run runs the command that args name, and returns the exit status.
 func (p *Program) Run(args []string, stdout, stderr io.Writer) int {
-	// The collector runs each time the heap has doubled, which for a small heap is
-	// all the time. These bytes count as heap, but are never touched.
-	defer runtime.KeepAlive(make([]byte, 12<<20))
+	// By default the collector runs each time the heap has doubled, which for
+	// heaps as small as ours is all the time.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
 
 	out := &checkedWriter{w: stdout}
 	env := &Env{Stdout: out, Stderr: stderr, program: p.Name}

@@ -1,0 +1,137 @@
+package rssd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/identity"
+	"github.com/rssd-dev/rssd/internal/feed"
+	"github.com/rssd-dev/rssd/semantic"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+// Put stores items from a source that is no feed, under a feed name of the
+// caller's choice. They are treated as the items of one poll, newest first: one
+// that is stored already is left alone, and one that was edited becomes the
+// next revision. No guard holds any back. Package
+// [github.com/rssd-dev/rssd/semantic] makes bodies from HTML or text.
+//
+// Addresses must be absolute, and http, https or mailto; only an enclosure's may
+// be relative to the item's link. Any other is left out of a body. As a link or
+// an enclosure it is an [*ItemError], and no item is stored.
+//
+// The name must match [a-z0-9][a-z0-9._-]{0,63}, and not be that of a
+// subscription, present or retired. A feed that is filled through Put has no
+// URL and is never retired: to be rid of it, delete its folder in store.
+func (s *Store) Put(ctx context.Context, feed string, items ...entry.Item) (Result, error) {
+	return s.put(ctx, feed, items, func(*entry.Feed) {})
+}
+
+// PutFeed is like [Store.Put] for the feed about.Name. It also replaces that
+// feed's title, link, description, language and tags with those in about.
+func (s *Store) PutFeed(ctx context.Context, about entry.Feed, items ...entry.Item) (Result, error) {
+	link := semantic.URL(about.Link, "")
+	if link == "" && strings.TrimSpace(about.Link) != "" {
+		return Result{}, fmt.Errorf("the feed's link %q is no http, https or mailto URL", about.Link)
+	}
+	var tags []string
+	for _, tag := range about.Tags {
+		tags = append(tags, semantic.Line(tag))
+	}
+	return s.put(ctx, about.Name, items, func(f *entry.Feed) {
+		f.Title, f.Link, f.Tags = semantic.Line(about.Title), link, distinctTags(tags)
+		f.Description, f.Language = semantic.Line(about.Description), semantic.Line(about.Language)
+	})
+}
+
+func (s *Store) put(ctx context.Context, feed string, items []entry.Item, describe func(*entry.Feed)) (Result, error) {
+	if valid := storefs.FeedName(feed); valid != feed {
+		return Result{}, fmt.Errorf("%q cannot be the name of a feed, but %q can", feed, valid)
+	}
+	document, err := cleanItems(items)
+	if err != nil {
+		return Result{}, err
+	}
+
+	u, err := s.begin(ctx, feed)
+	if err != nil {
+		return Result{}, err
+	}
+	defer u.release()
+	if err := cmp.Or(u.damage, u.loadFeed()); err != nil {
+		return Result{}, err
+	}
+	if err := s.checkUnclaimed(u); err != nil {
+		return Result{}, err
+	}
+	describe(&u.feed)
+	u.feed.Title, u.feed.State = cmp.Or(u.feed.Title, feed), entry.Active
+
+	stored := u.openArchive()
+	plan := identity.Decide(document, stored, identity.Rules{Feed: feed}, wallClock())
+	if err := stored.Err(); err != nil {
+		return Result{}, err
+	}
+	result, err := u.carryOut(stored, plan, nil)
+	if err != nil {
+		u.saveState()
+		return Result{}, err
+	}
+	return result, cmp.Or(u.finish(), s.log(u.events))
+}
+
+// cleanItems returns a program's items as clean as a feed's would be.
+func cleanItems(items []entry.Item) ([]identity.Item, error) {
+	document := make([]identity.Item, len(items))
+	for i, it := range items {
+		clean, err := feed.FromItem(it)
+		if err != nil {
+			return nil, fmt.Errorf("item %d: %w", i+1, &ItemError{Item: it, Err: err})
+		}
+		document[i] = clean
+	}
+	return document, nil
+}
+
+// checkUnclaimed fails if the feed is a subscription's. It reads feeds.d only if
+// a file has come or gone since it last did. A name that was claimed in any
+// other way shows in feed.xml, from its first poll on.
+func (s *Store) checkUnclaimed(u *update) error {
+	folder, err := os.Stat(filepath.Join(s.root, storefs.SubscriptionsDir))
+	if err != nil {
+		return err
+	}
+	changed := folder.ModTime().UnixNano()
+	if changed == u.state.Unclaimed && u.feed.URL == "" {
+		return nil
+	}
+	switch file, err := s.subscriptionFile(u.name); {
+	case err != nil:
+		return err
+	case file != "":
+		return fmt.Errorf("the feed %q belongs to the subscription %s", u.name, file)
+	case u.feed.URL != "":
+		return fmt.Errorf("the feed %q belongs to a retired subscription", u.name)
+	}
+	u.state.Unclaimed = changed
+	return nil
+}
+
+// subscriptionFile returns the path of the file that claims a feed's name, if
+// there is one, valid or not.
+func (s *Store) subscriptionFile(feed string) (string, error) {
+	parsed, invalid, err := readSubscriptionFiles(s.root)
+	if i := slices.IndexFunc(parsed, func(sub Subscription) bool { return sub.Name == feed }); i >= 0 {
+		return storefs.SubscriptionsDir + "/" + parsed[i].File, nil
+	}
+	if i := slices.IndexFunc(invalid, func(e *FileError) bool { return feedOf(e) == feed }); i >= 0 {
+		return invalid[i].Path, nil
+	}
+	return "", err
+}
