@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/rssd-dev/rssd/internal/watch"
@@ -15,6 +16,32 @@ import (
 const takenWithin = 5 * time.Second
 
 var errDaemonEnded = errors.New("the daemon ended before it had polled the feed")
+
+// PollRoot polls the named feeds whether or not a daemon is running. If the root
+// is free, it opens it for one call of [Engine.Poll]. If not, it calls
+// [RequestPoll] for each feed in turn, and opts, which may be nil, do not apply.
+//
+// With no names it makes a whole pass, which a daemon cannot be asked for: beside
+// one, the error wraps [ErrLocked].
+func PollRoot(ctx context.Context, root string, opts *Options, feeds ...string) ([]Result, error) {
+	store, err := Open(root)
+	if err == nil {
+		defer store.Close()
+		return NewEngine(store, opts).Poll(ctx, feeds...)
+	}
+	if !errors.Is(err, ErrLocked) || len(feeds) == 0 {
+		return nil, err
+	}
+	var results []Result
+	for _, feed := range slices.Compact(slices.Sorted(slices.Values(feeds))) {
+		result, err := RequestPoll(ctx, root, feed)
+		if err != nil {
+			return results, err
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}
 
 // RequestPoll asks the daemon of a root, which may be another process, to poll
 // a feed whatever it waits for, and returns the result. The request is the file

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"golang.org/x/net/http/httpguts"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/feedsd"
@@ -76,15 +75,31 @@ func (s *Subscription) settings() []feedsd.Setting {
 // same for files that mean the same. File is no part of it.
 func (s *Subscription) encode() []byte { return feedsd.Encode(s.settings()) }
 
+// A SubscriptionError says why a subscription is invalid. For a file in feeds.d,
+// it is the Err of a [*FileError].
+type SubscriptionError struct {
+	Element string // the one at fault, such as "interval"; "" if it is none in particular
+	Line    int    // in the file; 0 if there is no file, or no one place in it
+	Err     error
+}
+
+func (e *SubscriptionError) Error() string { return (*feedsd.Fault)(e).Error() }
+func (e *SubscriptionError) Unwrap() error { return e.Err }
+
+// faultIn returns the error for an element that is wrong at no one place.
+func faultIn(element, format string, args ...any) error {
+	return &SubscriptionError{Element: element, Err: fmt.Errorf(format, args...)}
+}
+
 // decodeSubscription reads a subscription file. Name stays empty unless the
 // file has a <name>.
 func decodeSubscription(file []byte) (Subscription, error) {
 	var sub Subscription
-	if err := feedsd.Decode(file, sub.settings()); err != nil {
-		return Subscription{}, err
+	if fault := feedsd.Decode(file, sub.settings()); fault != nil {
+		return Subscription{}, (*SubscriptionError)(fault)
 	}
 	if sub.URL == "" {
-		return Subscription{}, errors.New("no <url>: a subscription needs the URL of its feed")
+		return Subscription{}, faultIn("url", "no <url>: a subscription needs the URL of its feed")
 	}
 	sub.Tags = distinctTags(sub.Tags)
 	return sub, nil
@@ -211,8 +226,9 @@ func (h Header) element() feedsd.Element {
 //
 // The valid subscriptions are sorted by Name, and have Name and File set. Any
 // other field that a file leaves out stays zero. Each file that cannot be used
-// is in invalid, and costs no other file. The error concerns the folder as a
-// whole: it wraps [ErrNoRoot] if there is none.
+// is in invalid, and costs no other file; if it could be read, its error wraps a
+// [*SubscriptionError]. The last result concerns the folder as a whole: it wraps
+// [ErrNoRoot] if there is none.
 func Subscriptions(root string) (valid []Subscription, invalid []*FileError, err error) {
 	parsed, invalid, err := readSubscriptionFiles(root)
 	valid, clashing := withoutClashes(parsed)
@@ -241,12 +257,17 @@ func readSubscriptionFiles(root string) (parsed []Subscription, invalid []*FileE
 		case err != nil:
 			invalid = append(invalid, invalidSubscription(file, err))
 		default:
-			name, _ := defaultFeedName(file)
-			sub.Name, sub.File = cmp.Or(sub.Name, name), file
-			parsed = append(parsed, sub)
+			parsed = append(parsed, sub.inFile(file))
 		}
 	}
 	return parsed, invalid, nil
+}
+
+// inFile returns s with the File and the Name that it has in a file of that name.
+func (s Subscription) inFile(file string) Subscription {
+	name, _ := defaultFeedName(file)
+	s.Name, s.File = cmp.Or(s.Name, name), file
+	return s
 }
 
 func readSubscription(path string) (Subscription, error) {
@@ -279,7 +300,7 @@ func withoutClashes(parsed []Subscription) (valid []Subscription, invalid []*Fil
 		if other == sub.File {
 			other = files[1]
 		}
-		invalid = append(invalid, invalidSubscription(sub.File, fmt.Errorf("the name %q is claimed by %s too", sub.Name, other)))
+		invalid = append(invalid, invalidSubscription(sub.File, faultIn("name", "the name %q is claimed by %s too", sub.Name, other)))
 	}
 	slices.SortFunc(valid, func(a, b Subscription) int { return strings.Compare(a.Name, b.Name) })
 	return valid, invalid
@@ -287,111 +308,4 @@ func withoutClashes(parsed []Subscription) (valid []Subscription, invalid []*Fil
 
 func invalidSubscription(file string, err error) *FileError {
 	return &FileError{Path: storefs.SubscriptionsDir + "/" + file, Err: err}
-}
-
-// A DuplicateError means that a URL is subscribed to already.
-type DuplicateError struct {
-	Feed string // the name of the subscription that has it
-}
-
-func (e *DuplicateError) Error() string { return "already subscribed as " + e.Feed }
-
-// Subscribe writes a new file to a root's feeds.d, and returns the subscription
-// as it will be read back, with Name and File set. It uses no network and does
-// not need the writer's lock: a running daemon picks the file up.
-//
-// It refuses an invalid subscription, a Name that is in use, and, with a
-// [*DuplicateError], a URL that is. Without a Name, the feed gets the one that
-// its URL had in the store before, else a free one made from NameHint, Title or
-// the host. Only its owner can read a file that holds a password or a header's
-// value.
-func Subscribe(root string, sub Subscription) (Subscription, error) {
-	added, refused, err := SubscribeAll(root, []Subscription{sub})
-	if err := cmp.Or(err, refused[0]); err != nil {
-		return Subscription{}, err
-	}
-	return added[0], nil
-}
-
-// SubscribeAll is [Subscribe] for a list, and reads the root only once. If
-// subs[i] is refused, refused[i] says why, and the others are added all the
-// same, in their order. After an error some of them may have been written.
-func SubscribeAll(root string, subs []Subscription) (added []Subscription, refused map[int]error, err error) {
-	dir := feedsd.Dir(root)
-	unlock := feedsd.Lock(dir) // so that two callers cannot add the same URL
-	defer unlock()
-
-	names, err := readRegistry(root)
-	if err != nil {
-		return nil, nil, err
-	}
-	refused = map[int]error{}
-	for i, sub := range subs {
-		sub, err := admit(sub, names)
-		if err != nil {
-			refused[i] = err
-		} else {
-			added = append(added, sub)
-		}
-	}
-
-	var writes errgroup.Group
-	writes.SetLimit(16) // a disk serves many fsyncs at once
-	for _, sub := range added {
-		mode := fs.FileMode(0o666)
-		if sub.hasSecrets() {
-			mode = 0o600
-		}
-		writes.Go(func() error { return feedsd.Create(filepath.Join(dir, sub.File), sub.encode(), mode) })
-	}
-	err = cmp.Or(writes.Wait(), syncFolder(dir))
-	if err != nil {
-		return nil, nil, err
-	}
-	return added, refused, nil
-}
-
-func readRegistry(root string) (*feedsd.Registry, error) {
-	subs, _, err := readSubscriptionFiles(root)
-	if err != nil {
-		return nil, err
-	}
-	var claims []feedsd.Claim
-	for _, sub := range subs {
-		claims = append(claims, feedsd.Claim{File: sub.File, Name: sub.Name, URL: sub.URL})
-	}
-	return feedsd.ReadRegistry(root, claims)
-}
-
-// admit checks a subscription, names it, and counts it as in use.
-func admit(sub Subscription, names *feedsd.Registry) (Subscription, error) {
-	hint := cmp.Or(sub.NameHint, sub.Title)
-	sub, err := asReadBack(sub)
-	if err != nil {
-		return sub, err
-	}
-	if feed := names.FeedOf(sub.URL); feed != "" {
-		return sub, &DuplicateError{Feed: feed}
-	}
-	if file := names.FileOf(sub.Name); file != "" {
-		return sub, fmt.Errorf("the name %q is in use by %s/%s", sub.Name, storefs.SubscriptionsDir, file)
-	}
-	if sub.Name == "" {
-		sub.Name = names.FreeName(sub.URL, hint)
-		if _, err := asReadBack(sub); err != nil { // the name may have made it too large
-			return sub, err
-		}
-	}
-	sub.File = sub.Name + ".xml"
-	names.Add(feedsd.Claim{File: sub.File, Name: sub.Name, URL: sub.URL})
-	return sub, nil
-}
-
-// asReadBack holds a subscription to the rules for files.
-func asReadBack(sub Subscription) (Subscription, error) {
-	sub, err := decodeSubscription(sub.encode())
-	if at, ok := errors.AsType[*feedsd.LineError](err); ok {
-		err = at.Err // of a file that nobody has seen
-	}
-	return sub, err
 }

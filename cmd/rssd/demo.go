@@ -155,7 +155,7 @@ func (s *sampleSite) close() { s.server.Close() }
 
 // poll fails if one of the feeds does.
 func (s *sampleSite) poll(ctx context.Context, feeds ...string) ([]rssd.Result, error) {
-	results, err := s.job.pollNamed(ctx, rssd.Options{Transport: s.server.Transport()}, feeds...)
+	results, err := rssd.PollRoot(ctx, s.job.root, &rssd.Options{Transport: s.server.Transport()}, feeds...)
 	return results, cmp.Or(err, (&report{env: s.job.env, quiet: true}).print(results))
 }
 

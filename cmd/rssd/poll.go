@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -95,7 +94,7 @@ func (j job) poll(opts rssd.Options, feed string) error {
 	defer stop()
 	r := report{env: j.env, everyFeed: true}
 	opts.OnEvent = r.noteEvent
-	results, err := j.pollNamed(ctx, opts, storefs.FeedName(feed))
+	results, err := rssd.PollRoot(ctx, j.root, &opts, storefs.FeedName(feed))
 	switch {
 	case ctx.Err() != nil:
 		return errInterrupted
@@ -105,26 +104,6 @@ func (j job) poll(opts rssd.Options, feed string) error {
 		return err
 	}
 	return r.print(results)
-}
-
-// pollNamed polls feeds itself, or through the daemon if that holds the root.
-func (j job) pollNamed(ctx context.Context, opts rssd.Options, feeds ...string) ([]rssd.Result, error) {
-	store, err := rssd.Open(j.root)
-	if err == nil {
-		defer store.Close()
-		return rssd.NewEngine(store, &opts).Poll(ctx, feeds...)
-	}
-	if !errors.Is(err, rssd.ErrLocked) {
-		return nil, err
-	}
-	results := make([]rssd.Result, len(feeds))
-	for i, feed := range feeds {
-		results[i], err = rssd.RequestPoll(ctx, j.root, feed)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return results, nil
 }
 
 // noSuchFeed explains a name that no valid subscription has.

@@ -3,14 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -92,25 +90,15 @@ func (j job) deleteRetired() error {
 	return err
 }
 
-// retired returns the feeds that are marked so, but for those whose file has
-// come back since the last poll. If there are none, it says that.
+// retired returns the feeds that can be pruned. If there are none, it says why.
 func (j job) retired() ([]rssd.FeedInfo, error) {
-	valid, invalid, err := rssd.Subscriptions(j.root)
-	if err != nil {
-		return nil, err
-	}
+	feeds, invalid, err := rssd.RetiredFeeds(j.root)
 	if len(invalid) > 0 {
 		for _, fault := range invalid {
 			j.warnFile(fault)
 		}
 		return nil, errors.New("nothing is pruned while a file is invalid: it may be that of a retired feed")
 	}
-	subscribed := map[string]bool{}
-	for _, sub := range valid {
-		subscribed[sub.Name] = true
-	}
-	feeds, err := j.reader().Feeds()
-	feeds = slices.DeleteFunc(feeds, func(f rssd.FeedInfo) bool { return f.State != entry.Retired || subscribed[f.Name] })
 	if len(feeds) == 0 && err == nil {
 		j.env.Printf("No feed is retired.\n")
 	}

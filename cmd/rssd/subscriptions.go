@@ -11,7 +11,6 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rssd/internal/feedlist"
 	"github.com/rssd-dev/rssd/cmd/rssd/internal/fixtures"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -180,49 +179,39 @@ func (j job) importList(file string, tags []string) error {
 	if err != nil {
 		return err
 	}
-	var subs []rssd.Subscription
-	for _, f := range feeds {
-		if f.Skip == nil && f.Err == nil {
-			subs = append(subs, rssd.Subscription{URL: f.URL, Title: f.Title, Tags: append(f.Tags, tags...)})
-		}
+	for i := range feeds {
+		feeds[i].Tags = append(feeds[i].Tags, tags...)
 	}
 	if err := rssd.Init(j.root); err != nil {
 		return err
 	}
-	added, refused, err := rssd.SubscribeAll(j.root, subs)
+	feeds, err = rssd.Import(j.root, feeds)
 	if err != nil {
 		return err
 	}
 
-	var tried, shown, skipped, unusable int
+	var added, skipped, unusable int
 	for _, f := range feeds {
-		if f.Skip == nil && f.Err == nil {
-			f.Err = refused[tried]
-			tried++
-		}
-		if duplicate, ok := errors.AsType[*rssd.DuplicateError](f.Err); ok {
-			f.Skip = duplicate
-		}
 		switch {
-		case f.Skip != nil:
+		case f.Skipped != nil:
 			skipped++
-			j.env.Printf("skipped %s: %v\n", cli.SafeLine(f.Label()), f.Skip)
+			j.env.Printf("skipped %s: %v\n", cli.SafeLine(f.Label()), f.Skipped)
 		case f.Err != nil:
 			unusable++
 			j.env.Warnf("%s:%d: cannot use %s: %v", file, f.Line, cli.SafeLine(f.Label()), f.Err)
 		default:
-			j.env.Printf("added   %s\n", describeAdded(added[shown], f.Note))
-			shown++
+			added++
+			j.env.Printf("added   %s\n", describeAdded(f.Subscription, f.Note))
 		}
 	}
-	j.env.Printf("%d added, %d skipped, %d unusable\n", len(added), skipped, unusable)
-	if len(added) > 0 {
+	j.env.Printf("%d added, %d skipped, %d unusable\n", added, skipped, unusable)
+	if added > 0 {
 		j.env.Printf("Fetch them with: %s\n", j.command("rssd once"))
 	}
 	return failIf(unusable > 0)
 }
 
-func readList(file string) (feeds []feedlist.Feed, err error) {
+func readList(file string) (feeds []rssd.ListedFeed, err error) {
 	if strings.HasPrefix(file, "http://") || strings.HasPrefix(file, "https://") {
 		return nil, errors.New("import reads a file: download the list first, or give a feed's address to rssd add")
 	}
@@ -234,7 +223,7 @@ func readList(file string) (feeds []feedlist.Feed, err error) {
 		}
 		defer in.Close()
 	}
-	feeds, err = feedlist.Read(in)
+	feeds, err = rssd.ReadFeedList(in)
 	if err != nil || len(feeds) == 0 {
 		return nil, fmt.Errorf("%s: %w", file, cmp.Or(err, errors.New("it lists no feeds")))
 	}
@@ -268,17 +257,7 @@ func (j job) export([]string) error {
 	if err != nil {
 		return err
 	}
-	// The store only adds titles and sites, so the list does not depend on it.
-	stored, _ := j.reader().Feeds()
-	polled := map[string]rssd.FeedInfo{}
-	for _, info := range stored {
-		polled[info.Name] = info
-	}
-
-	var feeds []feedlist.Feed
 	for _, sub := range valid {
-		info := polled[sub.Name]
-		feeds = append(feeds, feedlist.Feed{URL: sub.PublicURL(), Title: cmp.Or(sub.Title, info.Title), Site: info.Link, Tags: sub.Tags})
 		if sub.PublicURL() != sub.URL || len(sub.Headers) > 0 {
 			j.env.Warnf("%s: note: its password or headers are left out", sub.Name)
 		}
@@ -286,7 +265,8 @@ func (j job) export([]string) error {
 	for _, fault := range invalid {
 		j.env.Warnf("left out %s", cli.SafeLine(fault.Error()))
 	}
-	return cmp.Or(feedlist.WriteOPML(j.env.Stdout, feeds), failIf(len(invalid) > 0))
+	stored, _ := j.reader().Feeds() // it only adds titles and sites
+	return cmp.Or(rssd.WriteOPML(j.env.Stdout, valid, stored), failIf(len(invalid) > 0))
 }
 
 func validateCommand() cli.Command {

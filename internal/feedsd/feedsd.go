@@ -1,20 +1,14 @@
 // Package feedsd reads and writes the folder feeds.d, whose files people type.
 //
 // It does not know which elements a subscription has. The caller lists them as
-// a table of [Setting] values, and that one table serves [Decode] and [Encode].
+// a table of [Setting] values, and that one table serves [Decode], [Encode]
+// and [Edit].
 package feedsd
 
 import (
-	"bytes"
-	"encoding/xml"
-	"errors"
 	"fmt"
-	"io"
-	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/rssd-dev/rssd/internal/transcode"
 	"github.com/rssd-dev/rssd/internal/xmltext"
 )
 
@@ -42,6 +36,7 @@ type Setting struct {
 	repeats bool
 	read    func(Element) error
 	write   func() []Element
+	respell func(Element) Element // a valid element as write would give it
 }
 
 // One is an element that may be given once. Its zero value is not written.
@@ -56,7 +51,7 @@ func One[T comparable](name string, value *T, codec Codec[T]) Setting {
 		}
 		return []Element{codec.Write(*value)}
 	}
-	return Setting{name: name, attrs: codec.Attrs, read: read, write: write}
+	return Setting{name: name, attrs: codec.Attrs, read: read, write: write, respell: codec.respell}
 }
 
 // Many is an element that may be repeated.
@@ -72,42 +67,58 @@ func Many[T any](name string, values *[]T, codec Codec[T]) Setting {
 		}
 		return elements
 	}
-	return Setting{name: name, attrs: codec.Attrs, repeats: true, read: read, write: write}
+	return Setting{name: name, attrs: codec.Attrs, repeats: true, read: read, write: write, respell: codec.respell}
+}
+
+func (c Codec[T]) respell(el Element) Element {
+	value, _ := c.Read(el)
+	return c.Write(value)
+}
+
+// A Fault is what makes a file invalid.
+type Fault struct {
+	Element string // in lower case; "" if it is the file as a whole
+	Line    int    // 0 if it is at no one place
+	Err     error
+}
+
+func (f *Fault) Error() string {
+	if f.Line == 0 {
+		return f.Err.Error()
+	}
+	return fmt.Sprintf("line %d: %v", f.Line, f.Err)
 }
 
 // Decode reads a file into the variables of settings. It leaves alone those
-// that the file does not mention. After an error their values mean nothing.
-func Decode(file []byte, settings []Setting) error {
-	if len(file) > MaxSize {
-		return fmt.Errorf("too large: a subscription may have %d KiB at most; a list of feeds is for rssd import", MaxSize>>10)
-	}
-	elements, err := readElements(file)
-	if err != nil {
-		return err
+// that the file does not mention. After a fault their values mean nothing.
+func Decode(file []byte, settings []Setting) *Fault {
+	doc, fault := parse(file)
+	if fault != nil {
+		return fault
 	}
 	seen := make([]bool, len(settings))
-	for _, el := range elements {
-		i := slices.IndexFunc(settings, func(s Setting) bool { return s.name == strings.ToLower(el.name) })
+	for _, el := range doc.elements {
+		i := slices.IndexFunc(settings, el.is)
 		if i < 0 {
-			return &LineError{el.line, unknownElement(el.name, settings)}
+			return el.fault(unknownElement(el.name, settings))
 		}
 		if err := settings[i].decode(el); err != nil {
-			return &LineError{el.line, err}
+			return el.fault(err)
 		}
 		if seen[i] && !settings[i].repeats {
-			return &LineError{el.line, fmt.Errorf("<%s> is given twice", el.name)}
+			return el.fault(fmt.Errorf("<%s> is given twice", el.name))
 		}
 		seen[i] = true
 	}
 	return nil
 }
 
-func (s Setting) decode(el rawElement) error {
-	attrs, err := el.attributes(s.attrs...)
+func (s Setting) decode(raw rawElement) error {
+	el, err := raw.element(s.attrs...)
 	if err != nil {
 		return err
 	}
-	return s.read(Element{Name: el.name, Text: strings.TrimSpace(el.text), Attrs: attrs})
+	return s.read(el)
 }
 
 func unknownElement(name string, settings []Setting) error {
@@ -132,187 +143,30 @@ func Encode(settings []Setting) []byte {
 	out := []byte("<subscription>\n")
 	for _, s := range settings {
 		for _, el := range s.write() {
-			out = s.appendElement(out, el)
+			if markup := s.markup(el); markup != "" {
+				out = append(out, "  "+markup+"\n"...)
+			}
 		}
 	}
 	return append(out, "</subscription>\n"...)
 }
 
-// appendElement appends el on a line of its own. Empty attributes are left out,
-// as is an empty element that can have none.
-func (s Setting) appendElement(out []byte, el Element) []byte {
+// markup returns el as XML. Empty attributes are left out, as is an empty
+// element that can have none.
+func (s Setting) markup(el Element) string {
 	if el.Text == "" && len(s.attrs) == 0 {
-		return out
+		return ""
 	}
-	out = append(out, "  <"+s.name...)
+	tag := s.name
 	for _, attr := range s.attrs {
 		if value := el.Attrs[attr]; value != "" {
-			out = append(out, " "+attr+`="`...)
-			out = append(xmltext.AppendAttr(out, value), '"')
+			tag += " " + attr + `="` + string(xmltext.AppendAttr(nil, value)) + `"`
 		}
 	}
 	if el.Text == "" {
-		return append(out, "/>\n"...)
+		return "<" + tag + "/>"
 	}
-	out = xmltext.AppendText(append(out, '>'), el.Text)
-	return append(out, "</"+s.name+">\n"...)
+	return "<" + tag + ">" + el.escaped() + "</" + s.name + ">"
 }
 
-// A rawElement is one child of <subscription>, as it was typed.
-type rawElement struct {
-	name  string
-	attrs []xml.Attr
-	text  string
-	line  int
-}
-
-// attributes returns the values of the known attributes, and refuses others.
-func (el rawElement) attributes(known ...string) (map[string]string, error) {
-	values := map[string]string{}
-	for _, attr := range el.attrs {
-		name := strings.ToLower(attr.Name.Local)
-		if name == "xmlns" || attr.Name.Space == "xmlns" || attr.Name.Space == "xsi" {
-			continue
-		}
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("<%s> has the unknown attribute %q", el.name, attr.Name.Local)
-		}
-		if _, twice := values[name]; twice {
-			return nil, fmt.Errorf("<%s> has the attribute %q twice", el.name, name)
-		}
-		values[name] = strings.TrimSpace(attr.Value)
-	}
-	return values, nil
-}
-
-// A LineError is a fault at a place in a subscription file.
-type LineError struct {
-	Line int
-	Err  error
-}
-
-func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
-func (e *LineError) Unwrap() error { return e.Err }
-
-// readElements returns the children of a file's <subscription>. No message
-// quotes text from the file, which may hold secrets.
-func readElements(file []byte) ([]rawElement, error) {
-	d, err := newTypedDecoder(file)
-	if err != nil {
-		return nil, err
-	}
-	var (
-		elements []rawElement
-		open     []string // the names of the elements that are not closed yet
-		started  bool
-	)
-	for {
-		line, _ := d.InputPos()
-		// Token would not let </url> close <URL>, so the tags are paired here.
-		token, err := d.RawToken()
-		switch {
-		case err == io.EOF && len(open) > 0:
-			return nil, fmt.Errorf("the file ends before </%s>", open[len(open)-1])
-		case err == io.EOF && !started:
-			return nil, errors.New("the file is empty: it needs <subscription><url>…</url></subscription>")
-		case err == io.EOF:
-			return elements, nil
-		case err != nil:
-			return nil, explainXML(err)
-		}
-
-		switch t := token.(type) {
-		case xml.StartElement:
-			switch {
-			case len(open) == 0:
-				err = checkTopElement(t, started)
-			case len(open) == 1:
-				elements = append(elements, rawElement{name: t.Name.Local, attrs: t.Attr, line: line})
-			default:
-				line = elements[len(elements)-1].line
-				err = fmt.Errorf("<%s> is not closed, or holds a < that should be &lt;", open[1])
-			}
-			open, started = append(open, t.Name.Local), true
-		case xml.EndElement:
-			if len(open) == 0 {
-				err = fmt.Errorf("</%s> closes nothing", t.Name.Local)
-			} else if last := open[len(open)-1]; !strings.EqualFold(last, t.Name.Local) {
-				err = fmt.Errorf("expected </%s>", last)
-			} else {
-				open = open[:len(open)-1]
-			}
-		case xml.CharData:
-			if len(open) == 2 {
-				elements[len(elements)-1].text += string(t)
-			} else if text := bytes.TrimSpace(t); len(text) > 0 {
-				line += bytes.Count(t[:bytes.Index(t, text)], []byte("\n"))
-				err = errors.New("stray text: a value belongs in an element, as in <subscription><url>…</url></subscription>")
-			}
-		}
-		if err != nil {
-			return nil, &LineError{line, err}
-		}
-	}
-}
-
-func checkTopElement(top xml.StartElement, second bool) error {
-	switch name := strings.ToLower(top.Name.Local); {
-	case second:
-		return fmt.Errorf("<%s> stands after </subscription>: a file holds one subscription", top.Name.Local)
-	case name == "opml":
-		return errors.New("this is an OPML list, not a subscription: move it out of feeds.d and give it to rssd import")
-	case name == "rss" || name == "feed" || name == "rdf":
-		return errors.New("this is a feed, not a subscription: give its address to rssd add")
-	case name != "subscription":
-		return fmt.Errorf("the file starts with <%s>, not <subscription>", top.Name.Local)
-	}
-	_, err := rawElement{name: top.Name.Local, attrs: top.Attr}.attributes()
-	return err
-}
-
-// newTypedDecoder returns a decoder for XML that a person typed: a bare & is
-// text, HTML's entities are known, and a byte order mark outranks the declared
-// encoding.
-func newTypedDecoder(file []byte) (*xml.Decoder, error) {
-	text := []byte(transcode.Unrepaired(file, transcode.XMLLabel(emptyComments(file))))
-	if bytes.IndexByte(text, 0) >= 0 {
-		return nil, errNotText
-	}
-	d := xml.NewDecoder(bytes.NewReader(emptyComments(text)))
-	d.Strict, d.Entity = false, xml.HTMLEntity
-	d.CharsetReader = func(label string, rest io.Reader) (io.Reader, error) {
-		if !transcode.IsKnown(label) && bytes.Equal(text, file) { // else it has a byte order mark
-			return nil, fmt.Errorf("unsupported charset: %q", label)
-		}
-		return rest, nil
-	}
-	return d, nil
-}
-
-var commentOrCDATA = regexp.MustCompile(`(?s)<!--.*?-->|<!\[CDATA\[.*?]]>`)
-
-// emptyComments leaves of each comment its line ends alone, because XML forbids
-// the "--" that people write in them.
-func emptyComments(text []byte) []byte {
-	return commentOrCDATA.ReplaceAllFunc(text, func(match []byte) []byte {
-		if !bytes.HasPrefix(match, []byte("<!--")) {
-			return match
-		}
-		return []byte("<!--" + strings.Repeat("\n", bytes.Count(match, []byte("\n"))) + "-->")
-	})
-}
-
-var errNotText = errors.New("the file is not valid UTF-8 text: save it as UTF-8, or declare its encoding")
-
-func explainXML(err error) error {
-	syntax, ok := errors.AsType[*xml.SyntaxError](err)
-	switch {
-	case !ok:
-		return err
-	case syntax.Msg == "invalid UTF-8":
-		return &LineError{syntax.Line, errNotText}
-	case strings.HasPrefix(syntax.Msg, "invalid XML name"): // it goes on to quote the file
-		return &LineError{syntax.Line, errors.New("not well-formed XML: a tag is malformed; use straight quotes, and in a value write < as &lt;")}
-	}
-	return &LineError{syntax.Line, errors.New("not well-formed XML: " + syntax.Msg)}
-}
+func (el Element) escaped() string { return string(xmltext.AppendText(nil, el.Text)) }

@@ -70,17 +70,16 @@ func Lock(dir string) (unlock func() error) {
 	return lock.Close
 }
 
-// Create makes a file appear whole and durable, unless its name is taken.
+// Create makes a file appear whole, unless its name is taken. It is durable once
+// its folder is synced.
 func Create(path string, content []byte, mode fs.FileMode) error {
-	temp := filepath.Join(filepath.Dir(path), ".rssd-tmp-"+rand.Text())
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	f, err := createBeside(path, mode)
 	if err != nil {
 		return err
 	}
+	temp := f.Name()
 	defer os.Remove(temp)
-	_, err = f.Write(content)
-	err = cmp.Or(err, f.Sync(), f.Close())
-	if err != nil {
+	if err := writeAndClose(f, content); err != nil {
 		return err
 	}
 	// Unlike a rename, a link never replaces a file. Not every file system has them.
@@ -89,6 +88,45 @@ func Create(path string, content []byte, mode fs.FileMode) error {
 		return os.Rename(temp, path)
 	}
 	return err
+}
+
+// Replace gives a file, or the one that a symlink leads to, another content in
+// one step, and returns the folder that must be synced to make that durable.
+// The file keeps its owner where the system allows it, and its mode, less the
+// bits of withheld.
+func Replace(path string, content []byte, withheld fs.FileMode) (dir string, err error) {
+	path, err = filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", err
+	}
+	old, err := os.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	f, err := createBeside(path, 0o600)
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(f.Name())
+	if owner, ok := old.Sys().(*syscall.Stat_t); ok {
+		_ = f.Chown(-1, int(owner.Gid)) // any member of the group may
+		_ = f.Chown(int(owner.Uid), -1) // only root may
+	}
+	err = cmp.Or(f.Chmod(old.Mode()&^withheld), writeAndClose(f, content))
+	if err != nil {
+		return "", err
+	}
+	return filepath.Dir(path), os.Rename(f.Name(), path)
+}
+
+// createBeside opens a hidden file that can be renamed to path.
+func createBeside(path string, mode fs.FileMode) (*os.File, error) {
+	return os.OpenFile(filepath.Join(filepath.Dir(path), ".rssd-tmp-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+}
+
+func writeAndClose(f *os.File, content []byte) error {
+	_, err := f.Write(content)
+	return cmp.Or(err, f.Sync(), f.Close())
 }
 
 // A Claim is the URL and the feed's name that a file has taken.

@@ -199,6 +199,9 @@ func WithoutUser(address string) string {
 	return scheme + authority[strings.LastIndexByte(authority, '@')+1:] + rest
 }
 
+// SameURL reports whether two addresses are spellings of one.
+func SameURL(a, b string) bool { return urlKey(a) == urlKey(b) }
+
 // urlKey returns a string that is the same for all spellings of an address,
 // with or without a user and password, and by http or https.
 func urlKey(address string) string {

@@ -6,6 +6,7 @@
 package transcode
 
 import (
+	"bytes"
 	"mime"
 	"regexp"
 	"strings"
@@ -28,10 +29,30 @@ func Text(doc []byte, label string) string {
 
 // Unrepaired is like [Text], but leaves invalid UTF-8 for the caller to refuse.
 func Unrepaired(doc []byte, label string) string {
-	if label == "" || strings.EqualFold(label, "utf-8") {
-		return decode(doc, encoding.Nop)
+	return decode(doc, unrepairing(label))
+}
+
+// Encode undoes [Unrepaired]: it returns text in the encoding of doc, with the
+// byte order mark of that. A character that the encoding lacks becomes a
+// reference, such as &#937;.
+func Encode(text string, doc []byte, label string) ([]byte, error) {
+	stated := unrepairing(label)
+	switch {
+	case bytes.HasPrefix(doc, []byte("\ufeff")):
+		return []byte("\ufeff" + text), nil
+	case bytes.HasPrefix(doc, []byte("\xff\xfe")):
+		stated = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(doc, []byte("\xfe\xff")):
+		stated = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
 	}
-	return Text(doc, label)
+	return stated.NewEncoder().Bytes([]byte(text))
+}
+
+func unrepairing(label string) encoding.Encoding {
+	if stated, name := charset.Lookup(label); stated != nil && name != "utf-8" {
+		return stated
+	}
+	return encoding.Nop
 }
 
 func decode(doc []byte, stated encoding.Encoding) string {

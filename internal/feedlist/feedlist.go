@@ -3,7 +3,6 @@
 package feedlist
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -14,10 +13,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/net/html/charset"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/rssd-dev/rssd/internal/transcode"
 )
 
 // The limits on a list.
@@ -75,22 +71,13 @@ func Read(r io.Reader) ([]Feed, error) {
 	return merge(feeds), err
 }
 
-var declaration = regexp.MustCompile(`(?i)^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
-
 // decode returns the text of a file, in the encoding that it states.
 func decode(file []byte) (string, error) {
-	stated := encoding.Nop
-	if label := declaration.FindSubmatch(file); label != nil {
-		// A declaration that could be read bytewise is not in UTF-16, whatever it says.
-		if enc, name := charset.Lookup(string(label[1])); enc != nil && !strings.HasPrefix(name, "utf-") {
-			stated = enc
-		}
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(stated.NewDecoder()), file)
-	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+	text := transcode.Unrepaired(file, transcode.XMLLabel(file))
+	if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
 		return "", errors.New("not UTF-8 text: unpack the file if it is an archive, or else save it as UTF-8")
 	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
 }
 
 // feedScheme matches what Safari and its heirs put for http: feed://host, or

@@ -1,0 +1,275 @@
+package rssd
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/feedsd"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+// A DuplicateError means that a URL is subscribed to already.
+type DuplicateError struct {
+	Feed string // the name of the subscription that has it
+}
+
+func (e *DuplicateError) Error() string { return "already subscribed as " + e.Feed }
+
+// Subscribe writes a new file to a root's feeds.d, and returns the subscription
+// as it will be read back, with Name and File set. It uses no network and does
+// not need the writer's lock: a running daemon picks the file up.
+//
+// It refuses a bad value or a Name that is in use with a [*SubscriptionError],
+// and a URL that is in use with a [*DuplicateError]. Without a Name, the feed
+// gets the one that its URL had in the store before, else a free one made from
+// NameHint, Title or the host. Only its owner can read a file that holds a
+// password or a header's value.
+func Subscribe(root string, sub Subscription) (Subscription, error) {
+	added, refused, err := SubscribeAll(root, []Subscription{sub})
+	if err := cmp.Or(err, refused[0]); err != nil {
+		return Subscription{}, err
+	}
+	return added[0], nil
+}
+
+// SubscribeAll is [Subscribe] for a list, and reads the root only once. If
+// subs[i] is refused, refused[i] says why, and the others are added all the
+// same, in their order. After an error some of them may have been written.
+func SubscribeAll(root string, subs []Subscription) (added []Subscription, refused map[int]error, err error) {
+	dir := feedsd.Dir(root)
+	unlock := feedsd.Lock(dir) // so that two callers cannot add the same URL
+	defer unlock()
+
+	names, err := readRegistry(root)
+	if err != nil {
+		return nil, nil, err
+	}
+	refused = map[int]error{}
+	for i, sub := range subs {
+		sub, err := admit(sub, names)
+		if err != nil {
+			refused[i] = err
+		} else {
+			added = append(added, sub)
+		}
+	}
+
+	var writes errgroup.Group
+	writes.SetLimit(16) // a disk serves many fsyncs at once
+	for _, sub := range added {
+		mode := fs.FileMode(0o666)
+		if sub.hasSecrets() {
+			mode = 0o600
+		}
+		writes.Go(func() error { return feedsd.Create(filepath.Join(dir, sub.File), sub.encode(), mode) })
+	}
+	err = cmp.Or(writes.Wait(), syncFolder(dir))
+	if err != nil {
+		return nil, nil, err
+	}
+	return added, refused, nil
+}
+
+func readRegistry(root string) (*feedsd.Registry, error) {
+	subs, _, err := readSubscriptionFiles(root)
+	if err != nil {
+		return nil, err
+	}
+	var claims []feedsd.Claim
+	for _, sub := range subs {
+		claims = append(claims, feedsd.Claim{File: sub.File, Name: sub.Name, URL: sub.URL})
+	}
+	return feedsd.ReadRegistry(root, claims)
+}
+
+// admit checks a subscription, names it, and counts it as in use.
+func admit(sub Subscription, names *feedsd.Registry) (Subscription, error) {
+	hint := cmp.Or(sub.NameHint, sub.Title)
+	sub, err := asReadBack(sub)
+	if err != nil {
+		return sub, err
+	}
+	if feed := names.FeedOf(sub.URL); feed != "" {
+		return sub, &DuplicateError{Feed: feed}
+	}
+	if file := names.FileOf(sub.Name); file != "" {
+		return sub, faultIn("name", "the name %q is in use by %s/%s", sub.Name, storefs.SubscriptionsDir, file)
+	}
+	if sub.Name == "" {
+		sub.Name = names.FreeName(sub.URL, hint)
+		if _, err := asReadBack(sub); err != nil { // the name may have made it too large
+			return sub, err
+		}
+	}
+	sub.File = sub.Name + ".xml"
+	names.Add(feedsd.Claim{File: sub.File, Name: sub.Name, URL: sub.URL})
+	return sub, nil
+}
+
+// asReadBack holds a subscription to the rules for files.
+func asReadBack(sub Subscription) (Subscription, error) {
+	sub, err := decodeSubscription(sub.encode())
+	if fault, ok := errors.AsType[*SubscriptionError](err); ok {
+		fault.Line = 0 // of a file that nobody has seen
+	}
+	return sub, err
+}
+
+// ChangeSubscription calls change with what the file of a feed says, writes back
+// the elements whose fields it has changed, and returns the subscription as it
+// will be read. If someone else saves the file meanwhile, change is called again
+// with their version. Like [Subscribe], it does not need the writer's lock.
+//
+// The file is replaced in one step. It keeps its comments, layout, encoding and
+// mode, and a symlink stays one. But if it gets its first password or header's
+// value, only its owner can read it from then on.
+//
+// Nothing is written if the error is one of these: [ErrNotFound]; a [*FileError]
+// for a file that is invalid as it stands; a [*DuplicateError] for the URL of
+// another feed; or a [*SubscriptionError] for a bad value. Another Name is a bad
+// value, since it would make another feed.
+func ChangeSubscription(root, feed string, change func(*Subscription)) (Subscription, error) {
+	for {
+		sub, err := tryChange(root, feed, change)
+		if err != errSavedMeanwhile {
+			return sub, err
+		}
+	}
+}
+
+var errSavedMeanwhile = errors.New("the file was saved by someone else")
+
+func tryChange(root, feed string, change func(*Subscription)) (Subscription, error) {
+	file, err := fileOf(root, feed)
+	if err != nil {
+		return Subscription{}, err
+	}
+	filePath := filepath.Join(feedsd.Dir(root), file)
+	content, err := feedsd.Read(filePath)
+	if err != nil {
+		return Subscription{}, invalidSubscription(file, err)
+	}
+	before, err := decodeSubscription(content)
+	if err != nil {
+		return Subscription{}, invalidSubscription(file, err)
+	}
+
+	draft, _ := decodeSubscription(content) // one that shares no slice with before
+	draft = draft.inFile(file)
+	change(&draft) // with no lock held, so that it may call anything
+	if draft.Name != "" && draft.Name != feed {
+		return Subscription{}, faultIn("name", "the name of %s cannot be changed: that would make another feed, without its entries", feed)
+	}
+	draft.Name = before.Name // which the file need not state
+	after, err := asReadBack(draft)
+	if err != nil {
+		return Subscription{}, err
+	}
+	edited, fault := feedsd.Edit(content, before.settings(), after.settings())
+	if fault != nil {
+		return Subscription{}, (*SubscriptionError)(fault)
+	}
+	if bytes.Equal(edited, content) {
+		return after.inFile(file), nil
+	}
+
+	unlock := feedsd.Lock(feedsd.Dir(root))
+	defer unlock()
+	if current, _ := feedsd.Read(filePath); !bytes.Equal(current, content) {
+		return Subscription{}, errSavedMeanwhile
+	}
+	if !feedsd.SameURL(before.URL, after.URL) {
+		if err := checkURLIsFree(root, after.URL); err != nil {
+			return Subscription{}, err
+		}
+	}
+	var withheld fs.FileMode
+	if after.hasSecrets() && !before.hasSecrets() {
+		withheld = 0o077
+	}
+	dir, err := feedsd.Replace(filePath, edited, withheld)
+	if err != nil {
+		return Subscription{}, err
+	}
+	return after.inFile(file), syncFolder(dir)
+}
+
+func checkURLIsFree(root, address string) error {
+	subs, _, err := readSubscriptionFiles(root)
+	for _, sub := range subs {
+		if feedsd.SameURL(sub.URL, address) {
+			return &DuplicateError{Feed: sub.Name}
+		}
+	}
+	return err
+}
+
+// fileOf returns the one file in feeds.d that is a feed's. One that is invalid
+// goes by its own name, unless a valid one has taken that.
+func fileOf(root, feed string) (string, error) {
+	parsed, invalid, err := readSubscriptionFiles(root)
+	if err != nil {
+		return "", err
+	}
+	valid, clashing := withoutClashes(slices.DeleteFunc(parsed, func(sub Subscription) bool { return sub.Name != feed }))
+	invalid = slices.DeleteFunc(invalid, func(file *FileError) bool { return feedOf(file) != feed })
+	switch {
+	case len(valid) > 0:
+		return valid[0].File, nil
+	case len(clashing) > 0:
+		return "", clashing[0]
+	case len(invalid) > 1:
+		return "", invalid[0]
+	case len(invalid) > 0:
+		return path.Base(invalid[0].Path), nil
+	}
+	return "", fmt.Errorf("subscription %q: %w", feed, ErrNotFound)
+}
+
+// Unsubscribe deletes the file of a feed from a root's feeds.d; of a symlink, the
+// link alone. The entries stay, and the next pass, or a running daemon, retires
+// the feed. It does not need the writer's lock.
+//
+// An invalid file goes by its own name, as it does in a [Result]. The error wraps
+// [ErrNotFound] if no file has the name, and is a [*FileError] if several do.
+func Unsubscribe(root, feed string) error {
+	dir := feedsd.Dir(root)
+	unlock := feedsd.Lock(dir) // so that a change cannot bring the file back
+	defer unlock()
+
+	file, err := fileOf(root, feed)
+	if err != nil {
+		return err
+	}
+	if err := os.Remove(filepath.Join(dir, file)); err != nil {
+		return err
+	}
+	return syncFolder(dir)
+}
+
+// RetiredFeeds returns the feeds that [Store.Prune] would delete: those that are
+// retired, and whose file has not come back since. It needs no lock.
+//
+// An invalid file may be any feed's, so if there are such, it returns only them.
+func RetiredFeeds(root string) (feeds []FeedInfo, invalid []*FileError, err error) {
+	valid, invalid, err := Subscriptions(root)
+	if err != nil || len(invalid) > 0 {
+		return nil, invalid, err
+	}
+	subscribed := map[string]bool{}
+	for _, sub := range valid {
+		subscribed[sub.Name] = true
+	}
+	feeds, err = NewReader(os.DirFS(root)).Feeds()
+	return slices.DeleteFunc(feeds, func(f FeedInfo) bool { return f.State != entry.Retired || subscribed[f.Name] }), nil, err
+}
