@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 )
 
@@ -16,7 +16,8 @@ func configCommand() cli.Command {
 		Summary: "Show each setting, and where its value came from",
 		Details: `
 A setting comes from its flag, else from the first of these files that has it:
-$RSS_CONFIG, rss.toml in the root, ~/.config/rssd/rss.toml.`,
+$RSS_CONFIG, rss.toml in the root, ~/.config/rssd/rss.toml.
+$RSS_MARKS outvotes the setting marks.`,
 		Examples: []string{"rss config", "rss config --json | jq .width.value"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			asJSON := jsonFlag(flags)

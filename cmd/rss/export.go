@@ -86,10 +86,10 @@ func (sel *selection) name() string {
 	if sel.query.Tag != "" {
 		name += ", tagged " + sel.query.Tag
 	}
-	if sel.unread {
+	if sel.query.Unread {
 		name += ", unread"
 	}
-	if sel.starred {
+	if sel.query.Starred {
 		name += ", starred"
 	}
 	if sel.query.Edited {

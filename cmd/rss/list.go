@@ -16,8 +16,7 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -93,7 +92,7 @@ func (s *session) list(sel *selection, asJSON bool) (int, error) {
 	if asJSON {
 		array := jsonArray{s: s}
 		count, err := sel.each(s, func(e *entry.Entry) error {
-			r := newEntryRow(e, sel.marks.Of(e))
+			r := newEntryRow(e, s.marks.Of(e))
 			if sel.query.Text != "" {
 				r.Snippet = new(sel.query.Snippet(e))
 			}
@@ -143,7 +142,7 @@ func (s *session) cells(sel *selection, e *entry.Entry) []string {
 		s.look.Paint(view.Yellow, view.ShortID(e)),
 		s.look.Paint(view.Faint, date),
 		s.look.Paint(view.Cyan, feed),
-		s.look.Signs(sel.marks.Of(e), e.Revision) + " " + s.look.Highlight(label, sel.query.Matches(label), view.Plain, matchStyle),
+		s.look.Signs(s.marks.Of(e), e.Revision) + " " + s.look.Highlight(label, sel.query.Matches(label), view.Plain, matchStyle),
 	}
 }
 
@@ -162,7 +161,7 @@ func (s *session) snippetLines(sel *selection, e *entry.Entry) []string {
 }
 
 func (s *session) plainCells(sel *selection, e *entry.Entry) []string {
-	cells := []string{view.ShortID(e), s.look.Date(sel.dateOf(e)), cli.SafeLine(e.Feed), markWords(e, sel.marks.Of(e)), view.Label(e)}
+	cells := []string{view.ShortID(e), s.look.Date(sel.dateOf(e)), cli.SafeLine(e.Feed), markWords(e, s.marks.Of(e)), view.Label(e)}
 	if sel.query.Text != "" {
 		cells = append(cells, cli.SafeLine(sel.query.Snippet(e)))
 	}
@@ -170,12 +169,12 @@ func (s *session) plainCells(sel *selection, e *entry.Entry) []string {
 }
 
 // markWords says what [view.Look.Signs] does, in words to grep for.
-func markWords(e *entry.Entry, mark marks.Mark) string {
+func markWords(e *entry.Entry, mark rssd.Mark) string {
 	words := "unread"
-	if mark.Has(marks.Read) {
+	if mark.Read {
 		words = "read"
 	}
-	if mark.Has(marks.Starred) {
+	if mark.Starred {
 		words += ",starred"
 	}
 	if e.Revision > 1 {
@@ -215,7 +214,7 @@ func feedsCommand() cli.Command {
 // status.xml: a user can delete entries.
 type countedFeed struct {
 	rssd.FeedInfo
-	count marks.Count
+	count rssd.Count
 }
 
 func (s *session) countedFeeds(tag string) ([]countedFeed, error) {
@@ -225,13 +224,14 @@ func (s *session) countedFeeds(tag string) ([]countedFeed, error) {
 	}
 	infos = slices.DeleteFunc(infos, func(f rssd.FeedInfo) bool { return tag != "" && !hasTag(f.Tags, tag) })
 
-	set := s.marksIfAny()
+	s.loadMarks()
 	feeds, faults := make([]countedFeed, len(infos)), make([]error, len(infos))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, info := range infos {
 		group.Go(func() error {
-			feeds[i], faults[i] = countFeed(s.reader, info, set)
+			counts, err := s.marks.Count(s.reader.List(rssd.Query{Feed: info.Name}))
+			feeds[i], faults[i] = countedFeed{info, counts[info.Name]}, err
 			return nil
 		})
 	}
@@ -245,17 +245,6 @@ func (s *session) countedFeeds(tag string) ([]countedFeed, error) {
 
 func hasTag(tags []string, tag string) bool {
 	return slices.ContainsFunc(tags, func(t string) bool { return strings.EqualFold(t, tag) })
-}
-
-func countFeed(r *rssd.Reader, info rssd.FeedInfo, set marks.Set) (countedFeed, error) {
-	f := countedFeed{FeedInfo: info}
-	for stub, err := range r.List(rssd.Query{Feed: f.Name}) {
-		if err != nil {
-			return f, err
-		}
-		f.count = f.count.With(set.OfStub(r, stub))
-	}
-	return f, nil
 }
 
 func (s *session) printFeeds(feeds []countedFeed) error {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -19,7 +18,8 @@ func markCommand() cli.Command {
 		Args:    "read|unread|star|unstar [ref]...",
 		Summary: "Mark entries as read, or star them",
 		Details: refHelp + `
-Marks are kept by id in ~/.local/share/rss/marks, outside the root.`,
+Marks are kept by id outside the root, in a folder that is safe to sync:
+$RSS_MARKS, else the setting marks, else ~/.local/share/rss/marks.d.`,
 		Examples: []string{
 			"rss mark star 9f2c1a3b",
 			"rss mark read --all rust-blog # a whole feed",
@@ -27,51 +27,54 @@ Marks are kept by id in ~/.local/share/rss/marks, outside the root.`,
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			all := flags.Bool("all", false, "mark every entry, or those of one feed")
-			return inSession(flags, func(s *session, args []string) error { return s.mark(args[0], args[1:], *all) })
+			return inSession(flags, func(s *session, args []string) error {
+				return s.mark(rssd.Marking(args[0]), args[1:], *all)
+			})
 		},
 	}
 }
 
-func (s *session) mark(verb string, args []string, all bool) error {
-	mark, on := marks.Read, !strings.HasPrefix(verb, "un")
-	if strings.HasSuffix(verb, "star") {
-		mark, verb = marks.Starred, verb+"red"
-	}
-	var changes []marks.Change
+func (s *session) mark(how rssd.Marking, args []string, all bool) error {
+	var marked []rssd.Stub
 	var err error
 	switch {
 	case all && len(args) > 1:
 		return cli.Usagef("--all takes one feed at most")
 	case all:
-		changes, err = s.changesOfFeed(args, mark, on)
+		marked, err = s.markFeed(how, args)
 	case len(args) == 0:
 		return cli.Usagef("missing <ref>, or --all")
 	default:
-		changes, err = s.changesOfRefs(args, mark, on)
+		marked, err = s.markRefs(how, args)
 	}
-	if err != nil {
+	if err != nil || s.columns == 0 {
 		return err
 	}
-	file, err := marksFile()
-	if err != nil {
-		return err
-	}
-	if _, err := file.Update(changes...); err != nil || s.columns == 0 {
-		return err
-	}
-	return s.print("Marked " + cli.Count(len(changes), "entry", "entries") + " as " + verb + ".\n")
+	state := strings.Replace(string(how), "star", "starred", 1)
+	return s.print("Marked " + cli.Count(len(marked), "entry", "entries") + " as " + state + ".\n")
 }
 
-// changesOfRefs fails if any ref is bad, so that nothing is half done.
-func (s *session) changesOfRefs(refs []string, mark marks.Mark, on bool) (changes []marks.Change, _ error) {
+func (s *session) markFeed(how rssd.Marking, args []string) ([]rssd.Stub, error) {
+	feed, err := s.feedArg(args)
+	if err != nil {
+		return nil, err
+	}
+	marked, _, err := s.marks.SetAll(how, s.reader.List(rssd.Query{Feed: feed}))
+	return marked, s.skipDamaged(err)
+}
+
+// markRefs fails if any ref is bad, so that nothing is half done.
+func (s *session) markRefs(how rssd.Marking, refs []string) ([]rssd.Stub, error) {
+	var stubs []rssd.Stub
 	for _, ref := range s.idsToPaths(refs) {
 		t, err := s.resolve(ref)
 		if err != nil {
 			return nil, err
 		}
-		changes = append(changes, marks.ChangeOf(t.entry, mark, on))
+		stub, _ := rssd.StubOf(t.entry)
+		stubs = append(stubs, stub)
 	}
-	return changes, nil
+	return stubs, s.marks.Set(how, stubs...)
 }
 
 // idsToPaths turns ids into paths where one listing of the tree can tell. Else
@@ -102,25 +105,4 @@ func (s *session) idsToPaths(refs []string) []string {
 		}
 	}
 	return refs
-}
-
-func (s *session) changesOfFeed(args []string, mark marks.Mark, on bool) (changes []marks.Change, _ error) {
-	feed, err := s.feedArg(args)
-	if err != nil {
-		return nil, err
-	}
-	set, err := loadMarks()
-	if err != nil {
-		return nil, err
-	}
-	var stubs []rssd.Stub
-	for stub, err := range s.reader.List(rssd.Query{Feed: feed}) {
-		if err == nil {
-			stubs = append(stubs, stub)
-		} else if err := s.skipDamaged(err); err != nil {
-			return nil, err
-		}
-	}
-	changes, damage := set.ChangesOf(s.reader, stubs, mark, on)
-	return changes, s.skipDamaged(damage)
 }

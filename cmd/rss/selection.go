@@ -13,18 +13,14 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/entry"
 )
 
 // A selection is the entries that ls, search and export are asked for.
 type selection struct {
-	query           rssd.Query
-	since           string
-	unread, starred bool
-
-	marks marks.Set
+	query rssd.Query
+	since string
 }
 
 func selectionFlags(flags *pflag.FlagSet) *selection {
@@ -32,8 +28,8 @@ func selectionFlags(flags *pflag.FlagSet) *selection {
 	settings.AddFlags(flags, "number")
 	tagFlag(flags, &sel.query.Tag)
 	flags.StringVar(&sel.since, "since", "", "only entries since a `time`: 12h, 7d, 2w, today or 2026-07-13")
-	flags.BoolVarP(&sel.unread, "unread", "u", false, "only unread entries")
-	flags.BoolVarP(&sel.starred, "starred", "s", false, "only starred entries")
+	flags.BoolVarP(&sel.query.Unread, "unread", "u", false, "only unread entries")
+	flags.BoolVarP(&sel.query.Starred, "starred", "s", false, "only starred entries")
 	flags.BoolVarP(&sel.query.Edited, "edited", "e", false, "only edited entries, by the time of the last edit")
 	settings.AddFlags(flags, "sort")
 	return &sel
@@ -64,16 +60,11 @@ func (sel *selection) complete(s *session, args []string) (err error) {
 		return err
 	}
 	sel.query.Limit = s.config.Settings.Number
-	if !sel.unread && !sel.starred {
-		sel.marks = s.marksIfAny()
-		return nil
+	sel.query.Marks = s.marks
+	if !sel.query.Unread && !sel.query.Starred {
+		s.loadMarks() // else the query does, and fails without them
 	}
-	sel.marks, err = loadMarks()
-	sel.query.Keep = func(stub rssd.Stub) bool {
-		mark := sel.marks.OfStub(s.reader, stub)
-		return (!sel.unread || !mark.Has(marks.Read)) && (!sel.starred || mark.Has(marks.Starred))
-	}
-	return err
+	return nil
 }
 
 // each calls do for each entry, in the order of the setting sort, and returns
@@ -128,7 +119,7 @@ func (sel *selection) explainEmpty(s *session) {
 	}
 	// Only a filter that is alone can be named as the cause.
 	filters := 0
-	for _, isSet := range []bool{sel.query.Text != "", sel.query.Tag != "", sel.since != "", sel.unread, sel.starred, sel.query.Edited} {
+	for _, isSet := range []bool{sel.query.Text != "", sel.query.Tag != "", sel.since != "", sel.query.Unread, sel.query.Starred, sel.query.Edited} {
 		if isSet {
 			filters++
 		}
@@ -146,9 +137,9 @@ func (sel *selection) explainEmpty(s *session) {
 		s.notef("no entries are stored yet; %s shows whether polls fail", s.hint("rss feeds"))
 	case filters == 1 && sel.query.Text != "":
 		s.notef("no entry matches; each word has to be in the title or the body")
-	case filters == 1 && sel.starred:
+	case filters == 1 && sel.query.Starred:
 		s.notef("nothing is starred%s; 'rss mark star <ref>' stars an entry", where)
-	case filters == 1 && sel.unread:
+	case filters == 1 && sel.query.Unread:
 		s.notef("nothing unread%s; leave out --unread to see the rest", where)
 	case filters == 1 && sel.query.Edited:
 		s.notef("no entry%s was edited since it was stored", where)

@@ -7,15 +7,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -25,6 +23,7 @@ type session struct {
 	env    *cli.Env
 	root   string
 	reader *rssd.Reader
+	marks  *rssd.Marks
 	config *settings.Config
 
 	out     io.Writer // standard output, through a pager if it grows long
@@ -63,13 +62,14 @@ func newSession(env *cli.Env, flags *pflag.FlagSet) (*session, error) {
 		return nil, err
 	}
 	s := &session{env: env, root: root, reader: newReader(root), config: config}
+	s.marks = rssd.NewMarks(s.reader, config.Settings.Marks)
 	s.look = view.Look{Color: cli.Color(env.Stdout), Width: config.Settings.Width, Dates: config.Settings.DateFormat, Now: time.Now()}
 	s.columns, _ = cli.Terminal(env.Stdout)
 	if s.columns > 0 && !flags.Changed("width") {
 		s.look.Width = min(cmp.Or(config.Settings.Width, s.columns), s.columns)
 	}
 	if s.columns == 0 && config.Sources["date_format"] == "default" {
-		s.look.Dates = view.ISO // "3h ago" is of no use in a file
+		s.look.Dates = settings.ISO // "3h ago" is of no use in a file
 	}
 	for _, warning := range config.Warnings {
 		s.notef("%v", warning)
@@ -128,29 +128,12 @@ func (s *session) hint(command string) string {
 	return "'" + command + "'"
 }
 
-func marksFile() (marks.File, error) {
-	data, err := cli.DataHome()
-	if err != nil {
-		return "", fmt.Errorf("cannot tell where the marks are: %w", err)
-	}
-	return marks.File(filepath.Join(data, "rss", "marks")), nil
-}
-
-func loadMarks() (marks.Set, error) {
-	file, err := marksFile()
-	if err != nil {
-		return marks.Set{}, err
-	}
-	return file.Load()
-}
-
-// marksIfAny is for commands that are of use without the marks.
-func (s *session) marksIfAny() marks.Set {
-	set, err := loadMarks()
-	if err != nil {
+// loadMarks is for commands that are of use without the marks, and so only warns.
+func (s *session) loadMarks() {
+	_, err := s.marks.Refresh()
+	if err := s.skipDamaged(err); err != nil {
 		s.notef("%v", err)
 	}
-	return set
 }
 
 // newReader returns a Reader that stays open until the program ends.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -77,11 +77,11 @@ type entryRow struct {
 	Snippet   *string `json:"snippet,omitempty"`
 }
 
-func newEntryRow(e *entry.Entry, mark marks.Mark) entryRow {
+func newEntryRow(e *entry.Entry, mark rssd.Mark) entryRow {
 	return entryRow{
 		ID: e.ID, Feed: e.Feed, Title: e.Title, Link: e.Link,
 		Published: jsonTime(e.Published), Updated: jsonTime(e.Updated), Revision: e.Revision, Path: e.Path,
-		Unread: !mark.Has(marks.Read), Starred: mark.Has(marks.Starred),
+		Unread: !mark.Read, Starred: mark.Starred,
 	}
 }
 
@@ -104,7 +104,8 @@ func infoCommand() cli.Command {
 			asJSON := jsonFlag(flags)
 			settings.AddFlags(flags, "date_format")
 			return onEntry(flags, func(s *session, t *target, _ []string) error {
-				mark := s.marksIfAny().Of(t.entry)
+				s.loadMarks()
+				mark := s.marks.Of(t.entry)
 				if !*asJSON {
 					return s.printInfo(t, mark)
 				}
@@ -120,7 +121,7 @@ func infoCommand() cli.Command {
 	}
 }
 
-func (s *session) printInfo(t *target, mark marks.Mark) error {
+func (s *session) printInfo(t *target, mark rssd.Mark) error {
 	e := t.entry
 	var lines []string
 	field := func(name, value string) {

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rssd-dev/rssd"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/treetest"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 )
@@ -47,8 +47,10 @@ news       2    2  ok
 		var out strings.Builder
 		s := &session{
 			root: tree.Root, reader: newReader(tree.Root), config: &settings.Config{Settings: settings.Default()},
-			out: &out, columns: columns, look: view.Look{Dates: view.Relative, Now: treetest.Day(7)},
+			out: &out, columns: columns, look: view.Look{Dates: settings.Relative, Now: treetest.Day(7)},
 		}
+		t.Setenv("XDG_DATA_HOME", t.TempDir())
+		s.marks = rssd.NewMarks(s.reader, t.TempDir())
 		s.list(&selection{query: rssd.Query{Text: "costs -wolf e"}}, false)
 		feeds, _ := s.countedFeeds("")
 		s.printFeeds(feeds)

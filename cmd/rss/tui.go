@@ -8,7 +8,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/tui"
 )
 
@@ -34,11 +34,7 @@ func (s *session) runTUI(args []string) error {
 	if s.columns == 0 || !term.IsTerminal(int(os.Stdin.Fd())) {
 		return errors.New("the TUI needs a terminal; 'rss ls' and 'rss show' work in a pipe")
 	}
-	file, err := marksFile()
-	if err != nil {
-		return err
-	}
 	return tui.Run(tui.Options{
-		Reader: s.reader, Marks: file, Settings: s.config.Settings, Feed: feed, Warning: errors.Join(s.config.Warnings...),
+		Reader: s.reader, Marks: s.marks, Settings: s.config.Settings, Feed: feed, Warning: errors.Join(s.config.Warnings...),
 	})
 }

@@ -20,6 +20,8 @@ type installation struct {
 	carried string // the stamp of the released file whose marks it has copied
 }
 
+const extension = ".marks"
+
 // stateFile has another name on another host, and in a copy of the state folder.
 // So two machines do not write to one file when a home folder is cloned or shared.
 func stateFile(paths Paths) string {
@@ -33,8 +35,8 @@ func stateFile(paths Paths) string {
 func findInstallation(paths Paths) installation {
 	state, _ := os.ReadFile(stateFile(paths))
 	name, carried, _ := strings.Cut(string(state), "\n")
-	path := filepath.Join(paths.Folder, filepath.Base(name))
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	path := filepath.Join(paths.Folder, name)
+	if _, err := os.Stat(path); err != nil || !strings.HasSuffix(name, extension) {
 		return installation{}
 	}
 	return installation{path, strings.TrimSpace(carried)}
@@ -60,7 +62,7 @@ func withInstallation(paths Paths, write func(*installation) error) error {
 	found := findInstallation(paths)
 	in := found
 	if in.path == "" {
-		in.path = filepath.Join(paths.Folder, strings.ToLower(rand.Text()[:16])+".marks")
+		in.path = filepath.Join(paths.Folder, strings.ToLower(rand.Text()[:16])+extension)
 	}
 	err := write(&in)
 	if err != nil || in == found {

@@ -159,7 +159,7 @@ func (l *Log) merge(r io.Reader, size int64) (whole int64, _ error) {
 	const usualLine, mostAtOnce = 150, 1 << 21
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.table.reserve(int(min(size/usualLine, mostAtOnce)))
+	l.table.reserve(max(0, int(min(size/usualLine, mostAtOnce))-len(l.table.records))) // they may be the same ones
 
 	lines := bufio.NewReaderSize(r, 64<<10)
 	for passed := int64(0); ; {

@@ -140,7 +140,7 @@ func (m *model) takeArchive(msg archiveMsg) tea.Cmd {
 // reloadAll is for changes that come with no event, as in a copy made by rsync.
 func (m *model) reloadAll() tea.Cmd {
 	m.labels, m.page.shown = nil, pageInputs{}
-	return tea.Batch(m.noteChange(changedMsg{}), m.marks.sync())
+	return tea.Batch(m.noteChange(changedMsg{}), m.refreshMarks())
 }
 
 // settleTime gathers the events of a poll into one change.

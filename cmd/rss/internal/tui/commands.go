@@ -13,7 +13,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 )
 
 // A colonCommand is typed after a colon.
@@ -119,14 +119,22 @@ func (m *model) openNumber(typed string) (tea.Cmd, error) {
 	return m.open(number), nil
 }
 
+// changeable returns the settings that :set can change.
+func changeable() []string {
+	return slices.DeleteFunc(settings.Names(), func(name string) bool { return name == "marks" })
+}
+
 // set changes a setting, or shows those for which no value is given.
 func (m *model) set(typed string) (tea.Cmd, error) {
-	names := settings.Names()
+	names := changeable()
 	if typed != "" {
 		names = []string{strings.TrimSuffix(typed, "?")}
 	}
 	if end := strings.IndexAny(typed, "= "); end >= 0 {
 		names = []string{typed[:end]}
+		if settings.Canonical(names[0]) == "marks" {
+			return nil, errors.New("marks cannot change while the TUI runs: set it in rss.toml or $RSS_MARKS")
+		}
 		order := m.settings.Sort
 		if err := m.settings.Set(names[0], strings.TrimLeft(typed[end:], "= ")); err != nil {
 			return nil, err
@@ -187,7 +195,7 @@ func (m *model) completions() []string {
 	for _, f := range filters() {
 		lines = append(lines, "only "+string(f))
 	}
-	for _, name := range settings.Names() {
+	for _, name := range changeable() {
 		lines = append(lines, "set "+name+"=")
 	}
 	for _, name := range m.feedNames() {

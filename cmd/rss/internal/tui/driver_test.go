@@ -12,8 +12,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/treetest"
 )
 
@@ -37,11 +37,15 @@ type driver struct {
 // newDriver returns a driver of the sample tree that has not started yet.
 func newDriver(t testing.TB) *driver {
 	tree := treetest.Sample(t, t.TempDir())
-	file := marks.File(filepath.Join(t.TempDir(), "marks"))
-	return &driver{TB: t, tree: tree, opts: Options{Reader: tree.Reader(), Marks: file, Settings: settings.Default()}}
+	t.Setenv("XDG_DATA_HOME", t.TempDir())
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	opts := Options{Reader: tree.Reader(), Settings: settings.Default()}
+	opts.Settings.Marks = filepath.Join(t.TempDir(), "marks.d")
+	return &driver{TB: t, tree: tree, opts: opts}
 }
 
 func (d *driver) start(width, height int) *driver {
+	d.opts.Marks = rssd.NewMarks(d.opts.Reader, d.opts.Settings.Marks)
 	var err error
 	if d.m, err = newModel(d.opts, func() time.Time { return treetest.Day(11) }); err != nil {
 		d.Fatal(err)
@@ -68,7 +72,7 @@ func (d *driver) finish() *driver {
 		case nil:
 		case tea.BatchMsg:
 			d.pending = append(d.pending, msg...)
-		case archiveMsg, savedMsg, caughtUpMsg, foundMsg, error:
+		case archiveMsg, savedMsg, foundMsg, error:
 			d.send(msg)
 		default:
 			d.sent = append(d.sent, fmt.Sprintf("%T %v", msg, msg))

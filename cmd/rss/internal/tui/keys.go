@@ -9,7 +9,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 )
 
@@ -46,8 +45,8 @@ func bindings() []binding {
 		{"J", "J K", "read the next or previous entry", func(m *model, count int) tea.Cmd { return m.readOn(max(1, count)) }},
 		{"K", "", "", func(m *model, count int) tea.Cmd { return m.readOn(-max(1, count)) }},
 		{"d", "d", "show the last edit", plain((*model).toggleDiff)},
-		{"m", "m s", "toggle read; toggle the star", func(m *model, _ int) tea.Cmd { return m.toggle(marks.Read) }},
-		{"s", "", "", func(m *model, _ int) tea.Cmd { return m.toggle(marks.Starred) }},
+		{"m", "m s", "toggle read; toggle the star", func(m *model, _ int) tea.Cmd { return m.toggleRead() }},
+		{"s", "", "", func(m *model, _ int) tea.Cmd { return m.toggleStar() }},
 		{"o", "o y", "open in the browser; copy the address. 3o opens link [3]", (*model).open},
 		{"y", "", "", (*model).copyAddress},
 		{"/", "/ n N", `search for words, "a phrase", -word; next and previous match`, func(m *model, _ int) tea.Cmd { return m.ask("/") }},
@@ -185,7 +184,7 @@ func (m *model) read() tea.Cmd {
 		return nil
 	}
 	m.focus = readerPane
-	return m.setMark(marks.Read, true)
+	return m.markAsRead()
 }
 
 // readOn reads the entry that is so many rows further down. From a diff it goes

@@ -6,8 +6,7 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 )
 
@@ -87,7 +86,7 @@ func (m *model) passes(stub rssd.Stub) bool {
 	case showUnread:
 		return m.isUnread(stub)
 	case showStarred:
-		return m.markOf(stub).Has(marks.Starred)
+		return m.markOf(stub).Starred
 	case showEdited:
 		return stub.Revision > 1
 	}

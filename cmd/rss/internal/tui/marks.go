@@ -1,155 +1,194 @@
 package tui
 
 import (
-	"maps"
+	"fmt"
+	"iter"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
 )
 
-// A markSaver shows a mark at once and saves it beside the keys. One save runs at
-// a time, so that changes reach the file in order.
-type markSaver struct {
-	file         marks.File
-	saved, shown marks.Set
-	waiting      []marks.Change // for the next save
-	saving       bool
+// A markQueue saves changes beside the keys, one at a time and in order.
+type markQueue struct {
+	changes []markChange // the first is being saved
+	trouble string       // what the last refresh said, so that it is said once
 
 	closing  bool  // the user has quit, and only the saves are waited for
 	closeErr error // why the last of those failed
 }
 
-func (s *markSaver) open(file marks.File) (err error) {
-	s.file = file
-	s.saved, err = file.Load()
-	s.shown = s.saved
-	return err
+// A markChange is of one entry, or else of a list. The zero one only refreshes.
+type markChange struct {
+	how   rssd.Marking
+	entry rssd.Stub
+	list  []rssd.Stub
 }
 
-// A savedMsg brings the marks as they are on disk.
+// A savedMsg tells what came of the first change in the queue.
 type savedMsg struct {
-	set marks.Set
-	err error
+	marked int // entries of a list
+	err    error
+
+	othersChanged bool
+	refreshErr    error
 }
 
-// sync saves the changes that wait, and reads those of other programs.
-func (s *markSaver) sync() tea.Cmd {
-	if s.saving {
-		return nil
-	}
-	file, changes := s.file, s.waiting
-	s.waiting, s.saving = nil, true
+// save also takes in the marks of other programs.
+func (c markChange) save(marks *rssd.Marks) tea.Cmd {
 	return func() tea.Msg {
 		var msg savedMsg
-		if len(changes) == 0 {
-			msg.set, msg.err = file.Load()
-		} else {
-			msg.set, msg.err = file.Update(changes...)
+		if c.entry != (rssd.Stub{}) {
+			msg.err = marks.Set(c.how, c.entry)
+		} else if c.how != "" {
+			marked, _, err := marks.SetAll(c.how, inFeeds(c.list, nil))
+			msg.marked, msg.err = len(marked), err
 		}
+		msg.othersChanged, msg.refreshErr = marks.Refresh()
 		return msg
 	}
 }
 
-// takeSaved shows the marks as they are on disk, so a failed save undoes its own.
+func (m *model) enqueue(c markChange) tea.Cmd {
+	m.saves.changes = append(m.saves.changes, c)
+	if len(m.saves.changes) > 1 {
+		return nil
+	}
+	return c.save(m.marks)
+}
+
+// refreshMarks leaves it to a save, if one is under way.
+func (m *model) refreshMarks() tea.Cmd {
+	if len(m.saves.changes) > 0 {
+		return nil
+	}
+	return m.enqueue(markChange{})
+}
+
 func (m *model) takeSaved(msg savedMsg) tea.Cmd {
-	s := &m.marks
+	q := &m.saves
+	saved := q.changes[0]
+	q.changes = q.changes[1:]
+
+	ofList := saved.how != "" && saved.entry == rssd.Stub{}
+	if ofList {
+		m.say("Marked %s as %s", cli.Count(msg.marked, "entry", "entries"), saved.how)
+	}
+	m.noteTrouble(msg.refreshErr)
 	m.fail(msg.err)
-	if msg.err == nil {
-		s.saved = msg.set
-	}
-	if shown := s.saved.With(s.waiting...); !shown.Equal(s.shown) {
-		s.shown = shown
+	if ofList || msg.othersChanged {
 		m.recount(nil)
+	} else if saved.how != "" {
+		m.recount(feedSet{saved.entry.Feed: true})
 	}
-	s.saving = false
-	if s.closing && msg.err != nil {
-		s.closeErr = msg.err
+
+	if q.closing && msg.err != nil {
+		q.closeErr = msg.err
 	}
 	switch {
-	case len(s.waiting) > 0:
-		return s.sync()
-	case s.closing:
+	case len(q.changes) > 0:
+		return q.changes[0].save(m.marks)
+	case q.closing:
 		return tea.Quit
 	}
 	return nil
 }
 
+// noteTrouble shows the error of a refresh, unless the one before had it too.
+func (m *model) noteTrouble(err error) {
+	if trouble := fmt.Sprint(err); trouble != m.saves.trouble {
+		m.saves.trouble = trouble
+		m.fail(err)
+	}
+}
+
 func (m *model) quit() tea.Cmd {
 	m.search.stop()
-	if m.marks.saving && !m.marks.closing {
-		m.marks.closing = true
+	if len(m.saves.changes) > 0 && !m.saves.closing {
+		m.saves.closing = true
 		m.say("Saving the marks…")
 		return nil
 	}
 	return tea.Quit
 }
 
-func (m *model) markOf(stub rssd.Stub) marks.Mark { return m.marks.shown.OfStub(m.reader, stub) }
-
-func (m *model) isUnread(stub rssd.Stub) bool { return !m.markOf(stub).Has(marks.Read) }
-
-func (m *model) change(feeds feedSet, changes ...marks.Change) tea.Cmd {
-	m.marks.shown = m.marks.shown.With(changes...)
-	m.marks.waiting = append(m.marks.waiting, changes...)
-	m.recount(feeds)
-	return m.marks.sync()
+// markOf shows a change before it is saved. If the save fails, the mark goes back.
+func (m *model) markOf(stub rssd.Stub) rssd.Mark {
+	mark := m.marks.OfStub(stub)
+	for _, c := range m.saves.changes {
+		if c.entry.Compare(stub) != 0 {
+			continue
+		}
+		switch c.how {
+		case rssd.MarkRead, rssd.MarkUnread:
+			mark.Read = c.how == rssd.MarkRead
+		case rssd.MarkStar, rssd.MarkUnstar:
+			mark.Starred = c.how == rssd.MarkStar
+		}
+	}
+	return mark
 }
 
-// setMark turns a mark of the entry under the cursor on or off.
-func (m *model) setMark(mark marks.Mark, on bool) tea.Cmd {
-	e := m.entry()
-	if e == nil || m.marks.shown.Of(e).Has(mark) == on {
+func (m *model) isUnread(stub rssd.Stub) bool { return !m.markOf(stub).Read }
+
+// setMark changes a mark of the entry under the cursor.
+func (m *model) setMark(how rssd.Marking) tea.Cmd {
+	if m.entry() == nil {
 		return nil
 	}
-	return m.change(feedSet{e.Feed: true}, marks.ChangeOf(e, mark, on))
+	return m.enqueue(markChange{how: how, entry: m.current()})
 }
 
-func (m *model) toggle(mark marks.Mark) tea.Cmd {
-	e := m.entry()
-	if e == nil {
+// markAsRead does nothing if this very revision has been read.
+func (m *model) markAsRead() tea.Cmd {
+	stub := m.current()
+	if m.entry() == nil || !m.isUnread(stub) && m.marks.Seen(stub) == stub.Revision {
 		return nil
 	}
-	return m.setMark(mark, !m.marks.shown.Of(e).Has(mark))
+	return m.setMark(rssd.MarkRead)
 }
 
-// A caughtUpMsg brings the changes that mark a whole list as read.
-type caughtUpMsg struct {
-	changes []marks.Change
-	damage  error
+func (m *model) toggleRead() tea.Cmd {
+	if m.entry() != nil && m.isUnread(m.current()) {
+		return m.setMark(rssd.MarkRead)
+	}
+	return m.setMark(rssd.MarkUnread)
+}
+
+func (m *model) toggleStar() tea.Cmd {
+	if m.entry() != nil && m.markOf(m.current()).Starred {
+		return m.setMark(rssd.MarkUnstar)
+	}
+	return m.setMark(rssd.MarkStar)
 }
 
 func (m *model) catchUp() tea.Cmd {
 	m.say("Marking…")
-	set, reader, list := m.marks.shown, m.reader, m.list
-	return func() tea.Msg {
-		changes, damage := set.ChangesOf(reader, list, marks.Read, true)
-		return caughtUpMsg{changes, damage}
-	}
-}
-
-func (m *model) takeCaughtUp(msg caughtUpMsg) tea.Cmd {
-	m.say("Marked %s as read", cli.Count(len(msg.changes), "entry", "entries"))
-	m.fail(msg.damage)
-	return m.change(nil, msg.changes...)
+	return m.enqueue(markChange{how: rssd.MarkRead, list: m.list})
 }
 
 // recount counts the entries of some feeds anew, and sums up all.
 func (m *model) recount(feeds feedSet) {
-	counts := make(map[string]marks.Count, len(m.archive.feeds))
-	maps.Copy(counts, m.counts)
-	maps.DeleteFunc(counts, func(feed string, _ marks.Count) bool { return feed == "" || feeds.has(feed) })
-	for _, stub := range m.archive.stubs {
-		if feeds.has(stub.Feed) {
-			counts[stub.Feed] = counts[stub.Feed].With(m.markOf(stub))
+	counts, _ := m.marks.Count(inFeeds(m.archive.stubs, feeds))
+	all := counts[""]
+	for feed, count := range m.counts {
+		if feed != "" && !feeds.has(feed) {
+			counts[feed] = count
+			all.Entries += count.Entries
+			all.Unread += count.Unread
 		}
 	}
-	var all marks.Count
-	for _, c := range counts {
-		all.Entries += c.Entries
-		all.Unread += c.Unread
-	}
 	counts[""], m.counts = all, counts
+}
+
+// inFeeds yields the stubs of some feeds, as a Reader would list them.
+func inFeeds(stubs []rssd.Stub, feeds feedSet) iter.Seq2[rssd.Stub, error] {
+	return func(yield func(rssd.Stub, error) bool) {
+		for _, stub := range stubs {
+			if feeds.has(stub.Feed) && !yield(stub, nil) {
+				return
+			}
+		}
+	}
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -43,7 +43,7 @@ type pageInputs struct {
 	stub   rssd.Stub
 	notice string // stands in for the entry
 	width  int
-	dates  view.DateFormat
+	dates  settings.DateFormat
 }
 
 // entry loads the entry under the cursor. If it cannot, it says why.
@@ -169,9 +169,9 @@ func (m *model) notice() string {
 func helpLines(look view.Look) []string {
 	const keyColumn, commandColumn = 7, 16
 	lines := look.Pack("   ",
-		strings.TrimSpace(look.Signs(0, 1))+" unread",
-		strings.TrimSpace(look.Signs(marks.Read|marks.Starred, 1))+" starred",
-		strings.TrimSpace(look.Signs(marks.Read, 2))+" edited",
+		strings.TrimSpace(look.Signs(rssd.Mark{}, 1))+" unread",
+		strings.TrimSpace(look.Signs(rssd.Mark{Read: true, Starred: true}, 1))+" starred",
+		strings.TrimSpace(look.Signs(rssd.Mark{Read: true}, 2))+" edited",
 		look.Paint(view.Red, failingSign)+" failing")
 	lines = append(lines, "")
 	for _, b := range bindings() {

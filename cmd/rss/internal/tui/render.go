@@ -11,7 +11,6 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -174,7 +173,7 @@ func (m *model) entryRows(area size) (rows []string) {
 	}
 	for i, stub := range stubs {
 		mark, style, right := m.markOf(stub), view.Plain, " "
-		if mark.Has(marks.Read) {
+		if mark.Read {
 			style = view.Faint
 		}
 		if area.width >= roomForDates {

@@ -18,15 +18,14 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 )
 
 // Options say what to read, and how.
 type Options struct {
 	Reader   *rssd.Reader
-	Marks    marks.File
+	Marks    *rssd.Marks
 	Settings settings.Settings
 	Feed     string // to start in, or "" for all
 	Warning  error  // to show at the start
@@ -47,7 +46,7 @@ func Run(opts Options) error {
 	program := tea.NewProgram(m)
 	go follow(ctx, opts.Reader, last, program.Send)
 	_, err = program.Run()
-	return cmp.Or(err, m.marks.closeErr)
+	return cmp.Or(err, m.saves.closeErr)
 }
 
 type pane int
@@ -60,14 +59,15 @@ const (
 
 type model struct {
 	reader   *rssd.Reader
+	marks    *rssd.Marks
 	settings settings.Settings
 	now      func() time.Time
 
 	archive      archive
 	awaitArchive func() archiveMsg // waits for the whole archive, while there is only its start
 	reloads      reloadQueue
-	marks        markSaver
-	counts       map[string]marks.Count // by feed, and under "" for all
+	saves        markQueue
+	counts       map[string]rssd.Count // by feed, and under "" for all
 
 	width, height int
 	focus         pane
@@ -85,11 +85,11 @@ type model struct {
 	message string          // painted; shown until the next key
 }
 
-// A minuteMsg keeps relative dates true, and brings in marks made elsewhere.
-type minuteMsg struct{}
+// A tickMsg keeps relative dates true, and brings in marks made elsewhere.
+type tickMsg struct{}
 
-func nextMinute() tea.Cmd {
-	return tea.Tick(time.Minute, func(time.Time) tea.Msg { return minuteMsg{} })
+func nextTick() tea.Cmd {
+	return tea.Tick(2*time.Second, func(time.Time) tea.Msg { return tickMsg{} })
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -115,12 +115,10 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		return m.takeArchive(msg)
 	case savedMsg:
 		return m.takeSaved(msg)
-	case caughtUpMsg:
-		return m.takeCaughtUp(msg)
 	case foundMsg:
 		return m.takeFound(msg)
-	case minuteMsg:
-		return tea.Batch(m.marks.sync(), nextMinute())
+	case tickMsg:
+		return tea.Batch(m.refreshMarks(), nextTick())
 	case error:
 		m.fail(msg)
 	default: // such as pasted text
@@ -165,7 +163,7 @@ func (m *model) fail(err error) {
 // newModel returns as soon as it has what the first frame shows. Sorting and
 // counting the rest of a large archive takes as long again.
 func newModel(opts Options, now func() time.Time) (*model, error) {
-	m := &model{reader: opts.Reader, settings: opts.Settings, now: now, only: showAll, prompt: newPrompt()}
+	m := &model{reader: opts.Reader, marks: opts.Marks, settings: opts.Settings, now: now, only: showAll, prompt: newPrompt()}
 	newest, whole := make(chan archive, 1), make(chan archiveMsg, 1)
 	go func() {
 		whole <- loadArchive(opts.Reader, func(a archive) {
@@ -174,7 +172,9 @@ func newModel(opts Options, now func() time.Time) (*model, error) {
 			}
 		})
 	}()
-	m.fail(cmp.Or(m.marks.open(opts.Marks), opts.Warning))
+	_, err := m.marks.Refresh()
+	m.fail(opts.Warning)
+	m.noteTrouble(err)
 
 	select {
 	case m.archive = <-newest:
@@ -199,9 +199,9 @@ type listedMsg struct{}
 func (m *model) Init() tea.Cmd {
 	await := m.awaitArchive
 	if await == nil {
-		return nextMinute()
+		return nextTick()
 	}
-	return tea.Batch(nextMinute(), func() tea.Msg {
+	return tea.Batch(nextTick(), func() tea.Msg {
 		await()
 		return listedMsg{}
 	})

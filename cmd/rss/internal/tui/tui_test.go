@@ -18,7 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rssd-dev/rssd"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/entry"
 )
 
@@ -167,12 +167,26 @@ func TestMarksOfAnotherProgramAreKept(t *testing.T) {
 	other := *d
 	other.start(80, 24).press("lGm")
 	d.press("lm").see("3 unread")
+	other.press("km")
+	d.pending = append(d.pending, d.m.refreshMarks())
+	d.finish().see("2 unread")
+}
+
+func TestReadingAnEditedEntryAgainIsRecorded(t *testing.T) {
+	d := newDriver(t).start(80, 24).press("lG<Enter>")
+	edited := d.tree.Edit(d.tree.Post("blog", 1, "", ""), 10, "<p>Corrected.</p>")
+	for _, want := range []int{1, 2} {
+		if got := d.start(80, 24).m.marks.Seen(edited); got != want {
+			t.Errorf("revision %d was seen, want %d", got, want)
+		}
+		d.press("lG<Enter>")
+	}
 }
 
 func TestUnreadableMarks(t *testing.T) {
 	d := newDriver(t)
-	os.WriteFile(string(d.opts.Marks), []byte("damaged"), 0o600)
-	d.start(80, 24).see("cannot read the marks").press("l<Enter>").see("cannot read the marks", "›● +Foxes", "Findings")
+	os.WriteFile(d.opts.Settings.Marks, []byte("damaged"), 0o600)
+	d.start(80, 24).see("cannot read the marks").press("l<Enter>").see("cannot save the marks", "›● +Foxes", "Findings")
 }
 
 func TestADamagedEntry(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/marks"
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -20,14 +19,14 @@ func Label(e *entry.Entry) string { return cmp.Or(e.Label(), "(untitled)") }
 func ShortID(e *entry.Entry) string { return cli.SafeLine(storefs.IDPrefix(e.ID)) }
 
 // Signs returns three columns: whether an entry is unread, starred and edited.
-func (l Look) Signs(mark marks.Mark, revision int) string {
+func (l Look) Signs(mark rssd.Mark, revision int) string {
 	sign := func(shown bool, style Style, text string) string {
 		if !shown {
 			return " "
 		}
 		return l.Paint(style, text)
 	}
-	return sign(!mark.Has(marks.Read), Blue, "●") + sign(mark.Has(marks.Starred), Yellow, "★") + sign(revision > 1, Magenta, "✎")
+	return sign(!mark.Read, Blue, "●") + sign(mark.Starred, Yellow, "★") + sign(revision > 1, Magenta, "✎")
 }
 
 // Article returns the lines of a whole entry. Addresses are never wrapped, so

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/entry"
 )
 
@@ -21,18 +22,18 @@ func TestMain(m *testing.M) {
 func TestDate(t *testing.T) {
 	now := time.Date(2025, 7, 13, 12, 0, 0, 0, time.FixedZone("CEST", 2*3600))
 	for _, c := range []struct {
-		format DateFormat
+		format settings.DateFormat
 		age    time.Duration
 		want   string
 	}{
-		{Relative, 59 * time.Second, "now"},
-		{Relative, 5 * time.Minute, "5m ago"},
-		{Relative, 23 * time.Hour, "23h ago"},
-		{Relative, 6 * 24 * time.Hour, "6d ago"},
-		{Relative, 7 * 24 * time.Hour, "Jul  6"},
-		{Relative, 365 * 24 * time.Hour, "2024-07-13"},
-		{Relative, -5 * time.Hour, "Jul 13"},
-		{ISO, 0, "2025-07-13 12:00"},
+		{settings.Relative, 59 * time.Second, "now"},
+		{settings.Relative, 5 * time.Minute, "5m ago"},
+		{settings.Relative, 23 * time.Hour, "23h ago"},
+		{settings.Relative, 6 * 24 * time.Hour, "6d ago"},
+		{settings.Relative, 7 * 24 * time.Hour, "Jul  6"},
+		{settings.Relative, 365 * 24 * time.Hour, "2024-07-13"},
+		{settings.Relative, -5 * time.Hour, "Jul 13"},
+		{settings.ISO, 0, "2025-07-13 12:00"},
 		{"Mon 1: %e %B %y, %I%p %Z 100%%", 0, "Mon 1: 13 July 25, 12PM CEST 100%"},
 	} {
 		if got := (Look{Dates: c.format, Now: now}).Date(now.Add(-c.age).UTC()); got != c.want {
@@ -116,7 +117,7 @@ func TestTheHeadOfAnArticleBreaksBetweenItsParts(t *testing.T) {
 		"What the option called", "--dry-run does", "Harbour notices · The pilots", "2025-07-13 12:00",
 		"✎ edited 2025-07-13 12:00", "(revision 2)", "", "Text.",
 	}
-	if diff := cmp.Diff(want, Look{Width: 30, Dates: ISO, Now: day}.Article(e)); diff != "" {
+	if diff := cmp.Diff(want, Look{Width: 30, Dates: settings.ISO, Now: day}.Article(e)); diff != "" {
 		t.Error(diff)
 	}
 }

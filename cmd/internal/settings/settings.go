@@ -2,7 +2,7 @@
 // :set in the TUI. All three go through [Settings.Set].
 //
 // A setting is a field of [Settings], a word in [Names], and a case in each of
-// [Settings.Get], [Settings.Set] and [AddFlags].
+// [Settings.Get], [Settings.Set] and, if it has a flag, [AddFlags].
 package settings
 
 import (
@@ -23,8 +23,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 )
 
 // Settings are the values in force.
@@ -32,8 +32,9 @@ type Settings struct {
 	Width      int // of text, in columns; 0 for no limit
 	Browser    Browser
 	Sort       Order
-	DateFormat view.DateFormat
-	Number     int // how many entries a list has at most; 0 for all
+	DateFormat DateFormat
+	Number     int    // how many entries a list has at most; 0 for all
+	Marks      string // the folder of the marks, for [rssd.NewMarks]
 }
 
 // An Order says which end of a list comes first.
@@ -47,11 +48,11 @@ const (
 
 // Default returns the settings that hold where nothing is set.
 func Default() Settings {
-	return Settings{Width: 80, Sort: Newest, DateFormat: view.Relative, Number: 50}
+	return Settings{Width: 80, Sort: Newest, DateFormat: Relative, Number: 50}
 }
 
 // Names returns the name of each setting.
-func Names() []string { return []string{"width", "browser", "sort", "date_format", "number"} }
+func Names() []string { return []string{"width", "browser", "sort", "date_format", "number", "marks"} }
 
 // Canonical returns a name as it stands in [Names], in whatever case and with
 // whichever of - and _ it was typed.
@@ -72,6 +73,8 @@ func (s *Settings) Get(name string) (any, error) {
 		return s.DateFormat, nil
 	case "number":
 		return s.Number, nil
+	case "marks":
+		return s.Marks, nil
 	}
 	return nil, fmt.Errorf("%w %q%s", errUnknown, name, cli.Suggest(name, Names()))
 }
@@ -91,9 +94,14 @@ func (s *Settings) Set(name, text string) (err error) {
 			err = fmt.Errorf("want %s or %s", Newest, Oldest)
 		}
 	case "date_format":
-		next.DateFormat, err = view.ParseDateFormat(text)
+		next.DateFormat, err = parseDateFormat(text)
 	case "number":
 		next.Number, err = parseCount(text, "entries")
+	case "marks":
+		next.Marks = text
+		if !filepath.IsAbs(text) && !strings.HasPrefix(text, "~/") {
+			err = errors.New("want the path of a folder, from / or ~/")
+		}
 	default:
 		_, err = s.Get(name)
 		return err
@@ -136,7 +144,7 @@ func parseCount(text, unit string) (int, error) {
 // A Config is the settings together with where they came from.
 type Config struct {
 	Settings Settings
-	Sources  map[string]string // by name: a file, a flag, "$BROWSER" or "default"
+	Sources  map[string]string // by name: a file, a flag, a variable or "default"
 	Warnings []error           // about what was passed over
 }
 
@@ -146,7 +154,7 @@ const (
 )
 
 // Load takes each setting from the first file that has it: $RSS_CONFIG, the
-// root's rss.toml, then the user's.
+// root's rss.toml, then the user's. $RSS_MARKS outvotes them.
 func Load(root string) (*Config, error) {
 	c := &Config{Settings: Default(), Sources: map[string]string{}}
 	for _, name := range Names() {
@@ -176,6 +184,12 @@ func Load(root string) (*Config, error) {
 		if err := c.apply(values, path, path == userFile || path == chosenFile); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
+	}
+	if os.Getenv("RSS_MARKS") != "" {
+		c.Sources["marks"], c.Settings.Marks = "$RSS_MARKS", ""
+	}
+	if c.Settings.Marks == "" {
+		c.Settings.Marks, _ = rssd.DefaultMarksDir() // if there is none, the marks will say so
 	}
 	return c, nil
 }
@@ -220,7 +234,8 @@ func readFile(path string) (map[string]any, error) {
 	return values, nil
 }
 
-// apply takes the values of one file. Only the user's own may name a program.
+// apply takes the values of one file. Only the user's own may name a
+// program, or a folder to write to.
 func (c *Config) apply(values map[string]any, path string, own bool) error {
 	seen := map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
@@ -232,11 +247,12 @@ func (c *Config) apply(values map[string]any, path string, own bool) error {
 			c.Warnings = append(c.Warnings, fmt.Errorf("%s: %w", path, err))
 			continue
 		}
-		if name == "browser" && values[key] == "" {
+		personal := name == "browser" || name == "marks"
+		if personal && values[key] == "" {
 			continue // left blank, as in a template
 		}
-		if name == "browser" && !own {
-			c.Warnings = append(c.Warnings, fmt.Errorf("%s: browser is ignored, since a root may be someone else's", path))
+		if personal && !own {
+			c.Warnings = append(c.Warnings, fmt.Errorf("%s: %s is ignored, since a root may be someone else's", path, name))
 			continue
 		}
 		if seen[name] {

@@ -14,6 +14,7 @@ func load(t *testing.T, content string) (*Config, error) {
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	t.Setenv("RSS_CONFIG", "")
 	t.Setenv("BROWSER", "")
+	t.Setenv("RSS_MARKS", "/synced")
 	if err := os.WriteFile(filepath.Join(root, "rss.toml"), []byte(content), 0o666); err != nil {
 		t.Fatal(err)
 	}
@@ -23,7 +24,7 @@ func load(t *testing.T, content string) (*Config, error) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const clean = "width = 100\nsort = \"oldest\"\ndate_format = \"iso\"\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
-	want := Settings{Width: 100, Sort: Oldest, DateFormat: "iso", Number: 50}
+	want := Settings{Width: 100, Sort: Oldest, DateFormat: "iso", Number: 50, Marks: "/synced"}
 	for name, content := range map[string]string{
 		"clean":                clean,
 		"BOM":                  "\uFEFF" + clean,
