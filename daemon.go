@@ -81,11 +81,11 @@ type daemon struct {
 }
 
 type daemonFeed struct {
-	sub     *Subscription
-	missing time.Time          // since when its file has been gone, if it is
-	due     time.Time          // zero if it is not waiting for a time
-	stop    context.CancelFunc // set while it is being polled
-	forced  bool               // its next poll was asked for
+	sub      *Subscription
+	missing  time.Time          // since when its file has been gone, if it is
+	due      time.Time          // zero if it is not waiting for a time
+	stop     context.CancelFunc // set while it is being polled
+	occasion occasion           // of its next poll
 }
 
 // An appointment holds only as long as the feed's due time is still the same.
@@ -97,8 +97,8 @@ type appointment struct {
 type endedPoll struct {
 	feed *daemonFeed
 	next time.Time
-	owed bool  // it was asked for, and was stopped
-	err  error // other than its being stopped
+	owed occasion // its own, if it was stopped
+	err  error    // other than its being stopped
 }
 
 // start schedules the feeds where the last run left off. Those that are overdue
@@ -110,6 +110,7 @@ func (d *daemon) start(subs []Subscription, now time.Time) {
 		d.feeds[sub.Name] = f
 		switch due := d.engine.dueTime(&sub, now); {
 		case d.engine.opts.PollNow:
+			f.occasion = dueOrNot
 			d.schedule(f, now)
 		case due.After(now):
 			d.schedule(f, due)
@@ -176,14 +177,14 @@ func (d *daemon) launchDue(ctx context.Context, now time.Time) {
 }
 
 func (d *daemon) launch(ctx context.Context, f *daemonFeed) {
-	sub, forced := f.sub, f.forced
+	sub, occasion := f.sub, f.occasion
 	pollCtx, stop := context.WithCancel(ctx)
-	f.due, f.forced, f.stop = time.Time{}, false, stop
-	d.workers.Submit(fetch.Host(sub.URL), forced, func(leaveHost func()) {
-		result, err := d.engine.poll(pollCtx, sub, forced, leaveHost)
-		ended := endedPoll{feed: f, next: result.Next, err: err}
+	f.due, f.occasion, f.stop = time.Time{}, whenDue, stop
+	d.workers.Submit(fetch.Host(sub.URL), occasion == byName, func(leaveHost func()) {
+		result, err := d.engine.poll(pollCtx, sub, occasion, leaveHost)
+		ended := endedPoll{feed: f, next: d.engine.wakeAfter(result), err: err}
 		if err != nil && pollCtx.Err() != nil {
-			ended.owed, ended.err = forced, nil
+			ended.owed, ended.err = occasion, nil
 		}
 		stop()
 		select {
@@ -196,7 +197,7 @@ func (d *daemon) launch(ctx context.Context, f *daemonFeed) {
 // reschedule keeps a time that was set while the poll ran, or else the poll's own.
 func (d *daemon) reschedule(poll endedPoll) {
 	f := poll.feed
-	f.stop, f.forced = nil, f.forced || poll.owed
+	f.stop, f.occasion = nil, max(f.occasion, poll.owed)
 	if f.due.IsZero() {
 		f.due = poll.next
 	}
@@ -234,7 +235,7 @@ func (d *daemon) rescan(ctx context.Context, now time.Time) {
 	d.readSubscriptions(ctx, now)
 	for _, name := range requests {
 		if f := d.feeds[name]; f != nil {
-			f.forced = true
+			f.occasion = byName
 			d.schedule(f, now)
 		}
 	}

@@ -92,6 +92,7 @@ type Result struct {
 	Outcome Outcome
 
 	New, Revised int // entries stored
+	Minor        int // how many of Revised are no edits
 	Deferred     int // new items that wait for later polls; see [Subscription.MaxNew]
 	Suppressed   int // edits that wait; see [Subscription.MaxRevisions]
 
@@ -132,7 +133,7 @@ func (e *Engine) Poll(ctx context.Context, feeds ...string) ([]Result, error) {
 		return nil, err
 	}
 	if len(feeds) == 0 {
-		return e.pass(ctx, subs, subs, invalid)
+		return e.pass(ctx, subs, subs, invalid, dueOrNot)
 	}
 	subs, invalid, err = named(feeds, subs, invalid)
 	if err != nil {
@@ -143,7 +144,7 @@ func (e *Engine) Poll(ctx context.Context, feeds ...string) ([]Result, error) {
 		return nil, err
 	}
 	defer end()
-	return e.pollAll(ctx, subs, invalid, true)
+	return e.pollAll(ctx, subs, invalid, byName)
 }
 
 // PollDue is like [Engine.Poll] with no names, but polls only the feeds that
@@ -155,17 +156,17 @@ func (e *Engine) PollDue(ctx context.Context) ([]Result, error) {
 	}
 	now := wallClock()
 	due := slices.DeleteFunc(slices.Clone(subs), func(sub Subscription) bool { return e.dueTime(&sub, now).After(now) })
-	return e.pass(ctx, due, subs, invalid)
+	return e.pass(ctx, due, subs, invalid, whenDue)
 }
 
 // pass polls some of all the subscriptions, and retires the feeds that have none.
-func (e *Engine) pass(ctx context.Context, some, all []Subscription, invalid []*FileError) ([]Result, error) {
+func (e *Engine) pass(ctx context.Context, some, all []Subscription, invalid []*FileError, occasion occasion) ([]Result, error) {
 	ctx, end, err := e.beginRun(ctx, "once")
 	if err != nil {
 		return nil, err
 	}
 	defer end()
-	results, err := e.pollAll(ctx, some, invalid, false)
+	results, err := e.pollAll(ctx, some, invalid, occasion)
 	if err == nil && len(invalid) == 0 { // an invalid file may be any feed's
 		err = e.retireAllBut(ctx, func(feed string) bool {
 			_, found := slices.BinarySearchFunc(all, feed, func(sub Subscription, feed string) int { return strings.Compare(sub.Name, feed) })
@@ -175,7 +176,7 @@ func (e *Engine) pass(ctx context.Context, some, all []Subscription, invalid []*
 	return results, err
 }
 
-func (e *Engine) pollAll(ctx context.Context, subs []Subscription, invalid []*FileError, forced bool) (results []Result, err error) {
+func (e *Engine) pollAll(ctx context.Context, subs []Subscription, invalid []*FileError, occasion occasion) (results []Result, err error) {
 	for _, file := range invalid {
 		results = append(results, e.reportInvalid(file))
 	}
@@ -183,7 +184,7 @@ func (e *Engine) pollAll(ctx context.Context, subs []Subscription, invalid []*Fi
 	workers := pool.New(e.opts.Workers, fetch.PerHost)
 	for i := range subs {
 		workers.Submit(fetch.Host(subs[i].URL), false, func(leaveHost func()) {
-			result, pollErr := e.poll(ctx, &subs[i], forced, leaveHost)
+			result, pollErr := e.poll(ctx, &subs[i], occasion, leaveHost)
 			mu.Lock()
 			defer mu.Unlock()
 			err = cmp.Or(err, pollErr)
@@ -215,13 +216,21 @@ func feedOf(invalid *FileError) string {
 	return feed
 }
 
-// dueTime returns when a feed is due. A new or changed one has always been.
+// dueTime returns when a feed or one of its pages is due. A new or changed feed
+// has always been.
 func (e *Engine) dueTime(sub *Subscription, now time.Time) time.Time {
 	state := e.store.states.Get(sub.Name)
 	if state.Subscription != e.store.subscriptionKey(sub) {
 		return time.Time{}
 	}
-	return schedule.Due(now, state.Polled, state.Due)
+	return state.withPages(schedule.Due(now, state.Polled, state.Due))
+}
+
+// wakeAfter returns when a feed that was just polled is to be looked at again.
+// Pages that the poll left over wait a minute, whatever kept it from them.
+func (e *Engine) wakeAfter(r Result) time.Time {
+	first := e.store.states.Get(r.Feed).withPages(r.Next)
+	return earlier(r.Next, later(first, wallClock().Add(time.Minute)))
 }
 
 // retireAllBut retires the feeds in the store that are not subscribed to.

@@ -162,6 +162,10 @@ func TestRewriteChangesAndDropsItems(t *testing.T) {
 	w.wantEntries("blog", "blog Post 1 #1", "blog Post 3 #3")
 	poll(rss(nth(1).withBody("Corrected")), "blog succeeded ~1")
 	w.wantEntries("blog", "blog Post 1 #5 r2", "blog Post 3 #3")
+
+	opts.Rewrite = func(_ string, it *entry.Item) bool { it.Body = nil; return true }
+	poll(rss(nth(5)), "blog succeeded +1")
+	poll(rss(nth(5).withBody("What the hook takes out")), "blog succeeded")
 }
 
 func TestAFailureHasItsCause(t *testing.T) {

@@ -41,14 +41,16 @@ type EventData struct {
 	Title    string `json:"title,omitempty"`
 	Link     string `json:"link,omitempty"`
 	Revision int    `json:"revision,omitempty"`
+	Minor    bool   `json:"minor,omitempty"`   // the revision is no edit
 	Backlog  bool   `json:"backlog,omitempty"` // a new entry comes from its feed's first successful poll
 
-	Next       time.Time `json:"next,omitzero"` // when the feed is due again
-	New        int       `json:"new,omitempty"`
-	Revised    int       `json:"revised,omitempty"`
-	Deferred   int       `json:"deferred,omitempty"`   // how many items wait for later polls
-	Suppressed int       `json:"suppressed,omitempty"` // how many edits do
-	Forced     bool      `json:"forced,omitempty"`     // the poll was asked for by name
+	Next           time.Time `json:"next,omitzero"` // when the feed is due again
+	New            int       `json:"new,omitempty"`
+	Revised        int       `json:"revised,omitempty"`
+	MinorRevisions int       `json:"minor_revisions,omitempty"` // how many of Revised are no edits
+	Deferred       int       `json:"deferred,omitempty"`        // how many items wait for later polls
+	Suppressed     int       `json:"suppressed,omitempty"`      // how many edits do
+	Forced         bool      `json:"forced,omitempty"`          // the poll was asked for by name
 
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
@@ -97,12 +99,12 @@ const (
 
 	// One of these four ends a poll, with Next and Forced. A failure that
 	// repeats the last has none, unless the poll was forced.
-	FeedPollSucceeded EventKind = "feed.poll-succeeded" // New, Revised, Deferred, Suppressed
+	FeedPollSucceeded EventKind = "feed.poll-succeeded" // New, Revised, MinorRevisions, Deferred, Suppressed
 	FeedUnchanged     EventKind = "feed.unchanged"
 	FeedThrottled     EventKind = "feed.throttled"
 	FeedPollFailed    EventKind = "feed.poll-failed" // ErrorKind, Error
 
-	// These four have ID, Path, Title, Link and Revision.
+	// These four have ID, Path, Title, Link, Revision and Minor.
 	EntryNew                EventKind = "entry.new"
 	EntryRevised            EventKind = "entry.revised"
 	EntryRevisionSuppressed EventKind = "entry.revision-suppressed"
@@ -227,7 +229,7 @@ var outcomeOf = map[EventKind]Outcome{
 // event returns the event that ends the poll.
 func (r Result) event(forced bool) Event {
 	ev := Event{Feed: r.Feed, Data: EventData{
-		New: r.New, Revised: r.Revised, Deferred: r.Deferred, Suppressed: r.Suppressed,
+		New: r.New, Revised: r.Revised, MinorRevisions: r.Minor, Deferred: r.Deferred, Suppressed: r.Suppressed,
 		Next: r.Next.Truncate(time.Second), Forced: forced,
 	}}
 	for kind, outcome := range outcomeOf {
@@ -246,7 +248,7 @@ func resultOf(ev Event) Result {
 	d := ev.Data
 	r := Result{
 		Feed: ev.Feed, Outcome: outcomeOf[ev.Kind],
-		New: d.New, Revised: d.Revised, Deferred: d.Deferred, Suppressed: d.Suppressed, Next: d.Next,
+		New: d.New, Revised: d.Revised, Minor: d.MinorRevisions, Deferred: d.Deferred, Suppressed: d.Suppressed, Next: d.Next,
 	}
 	if r.Outcome == Failed {
 		r.Err = &entry.Failure{Kind: d.ErrorKind, Message: d.Error}

@@ -1,57 +1,206 @@
 package rssd
 
 import (
+	"cmp"
 	"context"
-	"io/fs"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/identity"
+	"github.com/rssd-dev/rssd/internal/archive"
 	"github.com/rssd-dev/rssd/internal/article"
+	"github.com/rssd-dev/rssd/internal/fetch"
 )
 
-// addFullText gives each revision that is about to be stored the article from
-// its page. Their hashes stay those of the feed's own text, so a page is
-// fetched only for an item that is new or edited. The error is that of ctx.
-func (p *poll) addFullText(ctx context.Context, revisions []entry.Entry, guarded bool) error {
-	for i := range revisions {
-		e := &revisions[i]
-		if e.Link == "" {
+// With <fulltext>, a poll fetches an entry's page on three occasions: when its
+// item is new or changed (addArticles), after a failure that may pass, and while
+// it is watched (both revisitPages). The hashes stay those of the feed's own
+// text, so a page that changes never makes its item look changed.
+
+// patience is for how many timeouts a poll goes on asking for pages.
+const patience = 4
+
+// A visit is one attempt to get the article of an entry.
+type visit struct {
+	validators fetch.Validators
+	body       entry.Body // nil if the page is unchanged, or failed
+	again      bool       // it failed, but may work later
+	postponed  bool       // the poll had no time left, or was stopped
+}
+
+// addArticles gives each revision that is about to be stored the article from its
+// page. One that cannot have it yet is stored all the same.
+func (p *poll) addArticles(ctx context.Context, stored *archive.Archive, plan *identity.Plan) {
+	var kept []entry.Entry
+	for _, e := range slices.Backward(plan.Writes) { // the newest first, in case time runs out
+		var before entry.Entry
+		var held time.Time
+		if e.Revision > 1 {
+			before, _ = stored.Whole(&e, e.Revision-1)
+			held = p.update.state.Pages[archive.StemOf(&e)].Held
+		}
+		switch {
+		case e.Link == "":
+		case before.AwaitsArticle && !before.Origin.IsFullText():
+			e.AwaitsArticle = true // so that the feed's words are compared with the feed's
+		case held.After(p.began) && e.Title == before.Title && slices.Equal(e.Authors, before.Authors):
+			plan.Waiting = held
+			continue
+		default:
+			v := p.visit(ctx, &e, fetch.Validators{})
+			e.AwaitsArticle = v.again
+			if v.body != nil {
+				e.Body, e.Origin, e.Degraded = v.body, article.Origin, false
+			} else if before.Origin.IsFullText() {
+				e.Body, e.Origin, e.Degraded = before.Body, before.Origin, before.Degraded
+			}
+		}
+		kept = append(kept, e)
+	}
+	slices.Reverse(kept)
+	plan.Writes = kept
+}
+
+// revisitAlone is a poll of the pages that are due, and not of their feed.
+func (p *poll) revisitAlone(ctx context.Context) Result {
+	u := p.update
+	result := Result{Feed: u.name, Outcome: Unchanged, Next: u.state.Due}
+	err := p.revisitPages(ctx, &result)
+	if err != nil {
+		u.state.forgetResponse()
+	}
+	result.failIf(cmp.Or(err, u.finish()))
+	return result
+}
+
+// revisitPages fetches the pages that are due, or all for a poll by name. It
+// stores those that have changed, and adds them to result.
+func (p *poll) revisitPages(ctx context.Context, result *Result) error {
+	u := p.update
+	due := p.duePages()
+	if len(due) == 0 {
+		return nil
+	}
+	stored := u.openArchive()
+	var plan identity.Plan
+	var looked []entry.Entry
+	for _, stem := range slices.Backward(slices.Sorted(maps.Keys(u.state.Pages))) {
+		head := stored.Current(stem)
+		if head == nil {
+			delete(u.state.Pages, stem)
 			continue
 		}
-		body, err := p.fetchArticle(ctx, e.Link, guarded)
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err() // or the item would be stored without its article for good
-		case err == nil:
-			e.Body, e.Origin, e.Degraded = body, article.Origin, false
-		default:
-			p.update.announce(FullTextError, EventData{Link: e.Link, Error: err.Error()})
-			p.keepArticle(e)
+		plan.Known = append(plan.Known, head)
+		if _, visited := p.visits[head.ID]; visited || !due[stem] {
+			continue
+		}
+		looked = append(looked, *head)
+		next, changed := p.revisit(ctx, stored, head)
+		if changed {
+			plan.Writes = append(plan.Writes, next)
 		}
 	}
+	if err := u.loadFeed(); err != nil {
+		return err
+	}
+	revisited, err := u.carryOut(stored, &plan, p.revisionRules(), nil)
+	if err != nil {
+		return err
+	}
+	p.notePages(looked)
+	p.notePlan(&plan)
+	if revisited.Revised > 0 {
+		result.Outcome = Succeeded
+	}
+	result.Revised += revisited.Revised
+	result.Minor += revisited.Minor
+	result.Suppressed += revisited.Suppressed
 	return nil
 }
 
-func (p *poll) fetchArticle(ctx context.Context, link string, guarded bool) (entry.Body, error) {
-	req, err := p.sub.request(link)
-	if err != nil {
-		return nil, err
+// revisit returns an entry's next revision, if its page has one to give.
+func (p *poll) revisit(ctx context.Context, stored *archive.Archive, head *entry.Entry) (entry.Entry, bool) {
+	v := p.visit(ctx, head, p.update.state.Pages[archive.StemOf(head)].Validators)
+	if v.body == nil {
+		return entry.Entry{}, false
 	}
-	req.Accept, req.MaxSize, req.Guarded = "text/html, application/xhtml+xml, */*;q=0.1", article.MaxSize, guarded
-	resp, err := p.engine.client.Get(ctx, req)
-	if err != nil {
-		return nil, err
+	e, ok := stored.Whole(head, head.Revision)
+	if !ok || e.Origin.IsFullText() && identity.TextHash("", e.Body) == identity.TextHash("", v.body) {
+		return entry.Entry{}, false
 	}
-	defer resp.Close()
-	return article.Extract(resp.Body, resp.Header.Get("Content-Type"), resp.URL)
+	e.Revision, e.Updated, e.Minor, e.EarlierEdit = e.Revision+1, wallClock().Truncate(time.Second), "", entry.Edit{}
+	e.Body, e.Origin, e.Degraded, e.AwaitsArticle = v.body, article.Origin, false, false
+	return e, true
 }
 
-// keepArticle gives an edit the article of the revision before it, if that has one.
-func (p *poll) keepArticle(e *entry.Entry) {
-	if e.Revision == 1 {
-		return
+// visit asks for an entry's page, unless that would keep the feed waiting.
+func (p *poll) visit(ctx context.Context, e *entry.Entry, known fetch.Validators) (v visit) {
+	if p.visits == nil {
+		p.visits, p.silent = map[string]visit{}, map[string]bool{}
 	}
-	doc, _ := fs.ReadFile(p.update.store.fsys, e.Path)
-	if earlier, err := entry.Parse(doc); err == nil && earlier.Origin.IsFullText() {
-		e.Body, e.Origin, e.Degraded = earlier.Body, earlier.Origin, earlier.Degraded
+	host := fetch.Host(e.Link)
+	switch {
+	case ctx.Err() != nil || wallClock().Sub(p.began) > patience*p.engine.opts.Timeout:
+		v = visit{again: true, postponed: true}
+	case p.silent[host]:
+		v = visit{again: true}
+	default:
+		var err error
+		v, err = p.fetchArticle(ctx, e.Link, known)
+		if ctx.Err() != nil && err != nil {
+			v = visit{again: true, postponed: true}
+		} else if err != nil {
+			v.again, p.silent[host] = mayPass(err), errors.Is(err, context.DeadlineExceeded)
+			p.update.announce(FullTextError, EventData{Link: e.Link, Error: err.Error()})
+		}
 	}
+	p.visits[e.ID] = v
+	return v
+}
+
+func (p *poll) fetchArticle(ctx context.Context, link string, known fetch.Validators) (visit, error) {
+	if !strings.HasPrefix(link, "http") {
+		return visit{}, errors.New("the address is no http or https URL")
+	}
+	req, err := p.sub.request(link)
+	if err != nil {
+		return visit{}, err
+	}
+	req.Accept, req.MaxSize = "text/html, application/xhtml+xml, */*;q=0.1", article.MaxSize
+	req.Validators, req.Guarded = known, !p.update.state.Local
+	resp, err := p.engine.client.Get(ctx, req)
+	if err != nil {
+		return visit{}, err
+	}
+	defer resp.Close()
+	if resp.Status == http.StatusNotModified {
+		return visit{validators: known}, nil
+	}
+	body, err := article.Extract(resp.Body, resp.Header.Get("Content-Type"), resp.URL)
+	if err != nil {
+		return visit{}, err
+	}
+	return visit{validators: resp.Validators(), body: body}, nil
+}
+
+// mayPass reports whether a page that failed in this way is worth asking for again.
+func mayPass(err error) bool {
+	if _, paused := errors.AsType[*fetch.Pause](err); paused {
+		return true
+	}
+	failure, ok := errors.AsType[*entry.Failure](err)
+	if !ok {
+		return false // the page was read, and holds no article
+	}
+	switch failure.Kind {
+	case entry.FailureNetwork, entry.FailureTimeout, entry.FailureStorage, entry.FailureConfig,
+		entry.FailureHTTP(http.StatusRequestTimeout), entry.FailureHTTP(http.StatusTooManyRequests):
+		return true
+	}
+	return strings.HasPrefix(failure.Kind, "http-5")
 }

@@ -2,9 +2,11 @@ package rssd
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -41,9 +43,13 @@ func TestAPageIsFetchedOnlyForANewOrEditedItem(t *testing.T) {
 
 	w.serve(p.link, answer(500))
 	w.publish("blog", p.withBody("Edited again"))
-	w.wantPoll("blog succeeded ~1")
+	w.wantPoll("blog succeeded ~1 minor 1")
 	w.wantBody("blog", "fulltext:readability", "The corrected story")
 	w.wantEvents("fulltext.", FullTextError)
+
+	w.serve(p.link, articlePage("The story once more"))
+	w.wantPoll("blog succeeded ~1", "blog")
+	w.wantBody("blog", "fulltext:readability", "The story once more")
 }
 
 func TestAPageThatFailsLeavesTheFeedsOwnBody(t *testing.T) {
@@ -72,14 +78,127 @@ func TestAPageThatFailsLeavesTheFeedsOwnBody(t *testing.T) {
 	}
 }
 
-func TestAStopStoresNoItemWithoutItsArticle(t *testing.T) {
+func TestAStopKeepsTheArticlesSoFar(t *testing.T) {
 	w := newWorld(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	w.subscribe("blog", "<fulltext>true</fulltext>")
+	w.serve(nth(2).link, articlePage("The second story"))
 	w.serve(nth(1).link, func(http.ResponseWriter, *http.Request) { cancel() })
-	w.publish("blog", nth(1))
+	w.publish("blog", posts(2, 1)...)
 	w.engine(Options{}, func(e *Engine) { e.Poll(ctx) })
+	w.wantEntries("blog", "Post 1", "Post 2")
+
+	w.requested()
 	w.serve(nth(1).link, articlePage("The story"))
-	w.wantPoll("blog succeeded +1")
+	w.wantPoll("blog succeeded ~1 minor 1")
 	w.wantBody("blog", "fulltext:readability", "The story")
+	w.equal("requests", w.requested(), []string{urlOf("blog"), nth(1).link})
+}
+
+// timesOf serves a page, and notes how long after the call it is asked for.
+func (w *world) timesOf(address string, page func() http.HandlerFunc) *[]time.Duration {
+	start, times := time.Now(), new([]time.Duration)
+	w.serve(address, func(rw http.ResponseWriter, req *http.Request) {
+		*times = append(*times, time.Since(start))
+		page()(rw, req)
+	})
+	return times
+}
+
+func TestAPassingFailureIsTriedAgainForThreeDays(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.subscribe("blog", "<fulltext>true</fulltext><interval>30d</interval>")
+		w.publish("blog", nth(1))
+		times := w.timesOf(nth(1).link, func() http.HandlerFunc { return answer(503) })
+		w.daemon(Options{}, func(bell) { time.Sleep(10 * 24 * time.Hour) })
+		want := []time.Duration{0, 10, 20, 40, 80, 160, 320, 640, 1280, 2560, 4000}
+		for i := range want {
+			want[i] *= time.Minute
+		}
+		w.equal("times", *times, want)
+		w.wantEvents("feed.", FeedCreated, FeedPollSucceeded)
+	})
+}
+
+func TestAnArticleArrivesLate(t *testing.T) {
+	for name, c := range map[string]struct {
+		page http.HandlerFunc
+		want string
+	}{
+		"503":     {answer(503), "blog succeeded ~1 minor 1"},
+		"429":     {answer(429), "blog succeeded ~1 minor 1"},
+		"timeout": {hang, "blog succeeded ~1 minor 1"},
+		"404":     {answer(404), "blog succeeded"},
+		"PDF":     {document("%PDF-1.7", "Content-Type", "application/pdf"), "blog succeeded"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(w *world) {
+				w.subscribe("blog", "<fulltext>true</fulltext>")
+				w.serve(nth(1).link, c.page)
+				w.publish("blog", nth(1))
+				w.wantPoll("blog succeeded +1")
+				w.remove("var")
+				w.publish("blog") // it has left the feed
+				w.serve(nth(1).link, articlePage("The story"))
+				w.wantPoll(c.want)
+				if e := w.entries("blog")[0]; e.Revision > 1 && (e.Minor != entry.MinorFullText || e.AwaitsArticle) {
+					t.Errorf("the revision is %q, and awaits its article: %v", e.Minor, e.AwaitsArticle)
+				}
+				w.wantSettled()
+			})
+		})
+	}
+}
+
+func TestAHostThatHangsIsAskedOnce(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.subscribe("blog", "<fulltext>true</fulltext>")
+		w.publish("blog", posts(3, 2, 1)...)
+		for _, p := range posts(3, 2, 1) {
+			w.serve(p.link, hang)
+		}
+		w.wantPoll("blog succeeded +3")
+		w.equal("requests", w.requested(), []string{urlOf("blog"), nth(3).link})
+	})
+}
+
+func TestAWatchedPageIsFetchedAtGrowingGaps(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.subscribe("blog", "<fulltext>true</fulltext><watch>3d</watch><interval>30d</interval>")
+		w.publish("blog", nth(1))
+		start := time.Now()
+		times := w.timesOf(nth(1).link, func() http.HandlerFunc {
+			switch age := time.Since(start); {
+			case age < 3*time.Hour:
+				return articlePage("The story costs two")
+			case age < 5*time.Hour:
+				return answer(500)
+			}
+			return articlePage("The story costs six")
+		})
+		w.daemon(Options{}, func(bell) { time.Sleep(10 * 24 * time.Hour) })
+		want := []time.Duration{0, 1, 2, 4, 8, 16, 32, 56}
+		for i := range want {
+			want[i] *= time.Hour
+		}
+		w.equal("times", *times, want)
+		w.equal("the last edit", w.entries("blog")[0].LastEdit(), entry.Edit{Revision: 2, Time: start.Add(8 * time.Hour).UTC()})
+		if last := w.requests[len(w.requests)-1]; last.Header.Get("If-None-Match") == "" {
+			t.Error("the last request was not conditional")
+		}
+		w.wantSettled()
+	})
+}
+
+func TestCountersDoNotFetchAPageAtEveryPoll(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.subscribe("blog", "<fulltext>true</fulltext>")
+		times := w.timesOf(nth(1).link, func() http.HandlerFunc { return articlePage("The story") })
+		for votes := range 6 {
+			w.publish("blog", nth(1).withBody(fmt.Sprint("Votes: ", votes)))
+			w.poll()
+		}
+		w.equal("requests for the page", len(*times), 4)
+		w.wantEntries("blog", "Post 1 r3")
+	})
 }

@@ -23,24 +23,37 @@ import (
 // A poll is one feed on its way from its subscription to the tree. Its steps
 // stand in this file in the order in which they run.
 type poll struct {
-	engine *Engine
-	update *update
-	sub    *Subscription
-	forced bool         // it was asked for by name, and waits for nothing
-	before entry.Status // as the poll found it
+	engine   *Engine
+	update   *update
+	sub      *Subscription
+	occasion occasion
+	began    time.Time
+	before   entry.Status // as the poll found it
 
 	hookErr error // what was wrong with the first item that Options.Rewrite spoilt
+
+	visits map[string]visit // the pages that it has asked for, by the id of their entry
+	silent map[string]bool  // the hosts of pages that have not answered in time
 }
+
+// An occasion is the reason for a poll. A greater one waits for less.
+type occasion int
+
+const (
+	whenDue  occasion = iota // the feed's time has come, or that of one of its pages
+	dueOrNot                 // it waits only if it is gone, or its server has asked for a pause
+	byName                   // it waits for nothing
+)
 
 // poll polls one feed, and calls leaveHost once it has no more need of the host.
 // An error means that the poll did not take place: ctx ended, or the store is
 // closed.
-func (e *Engine) poll(ctx context.Context, sub *Subscription, forced bool, leaveHost func()) (Result, error) {
+func (e *Engine) poll(ctx context.Context, sub *Subscription, occasion occasion, leaveHost func()) (Result, error) {
 	u, err := e.store.begin(ctx, sub.Name)
 	if err != nil {
 		return Result{}, err
 	}
-	p := &poll{engine: e, update: u, sub: sub, forced: forced, before: u.status}
+	p := &poll{engine: e, update: u, sub: sub, occasion: occasion, began: wallClock(), before: u.status}
 	result, err := p.run(ctx, leaveHost)
 	if err != nil {
 		u.release()
@@ -57,6 +70,10 @@ func (p *poll) run(ctx context.Context, leaveHost func()) (Result, error) {
 	if err := cmp.Or(p.update.damage, p.adoptSubscription()); err != nil {
 		return p.conclude(Result{}, err), nil
 	}
+	if p.occasion == whenDue && p.update.state.onlyPagesAreDue(p.began) {
+		leaveHost()
+		return p.revisitAlone(ctx), nil
+	}
 	if result, waits := p.mustWait(wallClock()); waits {
 		// A change of the subscription takes effect all the same.
 		result.failIf(cmp.Or(p.writeFeedIfLoaded(), p.update.finish()))
@@ -67,8 +84,15 @@ func (p *poll) run(ctx context.Context, leaveHost func()) (Result, error) {
 	resp, err := p.request(ctx)
 	leaveHost()
 	if err == nil {
-		result, err = p.takeResponse(ctx, resp)
+		p.update.state.Local = !resp.Public
+		err = p.findPages()
+		if err == nil {
+			result, err = p.takeResponse(ctx, resp)
+		}
 		resp.Close()
+	}
+	if err == nil {
+		err = p.revisitPages(ctx, &result)
 	}
 	if err != nil && ctx.Err() != nil {
 		return Result{}, p.update.store.whyStopped(ctx) // being stopped is no failure of the feed's
@@ -102,7 +126,8 @@ func (p *poll) adoptSubscription() error {
 		}
 	}
 	if key != u.state.Subscription {
-		u.state.Subscription, u.state.Last, u.state.Failures = key, lastResponse{}, 0
+		u.state.Subscription, u.state.Failures = key, 0
+		u.state.forgetResponse()
 	}
 	u.feed.URL, u.feed.Tags = p.sub.PublicURL(), p.sub.Tags
 	u.feed.Title = cmp.Or(p.sub.Title, u.feed.Title, u.name)
@@ -129,7 +154,7 @@ func (p *poll) forgetAddress() error {
 func (p *poll) mustWait(now time.Time) (Result, bool) {
 	u := p.update
 	switch {
-	case p.forced:
+	case p.occasion == byName:
 	case u.status.Health == entry.Gone:
 		return Result{Feed: u.name, Outcome: Gone}, true
 	case u.state.activePause(now) != fetch.Pause{}:
@@ -145,7 +170,7 @@ func (p *poll) request(ctx context.Context) (*fetch.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	req.Forced = p.forced
+	req.Forced = p.occasion == byName
 	if schedule.MayRevalidate(wallClock(), u.state.Last.Received) {
 		req.Validators = u.state.Last.Validators
 	}
@@ -190,14 +215,15 @@ func (s *Subscription) request(address string) (fetch.Request, error) {
 func (p *poll) takeResponse(ctx context.Context, resp *fetch.Response) (result Result, err error) {
 	u := p.update
 	last := u.state.Last
-	got := lastResponse{resp.Validators(), fmt.Sprintf("%x", xxhash.Sum64(resp.Body)), wallClock()}
+	got := lastResponse{Validators: resp.Validators(), BodyHash: fmt.Sprintf("%x", xxhash.Sum64(resp.Body)), Received: wallClock()}
 	if resp.Status == http.StatusNotModified {
 		got.ETag, got.LastModified = cmp.Or(got.ETag, last.ETag), cmp.Or(got.LastModified, last.LastModified)
 		got.BodyHash, got.Received = last.BodyHash, last.Received
 	}
 
-	if got.BodyHash == last.BodyHash {
-		result.Outcome = Unchanged
+	minorIsDue := resp.Status != http.StatusNotModified && !last.Waiting.IsZero() && !last.Waiting.After(p.began)
+	if got.BodyHash == last.BodyHash && !minorIsDue {
+		result.Outcome, got.Waiting = Unchanged, last.Waiting
 		u.state.Last, u.state.Suspects = got, nil // the same ids came twice, so they do not rotate
 	} else {
 		result, err = p.storeItems(ctx, resp, got)
@@ -225,15 +251,13 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 	if err := cmp.Or(err, u.loadFeed()); err != nil {
 		return Result{}, err
 	}
-	plan := identity.Decide(doc.Items, stored, p.rules(doc), wallClock())
+	plan := identity.Decide(doc.Items, stored, p.matchingRules(doc), wallClock())
 	if err := cmp.Or(stored.Err(), p.hookErr); err != nil {
 		return Result{}, err
 	}
 	if p.sub.FullText {
 		resp.Close() // pages may take long, and need room too
-		if err := p.addFullText(ctx, plan.Writes, resp.Public); err != nil {
-			return Result{}, err
-		}
+		p.addArticles(ctx, stored, &plan)
 	}
 
 	u.feed.Title, u.feed.Link = cmp.Or(p.sub.Title, doc.Title, u.name), doc.Link
@@ -246,10 +270,12 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 		u.announce(FeedIdentityDowngraded, EventData{})
 	}
 	ttl := doc.TTL // or doc would stay in memory
-	result, err := u.carryOut(stored, plan, resp.Close)
+	result, err := u.carryOut(stored, &plan, p.revisionRules(), resp.Close)
 	if err != nil {
 		return Result{}, err
 	}
+	p.notePlan(&plan)
+	got.Waiting = plan.Waiting
 	if !plan.Complete() {
 		got = lastResponse{} // the same body has more to give
 	}
@@ -257,12 +283,16 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 	return result, nil
 }
 
-func (p *poll) rules(doc *feed.Document) identity.Rules {
+func (p *poll) revisionRules() identity.Rules {
+	return identity.Rules{Ignore: p.sub.Ignore, MaxRevisions: cmp.Or(p.sub.MaxRevisions, 8), PaceMinor: true}
+}
+
+func (p *poll) matchingRules(doc *feed.Document) identity.Rules {
 	u, automatic := p.update, p.sub.Identity == ""
 	rules := identity.Rules{
 		Feed: u.name, GUIDBasis: doc.GUIDBasis, From: p.sub.Identity, Wants: p.sub.wants,
 		DetectRotation: automatic, Suspects: u.state.Suspects, Pinned: automatic && u.feed.Identity == entry.BasisContent,
-		MaxNew: cmp.Or(p.sub.MaxNew, 100), MaxRevisions: cmp.Or(p.sub.MaxRevisions, 8),
+		MaxNew: cmp.Or(p.sub.MaxNew, 1000),
 	}
 	if p.engine.opts.Rewrite != nil {
 		rules.Rewrite = p.rewrite
@@ -357,9 +387,9 @@ func (p *poll) announceOutcome(result Result) {
 	if from := cmp.Or(was.Health, entry.OK); from != is.Health {
 		u.announce(FeedHealthChanged, EventData{From: string(from), To: string(is.Health)})
 	}
-	last := result.event(p.forced)
+	last := result.event(p.occasion == byName)
 	repeated := result.Outcome == Failed && was.LastError != nil && was.LastError.Kind == last.Data.ErrorKind
-	if !repeated || p.forced {
+	if !repeated || last.Data.Forced {
 		u.announce(last.Kind, last.Data)
 	}
 }

@@ -318,3 +318,23 @@ func TestALogThatCannotBeWrittenLosesNoEntry(t *testing.T) {
 	w.wantPoll("blog failed storage +1")
 	w.wantEntries("blog", "Post 1")
 }
+
+func TestAMinorRevisionWaitsSilently(t *testing.T) {
+	simulate(t, func(w *world) {
+		publish := func(n int, headers ...string) {
+			w.serve(urlOf("blog"), document(rss(nth(1).withBody(fmt.Sprintf(`<a href="/%d">Text</a>`, n))), headers...))
+		}
+		w.subscribe("blog", "")
+		for n, want := range []string{"succeeded +1", "succeeded ~1 minor 1", "succeeded ~1 minor 1", "succeeded"} {
+			publish(n)
+			w.wantPoll("blog " + want)
+		}
+		w.wantEvents("entry.", EntryNew, EntryRevised, EntryRevised)
+		w.equal("minor", w.events("entry.revised")[0].Data.Minor, true)
+
+		time.Sleep(time.Hour)
+		w.wantPoll("blog unchanged") // by a 304
+		publish(3, "ETag", "")
+		w.wantPoll("blog succeeded ~1 minor 1")
+	})
+}

@@ -75,10 +75,7 @@ func (s *Store) put(ctx context.Context, feed string, items []entry.Item, descri
 
 	stored := u.openArchive()
 	plan := identity.Decide(document, stored, identity.Rules{Feed: feed}, wallClock())
-	if err := stored.Err(); err != nil {
-		return Result{}, err
-	}
-	result, err := u.carryOut(stored, plan, nil)
+	result, err := u.carryOut(stored, &plan, identity.Rules{}, nil)
 	if err != nil {
 		u.saveState()
 		return Result{}, err

@@ -62,7 +62,7 @@ func (w *world) sampler() map[string]string {
 	}
 	for feed, settings := range map[string]string{
 		"atom": "<tag>samples</tag>", "rss": "<title>The RSS sample</title>", "json": "", "pinned": "",
-		"fulltext": "<fulltext>true</fulltext>", "retired": "", "failing": "", "gone": "", "moved": "", "rewritten": "",
+		"fulltext": "<fulltext>true</fulltext>", "retired": "", "failing": "", "gone": "", "moved": "", "rewritten": "", "minor": "",
 	} {
 		w.subscribe(feed, settings)
 		w.serve(urlOf(feed), document(rss(nth(1))))
@@ -70,7 +70,8 @@ func (w *world) sampler() map[string]string {
 	w.serve(urlOf("moved"), answer(301, "Location", urlOf("json")))
 	serve(urlOf("json"), sampleJSON)
 	serve(urlOf("rewritten"), rss(nth(1)))
-	serve(urlOf("fulltext"), rss(nth(1)))
+	serve(urlOf("fulltext"), rss(nth(2), nth(1)))
+	w.serve(nth(2).link, answer(503))
 	serve(nth(1).link, "<html><body><article><p>"+strings.Repeat("The whole story is told here. ", 12)+"</p></article></body></html>\n")
 	serve(urlOf("rss"), rss(
 		post{guid: "deep", title: "Too deep to map", body: strings.Repeat("<b>", 520) + "Plain"},
@@ -79,6 +80,7 @@ func (w *world) sampler() map[string]string {
 	))
 	for turn, title := range []string{"Evrey word", "Every wrod", "Every word"} {
 		serve(urlOf("atom"), sampleAtom(title))
+		serve(urlOf("minor"), rss(nth(1).withBody([]string{"It's wrong", "It's right", "It’s right"}[turn])))
 		serve(urlOf("pinned"), rss(rotated(fmt.Sprint("-", turn), []int{4, 3, 2, 1}[2-turn:]...)...))
 		w.engine(Options{Rewrite: shout}, func(e *Engine) { e.Poll(w.Context()) })
 		w.putSample(10 + turn)

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"time"
@@ -36,13 +37,33 @@ type feedState struct {
 	Failures     int            `json:"failures,omitempty"` // in a row
 	Pause        fetch.Pause    `json:"pause,omitzero"`
 	Suspects     []string       `json:"suspects,omitempty"` // see identity.Plan
+
+	// Pages are those that may be fetched again, and Local says that the feed
+	// came from a private address, as they may then.
+	Pages map[storefs.Stem]pageState `json:"pages,omitempty"`
+	Local bool                       `json:"local,omitempty"`
 }
 
-// A lastResponse describes the last response of which all is in the tree.
+// A lastResponse describes the last response of which all news and edits are in the tree.
 type lastResponse struct {
 	fetch.Validators
 	BodyHash string    `json:"body_hash"`
-	Received time.Time `json:"received"` // when it was last sent whole
+	Received time.Time `json:"received"`         // when it was last sent whole
+	Waiting  time.Time `json:"waiting,omitzero"` // from when the same body has a minor revision to give
+}
+
+// clone returns a state whose Pages may be changed.
+func (f feedState) clone() feedState {
+	pages := map[storefs.Stem]pageState{}
+	maps.Copy(pages, f.Pages)
+	f.Pages = pages
+	return f
+}
+
+// forgetResponse makes the next poll read the whole feed, and look for its pages.
+func (f *feedState) forgetResponse() {
+	f.Last = lastResponse{}
+	clear(f.Pages)
 }
 
 // activePause returns the pause that the feed's server has asked for, unless it is over.

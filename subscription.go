@@ -30,6 +30,13 @@ type Subscription struct {
 	Tags     []string
 	FullText bool // take each item's body from its web page
 
+	// Watch is for how long after an entry has arrived its page is fetched
+	// again, to find the edits that the feed does not show. It needs FullText.
+	Watch time.Duration
+
+	// A change to nothing but what one of Ignore matches is a minor revision.
+	Ignore []*regexp.Regexp
+
 	// An item is stored unless one of Skip matches it, or there are Only
 	// filters and none of them matches.
 	Skip, Only []Filter
@@ -40,7 +47,7 @@ type Subscription struct {
 	// detection of rotating GUIDs: BasisGUID, BasisLink or BasisContent.
 	Identity entry.Basis
 
-	MaxNew       int // new entries a poll; default: 100
+	MaxNew       int // new entries a poll; default: 1,000
 	MaxRevisions int // edits of one entry in 24 hours; default: 8
 
 	// File is the name of the file in feeds.d that the subscription was read
@@ -62,8 +69,10 @@ func (s *Subscription) settings() []feedsd.Setting {
 		feedsd.One("interval", &s.Interval, feedsd.Interval),
 		feedsd.Many("tag", &s.Tags, feedsd.Line),
 		feedsd.One("fulltext", &s.FullText, feedsd.Bool),
+		feedsd.One("watch", &s.Watch, feedsd.Interval),
 		feedsd.Many("skip", &s.Skip, filterCodec),
 		feedsd.Many("only", &s.Only, filterCodec),
+		feedsd.Many("ignore", &s.Ignore, feedsd.Pattern),
 		feedsd.Many("header", &s.Headers, headerCodec),
 		feedsd.One("identity", &s.Identity, feedsd.OneOf(entry.BasisGUID, entry.BasisLink, entry.BasisContent)),
 		feedsd.One("max-new", &s.MaxNew, feedsd.Count),
@@ -167,28 +176,15 @@ func readFilter(el feedsd.Element) (Filter, error) {
 	if field != "" && !slices.Contains(filterFields, field) {
 		return Filter{}, fmt.Errorf("<%s> has the unknown field %q: there are %s", el.Name, field, strings.Join(filterFields, ", "))
 	}
-	if el.Text == "" {
-		return Filter{}, fmt.Errorf("<%s> has no pattern", el.Name)
-	}
-	pattern, err := regexp.Compile(el.Text)
-	if err != nil {
-		return Filter{}, fmt.Errorf("<%s> has a bad pattern: %w", el.Name, err)
-	}
-	return Filter{field, pattern}, nil
+	pattern, err := feedsd.Pattern.Read(el)
+	return Filter{field, pattern}, err
 }
 
 func (f Filter) element() feedsd.Element {
-	var pattern string
-	if f.Pattern != nil {
-		pattern = f.Pattern.String()
-	}
-	if pattern != strings.TrimSpace(pattern) {
-		pattern = "(?:" + pattern + ")" // or its spaces would be read as padding
-	}
 	if f.Field == "title" {
 		f.Field = ""
 	}
-	return feedsd.Element{Text: pattern, Attrs: map[string]string{"field": f.Field}}
+	return feedsd.Element{Text: feedsd.Pattern.Write(f.Pattern).Text, Attrs: map[string]string{"field": f.Field}}
 }
 
 // A Header is an HTTP header for a private feed.

@@ -46,6 +46,7 @@ func (s *Store) begin(ctx context.Context, feed string) (*update, error) {
 	u := &update{store: s, name: feed, release: release}
 	var mendErr, readErr error
 	u.state, mendErr = s.verifiedState(feed)
+	u.state = u.state.clone()
 	u.status, u.statusDoc, readErr = readOrRebuild(s.fsys, storefs.StatusFile(feed), entry.ParseStatus)
 	u.damage = cmp.Or(mendErr, readErr)
 	return u, nil
@@ -107,7 +108,8 @@ func (u *update) write(stored *archive.Archive, revisions []entry.Entry, staged 
 	}
 	if err := batch.Commit(); err != nil {
 		// Some of it may have landed, so the next update must mend and count.
-		u.state.Mtimes, u.state.Last = dirty, lastResponse{}
+		u.state.Mtimes = dirty
+		u.state.forgetResponse()
 		return err
 	}
 
@@ -124,8 +126,12 @@ func (u *update) write(stored *archive.Archive, revisions []entry.Entry, staged 
 	return nil
 }
 
-// carryOut stores a plan as [update.write] does, and returns its result.
-func (u *update) carryOut(stored *archive.Archive, plan identity.Plan, staged func()) (Result, error) {
+// carryOut judges a plan, stores it as [update.write] does, and returns its result.
+func (u *update) carryOut(stored *archive.Archive, plan *identity.Plan, rules identity.Rules, staged func()) (Result, error) {
+	identity.Judge(plan, stored, rules, wallClock())
+	if err := stored.Err(); err != nil {
+		return Result{}, err
+	}
 	if err := u.write(stored, plan.Writes, staged); err != nil {
 		return Result{}, err
 	}
@@ -135,6 +141,9 @@ func (u *update) carryOut(stored *archive.Archive, plan identity.Plan, staged fu
 			result.New++
 		} else {
 			result.Revised++
+		}
+		if plan.Writes[i].Minor != "" {
+			result.Minor++
 		}
 	}
 	u.state.Count, u.state.Latest = stored.Len()+result.New, stored.Latest()
@@ -190,7 +199,7 @@ func (u *update) writeStatus() error {
 }
 
 // saveState puts the feed's state in the cache.
-func (u *update) saveState() { u.store.states.Put(u.name, u.state) }
+func (u *update) saveState() { u.store.states.Put(u.name, u.state.clone()) }
 
 // finish saves the state and status.xml. The events are the caller's to log.
 func (u *update) finish() error {
@@ -218,5 +227,5 @@ func (u *update) announceRevision(e *entry.Entry) {
 
 func entryData(e *entry.Entry) EventData {
 	stub, _ := StubOf(e)
-	return EventData{ID: e.ID, Path: stub.Symlink(), Title: e.Title, Link: e.Link, Revision: e.Revision}
+	return EventData{ID: e.ID, Path: stub.Symlink(), Title: e.Title, Link: e.Link, Revision: e.Revision, Minor: e.Minor != ""}
 }

@@ -207,9 +207,9 @@ func summarize(results ...Result) string {
 		if r.Err != nil {
 			s += " " + asFailure(r.Err).Kind
 		}
-		for i, n := range []int{r.New, r.Revised, r.Deferred, r.Suppressed} {
+		for i, n := range []int{r.New, r.Revised, r.Minor, r.Deferred, r.Suppressed} {
 			if n > 0 {
-				s += fmt.Sprint(" ", []string{"+", "~", "deferred ", "suppressed "}[i], n)
+				s += fmt.Sprint(" ", []string{"+", "~", "minor ", "deferred ", "suppressed "}[i], n)
 			}
 		}
 		all = append(all, s)

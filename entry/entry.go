@@ -49,10 +49,19 @@ type Entry struct {
 	FirstSeen time.Time
 	Updated   time.Time // when this revision was stored; zero on the first
 
+	// Minor is why this revision is no edit. It is empty for an edit, and for
+	// the first revision.
+	Minor       Reason
+	EarlierEdit Edit // of a minor revision, the last edit before it; see [Entry.LastEdit]
+
 	Item
 	Basis      Basis      // what kind of value GUID is
 	DateOrigin DateOrigin // where Published came from
 	Claimed    time.Time  // the publisher's date, if DateOrigin is DateClamped
+
+	// AwaitsArticle says that the item's web page could not be fetched for this
+	// revision, and that it was worth trying again.
+	AwaitsArticle bool
 
 	Feed      string // the feed's name
 	FeedTitle string
@@ -78,6 +87,33 @@ func (e *Entry) Stored() time.Time {
 	}
 	return e.Updated
 }
+
+// An Edit is a revision that changed what an entry says. The zero Edit is none.
+type Edit struct {
+	Revision int
+	Time     time.Time // when it was stored
+}
+
+// LastEdit returns the entry's last edit, up to and including this revision.
+func (e *Entry) LastEdit() Edit {
+	if e.Revision > 1 && e.Minor == "" {
+		return Edit{e.Revision, e.Updated}
+	}
+	return e.EarlierEdit
+}
+
+// A Reason says why a revision is minor.
+type Reason string
+
+// The reasons. A later version may store others.
+const (
+	MinorForm     Reason = "form"     // the words are the same
+	MinorIgnored  Reason = "ignored"  // they differ only in what the subscription ignores
+	MinorCounter  Reason = "counter"  // only figures differ, in lines that other items have too
+	MinorFlap     Reason = "flap"     // the same change was stored before
+	MinorSitewide Reason = "sitewide" // most of the feed's items changed in the same way
+	MinorFullText Reason = "fulltext" // the article took the place of the feed's own body
+)
 
 // A Basis is the kind of value that identifies an item.
 type Basis string
@@ -122,7 +158,8 @@ func (e *Entry) XML() []byte { return e.AppendXML(nil) }
 func (e *Entry) AppendXML(buf []byte) []byte {
 	w := writer{out: buf}
 	w.root("entry", "id", e.ID, "revision", strconv.Itoa(e.Revision),
-		"first-seen", stamp(e.FirstSeen), "updated", stamp(e.Updated))
+		"first-seen", stamp(e.FirstSeen), "updated", stamp(e.Updated), "minor", string(e.Minor),
+		"last-edit", number(int64(e.EarlierEdit.Revision)), "edited", stamp(e.EarlierEdit.Time))
 
 	w.open("source", "hash", e.SourceHash, "text-hash", e.TextHash, "rewritten", boolean(e.Rewritten))
 	w.optional("link", e.Link)
@@ -146,7 +183,9 @@ func (e *Entry) AppendXML(buf []byte) []byte {
 		w.leaf("enclosure", "", "href", file.URL, "type", file.Type, "length", number(file.Length))
 	}
 
-	w.block("content", []string{"origin", string(e.Origin), "hash", e.ContentHash, "degraded", boolean(e.Degraded)}, e.Body)
+	w.block("content", []string{
+		"origin", string(e.Origin), "hash", e.ContentHash, "degraded", boolean(e.Degraded), "awaits-article", boolean(e.AwaitsArticle),
+	}, e.Body)
 	w.close("entry")
 	return w.out
 }
@@ -185,6 +224,8 @@ func (d *decoder) head() (e Entry) {
 	root := d.root("entry")
 	e.ID, e.Revision = root.attr("id"), int(d.number(root.attr("revision"), 32))
 	e.FirstSeen, e.Updated = d.time(root.attr("first-seen")), d.time(root.attr("updated"))
+	e.Minor = Reason(root.attr("minor"))
+	e.EarlierEdit = Edit{int(d.number(root.attr("last-edit"), 32)), d.time(root.attr("edited"))}
 	if e.ID == "" || e.Revision < 1 {
 		d.fail(errors.New("the entry lacks its id or revision"))
 	}
@@ -213,7 +254,7 @@ func (d *decoder) head() (e Entry) {
 			d.skip()
 		case "content":
 			e.Origin, e.ContentHash = Origin(el.attr("origin")), el.attr("hash")
-			e.Degraded = el.attr("degraded") == "true"
+			e.Degraded, e.AwaitsArticle = el.attr("degraded") == "true", el.attr("awaits-article") == "true"
 			return e
 		default:
 			d.skip()

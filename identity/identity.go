@@ -1,13 +1,14 @@
 // Package identity decides which item of a feed is which stored entry, and so
 // what a poll is to write. It holds the ids and hashes of the format, the
-// steps of matching, and the three guards: against rotating GUIDs, endless
-// edits and floods of new items.
+// steps of matching, the test of which changes are edits, and the guards against
+// rotating GUIDs, endless revisions and floods of new items.
 //
 // Where it cannot tell, it prefers a duplicate to a loss. It does no I/O and
 // reads no clock.
 package identity
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,7 +45,7 @@ type Archive interface {
 	StoredAt(e *entry.Entry, revision int) time.Time
 }
 
-// Rules are what [Decide] must know about a feed. A guard whose field is zero
+// Rules are what [Decide] and [Judge] must know about a feed. A guard whose field is zero
 // is off.
 type Rules struct {
 	Feed      string      // its name
@@ -62,8 +63,14 @@ type Rules struct {
 	Suspects       []string // Plan.Suspects of the fetch before
 	Pinned         bool     // an earlier Plan.Pin
 
-	MaxNew       int // new entries at once, unless the archive is empty
-	MaxRevisions int // edits of an entry in 24 hours
+	MaxNew int // new entries at once, unless the archive is empty
+
+	// MaxRevisions limits the edits of an entry in 24 hours. Decide cannot tell
+	// which revisions are minor and counts them all, so give it to Judge alone.
+	MaxRevisions int
+
+	Ignore    []*regexp.Regexp // text whose change is no edit
+	PaceMinor bool             // an entry's minor revisions come ever more slowly
 }
 
 // A Plan is what is to be done about a document.
@@ -77,11 +84,15 @@ type Plan struct {
 	Deferred   int           // new items that must wait for MaxNew
 	Doubted    int           // repeats that must wait for the next fetch
 
+	Known   []*entry.Entry // the stored entries that the document lists
+	Paced   []entry.Entry  // minor revisions that must wait for PaceMinor
+	Waiting time.Time      // when the first of them may be stored
+
 	Suspects []string // this fetch's ids, shortened, if they may be rotating
 	Pin      bool     // they are: pass Rules.Pinned from now on
 }
 
-// Complete reports whether no guard held anything back. If one did, the same
+// Complete reports whether no guard held back news or an edit. If one did, the same
 // document has more to give at a later poll.
 func (p *Plan) Complete() bool {
 	return len(p.Suppressed) == 0 && p.Deferred == 0 && p.Doubted == 0
@@ -98,6 +109,9 @@ func Decide(items []Item, archive Archive, rules Rules, now time.Time) Plan {
 	now = now.UTC().Truncate(time.Second)
 	var fresh, edited []*item
 	for _, it := range d.items {
+		if it.entry != nil {
+			plan.Known = append(plan.Known, it.entry)
+		}
 		switch {
 		case it.isStored() || !d.wants(it):
 		case it.entry != nil:
@@ -205,11 +219,14 @@ func (d *document) hasRoomForEdit(e *entry.Entry, now time.Time) bool {
 	if d.rules.MaxRevisions == 0 || oldest < 2 {
 		return true
 	}
-	// An edit from the far future was stored under a wrong clock, and must not block for ever.
-	return now.Sub(d.archive.StoredAt(e, oldest)).Abs() >= day
+	return !withinADay(now, d.archive.StoredAt(e, oldest))
 }
 
-// planNew plans the first revision of each item, as far as MaxNew allows.
+// withinADay is false for the far future too: what was stored under a wrong clock
+// must not block for ever.
+func withinADay(now, stored time.Time) bool { return now.Sub(stored).Abs() < day }
+
+// planNew plans the first revision of each item, or of the newest that MaxNew allows.
 func (d *document) planNew(plan *Plan, items []*item, now time.Time) {
 	isDated := func(it *item) bool { return !it.date.IsZero() && it.date.Sub(now) <= day }
 	dateOf := func(it *item) time.Time {
@@ -221,7 +238,8 @@ func (d *document) planNew(plan *Plan, items []*item, now time.Time) {
 	slices.Reverse(items) // feeds list the newest first
 	slices.SortStableFunc(items, func(a, b *item) int { return dateOf(a).Compare(dateOf(b)) })
 	if d.rules.MaxNew > 0 && len(items) > d.rules.MaxNew && d.archive.Len() > 0 {
-		items, plan.Deferred = items[:d.rules.MaxNew], len(items)-d.rules.MaxNew
+		plan.Deferred = len(items) - d.rules.MaxNew
+		items = items[plan.Deferred:] // the news must not wait for a relisted archive
 	}
 
 	undated := 0

@@ -81,6 +81,13 @@ func AfterThrottle(now time.Time, interval time.Duration, until time.Time, jitte
 	return now.Add(wait).Add(scale(wait, 0.1*jitter))
 }
 
+// Revisit returns when to ask again for a page that has been of interest since
+// start, and was last asked for at last. The gap is the page's age by then, so
+// that it doubles each time, but at least minGap and at most a day.
+func Revisit(start, last time.Time, minGap time.Duration) time.Time {
+	return last.Add(min(max(last.Sub(start), minGap), 24*time.Hour))
+}
+
 // Due guards against a clock that was set back. It returns due, unless that was
 // decided at a time which is still to come: then there is no telling how long
 // the feed has waited, and it returns now.

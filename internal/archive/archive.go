@@ -1,5 +1,5 @@
-// Package archive gives the stored entries of one feed as an [identity.Archive],
-// and names the files of new revisions.
+// Package archive gives the stored entries of one feed as an [identity.Archive]
+// and an [identity.History], and names the files of new revisions.
 package archive
 
 import (
@@ -105,11 +105,47 @@ func (a *Archive) Newest(n int) []*entry.Entry {
 }
 
 func (a *Archive) StoredAt(e *entry.Entry, revision int) time.Time {
-	earlier, _ := a.readHead(storefs.Name{Stem: stemOf(e), Revision: revision})
+	earlier, _ := a.Head(e, revision)
 	return earlier.Stored()
 }
 
-func stemOf(e *entry.Entry) storefs.Stem {
+func (a *Archive) Head(e *entry.Entry, revision int) (entry.Entry, bool) {
+	return a.readHead(storefs.Name{Stem: StemOf(e), Revision: revision})
+}
+
+func (a *Archive) Whole(e *entry.Entry, revision int) (entry.Entry, bool) {
+	name := storefs.Name{Stem: StemOf(e), Revision: revision}
+	doc, err := fs.ReadFile(a.fsys, name.Path(a.feed))
+	if err != nil {
+		a.noteError(err)
+		return entry.Entry{}, false
+	}
+	whole, err := entry.Parse(doc)
+	whole.Path = name.Path(a.feed)
+	return whole, err == nil
+}
+
+// Current returns the head of an entry's highest revision, or nil.
+func (a *Archive) Current(stem storefs.Stem) *entry.Entry {
+	if !a.has(stem) {
+		return nil
+	}
+	return a.head(a.search(stem))
+}
+
+// WrittenSince returns the heads of the entries whose file is no older than t.
+func (a *Archive) WrittenSince(t time.Time) []*entry.Entry {
+	var recent []*entry.Entry
+	for i, name := range a.names {
+		if info, err := fs.Stat(a.fsys, name.Path(a.feed)); err == nil && !info.ModTime().Before(t) {
+			recent = append(recent, a.head(i))
+		}
+	}
+	return recent
+}
+
+// StemOf returns the stem of an entry that has a Path.
+func StemOf(e *entry.Entry) storefs.Stem {
 	name, _ := storefs.ParseName(path.Base(e.Path))
 	return name.Stem
 }
@@ -156,16 +192,21 @@ func (a *Archive) readHead(name storefs.Name) (entry.Entry, bool) {
 			return e, true
 		}
 	}
+	a.noteError(err)
+	return entry.Entry{}, false
+}
+
+// noteError keeps an error that is the disk's, and not the file's.
+func (a *Archive) noteError(err error) {
 	if _, isIO := errors.AsType[*fs.PathError](err); isIO && a.err == nil && !errors.Is(err, fs.ErrNotExist) {
 		a.err = err
 	}
-	return entry.Entry{}, false
 }
 
 // Name returns the file for a revision that is about to be stored.
 func (a *Archive) Name(e *entry.Entry) storefs.Name {
 	if e.Revision > 1 {
-		return storefs.Name{Stem: stemOf(e), Revision: e.Revision}
+		return storefs.Name{Stem: StemOf(e), Revision: e.Revision}
 	}
 	// Two ids may share their first digits, and their date and title too.
 	usual := storefs.NewStem(e.Published, e.ID, e.Title)

@@ -62,6 +62,8 @@ func Revision(doc []byte, feed string, name storefs.Name) (entry.Entry, error) {
 		rule{oneOf(e.DateOrigin, entry.DateFeed, entry.DateFirstSeen, entry.DateClamped), "the origin of its date is unknown"},
 		rule{!e.FirstSeen.IsZero(), "it has no first-seen time"},
 		rule{e.Updated.IsZero() == first, "every revision but the first, and no other, has an updated time"},
+		rule{!first || e.Minor == "", "a first revision cannot be minor"},
+		rule{e.EarlierEdit.Revision < e.Revision, "its last edit is not an earlier revision"},
 		rule{fullText || oneOf(e.Origin, entry.OriginContent, entry.OriginSummary, entry.OriginNone), "the origin of its content is unknown"},
 		// The hashes are of the feed's own item, which an article or a hook replaces.
 		rule{fullText || e.Rewritten || e.TextHash == identity.TextHash(e.Title, e.Body), "its title or body does not match its hash"},

@@ -219,3 +219,28 @@ func urlKey(address string) string {
 	u.Scheme, u.User, u.Fragment = "", nil, ""
 	return u.String()
 }
+
+// Pattern is a regular expression.
+var Pattern = Codec[*regexp.Regexp]{Read: readPattern, Write: patternElement}
+
+func readPattern(el Element) (*regexp.Regexp, error) {
+	if el.Text == "" {
+		return nil, fmt.Errorf("<%s> has no pattern", el.Name)
+	}
+	pattern, err := regexp.Compile(el.Text)
+	if err != nil {
+		return nil, fmt.Errorf("<%s> has a bad pattern: %w", el.Name, err)
+	}
+	return pattern, nil
+}
+
+func patternElement(pattern *regexp.Regexp) Element {
+	if pattern == nil {
+		return Element{}
+	}
+	text := pattern.String()
+	if text != strings.TrimSpace(text) {
+		text = "(?:" + text + ")" // or its spaces would be read as padding
+	}
+	return Element{Text: text}
+}

@@ -1,0 +1,222 @@
+package identity
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	gocmp "github.com/google/go-cmp/cmp"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/semantic"
+)
+
+// A history holds the revisions of each entry, by its id. A poll of it gives
+// each item as "title|author|body", or as a body alone.
+type history struct {
+	revisions map[string][]entry.Entry
+	rules     Rules
+	now       time.Time
+}
+
+func newHistory(rules Rules, items ...string) *history {
+	h := &history{map[string][]entry.Entry{}, rules, time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)}
+	h.poll(items...)
+	return h
+}
+
+func (h *history) Head(e *entry.Entry, revision int) (entry.Entry, bool) { return h.Whole(e, revision) }
+
+func (h *history) Whole(e *entry.Entry, revision int) (entry.Entry, bool) {
+	return h.revisions[e.ID][revision-1], true
+}
+
+// poll returns what became of each item: a reason, "edit", "waits" or "suppressed",
+// or "-" if it is new or unchanged.
+func (h *history) poll(items ...string) string {
+	var plan Plan
+	verdicts := make([]string, len(items))
+	for i, text := range items {
+		parts := strings.Split("Title||"+text, "|")
+		parts = parts[len(parts)-3:]
+		e := entry.Entry{ID: fmt.Sprint(i), ContentHash: text, Updated: h.now}
+		e.Title, e.Authors = parts[0], strings.Fields(parts[1])
+		e.Body, _ = semantic.FromHTML(parts[2], "https://site.example/")
+		stored := h.revisions[e.ID]
+		e.Revision, verdicts[i] = len(stored)+1, "-"
+		if len(stored) > 0 {
+			plan.Known = append(plan.Known, &stored[len(stored)-1])
+		}
+		if len(stored) == 0 || stored[len(stored)-1].ContentHash != text {
+			plan.Writes = append(plan.Writes, e)
+		}
+	}
+	Judge(&plan, h, h.rules, h.now)
+	note := func(e entry.Entry, verdict string) {
+		var i int
+		fmt.Sscan(e.ID, &i)
+		verdicts[i] = verdict
+	}
+	for _, e := range plan.Writes {
+		h.revisions[e.ID] = append(h.revisions[e.ID], e)
+		if e.Revision > 1 {
+			note(e, cmp.Or(string(e.Minor), "edit"))
+		}
+	}
+	for _, e := range plan.Paced {
+		note(e, "waits")
+	}
+	for _, e := range plan.Suppressed {
+		note(e, "suppressed")
+	}
+	return strings.Join(verdicts, " ")
+}
+
+func TestOneChange(t *testing.T) {
+	ignore := []*regexp.Regexp{regexp.MustCompile(`Sponsor: \w+`), regexp.MustCompile(`\(\d+ new\)`)}
+	for _, c := range []struct{ before, after, want string }{
+		{`It's "so"...||Wait -- no`, "It’s “so”…||Wait—no", "form"},
+		{"<p>Mind the gap.</p>", "<h2>Mind</h2><ul><li>the <b>g</b>ap .</li></ul>", "form"},
+		{"Caf\u00e9 co\u00adop", "Cafe\u0301\u00a0coop", "form"},
+		{"雨が降る", "雨が<br>降る", "form"},
+		{`<a href="/a">See</a> http://www.site.example/a`, `<a href="/b">See</a> https://site.example/a`, "form"},
+		{`<img src="a.jpg" alt="Old">Rain`, `<img src="b.jpg" alt="New">Rain`, "form"},
+		{"Call f(x)", "Call <code>f(x)</code>", "form"},
+		{"The 1st", "The 1<sup>st</sup>", "form"},
+		{`<img src="/a.png">`, `<img src="https://cdn.example/site/a.png?v=2">`, "form"},
+		{`<img src="/a.png">`, `<img src="/b.png">`, "edit"},
+		{`<img src="/a.png" title="Ha">`, `<img src="/a.png" title="Ho">`, "edit"},
+		{"He was there", "He <del>was there</del>", "edit"},
+		{"<s>He was</s> there", "He <s>was there</s>", "edit"},
+		{"<pre>a\nb</pre>", "<pre>a\n  b</pre>", "edit"},
+		{"<code>a - b</code>", "<code>a -b</code>", "edit"},
+		{"102", "10<sup>2</sup>", "edit"},
+		{"It is now here", "It is nowhere", "edit"},
+		{"It was -5", "It was 5", "edit"},
+		{"Let's eat, Gran", "Let's eat Gran", "edit"},
+		{"The polish", "The Polish", "edit"},
+		{"Dog bites man", "Man bites dog", "edit"},
+		{"Title|Desk|Rain", "Title|Night|Rain", "edit"},
+		{"Points: 12", "Points: 13", "edit"},
+		{"Tea. Sponsor: Acme", "<b>Tea</b>. Sponsor: Bolt", "ignored"},
+		{"Forum (2 new)||Tea", "Forum||Tea", "ignored"},
+		{"Tea. Sponsor: Acme", "Milk. Sponsor: Bolt", "edit"},
+	} {
+		if got := newHistory(Rules{Ignore: ignore}, c.before).poll(c.after); got != c.want {
+			t.Errorf("%q to %q is %s, want %s", c.before, c.after, got, c.want)
+		}
+	}
+}
+
+// each fills a template's %s with the topic of each of n posts.
+func each(n int, template string) []string {
+	var items []string
+	for _, topic := range strings.Fields("apples bridges candles drums engines ferries gardens harbours islands jackets kettles ladders")[:n] {
+		items = append(items, strings.ReplaceAll(template, "%s", topic))
+	}
+	return items
+}
+
+// but replaces the first items.
+func but(items []string, first ...string) []string { return append(first, items[len(first):]...) }
+
+func TestChangesAmongOthers(t *testing.T) {
+	const plain, votes = "<p>All about %s.</p>", "<p>All about %s.</p><p>1 vote, 999 views</p>"
+	const footer = plain + "<p>Join us.</p>"
+	const moreVotes = "<p>All about %s.</p><p>2 votes, 1,003 views</p>"
+	const allSitewide, allButTheFirst = "sitewide sitewide sitewide sitewide sitewide", "edit sitewide sitewide sitewide sitewide"
+	for name, c := range map[string]struct {
+		before, after []string
+		want          string
+	}{
+		"one counter":              {each(4, votes), but(each(4, votes), each(1, moreVotes)...), "counter - - -"},
+		"too few for counters":     {each(3, votes), each(3, moreVotes), "edit edit edit"},
+		"a figure beside them":     {but(each(4, votes), "<p>12 hurt.</p><p>1 vote, 9 views</p>"), but(each(4, moreVotes), "<p>21 hurt.</p><p>3 votes, 9 views</p>"), "edit counter counter counter"},
+		"a figure in titles":       {each(4, "Part 1||%s"), each(4, "Part 2||%s"), "edit edit edit edit"},
+		"bare figures":             {each(4, "<p>%s</p><p>1</p>"), each(4, "<p>%s</p><p>2</p>"), "edit edit edit edit"},
+		"figures in a table":       {each(4, "<table><tr><td>%s<td>€1<tr><td>a<td>b</table>"), each(4, "<table><tr><td>%s<td>€2<tr><td>a<td>b</table>"), "edit edit edit edit"},
+		"an author among counters": {each(6, "Title|Desk|"+votes), but(each(6, "Title|Desk|"+moreVotes), each(1, "Title|Night|"+moreVotes)...), "edit counter counter counter counter counter"},
+
+		"a renamed author":          {each(5, "Title|admin|%s"), but(each(5, "Title|Desk|%s"), "Title|Desk|pears"), allButTheFirst},
+		"only four":                 {each(4, plain), each(4, footer), "edit edit edit edit"},
+		"only half":                 {each(10, plain), but(each(10, plain), each(5, footer)...), "edit edit edit edit edit - - - - -"},
+		"a footer":                  {each(5, plain), each(5, footer), allSitewide},
+		"a footer is replaced":      {each(5, footer), each(5, "<p>Hello.</p>"+plain+"<p>Pay us.</p>"), allSitewide},
+		"a footer with the title":   {each(5, "On %s||Text."), each(5, "On %s||Text. The post On %s is ours."), allSitewide},
+		"a footer beside counters":  {each(5, votes), each(5, moreVotes+"<p>Join us.</p>"), allSitewide},
+		"a suffix to titles":        {each(5, "%s||Text"), each(5, "%s - The Site||Text"), allSitewide},
+		"a footer and a correction": {each(5, plain), but(each(5, footer), "<p>All about apples.</p><p>We were wrong.</p><p>Join us.</p>"), allButTheFirst},
+		"a footer and a swap":       {each(5, plain), but(each(5, footer), "<p>about All apples.</p><p>Join us.</p>"), allButTheFirst},
+		"summaries get shorter":     {each(5, "On %s and what they co… Read more"), each(5, "On %s and wh [...] Read more"), allSitewide},
+		"summaries become whole":    {each(5, "First."), each(5, "<p>First.</p><p>Then %s.</p>"), allSitewide},
+		"a cut and a correction":    {each(5, "On %s and more…"), but(each(5, "On %s and…"), "On pears and…"), allButTheFirst},
+		"one note on a few, as the site moves": {
+			each(5, `<a href="/a">%s.</a>`), but(each(5, `<a href="/b">%s.</a>`), each(2, `<a href="/b">%s.</a> It was a cable.`)...), "edit edit form form form",
+		},
+	} {
+		if got := newHistory(Rules{}, c.before...).poll(c.after...); got != c.want {
+			t.Errorf("%s: %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestChangesInTurn(t *testing.T) {
+	type step struct {
+		after      time.Duration
+		text, want string
+	}
+	link := func(n int, text string) string { return fmt.Sprintf(`<a href="/%d">%s</a>`, n, text) }
+	for name, steps := range map[string][]step{
+		"flaps": {{0, "B", "edit"}, {0, "A", "edit"}, {0, "B", "flap"}, {0, "<b>A</b>", "flap"}, {0, "C", "edit"}, {day, "B", "edit"}},
+		"ever longer waits": {
+			{0, link(1, "A"), "form"}, {0, link(2, "A"), "form"},
+			{time.Hour - 1, link(3, "A"), "waits"}, {1, link(3, "A"), "form"},
+			{4*time.Hour - 1, link(4, "A"), "waits"}, {1, link(4, "A"), "form"},
+			{16 * time.Hour, link(5, "A"), "form"}, {64 * time.Hour, link(6, "A"), "form"},
+			{7*day - 1, link(7, "A"), "waits"}, {1, link(7, "A"), "form"}, {7 * day, link(8, "A"), "form"},
+			{0, link(9, "B"), "edit"},
+		},
+		"minor revisions leave room for edits": {
+			{0, "B", "edit"}, {0, link(1, "B"), "form"}, {0, "C", "edit"}, {0, link(1, "C"), "form"}, {0, "D", "edit"},
+			{day - 1, "E", "suppressed"}, {1, "E", "edit"},
+		},
+		"a clock that was ahead": {{0, link(1, "A"), "form"}, {0, link(2, "A"), "form"}, {-365 * day, link(3, "A"), "form"}},
+	} {
+		h := newHistory(Rules{MaxRevisions: 3, PaceMinor: true}, "A")
+		for i, s := range steps {
+			h.now = h.now.Add(s.after)
+			if got := h.poll(s.text); got != s.want {
+				t.Errorf("%s, step %d: %s, want %s", name, i+1, got, s.want)
+			}
+		}
+	}
+}
+
+func TestOneSitewideChangeADayDoesNotWait(t *testing.T) {
+	h := newHistory(Rules{PaceMinor: true}, each(5, "%s")...)
+	var got []string
+	for _, template := range []string{"<b>%s</b>", "<i>%s</i>", "Title|Desk|%s", "Title|Night|%s"} {
+		got = append(got, strings.Fields(h.poll(each(5, template)...))[0])
+	}
+	if diff := gocmp.Diff([]string{"form", "form", "sitewide", "waits"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAMinorRevisionKnowsTheLastEdit(t *testing.T) {
+	h := newHistory(Rules{}, "A")
+	var got []entry.Edit
+	start := h.now
+	for i, text := range []string{"<b>A</b>", "B", "<b>B</b>", "<i>B</i>"} {
+		h.now = start.Add(time.Duration(i) * time.Hour)
+		h.poll(text)
+		got = append(got, h.revisions["0"][i+1].LastEdit())
+	}
+	edit := entry.Edit{Revision: 3, Time: start.Add(time.Hour)}
+	if diff := gocmp.Diff([]entry.Edit{{}, edit, edit, edit}, got); diff != "" {
+		t.Error(diff)
+	}
+}
