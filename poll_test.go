@@ -32,6 +32,7 @@ func TestFirstPollWritesTheTreeAndTheLog(t *testing.T) {
 		stem := "store/blog/entries/19990101T000000Z-" + id[7:15] + "-post-1"
 		w.equal("files", w.glob("store/*/*/*"), []string{stem + ".r1.xml", stem + ".xml"})
 		w.equal("feed", w.feed("blog"), FeedInfo{
+			Latest: time.Date(1999, 1, 1, 0, 0, 0, 0, time.UTC), Polled: time.Now().UTC(), Due: w.feed("blog").Due,
 			Feed:   entry.Feed{Name: "blog", URL: urlOf("blog"), Title: "Example", Tags: []string{"news"}, State: entry.Active},
 			Status: entry.Status{Name: "blog", Health: entry.OK, EntryCount: 1},
 		})
@@ -89,7 +90,8 @@ func TestDamagedDocumentsOfAFeedAreRebuilt(t *testing.T) {
 		w.writeFile(file, "<fee\x00")
 		w.touch(file)
 		w.poll()
-		w.equal("feed after damage to "+file, w.feed("blog"), want)
+		got := w.feed("blog")
+		w.equal("feed after damage to "+file, []any{got.Feed, got.Status, got.Err}, []any{want.Feed, want.Status, nil})
 	}
 	w.wantEntries("blog", "Post 1")
 }
@@ -178,7 +180,7 @@ func TestAFloodDrainsThoughTheFeedIsUnchanged(t *testing.T) {
 	w.wantPoll("blog succeeded +3")
 	w.publish("blog", posts(8, 7, 6, 5, 4)...)
 	w.wantPoll("blog succeeded +2 deferred 3")
-	w.wantEntries("blog", "Post 1", "Post 2", "Post 3", "Post 4", "Post 5")
+	w.wantEntries("blog", "Post 1", "Post 2", "Post 3", "Post 7", "Post 8")
 	w.wantPoll("blog succeeded +2 deferred 1")
 	w.wantPoll("blog succeeded +1")
 	w.wantPoll("blog unchanged")

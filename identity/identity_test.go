@@ -267,12 +267,12 @@ func TestFloods(t *testing.T) {
 	const flood = "d /d D x 4 | f /f F x 6 | b /b B x 2 | e /e E x 5 | c /c C x 3"
 	tell(t, map[string]story{
 		"no cap on an empty feed": {flood, "+guid:b +guid:c +guid:d +guid:e +guid:f"},
-		"oldest first": {"a /a A x 1", "+guid:a",
-			flood, "+guid:b +guid:c deferred 3",
-			flood, "+guid:d +guid:e deferred 1",
-			flood, "+guid:f"},
-		"without dates, the last first": {"a /a A x", "+guid:a",
-			"d /d D x | c /c C x | b /b B x", "+guid:b +guid:c deferred 1"},
+		"newest first": {"a /a A x 1", "+guid:a",
+			flood, "+guid:e +guid:f deferred 3",
+			flood, "+guid:c +guid:d deferred 1",
+			flood, "+guid:b"},
+		"without dates, from the top": {"a /a A x", "+guid:a",
+			"d /d D x | c /c C x | b /b B x", "+guid:c +guid:d deferred 1"},
 		"edits do not count": {"a /a A x 1", "+guid:a",
 			"c /c C x 3 | b /b B x 2 | a /a A y 1", "~guid:a +guid:b +guid:c"},
 		"nor do repeats that wait": {"c /c C x 3 | b /b B x 2 | a /a A x 1", "+guid:a +guid:b +guid:c",
