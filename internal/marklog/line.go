@@ -55,13 +55,15 @@ type Change struct {
 const (
 	timeLayout = "2006-01-02T15:04:05.000000Z"
 	idLength   = 64
+	maxStem    = 255
+	maxLine    = 1024
 )
 
 // Valid reports whether the line of c would be read back. Ids and file names
 // come from a tree, which may be anyone's.
 func (c Change) Valid() bool {
 	return len(c.ID) == idLength && strings.Trim(c.ID, "0123456789abcdef") == "" &&
-		c.Stem != "" && !strings.Contains(c.Stem, "\n")
+		c.Stem != "" && len(c.Stem) <= maxStem && !strings.Contains(c.Stem, "\n")
 }
 
 func (c Change) appendLine(text []byte) []byte {
@@ -71,12 +73,12 @@ func (c Change) appendLine(text []byte) []byte {
 
 func (c Change) record() Record {
 	return Record{
-		key: keyOf([]byte(c.ID)), micros: c.Time.UnixMicro(), stem: stemHash([]byte(c.Stem)),
+		key: keyOf([]byte(c.ID)), micros: c.Time.UnixMicro(), stem: stemHash(c.Stem),
 		Content: c.Content, Revision: int32(c.Revision), Verb: c.Verb,
 	}
 }
 
-// Digits returns the first 8 digits of a hash as a number, or 0 if there are none.
+// Digits returns the first 8 digits of a hash as a number, or 0 if it has none.
 func Digits(hash string) uint32 { return digits([]byte(strings.TrimPrefix(hash, "sha256:"))) }
 
 func digits(text []byte) uint32 {
@@ -88,37 +90,84 @@ func digits(text []byte) uint32 {
 // keyOf packs an id into the digits that a file name has, and a hash of the whole.
 func keyOf(id []byte) uint64 { return uint64(digits(id))<<32 | xxhash.Sum64(id)>>32 }
 
-func stemHash(stem []byte) uint32 { return uint32(xxhash.Sum64(stem)) }
+func stemHash(stem string) uint32 { return uint32(xxhash.Sum64String(stem)) }
 
-// parseLine reports false for what is no change. A line that is cut off in its
-// stem still is one: a wrong stem costs only time.
-func parseLine(line []byte) (Record, bool) {
-	var fields [5][]byte
-	stem := bytes.TrimPrefix(line, []byte("\uFEFF"))
-	for i := range fields {
-		end := bytes.IndexByte(stem, ' ')
-		if end < 0 {
-			return Record{}, false
-		}
-		fields[i], stem = stem[:end], stem[end+1:]
+// wholeLines cuts a block of a file down to the lines that start and end in it.
+func wholeLines(block []byte, isFirst, isLast bool) []byte {
+	if !isFirst {
+		_, block, _ = bytes.Cut(block, []byte("\n"))
 	}
-	var at time.Time
-	timeErr := at.UnmarshalText(fields[0])
-	verb, isVerb := ParseVerb(string(fields[1]))
-	revision, revisionErr := strconv.Atoi(string(fields[3]))
-	if timeErr != nil || !isVerb || len(fields[2]) != idLength || revisionErr != nil || revision < 0 {
+	if !isLast {
+		block = block[:bytes.LastIndexByte(block, '\n')+1]
+	}
+	return block
+}
+
+func appendRecords(records []Record, text []byte) []Record {
+	var p parser
+	for line := range bytes.Lines(text) {
+		if r, ok := p.parse(line); ok {
+			records = append(records, r)
+		}
+	}
+	return records
+}
+
+// A parser remembers how the last line began, since most lines of a large file
+// come from marking many entries at once, and so have one time and verb.
+type parser struct {
+	start  []byte // up to the id
+	micros int64
+	verb   Verb
+}
+
+// parse reports false for what is no change. A line that is cut off in its stem
+// still is one: a wrong stem costs only time.
+func (p *parser) parse(line []byte) (Record, bool) {
+	if p.start == nil || !bytes.HasPrefix(line, p.start) {
+		*p = parseStart(line)
+	}
+	rest := line[len(p.start):]
+	if p.start == nil || len(rest) <= idLength || rest[idLength] != ' ' {
 		return Record{}, false
 	}
+	number, rest, _ := cutField(rest[idLength+1:])
+	content, stem, hasStem := cutField(rest)
+	revision, err := strconv.Atoi(string(number))
 	return Record{
-		key: keyOf(fields[2]), micros: at.UnixMicro(), stem: stemHash(bytes.TrimSpace(stem)),
-		Content: digits(fields[4]), Revision: int32(revision), Verb: verb,
-	}, true
+		key: keyOf(line[len(p.start):][:idLength]), micros: p.micros, stem: uint32(xxhash.Sum64(bytes.TrimSpace(stem))),
+		Content: digits(content), Revision: int32(revision), Verb: p.verb,
+	}, hasStem && err == nil && revision >= 0
+}
+
+// parseStart returns the zero parser if line does not start as a change does.
+func parseStart(line []byte) parser {
+	stamp, rest, _ := cutField(bytes.TrimPrefix(line, []byte("\uFEFF")))
+	word, rest, hasMore := cutField(rest)
+	verb, isVerb := ParseVerb(string(word))
+	var at time.Time
+	err := at.UnmarshalText(stamp)
+	if err != nil || !isVerb || !hasMore {
+		return parser{}
+	}
+	return parser{line[:len(line)-len(rest)], at.UnixMicro(), verb}
+}
+
+// cutField is [bytes.Cut] at a space, but faster.
+func cutField(text []byte) (field, rest []byte, found bool) {
+	for i, b := range text {
+		if b == ' ' {
+			return text[:i], text[i+1:], true
+		}
+	}
+	return text, nil, false
 }
 
 // latestLine returns the line that beats all others of text, or nil.
 func latestLine(text []byte) (line []byte, latest Record) {
+	var p parser
 	for candidate := range bytes.Lines(text) {
-		if r, ok := parseLine(candidate); ok && (line == nil || r.beats(latest)) {
+		if r, ok := p.parse(candidate); ok && (line == nil || r.beats(latest)) {
 			line, latest = candidate, r
 		}
 	}
@@ -129,15 +178,12 @@ func latestLine(text []byte) (line []byte, latest Record) {
 // Lines that are no changes stay, since a later version may have written them.
 func compacted(text []byte) (kept []byte) {
 	var all, written table
-	for line := range bytes.Lines(text) {
-		if r, ok := parseLine(line); ok {
-			all.add(r)
-		}
-	}
+	all.addAll(appendRecords(nil, text))
+	var p parser
 	var last []byte
 	var latest Record
 	for line := range bytes.Lines(text) {
-		r, ok := parseLine(line)
+		r, ok := p.parse(line)
 		if ok {
 			if winner, _ := all.get(r.key, r.Verb); winner != r {
 				continue

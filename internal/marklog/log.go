@@ -1,7 +1,6 @@
 package marklog
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -9,9 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/rssd-dev/rssd/internal/pool"
 )
 
 // Paths say where the files of a [Log] are.
@@ -39,7 +41,7 @@ type Log struct {
 // progress is how far a file has been read.
 type progress struct {
 	info   fs.FileInfo
-	offset int64  // the end of its last whole line
+	offset int64  // its size then
 	before []byte // what stood before offset; if it still does, the file was only added to
 }
 
@@ -58,7 +60,7 @@ func (l *Log) ByID(id string) State {
 func (l *Log) ByName(prefix, stem string) (_ State, sure bool) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	return l.table.stateByName(Digits(prefix), stemHash([]byte(stem)))
+	return l.table.stateByName(Digits(prefix), stemHash(stem))
 }
 
 // Refresh takes in what was added to the folder. It passes over the files that it
@@ -134,12 +136,11 @@ func (l *Log) readFile(path string, p progress) (progress, error) {
 	defer f.Close()
 
 	const witness = 4 << 10
-	if !bytes.Equal(readBefore(f, p.offset, witness), p.before) {
+	if !bytes.Equal(readBefore(f, p.offset, witness), p.before) || p.offset > info.Size() {
 		p.offset = 0
 	}
-	left := max(0, info.Size()-p.offset)
-	whole, err := l.merge(io.NewSectionReader(f, p.offset, left), left)
-	return progress{info, p.offset + whole, readBefore(f, p.offset+whole, witness)}, err
+	next := progress{info, info.Size(), readBefore(f, info.Size(), witness)}
+	return next, l.merge(f, p.offset, next.offset)
 }
 
 func isUnchanged(was, is fs.FileInfo) bool {
@@ -153,32 +154,38 @@ func readBefore(f *os.File, offset, n int64) []byte {
 	return text[:read]
 }
 
-// merge adds the changes in size bytes to the table, and returns the length of the
-// whole lines among them.
-func (l *Log) merge(r io.Reader, size int64) (whole int64, _ error) {
-	const usualLine, mostAtOnce = 150, 1 << 21
+// merge adds the changes whose lines end between two offsets. Their order does not
+// matter, so it reads blocks on every core.
+func (l *Log) merge(r io.ReaderAt, from, to int64) error {
+	const blockSize, usualLine, mostAtOnce = 128 << 10, 150, 1 << 21
+	l.mu.Lock()
+	l.table.reserve(max(0, int(min((to-from)/usualLine, mostAtOnce))-len(l.table.records))) // they may be the same ones
+	l.mu.Unlock()
+
+	workers := min(int64(runtime.GOMAXPROCS(0)), 1+(to-from)/blockSize)
+	faults := make([]error, workers)
+	pool.Each(len(faults), func(worker int) {
+		buf := make([]byte, maxLine+min(blockSize, to-from))
+		var records []Record
+		for next := from + int64(worker)*blockSize; next < to; next += workers * blockSize {
+			start, end := max(0, next-maxLine), min(next+blockSize, to)
+			n, err := r.ReadAt(buf[:end-start], start)
+			if err != nil && err != io.EOF {
+				faults[worker] = err
+				return
+			}
+			records = appendRecords(records[:0], wholeLines(buf[:n], start == 0, end == to))
+			l.takeIn(records)
+		}
+	})
+	return errors.Join(faults...)
+}
+
+func (l *Log) takeIn(records []Record) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.table.reserve(max(0, int(min(size/usualLine, mostAtOnce))-len(l.table.records))) // they may be the same ones
-
-	lines := bufio.NewReaderSize(r, 64<<10)
-	for passed := int64(0); ; {
-		line, err := lines.ReadSlice('\n')
-		passed += int64(len(line))
-		if record, ok := parseLine(line); ok {
-			won := l.table.add(record)
-			l.news = l.news || won
-		}
-		switch err {
-		case nil:
-			whole = passed
-		case bufio.ErrBufferFull: // no change is so long
-		case io.EOF:
-			return whole, nil
-		default:
-			return whole, err
-		}
-	}
+	won := l.table.addAll(records)
+	l.news = l.news || won
 }
 
 // carry takes in the released file, and copies the marks that the folder lacks to

@@ -99,7 +99,7 @@ func TestTheFormat(t *testing.T) {
 		t.Errorf("wrote %q", got)
 	}
 	for _, variant := range []string{text, "\uFEFF" + text, strings.TrimSpace(text), strings.TrimSpace(text) + "\r\n"} {
-		if got, ok := parseLine([]byte(variant)); !ok || got != c.record() {
+		if got, ok := new(parser).parse([]byte(variant)); !ok || got != c.record() {
 			t.Errorf("%q: got %+v, %t", variant, got, ok)
 		}
 	}
@@ -120,7 +120,7 @@ func TestTheLatestChangeWinsInAnyOrder(t *testing.T) {
 		}
 		for _, text := range [][]byte{text, small} {
 			var l Log
-			l.merge(bytes.NewReader(text), 0)
+			l.table.addAll(appendRecords(nil, text))
 			got := map[[2]int]Verb{}
 			for n := range 10 {
 				c := change(Read, n)
@@ -223,6 +223,25 @@ func TestRefreshFollowsAFile(t *testing.T) {
 	}
 }
 
+func TestNoLineIsLostBetweenBlocks(t *testing.T) {
+	m := newMachine(t)
+	var text strings.Builder
+	for n := range 3000 {
+		text.WriteString(line(2000+n%2, Read, n))
+	}
+	l := New(m.Paths)
+	for _, end := range []int{200_001, text.Len()} {
+		m.write("other", text.String()[:end])
+		l.Refresh()
+	}
+	for n := range 3000 {
+		c := change(Read, n)
+		if state, _ := l.ByName(c.ID[:8], c.Stem); state.Read.Verb != Read {
+			t.Fatalf("entry %d is not found by its name", n)
+		}
+	}
+}
+
 func TestWritersAtOnceShareOneFile(t *testing.T) {
 	m := newMachine(t)
 	var wg sync.WaitGroup
@@ -316,8 +335,8 @@ func FuzzCompacted(f *testing.F) {
 	f.Add(line(2002, Read, 0) + "torn\n" + line(2001, Unread, 0))
 	f.Fuzz(func(t *testing.T, text string) {
 		var before, after Log
-		before.merge(strings.NewReader(text+"\n"), 0)
-		after.merge(bytes.NewReader(compacted([]byte(text+"\n"))), 0)
+		before.table.addAll(appendRecords(nil, []byte(text)))
+		after.table.addAll(appendRecords(nil, compacted([]byte(text+"\n"))))
 		for _, r := range before.table.records {
 			if got, _ := after.table.get(r.key, r.Verb); got != r {
 				t.Errorf("%+v became %+v", r, got)

@@ -2,7 +2,7 @@ package marklog
 
 import (
 	"cmp"
-	"math/bits"
+	"runtime"
 	"slices"
 	"time"
 )
@@ -49,55 +49,87 @@ func (r Record) rank() int64 {
 // which a map could not. The zero table is empty.
 type table struct {
 	records []Record
-	slots   []uint32 // 1 + a place in records, or 0; open addressing, under half full
+	slots   []slot // open addressing, at most two thirds full
+}
+
+// A slot repeats the prefix of its record, so that a search need not fetch others.
+type slot struct {
+	prefix uint32
+	place  uint32 // in records, from 1; 0 if the slot is free
 }
 
 // reserve makes room for n more records.
 func (t *table) reserve(n int) {
 	t.records = slices.Grow(t.records, n)
-	need := 2 * (len(t.records) + n)
-	if need < len(t.slots) {
+	if 3*(len(t.records)+n) < 2*len(t.slots) {
 		return
 	}
-	t.slots = make([]uint32, 1<<bits.Len(uint(need)))
+	t.slots = make([]slot, 3*cap(t.records)/2+2)
 	for i, r := range t.records {
-		*t.slotOf(r.key, r.Verb) = uint32(i + 1)
+		*t.slotOf(r.key, r.Verb) = slot{r.prefix(), uint32(i + 1)}
 	}
 }
 
-// wrap returns the slot that comes n after the first one for a prefix.
-func (t *table) wrap(prefix, n uint32) *uint32 {
+// home returns the first slot for a prefix, and next the one to try after slot i.
+func (t *table) home(prefix uint32) int {
 	const scatter = 0x9E3779B1 // for ids that were not made by a hash
-	return &t.slots[(bits.ReverseBytes32(prefix*scatter)+n)&uint32(len(t.slots)-1)]
+	return int(uint64(prefix*scatter) * uint64(len(t.slots)) >> 32)
+}
+
+func (t *table) next(i int) int {
+	if i+1 == len(t.slots) {
+		return 0
+	}
+	return i + 1
 }
 
 // slotOf returns the slot that has the mark which verb changes, or the free one for it.
-func (t *table) slotOf(key uint64, verb Verb) *uint32 {
-	for n := uint32(0); ; n++ {
-		slot := t.wrap(uint32(key>>32), n)
-		if *slot == 0 {
-			return slot
+func (t *table) slotOf(key uint64, verb Verb) *slot {
+	prefix := uint32(key >> 32)
+	for i := t.home(prefix); ; i = t.next(i) {
+		s := &t.slots[i]
+		if s.place == 0 {
+			return s
 		}
-		if r := &t.records[*slot-1]; r.key == key && r.Verb.ofStar() == verb.ofStar() {
-			return slot
+		if s.prefix == prefix && t.at(*s).key == key && t.at(*s).Verb.ofStar() == verb.ofStar() {
+			return s
 		}
 	}
 }
+
+func (t *table) at(s slot) *Record { return &t.records[s.place-1] }
 
 // add merges a change, and reports whether it won.
 func (t *table) add(r Record) bool {
 	t.reserve(1)
-	slot := t.slotOf(r.key, r.Verb)
+	s := t.slotOf(r.key, r.Verb)
 	switch {
-	case *slot == 0:
+	case s.place == 0:
 		t.records = append(t.records, r)
-		*slot = uint32(len(t.records))
-	case r.beats(t.records[*slot-1]):
-		t.records[*slot-1] = r
+		*s = slot{r.prefix(), uint32(len(t.records))}
+	case r.beats(*t.at(*s)):
+		*t.at(*s) = r
 	default:
 		return false
 	}
 	return true
+}
+
+// addAll reports whether any of the changes won.
+func (t *table) addAll(records []Record) (anyWon bool) {
+	t.reserve(0)
+	// In a loop this short the processor fetches many slots at once, not one by one.
+	var fetched uint32
+	for i := range records {
+		fetched += t.slots[t.home(records[i].prefix())].place
+	}
+	runtime.KeepAlive(fetched)
+
+	for _, r := range records {
+		won := t.add(r)
+		anyWon = anyWon || won
+	}
+	return anyWon
 }
 
 // get returns the winning change of the mark that verb changes.
@@ -105,11 +137,11 @@ func (t *table) get(key uint64, verb Verb) (Record, bool) {
 	if len(t.records) == 0 {
 		return Record{}, false
 	}
-	slot := *t.slotOf(key, verb)
-	if slot == 0 {
+	s := *t.slotOf(key, verb)
+	if s.place == 0 {
 		return Record{}, false
 	}
-	return t.records[slot-1], true
+	return *t.at(s), true
 }
 
 // A State is the winning changes of the two marks of an entry.
@@ -124,13 +156,17 @@ func (t *table) stateOf(key uint64) State {
 // stateByName is like stateOf for the parts of a file name. It is not sure if some
 // id starts with prefix, but none was marked under that stem.
 func (t *table) stateByName(prefix, stem uint32) (_ State, sure bool) {
+	if len(t.records) == 0 {
+		return State{}, true
+	}
 	sure = true
-	for n := uint32(0); len(t.records) > 0 && *t.wrap(prefix, n) != 0; n++ {
-		r := &t.records[*t.wrap(prefix, n)-1]
-		if r.prefix() == prefix && r.stem == stem {
-			return t.stateOf(r.key), true
+	for i := t.home(prefix); t.slots[i].place != 0; i = t.next(i) {
+		if s := t.slots[i]; s.prefix == prefix {
+			if t.at(s).stem == stem {
+				return t.stateOf(t.at(s).key), true
+			}
+			sure = false
 		}
-		sure = sure && r.prefix() != prefix
 	}
 	return State{}, sure
 }
