@@ -16,7 +16,9 @@ type document struct {
 	archive Archive
 	items   []*item
 
-	linkUses, textUses map[string]int // how many items have each
+	// How many items have each.
+	linkUses, textUses map[string]int
+	keyUses, plainUses map[key]int // as written, and in any spelling
 
 	candidates    []*entry.Entry
 	isCandidate   map[*entry.Entry]bool
@@ -29,7 +31,7 @@ func newDocument(items []Item, archive Archive, rules Rules) *document {
 	rules.GUIDBasis = cmp.Or(rules.GUIDBasis, entry.BasisGUID)
 	d := &document{
 		rules: rules, archive: archive,
-		linkUses: map[string]int{}, textUses: map[string]int{},
+		linkUses: map[string]int{}, textUses: map[string]int{}, keyUses: map[key]int{}, plainUses: map[key]int{},
 		isCandidate: map[*entry.Entry]bool{}, bySource: map[string]*entry.Entry{}, storedTexts: map[string]bool{},
 	}
 	for _, it := range items {
@@ -44,6 +46,9 @@ func newDocument(items []Item, archive Archive, rules Rules) *document {
 		}
 	}
 	d.dropRepetitions()
+	if rules.From != entry.BasisGUID {
+		d.dropRelistings()
+	}
 	d.assignKeys()
 	return d
 }
@@ -95,6 +100,7 @@ func (d *document) gatherCandidates() {
 			delete(wanted, it.date)
 		}
 	}
+	d.gatherRelisted()
 }
 
 const twinsPerItem = 8
@@ -129,9 +135,7 @@ func (d *document) dropRepetitions() {
 	for _, it := range d.items {
 		l := likeness{traits: it.traits, files: it.files()}
 		if alike[l] > 1 {
-			// The text hash overlooks an image's query, which may be all that tells two items apart.
-			it.mapBody()
-			l.exactBody = hashBody(it.Body, exactURL)
+			l.exactBody = it.exactBody()
 		}
 		if i, seen := position[l]; !seen {
 			position[l] = len(kept)
@@ -145,19 +149,22 @@ func (d *document) dropRepetitions() {
 
 // assignKeys gives each item the keys that no other item shares.
 func (d *document) assignKeys() {
-	uses := map[key]int{}
 	for _, it := range d.items {
 		it.keys = append(it.statedKeys(d.rules), it.contentKeys()...)
 		for _, k := range it.keys {
-			uses[k]++
+			d.keyUses[k]++
 		}
+		if it.GUID != "" {
+			d.plainUses[key{d.rules.GUIDBasis, it.GUID}.plain()]++
+		}
+		d.plainUses[key{entry.BasisLink, it.link}.plain()]++
 		d.linkUses[it.link]++
 		d.textUses[it.textHash]++
 	}
 	for _, it := range d.items {
 		finest := it.keys[len(it.keys)-1]
-		it.keys = slices.DeleteFunc(it.keys, func(k key) bool { return uses[k] > 1 && k != finest })
-		it.key = it.keys[0]
+		it.keys = slices.DeleteFunc(it.keys, func(k key) bool { return d.keyUses[k] > 1 && k != finest })
+		it.key, it.title = it.keys[0], it.Title
 		if d.moreInArchive || d.bySource[it.sourceHash] == nil {
 			d.addCandidates(d.archive.Find(it.basis, it.value), d.archive.Find(entry.BasisContent, it.textHash))
 		}
@@ -165,6 +172,17 @@ func (d *document) assignKeys() {
 }
 
 func (d *document) ownsLink(it *item) bool { return it.link != "" && d.linkUses[it.link] == 1 }
+
+// ownsPlainLink reports whether no other item has its link, in any spelling.
+func (d *document) ownsPlainLink(it *item) bool {
+	return it.link != "" && d.plainUses[key{entry.BasisLink, it.link}.plain()] == 1
+}
+
+// trustsGUID reports whether the rules vouch for the item's GUID, so that no
+// guess is made at what else it may have been called.
+func (d *document) trustsGUID(it *item) bool {
+	return d.rules.From == entry.BasisGUID && it.basis == d.rules.GUIDBasis
+}
 
 func (d *document) wants(it *item) bool { return d.rules.Wants == nil || d.rules.Wants(it.Item) }
 
@@ -179,17 +197,20 @@ type key struct {
 	value string
 }
 
+func (k key) plain() key { return key{k.basis, plain(k.value)} }
+
 // traits are what items and entries are compared by.
 type traits struct {
 	key
 	link        string
+	title       string // an item has it only once it has its keys
 	textHash    string
 	contentHash string // an item has it only once it is to be matched
 	date        time.Time
 }
 
 func traitsOf(e *entry.Entry) traits {
-	t := traits{key: key{e.Basis, e.GUID}, link: e.Link, textHash: e.TextHash, contentHash: e.ContentHash}
+	t := traits{key: key{e.Basis, e.GUID}, link: e.Link, title: e.Title, textHash: e.TextHash, contentHash: e.ContentHash}
 	switch e.DateOrigin {
 	case entry.DateFeed:
 		t.date = e.Published.UTC()
@@ -210,6 +231,7 @@ type item struct {
 
 	entry     *entry.Entry // the entry that it is, once matched
 	unchanged bool         // that entry was stored from these very bytes
+	isRelease bool         // it follows the entry that its link stands for
 	rewritten bool         // Item no longer fits the hashes
 }
 
@@ -228,6 +250,13 @@ func (it *item) mapBody() {
 	}
 	it.bodyHash = hashBody(it.Body, steadyURL)
 	it.textHash = hashOf(it.Title, it.bodyHash)
+}
+
+// exactBody returns a hash of the body with its addresses whole. The text hash
+// overlooks an image's query, which may be all that tells two items apart.
+func (it *item) exactBody() string {
+	it.mapBody()
+	return hashBody(it.Body, exactURL)
 }
 
 // statedKeys returns the keys that are known without the body.

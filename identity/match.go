@@ -3,6 +3,7 @@ package identity
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -12,6 +13,8 @@ type step struct {
 	same func(traits) traits                 // keeps the traits that must agree
 	when func(it *item) bool                 // nil: for every item
 	fits func(it *item, e *entry.Entry) bool // nil: any such entry
+
+	gather func(it *item) // if set, adds the candidates that only this step needs
 }
 
 func sameIDAndText(t traits) traits { return traits{key: t.key, textHash: t.textHash} }
@@ -20,43 +23,132 @@ func sameButForID(t traits) traits  { return traits{contentHash: t.contentHash, 
 func sameTextDateAndLink(t traits) traits {
 	return traits{textHash: t.textHash, date: t.date, link: t.link}
 }
-func sameTextAndDate(t traits) traits { return traits{textHash: t.textHash, date: t.date} }
-func sameTextAndLink(t traits) traits { return traits{textHash: t.textHash, link: t.link} }
-func sameText(t traits) traits        { return traits{textHash: t.textHash} }
-func sameLinkAndDate(t traits) traits { return traits{link: t.link, date: t.date} }
-func sameLink(t traits) traits        { return traits{link: t.link} }
+func sameTextAndDate(t traits) traits  { return traits{textHash: t.textHash, date: t.date} }
+func sameTextAndLink(t traits) traits  { return traits{textHash: t.textHash, link: t.link} }
+func sameText(t traits) traits         { return traits{textHash: t.textHash} }
+func sameLinkAndDate(t traits) traits  { return traits{link: t.link, date: t.date} }
+func sameLink(t traits) traits         { return traits{link: t.link} }
+func samePlainLink(t traits) traits    { return traits{link: plain(t.link)} }
+func sameTitleAndDate(t traits) traits { return traits{title: t.title, date: t.date} }
 
 // steps returns the rules of matching, surest first. Where several entries
 // would fit a rule, the step before it takes the one that is closest.
 func (d *document) steps() []step {
 	if d.rules.Pinned {
-		return []step{
-			{same: sameButForID}, {same: sameTextDateAndLink}, {same: sameTextAndDate}, {same: sameTextAndLink}, {same: sameText},
-			{same: sameLink, when: d.ownsLink}, {same: samePathAndDate, when: d.ownsLink, fits: hasMoved},
-		}
+		return d.pinnedSteps()
 	}
 	// Without a date, only a text that is the item's alone says which it is.
 	distinct := func(it *item) bool { return !it.date.IsZero() || d.textUses[it.textHash] == 1 }
 	// Another item's known id shows that the feed goes on, and did not start anew.
 	known := slices.DeleteFunc(slices.Clone(d.items), func(it *item) bool { return !d.isKnown(it) })
 	continues := func(it *item) bool { return len(known) > 1 || len(known) == 1 && known[0] != it }
-	return []step{
-		{same: sameIDAndText},
-		{same: sameButForID, when: distinct}, {same: sameTextDateAndLink, when: distinct}, {same: sameTextAndDate, when: distinct},
-		{same: sameID},
-		{same: sameLinkAndDate, when: func(it *item) bool { return d.ownsLink(it) && !it.date.IsZero() }},
-		{same: sameLink, when: func(it *item) bool { return d.ownsLink(it) && continues(it) }, fits: sharesTitleOrBody},
-		{same: samePathAndDate, when: func(it *item) bool { return d.ownsLink(it) && distinct(it) }, fits: hasMoved},
+	return slices.Concat(
+		[]step{
+			{same: sameIDAndText},
+			{same: sameButForID, when: distinct}, {same: sameTextDateAndLink, when: distinct}, {same: sameTextAndDate, when: distinct},
+			{same: sameID},
+			d.relistedStep(),
+			d.respelledStep(),
+		},
+		d.byLink(step{same: sameLinkAndDate, when: hasDate}),
+		d.byLink(step{same: sameLink, when: func(it *item) bool { return continues(it) && !it.isRelease }, fits: sharesTitleOrBody}),
+		[]step{
+			{same: samePathAndDate, when: func(it *item) bool { return d.ownsLink(it) && distinct(it) }, fits: hasMoved},
+			d.titleAndTimeStep(),
+		},
+	)
+}
+
+// pinnedSteps are the steps of a feed whose GUIDs mean nothing.
+func (d *document) pinnedSteps() []step {
+	return slices.Concat(
+		[]step{{same: sameButForID}, {same: sameTextDateAndLink}, {same: sameTextAndDate}, {same: sameTextAndLink}, {same: sameText}},
+		d.byLink(step{same: sameLinkAndDate, when: hasDate}),
+		[]step{
+			{same: sameLink, when: d.ownsLink, fits: func(it *item, e *entry.Entry) bool { return it.GUID != "" || !succeeds(it, e) }},
+			{same: samePlainLink, when: d.ownsPlainLink, fits: sharesText},
+			{same: samePathAndDate, when: d.ownsLink, fits: hasMoved},
+			d.titleAndTimeStep(),
+		},
+	)
+}
+
+func hasDate(it *item) bool { return !it.date.IsZero() }
+
+// byLink returns a step that compares links twice over, for the items whose
+// links are their own: as they are written, and then in any spelling.
+func (d *document) byLink(s step) []step {
+	exact, respelled := s, s
+	exact.when = func(it *item) bool { return d.ownsLink(it) && s.when(it) }
+	respelled.when = func(it *item) bool { return d.ownsPlainLink(it) && s.when(it) }
+	respelled.same = func(t traits) traits {
+		t.link = plain(t.link)
+		return s.same(t)
+	}
+	return []step{exact, respelled}
+}
+
+// respelledStep matches an id that is spelled in another way. Since /a and /a/
+// can be two posts, something else must be the same too.
+func (d *document) respelledStep() step {
+	return step{
+		same: func(t traits) traits { return traits{key: t.plain()} },
+		when: func(it *item) bool {
+			return it.basis != entry.BasisContent && d.plainUses[it.plain()] == 1 && !d.trustsGUID(it)
+		},
+		gather: func(it *item) {
+			for _, value := range parseAddress(it.value).spellings() {
+				d.addCandidates(d.archive.Find(it.basis, value))
+			}
+		},
+		fits: func(it *item, e *entry.Entry) bool {
+			return sharesText(it, e) || hasDate(it) && it.date.Equal(traitsOf(e).date)
+		},
 	}
 }
 
-// sharesTitleOrBody reports whether the item has the entry's title or its body.
-// With both it is a repeat on a new date, and an empty one is no sign of
-// anything.
-func sharesTitleOrBody(it *item, e *entry.Entry) bool {
+// titleAndTimeStep matches a new id to an entry whose own has left the feed, if
+// no other item or entry has their title and time.
+func (d *document) titleAndTimeStep() step {
+	listed, stored := map[traits]int{}, map[traits]int{}
+	for _, it := range d.items {
+		listed[sameTitleAndDate(it.traits)]++
+	}
+	for _, e := range d.candidates {
+		stored[sameTitleAndDate(traitsOf(e))]++
+	}
+	return step{
+		same: sameTitleAndDate,
+		when: func(it *item) bool {
+			t := sameTitleAndDate(it.traits)
+			return it.title != "" && isExact(it.date) && listed[t] == 1 && stored[t] == 1 && !d.trustsGUID(it) && !d.isKnown(it)
+		},
+		fits: func(_ *item, e *entry.Entry) bool { return d.keyUses[traitsOf(e).key] == 0 },
+	}
+}
+
+// oddZones are the offsets from UTC, in minutes, that are no whole hours.
+var oddZones = []int{-570, -210, -150, 210, 270, 330, 345, 390, 525, 570, 630, 765, 825}
+
+// isExact reports whether t is more than a day. A feed that knows only the day
+// gives its midnight, and may write that in any zone.
+func isExact(t time.Time) bool {
+	isMidnight := func(offset int) bool { return (t.Hour()*60+t.Minute()+offset)%(24*60) == 0 }
+	return t.Second() != 0 || t.Minute() != 0 && !slices.ContainsFunc(oddZones, isMidnight)
+}
+
+// sharesText reports whether the item has the entry's title, its body or both.
+// An empty one alone is no sign of anything.
+func sharesText(it *item, e *entry.Entry) bool {
 	sameTitle := it.Title == e.Title && it.Title != ""
 	sameBody := hashOf(e.Title, it.bodyHash) == e.TextHash && len(it.Body) > 0
-	return (sameTitle || sameBody) && it.textHash != e.TextHash
+	return sameTitle || sameBody || it.textHash == e.TextHash
+}
+
+// sharesTitleOrBody reports whether the item has the entry's title or its body.
+// With both it is a repeat on a new date.
+func sharesTitleOrBody(it *item, e *entry.Entry) bool {
+	return sharesText(it, e) && it.textHash != e.TextHash
 }
 
 // match gives each item its entry, if it has one. An entry takes one item at
@@ -73,27 +165,42 @@ func (d *document) match() {
 			unmatched = append(unmatched, it)
 		}
 	}
+	if len(unmatched) == 0 {
+		return
+	}
+	d.followReleases(unmatched)
 	for _, s := range d.steps() {
-		if len(unmatched) == 0 {
-			return
-		}
-		free := map[traits][]*entry.Entry{}
-		for _, e := range d.candidates {
-			if !taken[e] {
-				t := s.same(traitsOf(e))
-				free[t] = append(free[t], e)
-			}
-		}
-		for _, it := range unmatched {
-			t := s.same(it.traits)
-			for (s.when == nil || s.when(it)) && it.entry == nil && len(free[t]) > 0 {
-				if e := free[t][0]; s.fits == nil || s.fits(it, e) {
-					it.entry, taken[e] = e, true
-				}
-				free[t] = free[t][1:] // only a link of its own has a fits, so hardly another item wants e
-			}
-		}
+		d.take(s, unmatched, taken)
 		unmatched = slices.DeleteFunc(unmatched, func(it *item) bool { return it.entry != nil })
+	}
+}
+
+// take runs one step, over the entries that are not taken yet.
+func (d *document) take(s step, items []*item, taken map[*entry.Entry]bool) {
+	items = slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return s.when != nil && !s.when(it) })
+	if len(items) == 0 {
+		return
+	}
+	if s.gather != nil && d.moreInArchive {
+		for _, it := range items {
+			s.gather(it)
+		}
+	}
+	free := map[traits][]*entry.Entry{}
+	for _, e := range d.candidates {
+		if !taken[e] {
+			t := s.same(traitsOf(e))
+			free[t] = append(free[t], e)
+		}
+	}
+	for _, it := range items {
+		t := s.same(it.traits)
+		for it.entry == nil && len(free[t]) > 0 {
+			if e := free[t][0]; s.fits == nil || s.fits(it, e) {
+				it.entry, taken[e] = e, true
+			}
+			free[t] = free[t][1:] // where there is a fits, hardly another item wants e
+		}
 	}
 }
 
