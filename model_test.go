@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -79,6 +80,8 @@ func (tr *trial) take(doc string) {
 // feed as a category, which plays no part in matching.
 type story struct {
 	serial int
+	page   int  // in its link: the serial number of the first release there
+	twice  bool // it is listed again, a little later
 	guid   string
 	date   time.Time
 	markup string
@@ -94,38 +97,66 @@ func wordingOf(e *entry.Entry) wording { return wording{e.Title, e.Body.PlainTex
 // A publisher keeps to its habits, and does all else at random.
 type publisher struct {
 	hasGUIDs, hasDates, repeats bool
+	hasTimes                    bool   // its dates are more than days
 	links                       string // "own", "shared" or "none"
 
 	atom            bool
 	domain, counter int
+	spelling        string // of its links and GUIDs: one of spellings
 	listed, dropped []story
 }
 
+var (
+	spellings = []string{"https://%s", "http://%s", "https://www.%s/", "http://www.%s/index.html"}
+	spelled   = regexp.MustCompile(`^(?:https?://)?(?:www\.)?(.+?)(?:/|/index\.html)?(#.*)?$`)
+)
+
+// unspell returns what is the same in every spelling of an address.
+func unspell(address string) string { return spelled.ReplaceAllString(address, "$1$2") }
+
+func unfragment(guid string) string { return strings.Split(guid, "#")[0] }
+
 func (p *publisher) next() int { p.counter++; return p.counter }
+
+func (p *publisher) spell(name string) string {
+	address := fmt.Sprintf(p.spelling, name)
+	if p.links == "none" { // a GUID that is a URL would serve as the link
+		_, address, _ = strings.Cut(address, "://")
+	}
+	return address
+}
 
 func (p *publisher) giveGUID(s *story) {
 	if p.hasGUIDs {
-		s.guid = fmt.Sprint("id-", p.next())
+		s.guid = p.spell(fmt.Sprint("ids.example/", p.next()))
 	}
+}
+
+func (p *publisher) respellGUID(s *story) {
+	s.guid = spelled.ReplaceAllString(s.guid, p.spell("${1}")+"$2")
 }
 
 func (p *publisher) giveDate(s *story) {
 	if p.hasDates {
 		s.date = time.Date(1999, 1, 1, p.next(), 0, 0, 0, time.UTC)
 	}
+	if p.hasTimes {
+		s.date = s.date.Add(7 * time.Second)
+	}
 }
 
 func (p *publisher) giveLink(s *story) {
 	switch p.links {
 	case "own":
-		s.link = fmt.Sprintf("https://site%d.example/%d", p.domain, s.serial)
+		s.link = p.spell(fmt.Sprintf("site%d.example/%d", p.domain, s.page))
 	case "shared":
-		s.link = fmt.Sprintf("https://site%d.example/", p.domain)
+		s.link = p.spell(fmt.Sprintf("site%d.example/news", p.domain))
 	}
 }
 
 func (p *publisher) publish(tr *trial) {
 	s := story{serial: p.next(), markup: "p"}
+	s.page = s.serial
 	if s.title, s.body = fmt.Sprint("Post ", s.serial), fmt.Sprint("Body ", s.serial); p.repeats && tr.IntN(2) == 0 {
 		s.title, s.body = pick(tr, "Backup", "Disks"), "OK"
 	}
@@ -146,7 +177,8 @@ func (p *publisher) act(tr *trial) string {
 		}
 	}
 	action := pick(tr, "publish", "publish", "publish", "edit a title", "edit a body", "revert", "reorder", "drop", "drop",
-		"list again", "change a GUID", "change all GUIDs", "change all GUIDs", "move", "change a date", "change markup", "change format")
+		"list again", "change a GUID", "change all GUIDs", "change all GUIDs", "move", "change a date", "change markup", "change format",
+		"respell", "rename", "list twice", "relist", "release", "release")
 	switch action {
 	case "publish":
 		p.publish(tr)
@@ -183,6 +215,28 @@ func (p *publisher) act(tr *trial) string {
 		s.markup = pick(tr, "p", "div", "span")
 	case "change format":
 		p.atom = !p.atom
+	case "respell":
+		p.spelling = pick(tr, spellings...)
+		forAll(p.giveLink)
+		forAll(p.respellGUID)
+	case "rename": // an edit that gives the story another address
+		s.earlier, s.body, s.page = s.wording, fmt.Sprint("Text ", p.next()), p.next()
+		p.giveLink(s)
+		p.giveGUID(s)
+	case "list twice":
+		s.twice = p.hasGUIDs && p.hasDates
+	case "relist":
+		if p.hasGUIDs && p.hasDates {
+			s.guid, s.date = fmt.Sprint(unfragment(s.guid), "#", p.next()), s.date.Add(time.Hour)
+		}
+	case "release":
+		if !p.hasGUIDs && p.hasDates && p.links == "own" {
+			page := s.page
+			p.listed = slices.Delete(p.listed, i, i+1)
+			p.publish(tr)
+			p.listed[0].page = page
+			p.giveLink(&p.listed[0])
+		}
 	}
 	return action
 }
@@ -203,6 +257,10 @@ func (p *publisher) document() string {
 	var items strings.Builder
 	for _, s := range p.listed {
 		items.WriteString("\n" + p.item(s))
+		if s.twice {
+			s.guid, s.date = unfragment(s.guid)+"#again", s.date.Add(time.Minute)
+			items.WriteString("\n" + p.item(s))
+		}
 	}
 	if p.atom {
 		return `<feed xmlns="http://www.w3.org/2005/Atom"><title>Example</title>` + items.String() + "</feed>"
@@ -229,20 +287,22 @@ func (l *history) confusion(p *publisher) string {
 	position := func(s story) int {
 		return slices.IndexFunc(l.entries, func(e entry.Entry) bool { return serialOf(&e) == s.serial })
 	}
+	news := len(slices.DeleteFunc(slices.Clone(p.listed), func(s story) bool { return position(s) >= 0 }))
 	keepsID := func(s story, e *entry.Entry) bool {
 		switch first := l.wordings[s.serial][0]; e.Basis {
 		case entry.BasisLink:
 			return e.GUID == s.link
 		case entry.BasisContent:
+			if p.links == "own" && !l.pinned { // a later release, which is known while it is among the newest
+				return first.link == s.link && e.Link == s.link && len(l.entries)-position(s)+news <= 2*len(p.listed)
+			}
 			return first.title == s.title && first.body == s.body
 		}
 		return e.GUID == s.guid && p.atom == (e.Basis == entry.BasisAtomID)
 	}
-	known, news := 0, 0
+	known := 0
 	for _, s := range p.listed {
-		if i := position(s); i < 0 {
-			news++
-		} else if keepsID(s, &l.entries[i]) {
+		if i := position(s); i >= 0 && keepsID(s, &l.entries[i]) {
 			known++
 		}
 	}
@@ -259,14 +319,26 @@ func (l *history) confusion(p *publisher) string {
 		e := &l.entries[i]
 		was := wordingOf(e)
 		id, title, body := keepsID(s, e), s.title == was.title, s.body == was.body
-		link, date := p.links == "own" && s.link == was.link, !p.hasDates || s.date.Equal(e.Published)
+		link, date := p.links == "own" && unspell(s.link) == unspell(was.link), !p.hasDates || s.date.Equal(e.Published)
+		stated, sameBasis := s.guid, p.atom == (e.Basis == entry.BasisAtomID)
+		if !p.hasGUIDs {
+			stated, sameBasis = s.link, p.links == "own"
+		}
+		mayTrustID := sameBasis && !mayBePinned && e.Basis != entry.BasisContent
+		respelled := mayTrustID && unspell(stated) == unspell(e.GUID) && (title || body || date && p.hasDates)
+		relisted := mayTrustID && p.hasGUIDs && !p.repeats && unfragment(s.guid) == unfragment(e.GUID) &&
+			s.wording == was && s.date.Sub(e.Published).Abs() < 24*time.Hour
 		switch text := title && body; {
+		case !p.hasGUIDs && !title && !body && !date:
+			return "an edit of everything is taken for a release"
+		case respelled, relisted && s.title == l.wordings[s.serial][0].title && strings.Contains(s.guid, "#"):
 		case !id && !(date && p.hasDates) && len(l.entries)-i+news > 2*len(p.listed):
 			return "an old item with a new id and no known date is taken for news"
 		case l.source[s.serial] == p.item(s):
+		case title && date && p.hasTimes && !p.repeats:
 		case mayBePinned && !text && !link:
 			return "an edit without id or link is taken for news"
-		case l.pinned, id, text && date, link && date && p.hasDates, link && title != body && known > 0:
+		case l.pinned, id, text && date, link && date && p.hasDates, link && title != body && known > 0, relisted:
 		case text:
 			return "a new id with a new date is taken for a repeat"
 		case link:
@@ -300,6 +372,7 @@ func (l *history) audit(tr *trial, p *publisher) {
 func TestPublishersLoseNothingAndRepeatNothing(t *testing.T) {
 	eachSeed(t, func(tr *trial) {
 		p := publisher{hasGUIDs: tr.IntN(4) > 0, hasDates: tr.IntN(4) > 0, links: pick(tr, "own", "own", "shared", "none")}
+		p.hasTimes, p.spelling = p.hasDates && tr.IntN(2) == 0, spellings[0]
 		p.repeats = p.hasGUIDs && p.hasDates && tr.IntN(3) == 0
 		p.publish(tr)
 		p.publish(tr)

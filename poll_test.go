@@ -340,3 +340,15 @@ func TestAMinorRevisionWaitsSilently(t *testing.T) {
 		w.wantPoll("blog succeeded ~1 minor 1")
 	})
 }
+
+func TestAnOldStoryIsKnownWhenItIsRelisted(t *testing.T) {
+	w := newWorld(t)
+	w.subscribe("blog", "")
+	first, again := nth(1), nth(1)
+	first.guid, again.guid, again.date = "story#2", "story#5", "1999-01-01T06:00:00Z"
+	w.publish("blog", append(posts(5, 4, 3, 2), first)...)
+	w.poll()
+	w.publish("blog", again)
+	w.poll()
+	w.wantEntries("blog", "Post 1", "Post 2", "Post 3", "Post 4", "Post 5")
+}

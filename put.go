@@ -74,7 +74,7 @@ func (s *Store) put(ctx context.Context, feed string, items []entry.Item, descri
 	u.feed.Title, u.feed.State = cmp.Or(u.feed.Title, feed), entry.Active
 
 	stored := u.openArchive()
-	plan := identity.Decide(document, stored, identity.Rules{Feed: feed}, wallClock())
+	plan := identity.Decide(document, stored, identity.Rules{Feed: feed, From: entry.BasisGUID}, wallClock())
 	result, err := u.carryOut(stored, &plan, identity.Rules{}, nil)
 	if err != nil {
 		u.saveState()

@@ -2,6 +2,7 @@ package rssd
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"strings"
@@ -208,4 +209,16 @@ func TestPutReadsSubscriptionsOnlyWhenOneComesOrGoes(t *testing.T) {
 		w.touch("feeds.d")
 		w.equal("refused with the folder changed", refused(), true)
 	})
+}
+
+func TestPutTakesGUIDsAtTheirWord(t *testing.T) {
+	w := newWorld(t)
+	w.store(func(s *Store) {
+		for n := range 3 {
+			ran := time.Date(1999, 1, 1, n, 0, 0, 0, time.UTC)
+			_, err := s.Put(t.Context(), "jobs", entry.Item{GUID: fmt.Sprint("backup#", n), Title: "OK", Published: ran})
+			w.must(err)
+		}
+	})
+	w.wantEntries("jobs", "OK", "OK", "OK")
 }

@@ -31,6 +31,13 @@ type Item struct {
 // current revisions, which need no bodies, and always the same pointer for the
 // same entry. [Decide] asks for a number of entries that is bounded by the
 // length of the document, whatever the size of the archive.
+//
+// An Archive may also have the method below, which returns up to n entries with
+// a title that were published between two times. Without it, a story that is
+// listed again under a GUID that differs after "#" is known only while its
+// entry is listed too, or is among the newest.
+//
+//	Titled(title string, from, to time.Time, n int) []*entry.Entry
 type Archive interface {
 	// Len returns the number of entries.
 	Len() int

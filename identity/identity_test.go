@@ -115,7 +115,8 @@ func (f *feed) pollItems(items ...entry.Item) identity.Plan {
 }
 
 // item reads "guid link title body date", where "-" is none and the date is a
-// day of January 2026. An enclosure and a category may follow.
+// day of January 2026, perhaps with a time, as in "2+9h41m". An enclosure and a
+// category may follow.
 func item(spec string) entry.Item {
 	field := make([]string, 7)
 	for i, word := range strings.Fields(spec) {
@@ -126,8 +127,10 @@ func item(spec string) entry.Item {
 		it.Body = paragraph(text(field[3]))
 	}
 	var day int
-	if _, err := fmt.Sscan(field[4], &day); err == nil {
-		it.Published = january(day)
+	date, clock, _ := strings.Cut(field[4], "+")
+	if _, err := fmt.Sscan(date, &day); err == nil {
+		sinceMidnight, _ := time.ParseDuration(clock)
+		it.Published = january(day).Add(sinceMidnight)
 	}
 	if field[5] != "" {
 		it.Enclosures = []entry.Enclosure{{URL: field[5]}}

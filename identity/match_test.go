@@ -98,28 +98,28 @@ func TestMatching(t *testing.T) {
 			"b /b B y 1 | a /a A x 1", "+guid:a +guid:b",
 			"a /b New new 1", "~guid:a"},
 
-		"4: link and date":             {"a /a A x 1", "+guid:a", "new /a New new 1", "~guid:a"},
-		"4: not if the link is shared": {"a / A x 1", "+guid:a", "c / C z 1 | b / B y 1", "+guid:b +guid:c"},
-		"5: link and title": {
+		"6: link and date":             {"a /a A x 1", "+guid:a", "new /a New new 1", "~guid:a"},
+		"6: not if the link is shared": {"a / A x 1", "+guid:a", "c / C z 1 | b / B y 1", "+guid:b +guid:c"},
+		"7: link and title": {
 			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
 			"new /b B new 3 | a /a A x 1", "~guid:b"},
-		"5: link and body": {
+		"7: link and body": {
 			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
 			"new /b New y 3 | a /a A x 1", "~guid:b"},
-		"5: not both, which is a repeat": {
+		"7: not both, which is a repeat": {
 			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
 			"c /b B y 3 | a /a A x 1", "+guid:c"},
-		"5: not the link alone": {
+		"7: not the link alone": {
 			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
 			"c /b C z 3 | a /a A x 1", "+guid:c"},
-		"5: an empty title is no sign": {
+		"7: an empty title is no sign": {
 			"b /b - y 2 | a /a A x 1", "+guid:a +guid:b",
 			"c /b - z 3 | a /a A x 1", "+guid:c"},
-		"5: nor is an empty body": {
+		"7: nor is an empty body": {
 			"b /b B - 2 | a /a A x 1", "+guid:a +guid:b",
 			"c /b C - 3 | a /a A x 1", "+guid:c"},
-		"5: not if no id is stored": {"a /a A x 1", "+guid:a", "b /a A y 2", "+guid:b"},
-		"5: not if only its own is": {
+		"7: not if no id is stored": {"a /a A x 1", "+guid:a", "b /a A y 2", "+guid:b"},
+		"7: not if only its own is": {
 			"b /b B y 2 | a /a A x 1", "+guid:a +guid:b",
 			"a /b B z 3 | c /a A x 1", "+link:/b"},
 
@@ -143,6 +143,124 @@ func TestMatching(t *testing.T) {
 	})
 }
 
+// news is enough later posts to push an entry out of the newest.
+const news, newsStored = "z - Z z 29 | y - Y y 28 | x - X x 27 | w - W w 26 | v - V v 25", "+guid:v +guid:w +guid:x +guid:y +guid:z"
+
+func TestRespelledAddresses(t *testing.T) {
+	tell(t, map[string]story{
+		"a slash, with the title":      {"/a - A x 1", "+guid:/a", "/a/ - A y 2", "~guid:/a"},
+		"index.html, with the body":    {"/a/index.html - A x", "+guid:/a/index.html", "/a/ - B x", "~guid:/a/index.html"},
+		"www and https, with the date": {"- http://www.s/a?p=1 A x 1", "+link:http://www.s/a?p=1", "- https://s/a/?p=1 B y 1", "~link:http://www.s/a?p=1"},
+		"the guid and date alone":      {"http://s/a - A x 1", "+guid:http://s/a", "https://s/a - A x 2", ""},
+		"the link, under a new guid":   {"a /a A x 1", "+guid:a", "b /a/ B y 1", "~guid:a"},
+		"an old entry":                 {"http://s/a - A x 1", "+guid:http://s/a", news, newsStored, "https://www.s/a/ - A y 2", "~guid:http://s/a"},
+		"and its next edit":            {"- /a A x 1", "+link:/a", "- /a/ A x 1", "~link:/a", "- /a/ A y 2", "~link:/a"},
+
+		"not with nothing else in common": {"/a - A x 1", "+guid:/a", "/a/ - B y 2", "+guid:/a/"},
+		"not another query or fragment":   {"- /a?1#1 A x", "+link:/a?1#1", "- /a?1#2 A y", "+link:/a?1#2", "- /a?2#1 A z", "+link:/a?2#1"},
+		"not another file":                {"- /a A x", "+link:/a", "- /aindex.html A y", "+link:/aindex.html"},
+		"two posts keep apart": {
+			"- /a A x 1", "+link:/a",
+			"- /a/ A y 1 | - /a A x 1", "+link:/a/",
+			"- /a/ A edited 1", "~link:/a/",
+			"- /a A again 1", "~link:/a"},
+		"neither of two takes a third's entry": {"- /a A x 1", "+link:/a", "- /a/ A y 1 | - /a/index.html A z 1", "+link:/a/index.html +link:/a/"},
+	})
+}
+
+func TestTitleAndTime(t *testing.T) {
+	stories := map[string]story{
+		"a new id":      {"a /a A x 1+9h41m", "+guid:a", "b /b A y 1+9h41m", "~guid:a"},
+		"an old entry":  {"- /a A x 1+7s", "+link:/a", news, newsStored, "- /b A y 1+7s", "~link:/a"},
+		"half past ten": {"a /a A x 1+10h30m", "+guid:a", "b /b A y 1+10h30m", "~guid:a"},
+
+		"not at another time":        {"a /a A x 1+7s", "+guid:a", "b /b A y 1+8s", "+guid:b"},
+		"not without a title":        {"a /a - x 1+7s", "+guid:a", "b /b - y 1+7s", "+guid:b"},
+		"not while the id is listed": {"a /a A x 1+7s", "+guid:a", "b /b A y 1+7s | a /c C z 2 | a /d D w 3", "+guid:b +link:/c +link:/d"},
+		"not if two items have both": {"a /a A x 1+7s", "+guid:a", "c /c A z 1+7s | b /b A y 1+7s", "+guid:b +guid:c"},
+		"nor if two entries have":    {"b /b A y 1+7s | a /a A x 1+7s", "+guid:a +guid:b", "c /c A z 1+7s", "+guid:c"},
+	}
+	for zone, midnight := range map[string]string{"London": "1", "New York": "1+5h", "Delhi": "1+18h30m", "Kathmandu": "1+18h15m", "St. John's": "1+3h30m"} {
+		stories["not at midnight in "+zone] = story{"a /a A x " + midnight, "+guid:a", "b /b A y " + midnight, "+guid:b"}
+	}
+	tell(t, stories)
+}
+
+func TestRelistedStories(t *testing.T) {
+	const first, second = "a#2 /a A x 1", "a#5 /a A x 1+6h"
+	tell(t, map[string]story{
+		"in one fetch":                   {second + "|" + first, "+guid:a#2", second, ""},
+		"in the next":                    {second, "+guid:a#5", second + "|" + first, "", first, ""},
+		"in the other's place":           {first, "+guid:a#2", "a /a A x 1+23h", ""},
+		"both edited":                    {first, "+guid:a#2", "a#5 /a A y 1+6h | a#2 /a A y 1", "~guid:a#2"},
+		"both edited, under other guids": {first, "+guid:a#2", "a#6 /a A y 1+6h | a#3 /a A y 1", "~guid:a#2"},
+		"one a day is kept":              {"a#3 /a A x 2+16h | a#2 /a A x 1+20h | a#1 /a A x 1", "+guid:a#1 +guid:a#3"},
+
+		"not a day apart":        {first, "+guid:a#2", "a#5 /a A x 2", "+guid:a#5"},
+		"not with another body":  {"a#5 /a A y 1+6h |" + first, "+guid:a#2 +guid:a#5", "a#7 /a A z 1+7h", "+guid:a#7"},
+		"not with another link":  {"a#5 /a#5 A x 1+6h |" + first, "+guid:a#2 +guid:a#5", "a#7 /a#7 A x 1+7h", "+guid:a#7"},
+		"not with another file":  {second + " 5.mp3 |" + first, "+guid:a#2 +guid:a#5", "a#7 /a A x 1+7h 7.mp3", "+guid:a#7"},
+		"not under another guid": {"b#5 /a A x 1+6h |" + first, "+guid:a#2 +guid:b#5", "c#2 /a A x 1+7h", "+guid:c#2"},
+	})
+	tell(t, map[string]story{"the listing that is wanted": {second + "|" + first + " - ad", "+guid:a#5"}}, func(r *identity.Rules) {
+		r.Wants = func(it entry.Item) bool { return len(it.Categories) == 0 }
+	})
+}
+
+func TestDuplicatesThatAreStoredStayAsTheyAre(t *testing.T) {
+	f := newFeed()
+	f.rules.From = entry.BasisGUID
+	f.poll("a#5 /a A x 1+6h | a#2 /a A x 1 | /b - B x 2+7s")
+	f.poll("/b/ - B y 2+7s")
+	f.rules.From = ""
+	for _, turn := range [][2]string{
+		{"a#5 /a A x 1+6h | a#2 /a A x 1 | /b/ - B y 2+7s", ""},
+		{"a#5 /a A y 1+6h | a#2 /a A y 1 | /b/ - B z 2+7s", "~guid:/b/ ~guid:a#2 ~guid:a#5"},
+	} {
+		if got := describe(f.poll(turn[0])); got != turn[1] {
+			t.Errorf("%q: got %q, want %q", turn[0], got, turn[1])
+		}
+	}
+}
+
+func TestReleasesUnderOneLink(t *testing.T) {
+	const first, second = "- /get v1 x 1", "- /get v2 y 2"
+	afterTwo := func(more ...string) story { return append(story{first, "+link:/get", second, "+content:v2"}, more...) }
+	tell(t, map[string]story{
+		"each is an entry":           afterTwo("- /get v3 z 3", "+content:v3"),
+		"an edit is of the latest":   afterTwo("- /get v2 fixed 2", "~content:v2", "- /get v2 again 3", "~content:v2", "- /get v2 again 4", ""),
+		"or of the one of its date":  afterTwo("- /get v1 fixed 1", "~link:/get"),
+		"with an earlier one's body": afterTwo("- /get v3 x 3 | a /a A x 1", "+guid:a +content:v3", "- /get v4 y 4 | a /a A x 1", "+content:v4"),
+		"with an earlier one's text": afterTwo("- /get v1 x 3", "+content:v1", "- /get v2 y 4", "+content:v2"),
+		"an old one is edited":       afterTwo(news, newsStored, "- /get v2 fixed 2", "~content:v2"),
+		"without bodies":             {"- /get v1 - 1", "+link:/get", "- /get v2 - 2", "+content:v2"},
+
+		"not with the title": {first, "+link:/get", "- /get v1 y 2", "~link:/get"},
+		"not with the body":  {first, "+link:/get", "- /get v2 x 2", "~link:/get"},
+		"not with the date":  {first, "+link:/get", "- /get v2 y 1", "~link:/get"},
+		"not without dates":  {"- /get v1 x", "+link:/get", "- /get v2 y", "~link:/get"},
+	})
+	tell(t, map[string]story{"from the link": {first, "+link:/get", second, "~link:/get"}},
+		func(r *identity.Rules) { r.From = entry.BasisLink })
+}
+
+func TestFewerDuplicatesInAPinnedFeed(t *testing.T) {
+	tell(t, map[string]story{
+		"a respelled link": {"1 /a A x 1", "+content:A", "2 /a/ A y 2", "~content:A"},
+		"a title and time": {"1 /a A x 1+7s", "+content:A", "2 /b A y 1+7s", "~content:A"},
+		"a relisting":      {"1#2 /a A x 1 | 1#5 /a A x 1+6h", "+content:A"},
+		"a release":        {"- /get v1 x 1", "+content:v1", "- /get v2 y 2", "+content:v2", "- /get v2 z 3", "~content:v2"},
+	}, func(r *identity.Rules) { r.Pinned = true })
+}
+
+func TestTrustedGUIDsAreNotGuessedAt(t *testing.T) {
+	tell(t, map[string]story{
+		"a spelling":       {"/a - A x 1", "+guid:/a", "/a/ - A y 2", "+guid:/a/"},
+		"a title and time": {"a - A x 1+7s", "+guid:a", "b - A y 1+7s", "+guid:b"},
+		"a relisting":      {"a#2 - A x 1+2h | a#1 - A x 1+1h", "+guid:a#1 +guid:a#2", "a#3 - A x 1+3h", "+guid:a#3"},
+	}, func(r *identity.Rules) { r.From = entry.BasisGUID })
+}
+
 // These are the cases that docs/identity.md lists.
 func TestCasesThatCannotBeToldApart(t *testing.T) {
 	tell(t, map[string]story{
@@ -151,6 +269,9 @@ func TestCasesThatCannotBeToldApart(t *testing.T) {
 		"a reused link and title are taken for an edit":     {"b /s Backup OK 2 | a /a A x 1", "+guid:a +guid:b", "c /s Backup failed 3 | a /a A x 1", "~guid:b"},
 		"a repeat without a date is taken for the original": {"a - Backup OK", "+guid:a", "b - Backup OK", ""},
 		"a repeat without an id is taken for the original":  {"- - Backup OK 1", "+content:Backup", "- - Backup OK 2", ""},
+		"a repeat within a day is taken for a relisting":    {"s#1 / Backup OK 1", "+guid:s#1", "s#2 / Backup OK 1+1h", ""},
+		"a reused title and time are taken for an edit":     {"a /a Alert x 1+7s", "+guid:a", "b /b Alert y 1+7s", "~guid:a"},
+		"an edit of everything is taken for a release":      {"- /a A x 1", "+link:/a", "- /a B y 2", "+content:B"},
 		"a change in a query alone is not seen":             {"a - A x 1 get?1", "+guid:a", "b - A x 1 get?2", ""},
 
 		"an edit without id or link is taken for news":    {"- - A x 1", "+content:A", "- - A y 1", "+content:A"},

@@ -17,8 +17,6 @@ func withoutFragment(guid string) string {
 	return story
 }
 
-func withinADay(a, b time.Time) bool { return !a.IsZero() && !b.IsZero() && a.Sub(b).Abs() < day }
-
 // dropRelistings keeps one of the items that list the same story.
 func (d *document) dropRelistings() {
 	type story struct{ guid, link, textHash, authors, files string }
@@ -28,7 +26,7 @@ func (d *document) dropRelistings() {
 	}
 	listings := map[story][]*item{}
 	for _, it := range d.items {
-		if it.GUID != "" && guidUses[it.GUID] == 1 && !it.date.IsZero() {
+		if it.GUID != "" && guidUses[it.GUID] == 1 && hasDate(it) {
 			s := story{withoutFragment(it.GUID), it.link, it.textHash, strings.Join(it.Authors, "\n"), it.files()}
 			listings[s] = append(listings[s], it)
 		}
@@ -84,7 +82,7 @@ func (d *document) relistedStep() step {
 		same: func(t traits) traits {
 			return traits{key: key{t.basis, withoutFragment(t.value)}, contentHash: t.contentHash}
 		},
-		when: func(it *item) bool { return it.basis == d.rules.GUIDBasis && !d.trustsGUID(it) },
+		when: func(it *item) bool { return hasDate(it) && it.basis == d.rules.GUIDBasis && !d.trustsGUID(it) },
 		fits: func(it *item, e *entry.Entry) bool { return withinADay(it.date, traitsOf(e).date) },
 	}
 }
@@ -99,7 +97,7 @@ func (d *document) gatherRelisted() {
 		return
 	}
 	for _, it := range d.items {
-		if strings.Contains(it.GUID, "#") && !it.date.IsZero() {
+		if strings.Contains(it.GUID, "#") && hasDate(it) {
 			d.addCandidates(archive.Titled(it.Title, it.date.Add(-day), it.date.Add(day), twinsPerItem)...)
 		}
 	}

@@ -25,6 +25,7 @@ type Archive struct {
 	names    []storefs.Name // oldest first
 	byPrefix map[string][]int
 	bySlug   map[string]map[string][]int // for the stamps that were asked for
+	titled   map[string][]int            // by slug, once it was asked for
 	heads    map[int]*entry.Entry
 	named    map[storefs.Stem]bool // the new entries so far
 	now      time.Time
@@ -94,6 +95,27 @@ func (a *Archive) Dated(t time.Time, title string, n int) []*entry.Entry {
 		}
 	}
 	return twins
+}
+
+// Titled returns up to n entries that were first stored under a title like the
+// given one, and published between two times.
+func (a *Archive) Titled(title string, from, to time.Time, n int) []*entry.Entry {
+	if a.titled == nil {
+		a.titled = map[string][]int{}
+		for i, name := range a.names {
+			a.titled[name.Stem.Slug()] = append(a.titled[name.Stem.Slug()], i)
+		}
+	}
+	namesakes := a.titled[storefs.Slug(title)]
+	first, _ := slices.BinarySearch(namesakes, a.search(storefs.Stem(storefs.Stamp(from))))
+	var found []*entry.Entry
+	for _, i := range namesakes[first:] {
+		if len(found) == n || a.names[i].Stem.Published().After(to) {
+			break
+		}
+		found = append(found, a.head(i))
+	}
+	return found
 }
 
 func (a *Archive) Newest(n int) []*entry.Entry {
