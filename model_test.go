@@ -62,6 +62,7 @@ func (tr *trial) fetch() (heldBack bool) {
 func (tr *trial) take(doc string) {
 	tr.Helper()
 	tr.Log(doc)
+	time.Sleep(7 * 24 * time.Hour) // so that no minor revision has to wait
 	tr.serve(urlOf("blog"), document(doc))
 	for polls := 1; tr.fetch(); polls++ {
 		if polls == 30 {
