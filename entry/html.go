@@ -1,7 +1,13 @@
 package entry
 
 import (
+	"net/url"
+	"path"
+	"slices"
 	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/bidi"
 
 	"github.com/rssd-dev/rssd/internal/xmltext"
 )
@@ -11,11 +17,37 @@ import (
 // https and mailto addresses. Package semantic maps it back to the same body.
 func (b Body) HTML() string {
 	var h htmlWriter
-	h.nodes(asBlocks(b))
+	for _, block := range asBlocks(b) {
+		// Only the outermost block says so: a browser finds the direction of a
+		// list or quote in those of its children that state none.
+		h.needsDirection = block.Kind != CodeBlock && hasRightToLeft(Body{block})
+		h.nodes([]Node{block})
+	}
 	return string(h.out)
 }
 
-type htmlWriter struct{ out []byte }
+type htmlWriter struct {
+	out            []byte
+	needsDirection bool // the next tag does
+}
+
+func hasRightToLeft(b Body) bool {
+	for n := range b.All() {
+		if strings.ContainsFunc(n.Text, isRightToLeft) {
+			return true
+		}
+	}
+	return false
+}
+
+func isRightToLeft(r rune) bool {
+	const firstHebrew = 0x590
+	if r < firstHebrew {
+		return false
+	}
+	properties, _ := bidi.LookupRune(r)
+	return properties.Class() == bidi.R || properties.Class() == bidi.AL
+}
 
 var htmlNames = [...]string{
 	Emphasis: "em", Strong: "strong", Strike: "del", Sub: "sub", Sup: "sup", Code: "code",
@@ -47,8 +79,7 @@ func (h *htmlWriter) node(n *Node) {
 	case n.Kind == Image:
 		h.node(&Node{Text: n.Text})
 	case n.Kind == Embed && url != "":
-		// Without allow-same-origin, the frame's scripts cannot reach the page.
-		h.element(nil, "iframe", "src", url, "sandbox", "allow-scripts", "loading", "lazy")
+		h.embed(url)
 	case n.Kind == Heading:
 		h.element(n.Children, "h"+strconv.Itoa(n.level()))
 	case n.Kind == List && n.Ordered:
@@ -66,7 +97,47 @@ func (h *htmlWriter) node(n *Node) {
 	}
 }
 
+// players are the hosts whose frames keep their own origin, which they need for
+// their cookies and storage. Any other host might be that of the page itself,
+// and with its origin a frame could reach into the page.
+var players = []string{
+	"www.youtube.com", "youtube.com", "www.youtube-nocookie.com", "player.vimeo.com",
+	"www.dailymotion.com", "geo.dailymotion.com", "player.twitch.tv", "player.bilibili.com",
+	"videopress.com", "video.wordpress.com", "embed.ted.com", "www.loom.com", "fast.wistia.net",
+	"open.spotify.com", "w.soundcloud.com", "bandcamp.com", "embed.podcasts.apple.com", "embed.music.apple.com",
+}
+
+func (h *htmlWriter) embed(address string) {
+	u, err := url.Parse(address)
+	if err != nil {
+		u = new(url.URL)
+	}
+	switch strings.ToLower(path.Ext(u.Path)) {
+	case ".mp4", ".m4v", ".mov", ".webm", ".ogv":
+		h.element(nil, "video", "src", address, "controls", "controls", "preload", "none")
+	case ".mp3", ".m4a", ".aac", ".ogg", ".oga", ".opus", ".flac", ".wav":
+		h.element(nil, "audio", "src", address, "controls", "controls", "preload", "none")
+	default:
+		h.element(nil, "iframe", slices.Concat([]string{"src", address}, frameRights(u.Host), []string{"loading", "lazy"})...)
+	}
+}
+
+// frameRights returns the attributes that say what a frame from host may do.
+func frameRights(host string) []string {
+	if !slices.Contains(players, host) {
+		return []string{"sandbox", "allow-scripts"}
+	}
+	return []string{
+		"sandbox", "allow-scripts allow-same-origin allow-popups allow-popups-to-escape-sandbox",
+		"allow", "fullscreen; encrypted-media; picture-in-picture",
+		"referrerpolicy", "strict-origin-when-cross-origin", // YouTube plays nothing without a referrer
+	}
+}
+
 func (h *htmlWriter) tag(name string, attrs ...string) {
+	if h.needsDirection {
+		attrs, h.needsDirection = append(attrs, "dir", "auto"), false
+	}
 	h.out = append(appendStartTag(h.out, name, attrs), '>')
 }
 

@@ -13,7 +13,66 @@ import (
 // Markdown returns the body as GitHub Flavored Markdown. All text is escaped,
 // and only http, https and mailto addresses stay. What Markdown cannot say,
 // such as a subscript, is written in HTML.
-func (b Body) Markdown() string { return joinLines(markdownBlocks(b, false)) }
+func (b Body) Markdown() string { return joinLines(markdownBlocks(withBareLinks(b), false)) }
+
+// withBareLinks returns nodes with each web address in their text as a link.
+// GitHub's Markdown would make it one anyway, and take any backslash that stood
+// in it or after it for a part of the address.
+func withBareLinks(nodes []Node) (linked []Node) {
+	for _, n := range nodes {
+		switch n.Kind {
+		case Text:
+			linked = append(linked, splitAtAddresses(terminalSafe(n.Text))...)
+		case Link, Code, CodeBlock:
+			linked = append(linked, n)
+		default:
+			n.Children = withBareLinks(n.Children)
+			linked = append(linked, n)
+		}
+	}
+	return linked
+}
+
+// bareAddress leaves out white space, quotation marks, <, > and the backtick.
+var bareAddress = regexp.MustCompile(`\b(?i:https?://|www\.)[\pL\pN][!#-;=?-_a-~\pL\pN\pM]*`)
+
+func splitAtAddresses(text string) (nodes []Node) {
+	done := 0
+	for _, at := range bareAddress.FindAllStringIndex(text, -1) {
+		if strings.HasSuffix(text[:at[0]], "@") { // the host of a mail address
+			continue
+		}
+		if at[0] > done {
+			nodes = append(nodes, Node{Text: text[done:at[0]]})
+		}
+		address := withoutClosingPunctuation(text[at[0]:at[1]])
+		link := bareLink(address)
+		if safeURL(address) == "" {
+			link.URL = "http://" + address
+		}
+		nodes = append(nodes, link)
+		done = at[0] + len(address)
+	}
+	if done < len(text) {
+		nodes = append(nodes, Node{Text: text[done:]})
+	}
+	return nodes
+}
+
+// withoutClosingPunctuation takes from an address what belongs to its sentence.
+func withoutClosingPunctuation(address string) string {
+	closing := ".,:;!?*'"
+	for _, pair := range [...]string{"()", "[]"} {
+		if !strings.Contains(address, pair[:1]) {
+			closing += pair[1:]
+		}
+	}
+	address = strings.TrimRight(address, closing)
+	if strings.Count(address, ")") > strings.Count(address, "(") {
+		return strings.TrimSuffix(address, ")")
+	}
+	return address
+}
 
 func markdownBlocks(nodes []Node, tight bool) (lines []string) {
 	blocks := asBlocks(nodes)
@@ -92,9 +151,20 @@ func markdownList(list *Node) (lines []string) {
 		if !tight && i > 0 {
 			lines = append(lines, "")
 		}
-		lines = append(lines, indented(markdownBlocks(item.Children, tight), marker, strings.Repeat(" ", len(marker)))...)
+		content := withTaskBox(markdownBlocks(item.Children, tight))
+		lines = append(lines, indented(content, marker, strings.Repeat(" ", len(marker)))...)
 	}
 	return lines
+}
+
+// withTaskBox lets the "[x]" or "[ ]" that starts an item be that of a task list.
+func withTaskBox(item []string) []string {
+	for _, box := range [...]string{"[x] ", "[ ] "} {
+		if escaped := escapeMarkdown(box); len(item) > 0 && strings.HasPrefix(item[0], escaped) {
+			item[0] = box + item[0][len(escaped):]
+		}
+	}
+	return item
 }
 
 // markdownTable writes an empty header if the table has none: Markdown needs one.
@@ -176,7 +246,7 @@ func markdownInline(nodes []Node, lineBreak string) string {
 func markdownLink(n *Node, url, lineBreak string) string {
 	isBare := n.Kind == Embed || isOnlyText(n.Children) && n.Children[0].Text == url
 	switch {
-	case isBare && !strings.ContainsAny(url, "<>"):
+	case isBare && escape(url, "<>") == url:
 		return "<" + url + ">"
 	case isBare:
 		return "[" + escapeMarkdown(url) + "]" + destination(url, "")

@@ -58,6 +58,7 @@ func TestText(t *testing.T) {
 		{"images stand apart from words", 0, el(Paragraph, text("a"), el(Image), el(Image), text("b ("), el(Image), text(")")), "a [image] [image] b ([image])"},
 		{"an unsafe link", 0, el(Paragraph, link("javascript:x()", text("a"))), "a"},
 		{"raised text", 0, el(Paragraph, text("10"), of(Sup, "2"), text(" 1"), of(Sup, "st"), text(" e"), of(Sup, "a b")), "10^2 1st e^(a b)"},
+		{"a raised sum", 0, el(Paragraph, text("2"), of(Sup, "n+1"), text(" 10"), of(Sup, "-3"), text(" Ca"), of(Sup, "2+")), "2^(n+1) 10^-3 Ca^2+"},
 		{"escape sequences", 0, of(Paragraph, "a\x1b[2J\u009b\u202Eb\rc"), "a[2Jb c"},
 		{"numbers line up", 16, Node{Kind: List, Ordered: true, Offset: 8, Children: []Node{of(ListItem, "cast off the lines"), of(ListItem, "go")}},
 			" 9. cast off the\n    lines\n10. go"},
@@ -135,6 +136,14 @@ func TestMarkdown(t *testing.T) {
 		{Body{el(Paragraph, of(Code, "`a`"), text(" "), of(Code, "<b>"))}, "`` `a` `` `<b>`"},
 		{Body{of(CodeBlock, "```\n<b>")}, "````\n```\n<b>\n````"},
 		{Body{el(Paragraph, text(`a\`), el(Break), text("b"))}, `a\\ \` + "\nb"},
+		{Body{of(Paragraph, "a_b https://example.org/~a_b?c[]=1&d=*2.")}, `a\_b <https://example.org/~a_b?c[]=1&d=*2>.`},
+		{Body{of(Paragraph, "(https://example.org/a_(b)), [https://example.org/c]")}, `(<https://example.org/a_(b)>), \[<https://example.org/c>\]`},
+		{Body{el(Paragraph, text("https://example.org/a"), el(Break), text("b"))}, "<https://example.org/a>\\\nb"},
+		{Body{of(Paragraph, "https://example.org/<b>`c`")}, "<https://example.org/>\\<b\\>\\`c\\`"},
+		{Body{of(Paragraph, "https://example.org/?a&copy;b")}, `[https://example.org/?a\&copy;b](https://example.org/?a\&copy;b)`},
+		{Body{of(Paragraph, "www.example.org/a_b, desk@www.example.org")}, `[www.example.org/a\_b](http://www.example.org/a_b), desk@www.example.org`},
+		{Body{el(Paragraph, link("https://a.example", text("https://b.example/_")), of(Code, "https://c.example"))}, "[https://b.example/\\_](https://a.example)`https://c.example`"},
+		{Body{el(List, of(ListItem, "[x] a [x] b"), of(ListItem, "[ ] c"), of(ListItem, "[x](d)"))}, "- [x] a \\[x\\] b\n- [ ] c\n- \\[x\\](d)"},
 		{Body{of(Heading, "C #")}, `# C \#`},
 		{Body{el(Paragraph, text("a"), el(Break), text("|-"))}, "a\\\n\\|-"},
 		{Body{table(false, "a|b;c")}, "|  |  |\n| --- | --- |\n| a\\|b | c |"},
@@ -142,6 +151,30 @@ func TestMarkdown(t *testing.T) {
 	}
 	for _, tt := range tests {
 		if diff := cmp.Diff(tt.want+"\n", tt.body.Markdown()); diff != "" {
+			t.Errorf("-want +got:\n%s", diff)
+		}
+	}
+}
+
+func TestHTML(t *testing.T) {
+	embed := func(url string) Node { return Node{Kind: Embed, URL: url} }
+	tests := []struct {
+		block Node
+		want  string
+	}{
+		{of(Paragraph, "潮"), "<p>潮</p>"},
+		{el(Paragraph, of(Strong, "גאות")), `<p dir="auto"><strong>גאות</strong></p>`},
+		{el(List, of(ListItem, "مد")), "<ul dir=\"auto\">\n<li>مد</li>\n</ul>"},
+		{of(CodeBlock, "مد"), "<pre><code>مد</code></pre>"},
+		{embed("https://example.org/a.MP4?b"), `<video src="https://example.org/a.MP4?b" controls="controls" preload="none"></video>`},
+		{embed("https://example.org/a.mp3"), `<audio src="https://example.org/a.mp3" controls="controls" preload="none"></audio>`},
+		{embed("https://player.vimeo.com/video/1"), `<iframe src="https://player.vimeo.com/video/1" ` +
+			`sandbox="allow-scripts allow-same-origin allow-popups allow-popups-to-escape-sandbox" ` +
+			`allow="fullscreen; encrypted-media; picture-in-picture" referrerpolicy="strict-origin-when-cross-origin" loading="lazy"></iframe>`},
+		{embed("https://player.vimeo.com@example.org/"), `<iframe src="https://player.vimeo.com@example.org/" sandbox="allow-scripts" loading="lazy"></iframe>`},
+	}
+	for _, tt := range tests {
+		if diff := cmp.Diff(tt.want+"\n", Body{tt.block}.HTML()); diff != "" {
 			t.Errorf("-want +got:\n%s", diff)
 		}
 	}

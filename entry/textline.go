@@ -132,10 +132,10 @@ func (t *typesetter) punctuation(n *Node) (before, after string) {
 // scriptMarks marks raised or lowered text, so that 10² does not read as 102.
 func scriptMarks(mark string, n *Node) (before, after string) {
 	text := Body(n.Children).PlainText()
-	switch first, _ := utf8.DecodeRuneInString(text); {
+	switch first, size := utf8.DecodeRuneInString(text); {
 	case strings.ContainsRune("[(*†‡®™", first), text == "st", text == "nd", text == "rd", text == "th":
 		return "", ""
-	case strings.Contains(text, " "):
+	case strings.ContainsAny(strings.TrimRight(text[size:], "+-−"), " +-−/="):
 		return mark + "(", ")"
 	}
 	return mark, ""
