@@ -11,6 +11,7 @@ import (
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/audit"
+	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -21,7 +22,8 @@ import (
 // missing, that symlinks lead to the highest, and that counts are right.
 //
 // A feed that is being written at that moment can show a fault that soon passes.
-// A copy that has lost its symlinks is faulty until a writer opens it.
+// A copy that has lost its symlinks is faulty until a writer opens it. What is no
+// part of any feed is left to [Reader.Strangers].
 func (r *Reader) Check() ([]*FileError, error) {
 	feeds, err := r.allFeeds()
 	faults := make([][]*FileError, len(feeds))
@@ -71,6 +73,8 @@ func (c *checker) checkFeed() {
 	for _, file := range files {
 		if name, ok := storefs.ParseName(file.Name()); ok {
 			revisions[name.Stem] = append(revisions[name.Stem], name.Revision)
+		} else if feedsd.IsConflictCopy(file.Name()) {
+			c.note(folder+"/"+file.Name(), errors.New("it is a sync tool's conflict copy"))
 		} else if !strings.HasPrefix(file.Name(), ".") {
 			c.note(folder+"/"+file.Name(), errors.New("its name is not that of an entry"))
 		}

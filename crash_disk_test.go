@@ -29,6 +29,7 @@ type disk struct {
 
 type quirks struct {
 	coarseClock                  bool // mtimes do not change from one poll to the next
+	hardLinks                    bool // stand in for a rename that replaces nothing
 	skipFileSync, skipFolderSync bool
 }
 
@@ -196,17 +197,45 @@ func (d *disk) WriteFile(name string, data []byte) error {
 }
 
 func (d *disk) Rename(from, to string) error {
-	return d.do(operation{"rename", to, true}, func(folder, old *inode) error {
+	if name, _ := storefs.ParseName(path.Base(to)); name.Revision > 0 {
+		panic(to + " might be replaced")
+	}
+	return d.name("rename", from, to, func(folder, _ *inode) error {
+		d.set(folder, from, nil)
+		return nil
+	})
+}
+
+// RenameNoReplace takes two operations on a disk that has only hard links for it.
+func (d *disk) RenameNoReplace(from, to string) error {
+	err := d.name("rename to the free name", from, to, func(folder, old *inode) error {
+		if old != nil {
+			return fs.ErrExist
+		}
+		if !d.hardLinks {
+			d.set(folder, from, nil)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return d.RemoveAll(from)
+}
+
+// name gives a file another name, if prepare lets it.
+func (d *disk) name(verb, from, to string, prepare func(folder, old *inode) error) error {
+	return d.do(operation{verb, to, true}, func(folder, old *inode) error {
 		n := d.find(from)
 		switch {
 		case n == nil:
 			return fs.ErrNotExist
 		case path.Dir(from) != path.Dir(to):
 			return syscall.EXDEV // no one sync would make it durable
-		case old != nil && strings.Contains(to, "/entries/") && old.mode.IsRegular():
-			panic(to + " is replaced")
 		}
-		d.set(folder, from, nil)
+		if err := prepare(folder, old); err != nil {
+			return err
+		}
 		d.set(folder, to, n)
 		return nil
 	})

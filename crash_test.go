@@ -53,6 +53,19 @@ var changes = map[string]change{
 		r.pollOnce(nth(1))
 		r.remove("feeds.d/blog.xml")
 	}},
+	"a symlink that became text": {history: func(r *rig) {
+		r.pollOnce(nth(1))
+		links, _ := fs.Glob(r.disk.files(), "store/blog/entries/*-1.xml")
+		target, _ := r.disk.ReadLink(links[0])
+		r.must(errors.Join(r.disk.RemoveAll(links[0]), r.disk.WriteFile(links[0], []byte(target+"\n")), r.disk.Sync(links[0], path.Dir(links[0]))))
+		r.remove("var")
+	}},
+	"a folder renamed by hand": {history: func(r *rig) {
+		r.pollOnce()
+		r.must(errors.Join(r.disk.Rename("store/blog", "store/diary"), r.disk.Sync("store")))
+		r.remove("feeds.d/blog.xml")
+		r.remove("var")
+	}},
 	"a first Put": {step: putting("First")},
 	"an edit by Put": {step: putting("Second"), history: func(r *rig) {
 		r.must(r.run(putting("First")))
@@ -192,7 +205,7 @@ func (r *rig) sound(s state) (err error) {
 		if strings.HasSuffix(name, ".xml") && !isTemp(name) {
 			if doc, err := fs.ReadFile(files, name); err != nil {
 				return fmt.Errorf("%s dangles", name)
-			} else if xmltext.Verify(doc) != nil {
+			} else if xmltext.Verify(doc) != nil && (r.old[name] == "" || string(doc) != r.old[name]) {
 				return fmt.Errorf("%s is not whole", name)
 			}
 		}
@@ -291,8 +304,8 @@ func (r *rig) fatesOfVar(s state) []state {
 
 func TestPowerLoss(t *testing.T) {
 	for name, c := range changes {
-		for clock, q := range map[string]quirks{"exact": {}, "coarse": {coarseClock: true}} {
-			t.Run(name+"/"+clock+" mtimes", func(t *testing.T) {
+		for kind, q := range map[string]quirks{"exact mtimes": {}, "coarse mtimes and hard links": {coarseClock: true, hardLinks: true}} {
+			t.Run(name+"/"+kind, func(t *testing.T) {
 				t.Parallel()
 				simulate(t, func(w *world) {
 					r := newRig(w, c, q)

@@ -57,27 +57,18 @@ func (e *Engine) Run(ctx context.Context) error {
 	return d.loop(ctx)
 }
 
-// A watcher is a [watch.Watcher]. Tests that run on a simulated clock have their
-// own, since they cannot wait for the kernel.
-type watcher interface {
-	Changes() <-chan struct{}
-	Renew()
-	Close()
-}
-
-func watchRoot(root string) (watcher, error) { return watch.Root(root) }
-
 // A daemon is the state of [Engine.Run]. Only the goroutine of loop touches it.
 type daemon struct {
 	engine  *Engine
-	watcher watcher
+	watcher watch.Watcher
 	workers *pool.Pool
 	ended   chan endedPoll
 
-	feeds    map[string]*daemonFeed
-	agenda   []appointment     // soonest first
-	invalid  map[string]string // the error that was last reported for each file
-	rescanAt time.Time
+	feeds      map[string]*daemonFeed
+	agenda     []appointment     // soonest first
+	invalid    map[string]string // the error that was last reported for each file
+	unreadable string            // and for feeds.d as a whole
+	rescanAt   time.Time
 }
 
 type daemonFeed struct {
@@ -229,6 +220,14 @@ func earlier(a, b time.Time) time.Time {
 // rescan brings the daemon in line with feeds.d and var/poll.
 func (d *daemon) rescan(ctx context.Context, now time.Time) {
 	d.rescanAt = now.Add(rescanEvery)
+	err := d.engine.store.keepLock()
+	if err != nil { // the feeds wait for their root to come back
+		d.noteUnreadable(err, now)
+		for _, f := range d.feeds {
+			f.suspend(now)
+		}
+		return
+	}
 	d.watcher.Renew() // first, so that no change goes unseen
 
 	requests := watch.TakeRequests(d.engine.store.root) // before feeds.d is read: one may be for a file that is new
@@ -243,9 +242,9 @@ func (d *daemon) rescan(ctx context.Context, now time.Time) {
 
 func (d *daemon) readSubscriptions(ctx context.Context, now time.Time) {
 	subs, invalid, err := Subscriptions(d.engine.store.root)
+	d.noteUnreadable(err, now)
 	if err != nil && !errors.Is(err, ErrNoRoot) {
-		d.rescanAt = now.Add(graceTime) // what cannot be read is not gone
-		return
+		return // what cannot be read is not gone
 	}
 	d.noteInvalid(invalid)
 
@@ -266,6 +265,20 @@ func (d *daemon) readSubscriptions(ctx context.Context, now time.Time) {
 	// An invalid file may be any feed's, and a missing folder may be a disk that is not mounted.
 	if err == nil && len(invalid) == 0 {
 		d.engine.retireAllBut(ctx, func(feed string) bool { return d.feeds[feed] != nil }) // or else at the next rescan
+	}
+}
+
+// noteUnreadable reports an error of feeds.d once, and looks again soon: no
+// notification may tell of its end.
+func (d *daemon) noteUnreadable(err error, now time.Time) {
+	if err == nil {
+		d.unreadable = ""
+		return
+	}
+	d.rescanAt = now.Add(graceTime)
+	if err.Error() != d.unreadable {
+		d.unreadable = err.Error()
+		d.engine.emit(Event{Kind: SubscriptionsUnreadable, Data: EventData{Error: d.unreadable}})
 	}
 }
 
@@ -306,14 +319,19 @@ func (d *daemon) notePresent(sub *Subscription, now time.Time) {
 	d.engine.emit(Event{Kind: change, Feed: sub.Name, Data: EventData{File: sub.File}})
 }
 
-// noteMissing stops polling a feed at once, and forgets it after graceTime.
-func (d *daemon) noteMissing(f *daemonFeed, now time.Time) {
+// suspend stops polling a feed until its file is seen again.
+func (f *daemonFeed) suspend(now time.Time) {
 	if f.missing.IsZero() {
 		f.missing = now
 	}
 	if f.stop != nil {
 		f.stop()
 	}
+}
+
+// noteMissing stops polling a feed at once, and forgets it after graceTime.
+func (d *daemon) noteMissing(f *daemonFeed, now time.Time) {
+	f.suspend(now)
 	if end := f.missing.Add(graceTime); end.After(now) {
 		d.rescanAt = earlier(d.rescanAt, end)
 		return

@@ -34,7 +34,7 @@ func (w *world) daemon(opts Options, during func(bell)) {
 	w.Helper()
 	b := make(bell)
 	w.engine(opts, func(e *Engine) {
-		e.watch = func(string) (watcher, error) { return b, nil }
+		e.watch = func(string) (watch.Watcher, error) { return b, nil }
 		e.jitter = func() float64 { return 0.5 }
 		w.runWhile(e, func() { synctest.Wait(); during(b) })
 	})

@@ -16,6 +16,7 @@ import (
 	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/internal/fetch"
 	"github.com/rssd-dev/rssd/internal/pool"
+	"github.com/rssd-dev/rssd/internal/watch"
 	"github.com/rssd-dev/rssd/schedule"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -58,7 +59,7 @@ type Engine struct {
 	store  *Store
 	opts   Options
 	client *fetch.Client
-	watch  func(root string) (watcher, error)
+	watch  func(root string) (watch.Watcher, error) // tests on a simulated clock cannot wait for the kernel
 	jitter func() float64
 
 	logging   sync.Mutex   // keeps OnEvent in the order of the log
@@ -67,7 +68,7 @@ type Engine struct {
 
 // NewEngine returns an Engine that writes to store. opts may be nil.
 func NewEngine(store *Store, opts *Options) *Engine {
-	e := &Engine{store: store, opts: opts.withDefaults(), client: newClient(opts), watch: watchRoot, jitter: rand.Float64, callbacks: pool.NewSerial()}
+	e := &Engine{store: store, opts: opts.withDefaults(), client: newClient(opts), watch: watch.Root, jitter: rand.Float64, callbacks: pool.NewSerial()}
 	for _, feed := range store.states.Keys() {
 		e.client.Hold(store.states.Get(feed).activePause(wallClock()))
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/watch"
 )
 
 func TestACallbackMayPoll(t *testing.T) {
@@ -67,7 +68,7 @@ func TestAPollBesideRunIsNoStartOrStop(t *testing.T) {
 		w := newWorld(t)
 		w.publish("blog", nth(1))
 		w.engine(Options{}, func(e *Engine) {
-			e.watch = func(string) (watcher, error) { return make(bell), nil }
+			e.watch = func(string) (watch.Watcher, error) { return make(bell), nil }
 			w.runWhile(e, func() {
 				synctest.Wait()
 				_, err := e.Poll(w.Context())
@@ -85,7 +86,7 @@ func TestClosingTheStoreEndsItsEngine(t *testing.T) {
 		w.subscribe("blog", "")
 		w.serve(urlOf("blog"), hang)
 		w.engine(Options{}, func(e *Engine) {
-			e.watch = func(string) (watcher, error) { return make(bell), nil }
+			e.watch = func(string) (watch.Watcher, error) { return make(bell), nil }
 			ended := make(chan error)
 			go func() { ended <- e.Run(w.Context()) }()
 			synctest.Wait()

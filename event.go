@@ -18,13 +18,14 @@ import (
 )
 
 // An Event is one line of the log var/events.jsonl. An entry's event is
-// written after its file is durable, but a crash can lose events: a consumer
-// that must miss nothing scans the tree when it sees [DaemonStarted].
+// written after its file is durable, but a crash or a full disk can lose events:
+// a consumer that must miss nothing scans the tree when it sees [DaemonStarted],
+// or a Seq that is not the last one plus one.
 //
 // An Event survives a round trip through encoding/json, so a consumer can save
 // its place for [Reader.Follow].
 type Event struct {
-	Seq  int64     `json:"seq"` // rises by one; starts again only if var/ is deleted
+	Seq  int64     `json:"seq"` // rises by one, but skips lost events; starts again only if var/ is deleted
 	Time time.Time `json:"ts"`  // to the millisecond
 	Kind EventKind `json:"event"`
 	Feed string    `json:"feed,omitempty"`
@@ -89,6 +90,10 @@ const (
 	SubscriptionChanged EventKind = "subscription.changed" // File
 	SubscriptionRemoved EventKind = "subscription.removed" // File
 	SubscriptionInvalid EventKind = "subscription.invalid" // File, Error
+
+	// SubscriptionsUnreadable is a daemon's word that feeds.d cannot be read, or
+	// that the whole root is away.
+	SubscriptionsUnreadable EventKind = "subscriptions.unreadable" // Error
 
 	FeedCreated            EventKind = "feed.created"
 	FeedRetired            EventKind = "feed.retired"

@@ -79,7 +79,7 @@ func (r *Reader) Feed(name string) (FeedInfo, error) {
 func (r *Reader) findFeed(name string) error {
 	if name != "" && name[0] != '.' && !strings.Contains(name, "/") {
 		info, err := fs.Stat(r.fsys, storefs.FeedDir(name))
-		if err == nil && info.IsDir() || errors.Is(err, fs.ErrPermission) {
+		if err == nil && info.IsDir() && storefs.IsFeed(r.fsys, name) || errors.Is(err, fs.ErrPermission) {
 			return err
 		}
 	}

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/rssd-dev/rssd/internal/eventlog"
 	"github.com/rssd-dev/rssd/internal/watch"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -15,7 +17,10 @@ import (
 // takenWithin is how long a daemon may need to see a request.
 const takenWithin = 5 * time.Second
 
-var errDaemonEnded = errors.New("the daemon ended before it had polled the feed")
+var (
+	errDaemonEnded = errors.New("the daemon ended before it had polled the feed")
+	errAnswerLost  = errors.New("the daemon could not write to its event log, so the outcome of the poll is unknown; is the disk full?")
+)
 
 // PollRoot polls the named feeds whether or not a daemon is running. If the root
 // is free, it opens it for one call of [Engine.Poll]. If not, it calls
@@ -66,33 +71,44 @@ func RequestPoll(ctx context.Context, root, feed string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	seq := max(last.Seq, eventlog.Lost(reader.varDir())) // the last that the daemon gave out
 	if err := request(ctx, root, feed); err != nil {
 		return Result{}, err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	go func() { // a daemon that is killed says nothing
-		for sleep(ctx, time.Second) {
-			if unlock, err := storefs.Lock(root); err == nil {
-				unlock()
-				cancel(errDaemonEnded)
-			}
-		}
-	}()
+	go cancelIfUnanswered(ctx, cancel, root, seq)
 	for ev, err := range reader.Follow(ctx, last) {
 		switch {
 		case err != nil:
 			return Result{}, err
+		case ev.Feed == feed && ev.Data.Forced:
+			return resultOf(ev), nil
+		case ev.Feed == feed && ev.Kind == SubscriptionRemoved:
+			return Result{}, fmt.Errorf("subscription %q: %w", feed, ErrNotFound)
 		case ev.Kind == DaemonStopping && ev.Data.Mode == "daemon":
 			return Result{}, errDaemonEnded
-		case ev.Feed != feed:
-		case ev.Data.Forced:
-			return resultOf(ev), nil
-		case ev.Kind == SubscriptionRemoved:
-			return Result{}, fmt.Errorf("subscription %q: %w", feed, ErrNotFound)
+		case ev.Seq > seq+1:
+			return Result{}, errAnswerLost
 		}
+		seq = ev.Seq
 	}
 	return Result{}, context.Cause(ctx)
+}
+
+// cancelIfUnanswered watches for what the log cannot tell: that the daemon was
+// killed, or has lost an event after the one with the number seq.
+func cancelIfUnanswered(ctx context.Context, cancel context.CancelCauseFunc, root string, seq int64) {
+	varDir := os.DirFS(filepath.Join(root, storefs.VarDir))
+	for sleep(ctx, time.Second) {
+		unlock, err := storefs.Lock(root)
+		if err == nil {
+			unlock()
+			cancel(errDaemonEnded)
+		} else if eventlog.Lost(varDir) > seq {
+			cancel(errAnswerLost)
+		}
+	}
 }
 
 // request asks for a poll, and waits until a daemon has taken the request.

@@ -28,13 +28,13 @@ type Store struct {
 	fsys   storefs.FS
 	states *cache.Cache[feedState]
 	events *eventlog.Writer
-	unlock func() error
 
 	open      context.Context // ends at Close, with the error for later calls as its cause
 	setClosed context.CancelCauseFunc
 	runs      atomic.Int32 // the passes and daemons that are under way
 
 	mu   sync.Mutex
+	lock rootLock
 	held map[string]chan struct{} // the feeds being written; closed when done
 }
 
@@ -56,18 +56,12 @@ func Open(root string) (*Store, error) {
 
 // open is Open, with store/ kept in fsys.
 func open(root string, fsys storefs.FS) (*Store, error) {
-	info, err := os.Stat(filepath.Join(root, storefs.SubscriptionsDir))
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && !info.IsDir() {
-		return nil, fmt.Errorf("%s: %w", root, ErrNoRoot)
-	} else if err != nil {
+	lock, err := lockRoot(root)
+	if err != nil {
 		return nil, err
 	}
-	unlock, err := storefs.Lock(root)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", root, err)
-	}
 	s := &Store{
-		root: root, fsys: fsys, unlock: unlock, held: map[string]chan struct{}{},
+		root: root, fsys: fsys, lock: lock, held: map[string]chan struct{}{},
 		states: cache.Open[feedState](filepath.Join(root, cacheFile)),
 		events: eventlog.NewWriter(filepath.Join(root, storefs.VarDir)),
 	}
@@ -79,17 +73,65 @@ func open(root string, fsys storefs.FS) (*Store, error) {
 	return s, nil
 }
 
-// repair sweeps and mends every feed. One that cannot be repaired costs no
-// other: its next poll tries again, and reports the error.
-func (s *Store) repair() error {
-	feeds, err := storefs.Feeds(s.fsys)
+// A rootLock is the lock of the folder that a root's path led to.
+type rootLock struct {
+	folder fs.FileInfo
+	unlock func() error
+}
+
+func lockRoot(root string) (rootLock, error) {
+	info, err := os.Stat(filepath.Join(root, storefs.SubscriptionsDir))
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && !info.IsDir() {
+		return rootLock{}, fmt.Errorf("%s: %w", root, ErrNoRoot)
+	} else if err != nil {
+		return rootLock{}, err
+	}
+	folder, err := os.Stat(root)
+	if err != nil {
+		return rootLock{}, err
+	}
+	unlock, err := storefs.Lock(root)
+	if err != nil {
+		return rootLock{}, fmt.Errorf("%s: %w", root, err)
+	}
+	return rootLock{folder, unlock}, nil
+}
+
+// keepLock fails while the root is away. If another folder has taken its place,
+// as after a move to another disk and back, it locks that one.
+func (s *Store) keepLock() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	folder, err := os.Stat(s.root)
+	if err != nil || os.SameFile(folder, s.lock.folder) || s.open.Err() != nil {
+		return err
+	}
+	lock, err := lockRoot(s.root)
 	if err != nil {
 		return err
 	}
+	s.lock.unlock()
+	s.lock = lock
+	return nil
+}
+
+// repair sweeps and mends every feed. One that cannot be repaired costs no
+// other: its next poll tries again, and reports the error.
+func (s *Store) repair() error {
+	folders, err := storefs.Survey(s.fsys)
+	if err != nil {
+		return err
+	}
+	folders = slices.DeleteFunc(folders, func(f storefs.Folder) bool { return f.Stranger != nil })
 	storefs.Sweep(s.fsys, storefs.StoreDir)
+	feeds := make([]string, len(folders))
 	pool.Each(len(feeds), func(i int) {
+		feeds[i] = folders[i].Name
 		storefs.Sweep(s.fsys, storefs.FeedDir(feeds[i]))
 		s.verifiedState(feeds[i])
+		if folders[i].Renamed {
+			s.adoptName(feeds[i])
+		}
 	})
 	for _, feed := range s.states.Keys() {
 		if _, stored := slices.BinarySearch(feeds, feed); !stored {
@@ -97,6 +139,20 @@ func (s *Store) repair() error {
 		}
 	}
 	return nil
+}
+
+// adoptName writes the name of a folder that was renamed by hand into its
+// feed.xml. It would pass for a copy as soon as a poll made the old folder again.
+func (s *Store) adoptName(feed string) error {
+	u, err := s.begin(context.Background(), feed)
+	if err != nil {
+		return err
+	}
+	defer u.release()
+	if err := u.loadFeed(); err != nil || u.feed.State == "" { // missing or damaged
+		return err
+	}
+	return u.writeFeed()
 }
 
 // Close stops any [Engine], waits for the writes that are under way, and releases
@@ -113,7 +169,7 @@ func (s *Store) Close() error {
 		<-done
 	}
 	s.states.Close()
-	return errors.Join(s.events.Close(), s.fsys.Close(), s.unlock())
+	return errors.Join(s.events.Close(), s.fsys.Close(), s.lock.unlock())
 }
 
 // Prune deletes a retired feed with all its entries, for good. It refuses a
@@ -121,7 +177,7 @@ func (s *Store) Close() error {
 // file in feeds.d is invalid, nothing can be pruned. The error wraps
 // [ErrNotFound] if the store has no such feed.
 func (s *Store) Prune(feed string) error {
-	if _, err := fs.Stat(s.fsys, storefs.FeedFile(feed)); errors.Is(err, fs.ErrNotExist) || storefs.FeedName(feed) != feed {
+	if _, err := fs.Stat(s.fsys, storefs.FeedFile(feed)); errors.Is(err, fs.ErrNotExist) || storefs.FeedName(feed) != feed || !storefs.IsFeed(s.fsys, feed) {
 		return fmt.Errorf("feed %q: %w", feed, ErrNotFound)
 	}
 	u, err := s.begin(context.Background(), feed)

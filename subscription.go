@@ -256,7 +256,7 @@ func readSubscriptionFiles(root string) (parsed []Subscription, invalid []*FileE
 			parsed = append(parsed, sub.inFile(file))
 		}
 	}
-	return parsed, invalid, nil
+	return withoutCopies(parsed), invalid, nil
 }
 
 // inFile returns s with the File and the Name that it has in a file of that name.

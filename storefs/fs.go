@@ -1,20 +1,27 @@
 package storefs
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"syscall"
-
-	"github.com/gofrs/flock"
 )
 
 // An FS is a root that can be written to. Every change to the store goes
 // through one, so that a test can cut the power between any two.
+//
+// An FS may have one more method, as that of [Dir] has:
+//
+//	RenameNoReplace(from, to string) error
+//
+// It fails with [fs.ErrExist] if the new name is taken, and gives each revision
+// its name. Without it, a [Batch] calls Lstat and then Rename.
 type FS interface {
 	fs.ReadLinkFS
 	io.Closer
@@ -118,6 +125,9 @@ func (d *dir) Sync(names ...string) error {
 			return nil
 		}
 	}
+	if runtime.GOOS == "darwin" {
+		return syncWithOneFlush(paths, fsync)
+	}
 	for _, path := range paths {
 		if err := fsync(path); err != nil {
 			return err
@@ -152,20 +162,36 @@ func fsync(path string) error {
 	return f.Sync()
 }
 
-// ErrLocked means that another writer holds the root.
-var ErrLocked = errors.New("the root is in use by another writer")
+// syncWithOneFlush is for macOS, where fsync only hands a file to its drive, and
+// [os.File.Sync] has the drive write out all that it was handed, which is slow.
+// It calls flush for one file of each device, after the fsync of all.
+func syncWithOneFlush(paths []string, flush func(path string) error) error {
+	byDevice := map[uint64]string{}
+	for _, path := range paths {
+		device, err := handToDrive(path)
+		if err != nil {
+			return err
+		}
+		byDevice[device] = path
+	}
+	for _, path := range byDevice {
+		if err := flush(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
-// Lock makes the caller the one writer of a root, until it calls unlock or its
-// process ends. It does not wait: if there is a writer, it returns [ErrLocked].
-func Lock(root string) (unlock func() error, err error) {
-	// The file is not in var/, which may be deleted at any time.
-	lock := flock.New(filepath.Join(root, ".lock"), flock.SetPermissions(0o666))
-	locked, err := lock.TryLock()
+func handToDrive(path string) (device uint64, err error) {
+	f, err := openFile(path, os.O_RDONLY)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	if !locked {
-		return nil, ErrLocked
+	defer f.Close()
+	var info syscall.Stat_t
+	err = cmp.Or(syscall.Fstat(int(f.Fd()), &info), syscall.Fsync(int(f.Fd())))
+	if err != nil {
+		return 0, &fs.PathError{Op: "sync", Path: path, Err: err}
 	}
-	return lock.Unlock, nil
+	return uint64(info.Dev), nil
 }

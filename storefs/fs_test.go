@@ -3,6 +3,7 @@ package storefs
 import (
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -25,16 +26,35 @@ func TestAppendFile(t *testing.T) {
 	}
 }
 
-func TestOneWriterARoot(t *testing.T) {
-	root := t.TempDir()
-	for range 2 {
-		unlock, err := Lock(root)
-		if err != nil {
-			t.Fatal(err)
+func TestNoWayOfRenamingReplacesAFile(t *testing.T) {
+	for name, rename := range map[string]func(d *dir, from, to string) error{
+		"the system's call": (*dir).RenameNoReplace,
+		"a hard link":       (*dir).linkAndRemove,
+		"an FS without":     func(d *dir, from, to string) error { return renameNoReplace(struct{ FS }{d}, from, to) },
+	} {
+		d := Dir(t.TempDir()).(*dir)
+		defer d.Close()
+		if err := errors.Join(d.WriteFile("a", []byte("first")), d.WriteFile("b", []byte("second")), rename(d, "a", "c")); err != nil {
+			t.Fatal(name, err)
 		}
-		if _, err := Lock(root); !errors.Is(err, ErrLocked) {
-			t.Errorf("a second writer got %v", err)
+		err := rename(d, "b", "c")
+		content, _ := fs.ReadFile(d, "c")
+		files, _ := fs.Glob(d, "*")
+		if !errors.Is(err, fs.ErrExist) || string(content) != "first" || !slices.Equal(files, []string{"b", "c"}) {
+			t.Errorf("%s: got %v, %q and %v", name, err, content, files)
 		}
-		unlock()
+	}
+}
+
+func TestOneFlushServesADevice(t *testing.T) {
+	paths, flushes := []string{t.TempDir(), t.TempDir(), t.TempDir()}, 0
+	if err := syncWithOneFlush(paths, func(string) error { return syscall.EIO }); err != syscall.EIO {
+		t.Errorf("a flush that fails: %v", err)
+	}
+	if err := syncWithOneFlush(paths, func(string) error { flushes++; return nil }); err != nil || flushes != 1 {
+		t.Errorf("%d flushes, %v", flushes, err)
+	}
+	if err := syncWithOneFlush([]string{"missing", paths[0]}, fsync); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a missing file: %v", err)
 	}
 }

@@ -90,11 +90,29 @@ func ParseName(file string) (Name, bool) {
 		stem, revision = stem[:dot], int(n)
 	}
 	if !isXML || len(stem) <= prefixEnd+1 || stem[0] < '0' || stem[0] > '9' ||
-		stem[prefixStart-2:prefixStart] != "Z-" || stem[prefixEnd] != '-' {
+		stem[prefixStart-2:prefixStart] != "Z-" || stem[prefixEnd] != '-' || !mayBeSlug(stem[prefixEnd+1:]) {
 		return Name{}, false
 	}
 	return Name{Stem(stem), revision}, true
 }
+
+// mayBeSlug looks for the ASCII that no slug has, and that sync tools and file
+// managers add to the name of a copy: spaces, dots, brackets and capitals.
+func mayBeSlug(text string) bool {
+	for i := range len(text) {
+		if !inSlug[text[i]] {
+			return false
+		}
+	}
+	return true
+}
+
+var inSlug = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c >= 'a' && c <= 'z' || c >= '0' && c <= '9' || c == '-' || c > unicode.MaxASCII
+	}
+	return table
+}()
 
 // String returns the file name.
 func (n Name) String() string {

@@ -34,25 +34,37 @@ var fileNames = map[string]Name{
 	tidesStem + ".r1.xml":  {tidesStem, 1},
 	tidesStem + ".r10.xml": {tidesStem, 10},
 
-	"":                               {},
-	"feed.xml":                       {},
-	".rssd-tmp-1":                    {},
-	"._" + tidesStem + ".r1.xml":     {},
-	"20260713T000000Z-9f2c1a3b-.xml": {},
-	tidesStem + ".r1":                {},
-	tidesStem + ".r1.xml~":           {},
-	tidesStem + ".r.xml":             {},
-	tidesStem + ".r0.xml":            {},
-	tidesStem + ".r01.xml":           {},
-	tidesStem + ".r-1.xml":           {},
-	tidesStem + ".r9999999999.xml":   {},
-	tidesStem + ".r1 (copy).xml":     {},
+	"":                                    {},
+	"feed.xml":                            {},
+	".rssd-tmp-1":                         {},
+	"._" + tidesStem + ".r1.xml":          {},
+	"20260713T000000Z-9f2c1a3b-.xml":      {},
+	tidesStem + ".r1":                     {},
+	tidesStem + ".r1.xml~":                {},
+	tidesStem + ".r.xml":                  {},
+	tidesStem + ".r0.xml":                 {},
+	tidesStem + ".r01.xml":                {},
+	tidesStem + ".r-1.xml":                {},
+	tidesStem + ".r9999999999.xml":        {},
+	tidesStem + " (1).r1.xml":             {},
+	tidesStem + "-LAPTOP.r1.xml":          {},
+	tidesStem + " (conflicted copy).xml":  {},
+	tidesStem + ".sync-conflict-1.r1.xml": {},
+	tidesStem + ".r1 (copy).xml":          {},
 }
 
 func TestParseName(t *testing.T) {
 	for file, want := range fileNames {
 		if got, ok := ParseName(file); got != want || ok != (want != Name{}) {
 			t.Errorf("ParseName(%q) = %#v, %v", file, got, ok)
+		}
+	}
+}
+
+func TestEverySlugIsReadAsOne(t *testing.T) {
+	for r := range rune(0x20000) {
+		if slug := Slug("a" + string(r)); !mayBeSlug(slug) {
+			t.Errorf("%U gives %q", r, slug)
 		}
 	}
 }

@@ -8,21 +8,6 @@ import (
 	"strings"
 )
 
-// Feeds returns the names of the feeds in the store, sorted.
-func Feeds(fsys fs.FS) ([]string, error) {
-	files, err := fs.ReadDir(fsys, StoreDir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	var feeds []string
-	for _, file := range files {
-		if !file.Type().IsRegular() && !strings.HasPrefix(file.Name(), ".") {
-			feeds = append(feeds, file.Name())
-		}
-	}
-	return feeds, err
-}
-
 // Scan returns every revision file of a feed, in no order. It opens none of
 // them, and needs no symlinks.
 func Scan(fsys fs.FS, feed string) ([]Name, error) {

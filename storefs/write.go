@@ -23,6 +23,7 @@ const tempPrefix = ".rssd-tmp-"
 //   - W1. A document is parsed strictly, and is durable, before it has its name.
 //   - W2. A symlink is made after its target, and is replaced in one step.
 //   - W3. When Commit returns nil, every name is durable, new folders' too.
+//   - W4. No revision is replaced: Commit fails with [fs.ErrExist] instead.
 //
 // A batch is not atomic: a crash may leave some of its documents, temp files,
 // and revisions without their symlink. [Mend] repairs that.
@@ -117,7 +118,7 @@ func (b *Batch) commit() error {
 		return err
 	}
 	for _, file := range b.paths {
-		if err := b.fsys.Rename(b.temps[0], file); err != nil {
+		if err := b.rename(b.temps[0], file); err != nil {
 			return err
 		}
 		b.temps = b.temps[1:]
@@ -128,6 +129,13 @@ func (b *Batch) commit() error {
 		}
 	}
 	return b.fsys.Sync(b.folders...) // W3
+}
+
+func (b *Batch) rename(temp, file string) error {
+	if name, _ := ParseName(path.Base(file)); name.Revision > 0 {
+		return renameNoReplace(b.fsys, temp, file) // W4
+	}
+	return b.fsys.Rename(temp, file)
 }
 
 func (b *Batch) point(l link) error {
@@ -210,9 +218,10 @@ func Mend(fsys FS, feed string) (entries int, err error) {
 		}
 		delete(links, name.Stem)
 	}
-	for stem, mode := range links { // their revisions are gone
-		if mode == fs.ModeSymlink {
-			if err := fsys.RemoveAll(Name{Stem: stem}.Path(feed)); err != nil {
+	for stem := range links { // their revisions are gone, unless they are copies of another's symlink
+		link := Name{Stem: stem}.Path(feed)
+		if target, _ := fsys.ReadLink(link); isRevisionOf(stem, target) {
+			if err := fsys.RemoveAll(link); err != nil {
 				return 0, err
 			}
 		}
@@ -221,16 +230,37 @@ func Mend(fsys FS, feed string) (entries int, err error) {
 }
 
 // pointsTo reports whether what stands in the place of an entry's symlink can
-// stay. A file can, unless it is the mere copy of a revision that "cp -L" makes.
+// stay. A file can, unless it is what a copy has made of the symlink: the content
+// of the revision, as from "cp -L", or the name of one, as from a checkout.
 func pointsTo(fsys FS, feed string, name Name, mode fs.FileMode) bool {
 	link := name.Link().Path(feed)
 	if mode == fs.ModeSymlink {
 		target, err := fsys.ReadLink(link)
 		return err == nil && target == name.String()
 	}
-	copied, err := fs.ReadFile(fsys, link)
+	content, err := fs.ReadFile(fsys, link)
+	if err != nil {
+		return true
+	}
+	if isRevisionOf(name.Stem, targetIn(string(content))) {
+		return false
+	}
 	original, _ := fs.ReadFile(fsys, name.Path(feed))
-	return err != nil || string(copied) != string(original)
+	return string(content) != string(original)
+}
+
+// targetIn reads a symlink that was stored as text: by git, which writes the
+// target alone, or on an SMB share, where it comes after three other lines.
+func targetIn(text string) string {
+	if lines := strings.SplitN(text, "\n", 5); len(lines) > 3 && lines[0] == "XSym" {
+		return lines[3]
+	}
+	return strings.TrimSpace(text)
+}
+
+func isRevisionOf(stem Stem, file string) bool {
+	name, _ := ParseName(file)
+	return name.Stem == stem && name.Revision > 0
 }
 
 // Remove deletes a feed with all its entries. A crash leaves it whole or gone.

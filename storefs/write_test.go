@@ -1,6 +1,7 @@
 package storefs
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -60,6 +61,24 @@ func TestABatchWithAFlawedDocumentWritesNothing(t *testing.T) {
 	}
 }
 
+func TestABatchReplacesNoRevision(t *testing.T) {
+	fsys := Dir(t.TempDir())
+	for _, c := range []struct {
+		doc  string
+		want error
+	}{{"<first/>", nil}, {"<second/>", fs.ErrExist}} {
+		b := NewBatch(fsys)
+		b.AddRevision("f", Name{stemA, 1}, []byte(c.doc))
+		if err := b.Commit(); !errors.Is(err, c.want) {
+			t.Errorf("%s: got %v", c.doc, err)
+		}
+	}
+	want := map[string]string{stemA + ".r1.xml": "<first/>", stemA + ".xml": "-> " + stemA + ".r1.xml"}
+	if diff := cmp.Diff(want, filesOf(t, fsys)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestMend(t *testing.T) {
 	const link, r1, r2 = stemA + ".xml", stemA + ".r1.xml", stemA + ".r2.xml"
 	type files = map[string]string
@@ -70,6 +89,10 @@ func TestMend(t *testing.T) {
 		"a revision is deleted": {files{r1: "1", link: "-> " + r2}, files{r1: "1", link: "-> " + r1}},
 		"all are deleted":       {files{link: "-> " + r1}, files{}},
 		"a copy of a revision":  {files{r1: "1", link: "1"}, files{r1: "1", link: "-> " + r1}},
+		"a symlink as text":     {files{r1: "1", link: r1}, files{r1: "1", link: "-> " + r1}},
+		"a stale one as text":   {files{r1: "1", r2: "2", link: r1 + "\r\n"}, files{r1: "1", r2: "2", link: "-> " + r2}},
+		"one from an SMB share": {files{r1: "1", link: "XSym\n0034\n0f\n" + r1 + "\n   "}, files{r1: "1", link: "-> " + r1}},
+		"a copy of a symlink":   {files{stemA + "-laptop.xml": "-> " + r1}, files{stemA + "-laptop.xml": "-> " + r1}},
 		"someone's own file":    {files{r1: "1", link: "edited"}, files{r1: "1", link: "edited"}},
 	} {
 		root := t.TempDir()

@@ -203,6 +203,8 @@ func whatHappened(kind rssd.EventKind, d rssd.EventData) (level, string) {
 		return news, "removed"
 	case rssd.SubscriptionInvalid:
 		return trouble, d.Error
+	case rssd.SubscriptionsUnreadable:
+		return trouble, "feeds.d cannot be read: " + d.Error
 
 	case rssd.FeedPollSucceeded, rssd.FeedUnchanged:
 		if d.New+d.Revised > 0 || d.Forced {

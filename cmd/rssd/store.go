@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -33,8 +34,19 @@ func (j job) check([]string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", j.root, err)
 	}
+	j.noteStrangers("")
 	j.env.Printf("%s in %s\n", cli.Count(len(faults), "fault", "faults"), j.path(storefs.StoreDir))
 	return failIf(len(faults) > 0)
+}
+
+// noteStrangers names those whose path has a prefix. They are no faults.
+func (j job) noteStrangers(prefix string) {
+	strangers, _ := j.reader().Strangers() // the caller has read the folder that it is about
+	for _, stranger := range strangers {
+		if strings.HasPrefix(stranger.Path, prefix) {
+			j.env.Warnf("%s: note: %s, and is ignored", cli.SafeLine(stranger.Path), cli.SafeLine(stranger.Err.Error()))
+		}
+	}
 }
 
 func pruneCommand() cli.Command {

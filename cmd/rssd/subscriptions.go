@@ -295,6 +295,7 @@ func (j job) validate([]string) error {
 	for _, fault := range invalid {
 		j.warnFile(fault)
 	}
+	j.noteStrangers("feeds.d/")
 	j.env.Printf("%s: %d valid, %d invalid\n", cli.Count(len(valid)+len(invalid), "subscription", "subscriptions"), len(valid), len(invalid))
 	return failIf(len(invalid) > 0)
 }

@@ -72,7 +72,7 @@ func run(ctx context.Context, root, notesFile string, command []string) error {
 		switch {
 		case err != nil:
 		case ev.Kind == rssd.DaemonStarted, ev.Seq != last.Seq+1:
-			err = scan() // a crash, or the deletion of var/, may have lost events
+			err = scan() // a crash, a full disk or the deletion of var/ may have lost events
 		case ev.Kind == rssd.EntryNew:
 			err = handle(ev.Data.Path)
 		}

@@ -83,6 +83,16 @@ func TestFollowsEvents(t *testing.T) {
 func TestFindsEntriesWhoseEventsWereLost(t *testing.T) {
 	for name, then := range map[string]func(*bench){
 		"the daemon starts": func(b *bench) { testsite.Poll(b.T, b.root) },
+		"the numbers skip": func(b *bench) {
+			last, err := rssd.NewReader(os.DirFS(b.root)).LastEvent()
+			testsite.Must(b.T, err)
+			testsite.Must(b.T, os.WriteFile(fmt.Sprintf("%s/var/events.%012d.lost", b.root, last.Seq+1), nil, 0o666))
+			store, err := rssd.Open(b.root)
+			testsite.Must(b.T, err)
+			defer store.Close()
+			_, err = store.Put(b.Context(), "empty") // which logs no daemon.started
+			testsite.Must(b.T, err)
+		},
 		"the log starts again": func(b *bench) {
 			log := filepath.Join(b.root, "var", "events.jsonl")
 			testsite.Must(b.T, os.WriteFile(log, []byte(`{"v":1,"seq":1,"ts":"2025-01-01T00:00:00.000Z","event":"feed.unchanged","data":{}}`+"\n"), 0o666))

@@ -1,5 +1,6 @@
-// Package eventlog keeps a log of JSON lines that are numbered without gaps,
-// across restarts and rotations, and follows it from another process.
+// Package eventlog keeps a log of JSON lines that are numbered across
+// restarts and rotations, and follows it from another process. A gap in the
+// numbers stands for lines that could not be written.
 //
 // Of a line it knows only the fields "seq" and "ts". The log is never synced.
 package eventlog
@@ -122,7 +123,8 @@ type Writer struct {
 	mu     sync.Mutex
 	file   *os.File    // nil until it is needed, and after an error
 	info   fs.FileInfo // of file
-	seq    int64       // of the last line
+	seq    int64       // of the last line, written or lost
+	lost   int64       // of the last line that was lost, until the next is written
 	closed bool
 }
 
@@ -130,37 +132,43 @@ type Writer struct {
 func NewWriter(dir string) *Writer { return &Writer{dir: dir, rotateAt: rotateAt} }
 
 // Append writes the lines that encode returns, which it must number from first.
+// It calls encode even if the log cannot be written.
 func (w *Writer) Append(encode func(first int64) []byte) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closed {
+		encode(w.seq + 1)
 		return fs.ErrClosed
 	}
-	size, err := w.prepare()
-	if err != nil {
-		return err
-	}
+	err := w.prepare()
 	lines := encode(w.seq + 1)
-	if _, err := w.file.Write(lines); err != nil {
-		w.file.Truncate(size) // or else open cuts the torn line off
-		w.close()
-		return err
-	}
 	w.seq += int64(bytes.Count(lines, []byte("\n")))
-	return nil
+	if err == nil {
+		_, err = w.file.Write(lines)
+	}
+	if err != nil {
+		w.noteLoss()
+		w.open() // it cuts a torn line off, and keeps the whole ones, which may have been read
+	} else if w.lost > 0 {
+		w.forgetLoss()
+	}
+	return err
 }
 
 // Close closes the log for good.
 func (w *Writer) Close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.lost > 0 && !w.closed {
+		w.noteLoss() // there may be room for that by now
+	}
 	w.closed = true
 	return w.close()
 }
 
-// prepare sees to it that w.file is the current file and has room, and returns
-// its size.
-func (w *Writer) prepare() (size int64, err error) {
+// prepare sees to it that w.file is the current file and has room.
+func (w *Writer) prepare() error {
+	var size int64
 	info, err := os.Stat(w.path(current))
 	if err == nil && w.file != nil && os.SameFile(info, w.info) {
 		size = info.Size()
@@ -168,12 +176,13 @@ func (w *Writer) prepare() (size int64, err error) {
 		size, err = w.open()
 	}
 	if err != nil || size < w.rotateAt {
-		return size, err
+		return err
 	}
 	if err := os.Rename(w.path(current), w.path(rotated(w.seq).name())); err != nil {
-		return 0, err
+		return err
 	}
-	return w.open()
+	_, err = w.open()
+	return err
 }
 
 // open finds where the log left off, cuts off whatever a crash left after
@@ -188,9 +197,9 @@ func (w *Writer) open() (size int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	w.seq = 0
+	var seq int64
 	for i, r := range files {
-		w.seq = int64(r)
+		seq = int64(r)
 		if i < len(files)-keepRotated {
 			os.Remove(w.path(r.name()))
 		}
@@ -200,8 +209,13 @@ func (w *Writer) open() (size int64, err error) {
 		return 0, err
 	}
 	if last, ok := markOf(line); ok {
-		w.seq = last.Seq
+		seq = last.Seq
 	}
+	if lost := max(w.lost, Lost(dir)); lost > 0 {
+		seq = max(seq+1, lost) // whoever lost lines may not have known where the log stood
+		w.lost = lost
+	}
+	w.seq = seq
 
 	w.file, err = os.OpenFile(w.path(current), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
 	if err != nil {

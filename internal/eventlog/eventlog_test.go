@@ -141,3 +141,56 @@ func TestACursorFollowsALogThatStartsAgain(t *testing.T) {
 		l.want(c, 1, int64(lines))
 	}
 }
+
+func (l *testLog) lose() {
+	l.Helper()
+	if l.Append(func(first int64) []byte { return []byte(lineOf(first, l.clock)) }) == nil {
+		l.Fatal("a line was written")
+	}
+}
+
+func TestLostLinesLeaveAGap(t *testing.T) {
+	for name, then := range map[string]func(*testLog){
+		"the same writer":       func(*testLog) {},
+		"the next after a kill": func(l *testLog) { l.Writer = NewWriter(l.dir) },
+		"no room for a note":    func(l *testLog) { os.Remove(l.path("events.000000000003.lost")) },
+		"room for it by the exit": func(l *testLog) {
+			os.Remove(l.path("events.000000000003.lost"))
+			l.Close()
+			l.Writer = NewWriter(l.dir)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLog(t, 9)
+			l.add(2)
+			c := l.cursor(Mark{})
+			l.want(c, 1, 2)
+			l.file.Close() // so that the next write fails
+			l.lose()
+			if got := Lost(os.DirFS(l.dir)); got != 3 {
+				t.Errorf("the last lost line is %d", got)
+			}
+			l.want(c, 1, 0)
+			then(l)
+			l.add(2)
+			l.want(c, 4, 5)
+			if got := Lost(os.DirFS(l.dir)); got != 0 {
+				t.Errorf("line %d still counts as the last lost", got)
+			}
+		})
+	}
+}
+
+func TestAWriterThatNeverSawTheLogLeavesAGapToo(t *testing.T) {
+	l := newLog(t, 9)
+	l.add(5)
+	l.Close()
+	l.Writer = NewWriter(l.dir)
+	os.Rename(l.path(current), l.path("aside"))
+	os.Mkdir(l.path(current), 0o777)
+	l.lose()
+	os.Remove(l.path(current))
+	os.Rename(l.path("aside"), l.path(current))
+	l.add(1)
+	l.want(l.cursor(Mark{Seq: 5}), 7, 7)
+}

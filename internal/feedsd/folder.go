@@ -37,7 +37,7 @@ func List(dir string) (names []string, err error) {
 // whether it is a subscription file at all.
 func FeedName(file string) (string, bool) {
 	ext := filepath.Ext(file)
-	if strings.HasPrefix(file, ".") || !strings.EqualFold(ext, ".xml") {
+	if strings.HasPrefix(file, ".") || !strings.EqualFold(ext, ".xml") || IsConflictCopy(file) {
 		return "", false
 	}
 	return storefs.FeedName(strings.TrimSuffix(file, ext)), true
@@ -143,14 +143,14 @@ type Registry struct {
 }
 
 // ReadRegistry is given the claims of a root's valid files. It adds the names of
-// all that is in feeds.d, valid or not, and of the feeds in the store.
+// all that is in feeds.d, valid or not, and of all that is in the store.
 func ReadRegistry(root string, claims []Claim) (*Registry, error) {
 	files, err := os.ReadDir(Dir(root))
 	if err != nil {
 		return nil, err
 	}
 	fsys := os.DirFS(root)
-	feeds, err := storefs.Feeds(fsys)
+	folders, err := storefs.Survey(fsys)
 	if err != nil {
 		return nil, err
 	}
@@ -164,9 +164,10 @@ func ReadRegistry(root string, claims []Claim) (*Registry, error) {
 	for _, claim := range claims {
 		r.Add(claim)
 	}
-	for _, name := range feeds {
+	for _, folder := range folders {
+		name := folder.Name
 		r.stored[name] = true
-		if r.claimed[name] == "" && name == storefs.FeedName(name) {
+		if folder.Stranger == nil && r.claimed[name] == "" && name == storefs.FeedName(name) {
 			doc, _ := fs.ReadFile(fsys, storefs.FeedFile(name))
 			if feed, err := entry.ParseFeed(doc); err == nil {
 				r.former[urlKey(feed.URL)] = name

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 
 	"github.com/fsnotify/fsnotify"
@@ -17,15 +18,22 @@ import (
 )
 
 // A Watcher follows the subscriptions and the requests of one root.
-type Watcher struct {
-	root     string
-	notify   *fsnotify.Watcher
-	changed  chan struct{}
-	relaying sync.WaitGroup
+type Watcher interface {
+	// Changes receives when something may have changed since it last received.
+	Changes() <-chan struct{}
+
+	// Renew watches anew what may have been replaced. What it cannot watch is
+	// left to the daemon's slow rescan.
+	Renew()
+
+	Close()
 }
 
-// Root watches a root. The folders in it are watched from the first [Watcher.Renew].
-func Root(root string) (*Watcher, error) {
+// Root watches a root. The folders in it are watched from the first Renew.
+func Root(root string) (Watcher, error) {
+	if runtime.GOOS != "linux" { // kqueue would take a descriptor for each file in feeds.d
+		return newScanner(root), nil
+	}
 	notify, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, fmt.Errorf("cannot watch %s for changes: %w", root, err)
@@ -34,21 +42,39 @@ func Root(root string) (*Watcher, error) {
 		notify.Close()
 		return nil, fmt.Errorf("cannot watch %s for changes: %w", root, err)
 	}
-	w := &Watcher{root: root, notify: notify, changed: make(chan struct{}, 1)}
+	w := &listener{signal: newSignal(), root: root, notify: notify}
 	w.relaying.Go(w.relay)
 	return w, nil
 }
 
-// Changes receives when something may have changed since it last received.
-func (w *Watcher) Changes() <-chan struct{} { return w.changed }
+// A signal makes one of all the changes that have not been received yet.
+type signal chan struct{}
 
-// Close stops the watching.
-func (w *Watcher) Close() {
+func newSignal() signal { return make(signal, 1) }
+
+func (s signal) Changes() <-chan struct{} { return s }
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// A listener is told of changes by the kernel.
+type listener struct {
+	signal
+	root     string
+	notify   *fsnotify.Watcher
+	relaying sync.WaitGroup
+}
+
+func (w *listener) Close() {
 	w.notify.Close()
 	w.relaying.Wait()
 }
 
-func (w *Watcher) relay() {
+func (w *listener) relay() {
 	for open := true; open; {
 		var ev fsnotify.Event
 		select {
@@ -56,23 +82,18 @@ func (w *Watcher) relay() {
 		case _, open = <-w.notify.Errors: // such as an overflow, after which anything may have changed
 		}
 		if w.matters(ev.Name) {
-			select {
-			case w.changed <- struct{}{}:
-			default:
-			}
+			w.raise()
 		}
 	}
 }
 
 // matters leaves out other files in the root, such as the daemon's own output.
-func (w *Watcher) matters(path string) bool {
+func (w *listener) matters(path string) bool {
 	name := filepath.Base(path)
 	return filepath.Dir(path) != w.root || name == storefs.SubscriptionsDir || name == storefs.VarDir
 }
 
-// Renew watches anew what may have been replaced. What it cannot watch is left
-// to the daemon's slow rescan.
-func (w *Watcher) Renew() {
+func (w *listener) Renew() {
 	subscriptions := filepath.Join(w.root, storefs.SubscriptionsDir)
 	wanted := map[string]bool{w.root: true, subscriptions: true}
 	if requests, err := makeRequestsDir(w.root); err == nil {

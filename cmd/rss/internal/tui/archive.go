@@ -154,9 +154,12 @@ func follow(ctx context.Context, r *rssd.Reader, after rssd.Event, send func(tea
 		for event, err := range r.Follow(ctx, after) {
 			if err != nil && ctx.Err() == nil {
 				send(fmt.Errorf("new entries may not appear until you press r: %w", err))
+			} else if err == nil && event.Seq > after.Seq+1 { // events were lost, as they may be before a start
+				events <- rssd.Event{Kind: rssd.DaemonStarted}
 			} else if err == nil && changesTree(event) {
 				events <- event
 			}
+			after = event
 		}
 	}()
 

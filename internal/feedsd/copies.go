@@ -1,0 +1,35 @@
+package feedsd
+
+import (
+	"regexp"
+	"strings"
+)
+
+// conflictMarks are what sync tools put in the name of the version of a file
+// that lost a conflict. The word alone is not enough: a feed may be about one.
+var conflictMarks = regexp.MustCompile(strings.Join([]string{
+	`[._](sync-)?conflict-\d{8}-\d{6}`,                     // Syncthing, ownCloud
+	`(?i:\(.*[ck]onfli.*\d{4}-\d\d-\d\d.*\))`,              // Dropbox in several languages, Nextcloud, Seafile
+	`(?i:conflicted copy|[(\[]conflicted( \d+)?[)\]])`,     // the same without a date, pCloud
+	`(?i:\((case|selective sync|\w+ encoding) conflict\b)`, // Dropbox
+	`-\d{4}_\w*Conflict`,                                   // Synology Drive
+	`\.Conflict ?\d*\.`,                                    // Resilio Sync
+}, "|"))
+
+// IsConflictCopy reports whether a sync tool has given a file its name.
+func IsConflictCopy(file string) bool {
+	// Most names are spared the expression, which is slow.
+	return strings.Contains(strings.ToLower(file), "onfli") && conflictMarks.MatchString(file)
+}
+
+// copySuffix is what file managers, iCloud, Google Drive and OneDrive add to a name.
+var copySuffix = regexp.MustCompile(`( \d+| ?\(\d+\)|( -)? [Cc]opy( \d+| \(\d+\))?| \(copy\)|-[A-Z][A-Z0-9-]+)\.xml$`)
+
+// Original returns the file that this one would be a copy of by its name, as
+// "news 2.xml" of "news.xml", or "". People choose such names too.
+func Original(file string) string {
+	if !strings.ContainsAny(file, " (ABCDEFGHIJKLMNOPQRSTUVWXYZ") || !copySuffix.MatchString(file) {
+		return ""
+	}
+	return copySuffix.ReplaceAllString(file, ".xml")
+}

@@ -1,0 +1,43 @@
+package feedsd
+
+import "testing"
+
+func TestIsConflictCopy(t *testing.T) {
+	for file, want := range map[string]bool{
+		"blog.sync-conflict-20250101-120000-ABCDEFG.xml":              true,
+		"blog_conflict-20250101-120000.xml":                           true,
+		"blog (conflicted copy 2025-01-01 120000).xml":                true,
+		"blog (laptop's conflicted copy).xml":                         true,
+		"blog (In Konflikt stehende Kopie von laptop 2025-01-01).xml": true,
+		"blog (SFConflict me@example.org 2025-01-01-12-00-00).xml":    true,
+		"blog (Case Conflict).xml":                                    true,
+		"blog [conflicted].xml":                                       true,
+		"blog_laptop_Jan-01-1200-2025_CaseConflict_1.xml":             true,
+		"blog.Conflict.xml":                                           true,
+
+		"blog.xml":                   false,
+		"conflict.xml":               false,
+		"world.conflict.xml":         false,
+		"sync-conflict.xml":          false,
+		"Conflicted.xml":             false,
+		"Sudan (conflict news).xml":  false,
+		"sudan-conflict-2023-04.xml": false,
+	} {
+		if got := IsConflictCopy(file); got != want {
+			t.Errorf("%s: got %t", file, got)
+		}
+	}
+}
+
+func TestOriginal(t *testing.T) {
+	for _, suffix := range []string{" 2", " (1)", "(1)", " copy", " copy 2", " - Copy", " - Copy (2)", " (copy)", "-DESKTOP-4F7"} {
+		if got := Original("my-blog" + suffix + ".xml"); got != "my-blog.xml" {
+			t.Errorf("%q: got %q", suffix, got)
+		}
+	}
+	for _, file := range []string{"blog.xml", "blog-2.xml", "My Blog.xml", "blog 2.txt"} {
+		if got := Original(file); got != "" {
+			t.Errorf("%s: got %q", file, got)
+		}
+	}
+}
