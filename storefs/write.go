@@ -213,7 +213,14 @@ func Mend(fsys FS, feed string) (entries int, err error) {
 	b.addFolderAndParents(folder) // the writer that was cut off may not have synced them
 	current := highest(revisions(names))
 	for _, name := range current {
-		if mode, exists := links[name.Stem]; !exists || !pointsTo(fsys, feed, name, mode) {
+		needed := true
+		if mode, exists := links[name.Stem]; exists {
+			needed, err = needsLink(fsys, feed, name, mode)
+		}
+		if err != nil {
+			return 0, err
+		}
+		if needed {
 			b.addLink(feed, name)
 		}
 		delete(links, name.Stem)
@@ -229,24 +236,29 @@ func Mend(fsys FS, feed string) (entries int, err error) {
 	return len(current), b.Commit()
 }
 
-// pointsTo reports whether what stands in the place of an entry's symlink can
-// stay. A file can, unless it is what a copy has made of the symlink: the content
-// of the revision, as from "cp -L", or the name of one, as from a checkout.
-func pointsTo(fsys FS, feed string, name Name, mode fs.FileMode) bool {
+// needsLink reports whether what stands in the place of an entry's symlink must
+// give way. A file must only if it is what a copy has made of the symlink: the
+// name of a revision, as from a checkout, or its content, as from "cp -L".
+func needsLink(fsys FS, feed string, name Name, mode fs.FileMode) (bool, error) {
 	link := name.Link().Path(feed)
 	if mode == fs.ModeSymlink {
-		target, err := fsys.ReadLink(link)
-		return err == nil && target == name.String()
+		target, _ := fsys.ReadLink(link)
+		return target != name.String(), nil
+	}
+	if !mode.IsRegular() {
+		return false, nil
 	}
 	content, err := fs.ReadFile(fsys, link)
-	if err != nil {
-		return true
+	if errors.Is(err, fs.ErrPermission) { // someone else's file must not stop the feed
+		return false, nil
+	} else if err != nil {
+		return false, err
 	}
 	if isRevisionOf(name.Stem, targetIn(string(content))) {
-		return false
+		return true, nil
 	}
-	original, _ := fs.ReadFile(fsys, name.Path(feed))
-	return string(content) != string(original)
+	original, err := fs.ReadFile(fsys, name.Path(feed))
+	return err == nil && string(content) == string(original), nil
 }
 
 // targetIn reads a symlink that was stored as text: by git, which writes the
