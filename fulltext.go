@@ -155,7 +155,8 @@ func (p *poll) visit(ctx context.Context, e *entry.Entry, known fetch.Validators
 		if ctx.Err() != nil && err != nil {
 			v = visit{again: true, postponed: true}
 		} else if err != nil {
-			v.again, p.silent[host] = mayPass(err), errors.Is(err, context.DeadlineExceeded)
+			_, givenUp := errors.AsType[*fetch.Skip](err)
+			v.again, p.silent[host] = mayPass(err), givenUp || errors.Is(err, context.DeadlineExceeded)
 			p.update.announce(FullTextError, EventData{Link: e.Link, Error: err.Error()})
 		}
 	}
@@ -171,7 +172,7 @@ func (p *poll) fetchArticle(ctx context.Context, link string, known fetch.Valida
 	if err != nil {
 		return visit{}, err
 	}
-	req.Accept, req.MaxSize = "text/html, application/xhtml+xml, */*;q=0.1", article.MaxSize
+	req.Page, req.MaxSize = true, article.MaxSize
 	req.Validators, req.Guarded = known, !p.update.state.Local
 	resp, err := p.engine.client.Get(ctx, req)
 	if err != nil {

@@ -236,6 +236,7 @@ func (p *poll) takeResponse(ctx context.Context, resp *fetch.Response) (result R
 	if control := strings.Join(resp.Header.Values("Cache-Control"), ","); control != "" || resp.Status != http.StatusNotModified {
 		u.state.Hints.MaxAge = schedule.MaxAge(control)
 	}
+	u.state.Hints.Age = schedule.Age(resp.Header.Get("Age"))
 	u.status.MovedTo = cmp.Or(resp.MovedTo, u.status.MovedTo)
 	if u.status.MovedTo == p.sub.PublicURL() {
 		u.status.MovedTo = ""

@@ -41,6 +41,7 @@ func Interval(asked time.Duration, loopback bool) time.Duration {
 // Hints are what a feed and its server say about being polled.
 type Hints struct {
 	MaxAge     time.Duration `json:"max_age,omitempty"`    // from Cache-Control
+	Age        time.Duration `json:"age,omitempty"`        // how much of MaxAge the answer has spent in a cache
 	TTL        time.Duration `json:"ttl,omitempty"`        // from the feed
 	Validators bool          `json:"validators,omitempty"` // it sends ETag or Last-Modified
 }
@@ -48,7 +49,7 @@ type Hints struct {
 // AfterSuccess returns when a feed is due that was polled successfully at now.
 // Hints can only lengthen the interval, and jitter adds up to a tenth.
 func AfterSuccess(now time.Time, interval time.Duration, hints Hints, jitter float64) time.Time {
-	wait := max(interval, min(max(hints.MaxAge, hints.TTL), maxWait))
+	wait := max(interval, min(max(hints.MaxAge-hints.Age, hints.TTL), maxWait))
 	if !hints.Validators {
 		wait = max(wait, minUnconditional)
 	}
@@ -58,20 +59,31 @@ func AfterSuccess(now time.Time, interval time.Duration, hints Hints, jitter flo
 // AfterFailure returns when a feed is due that has failed so many times in a
 // row, the last at now. The interval doubles with each failure, give or take a
 // quarter, up to six hours, or to one if the network is what failed.
+//
+// An interval that is longer than that stays as it is, but a fault of the
+// network is not to cost all of it: the wait is then an hour at most, and
+// doubles up to the interval.
 func AfterFailure(now time.Time, interval time.Duration, failures int, network bool, jitter float64) time.Time {
 	limit := maxWait
 	if network {
 		limit = maxNetworkWait
 	}
+	if network && interval > limit {
+		wait := doubled(limit, failures-1, interval)
+		return now.Add(scale(wait, 0.75+0.25*jitter))
+	}
 	if interval >= limit {
 		return now.Add(interval)
 	}
-	wait := interval
-	for ; failures > 0 && wait < limit; failures-- {
-		wait *= 2
-	}
-	wait = scale(min(wait, limit), 0.75+0.5*jitter)
+	wait := scale(doubled(interval, failures, limit), 0.75+0.5*jitter)
 	return now.Add(min(max(wait, interval), limit))
+}
+
+func doubled(wait time.Duration, times int, limit time.Duration) time.Duration {
+	for ; times > 0 && wait < limit; times-- {
+		wait += min(wait, limit-wait)
+	}
+	return wait
 }
 
 // AfterThrottle returns when a feed is due whose server asked at now to be left
@@ -115,16 +127,26 @@ func scale(d time.Duration, factor float64) time.Duration {
 	return time.Duration(float64(d) * factor)
 }
 
-// MaxAge returns the max-age of a Cache-Control header, or zero.
-func MaxAge(cacheControl string) time.Duration {
-	for directive := range strings.SplitSeq(cacheControl, ",") {
-		name, value, _ := strings.Cut(directive, "=")
-		if strings.EqualFold(strings.TrimSpace(name), "max-age") {
-			age, _ := seconds(strings.Trim(value, ` "`))
-			return age
+// MaxAge returns the max-age of a Cache-Control header. It returns zero if there
+// is none, or if no-cache or no-store overrules it.
+func MaxAge(cacheControl string) (age time.Duration) {
+	for directive := range strings.SplitSeq(strings.ToLower(cacheControl), ",") {
+		name, value, hasValue := strings.Cut(directive, "=")
+		switch name = strings.TrimSpace(name); {
+		case name == "no-store", name == "no-cache" && !hasValue: // with a value, it is about some headers only
+			return 0
+		case name == "max-age" && age == 0:
+			age, _ = seconds(strings.Trim(value, ` "`))
 		}
 	}
-	return 0
+	return age
+}
+
+// Age reads an Age header. It returns zero for one that cannot be read.
+func Age(header string) time.Duration {
+	first, _, _ := strings.Cut(header, ",")
+	age, _ := seconds(strings.TrimSpace(first))
+	return age
 }
 
 // RetryAfter reads a Retry-After header that was received at now, in seconds or

@@ -48,6 +48,11 @@ func TestWaits(t *testing.T) {
 		"failures without end":          {AfterFailure(now, usual, 1e9, false, 1), 6 * hour},
 		"failures of the network":       {AfterFailure(now, usual, 9, true, 1), hour},
 		"failure with a long interval":  {AfterFailure(now, 24*hour, 9, false, 0), 24 * hour},
+		"a daily feed and the network":  {AfterFailure(now, 24*hour, 1, true, 1), hour},
+		"its third such failure":        {AfterFailure(now, 24*hour, 3, true, 0), 3 * hour},
+		"such failures without end":     {AfterFailure(now, 24*hour, 1e9, true, 1), 24 * hour},
+		"age uses up max-age":           {AfterSuccess(now, usual, Hints{MaxAge: 3 * hour, Age: hour}, 0), 2 * hour},
+		"an answer that is stale":       {AfterSuccess(now, usual, Hints{MaxAge: hour, Age: 2 * hour, Validators: true}, 0), usual},
 		"throttled":                     {AfterThrottle(now, usual, now.Add(2*hour), 0), 2 * hour},
 		"throttled for a moment":        {AfterThrottle(now, usual, now.Add(time.Second), 0), usual},
 		"a steady clock":                {Due(now, now.Add(-minute), now.Add(hour)), hour},
@@ -82,10 +87,19 @@ func TestStagger(t *testing.T) {
 func TestMaxAge(t *testing.T) {
 	for header, want := range map[string]time.Duration{
 		"": 0, "no-cache": 0, "max-age=-5": 0, "max-age=soon": 0, "s-maxage=60": 0,
+		"max-age=60, No-Cache": 0, "no-store,max-age=60": 0, `no-cache="Set-Cookie", max-age=60`: minute,
 		"public, max-age=60": minute, `Max-Age="3600" , private`: hour, "max-age=99999999999999999999": (1<<31 - 1) * time.Second,
 	} {
 		if got := MaxAge(header); got != want {
 			t.Errorf("MaxAge(%q) = %v, want %v", header, got, want)
+		}
+	}
+}
+
+func TestAge(t *testing.T) {
+	for header, want := range map[string]time.Duration{"": 0, "old": 0, "-5": 0, " 60 ": minute, "60, 120": minute} {
+		if got := Age(header); got != want {
+			t.Errorf("Age(%q) = %v, want %v", header, got, want)
 		}
 	}
 }

@@ -103,7 +103,7 @@ func appendLink(links []string, link string) []string {
 func WithUserOf(home, link string) string {
 	from, _ := url.Parse(home)
 	to, _ := url.Parse(link)
-	if from.User == nil || from.Scheme != to.Scheme || fetch.Host(home) != fetch.Host(link) {
+	if from.User == nil || !fetch.SharesSecrets(from, to) {
 		return link
 	}
 	to.User = from.User

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/rssd-dev/rssd/entry"
 )
 
 // Host returns the host and port of an address, the same for every spelling.
@@ -34,7 +32,19 @@ func hostOf(u *url.URL) string {
 	default:
 		port = "80"
 	}
-	return net.JoinHostPort(strings.TrimSuffix(strings.ToLower(u.Hostname()), "."), port)
+	return net.JoinHostPort(nameOf(u), port)
+}
+
+func nameOf(u *url.URL) string { return strings.TrimSuffix(strings.ToLower(u.Hostname()), ".") }
+
+// SharesSecrets reports whether the secrets that are meant for home may be sent
+// to an address: it is on the same host and port, and no less secure; or it is
+// the same host by https where home has http.
+func SharesSecrets(home, address *url.URL) bool {
+	if home.Scheme == "http" && address.Scheme == "https" {
+		return nameOf(home) == nameOf(address)
+	}
+	return home.Scheme == address.Scheme && hostOf(home) == hostOf(address)
 }
 
 func isWeb(u *url.URL) bool {
@@ -111,18 +121,22 @@ type routes struct {
 	open, guarded *http.Transport
 }
 
-func newRoutes(custom http.RoundTripper) *routes {
+func newRoutes(custom http.RoundTripper, timeout time.Duration) *routes {
 	return &routes{
 		custom:  custom,
-		open:    newTransport(http.ProxyFromEnvironment, &net.Dialer{}),
-		guarded: newTransport(nil, &net.Dialer{Control: refusePrivate}),
+		open:    newTransport(proxyFromEnvironment(), &net.Dialer{Timeout: timeout}),
+		guarded: newTransport(nil, &net.Dialer{Timeout: timeout, Control: refusePrivate}),
 	}
 }
 
+// newTransport limits dialling and the handshake by the dialer's timeout, since
+// both outlive the request that began them. The dialer also shares that time out
+// among a host's addresses, and without it would never leave the first.
 func newTransport(proxy func(*http.Request) (*url.URL, error), dialer *net.Dialer) *http.Transport {
 	return &http.Transport{
 		Proxy:                  proxy,
 		DialContext:            dialer.DialContext,
+		TLSHandshakeTimeout:    dialer.Timeout,
 		ForceAttemptHTTP2:      true,
 		MaxIdleConns:           128,
 		MaxIdleConnsPerHost:    PerHost,
@@ -151,8 +165,13 @@ func (r *routes) send(req *http.Request, guarded bool) (resp *http.Response, pub
 		transport = r.open
 		switch proxy, err := r.open.Proxy(req); {
 		case err != nil:
-			return nil, false, fail(entry.FailureConfig, "the proxy that the environment names is no valid address")
+			return nil, false, err
 		case proxy != nil:
+			defer func() {
+				if req.Context().Err() != nil {
+					r.open.CloseIdleConnections() // nothing else ends a SOCKS handshake that hangs
+				}
+			}()
 		case guarded:
 			transport = r.guarded
 		case public:

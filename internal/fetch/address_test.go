@@ -1,6 +1,9 @@
 package fetch
 
-import "testing"
+import (
+	"net/url"
+	"testing"
+)
 
 func TestHost(t *testing.T) {
 	for address, want := range map[string]string{
@@ -29,6 +32,27 @@ func TestWhichHostsArePrivate(t *testing.T) {
 		}
 		if err := refusePrivate("tcp", host, nil); (err == nil) != (want == public) {
 			t.Errorf("dialling %s: %v", host, err)
+		}
+	}
+}
+
+func TestWhereSecretsGo(t *testing.T) {
+	for _, c := range []struct {
+		home, address string
+		want          bool
+	}{
+		{"http://a.example/feed", "https://A.example./new", true},
+		{"http://a.example:8080", "https://a.example:8443", true},
+		{"https://a.example", "https://a.example:443", true},
+		{"http://a.example", "http://a.example:8080", false},
+		{"http://a.example", "https://www.a.example", false},
+		{"https://a.example", "http://a.example:443", false},
+		{"https://a.example", "https://a.example:8443", false},
+	} {
+		home, _ := url.Parse(c.home)
+		address, _ := url.Parse(c.address)
+		if got := SharesSecrets(home, address); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
 		}
 	}
 }

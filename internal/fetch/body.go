@@ -1,9 +1,7 @@
 package fetch
 
 import (
-	"bufio"
 	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"io"
@@ -45,7 +43,11 @@ func receive(resp *http.Response, limit int64) (b body, err error) {
 	if resp.ContentLength > limit {
 		return body{}, tooLarge
 	}
-	r := io.LimitReader(decompressed(resp.Body), limit+1)
+	r, err := decoded(resp.Body, resp.Header.Values("Content-Encoding"))
+	if err != nil {
+		return body{}, err
+	}
+	r = io.LimitReader(r, limit+1)
 
 	start := bytes.NewBuffer(make([]byte, 0, min(max(resp.ContentLength, 0), smallBody)+bytes.MinRead))
 	b.size, err = start.ReadFrom(io.LimitReader(r, smallBody+1))
@@ -98,45 +100,4 @@ func (b body) load(ctx context.Context, m memory) (data []byte, release func(), 
 		}
 	}
 	return data, func() { room.Release(size) }, nil
-}
-
-// decompressed decompresses a body if it is gzip. Its first bytes tell, not its
-// headers: servers claim gzip that is none, and serve feed.xml.gz as a file.
-func decompressed(body io.Reader) io.Reader {
-	src := bufio.NewReader(body)
-	if !atGzip(src) {
-		return src
-	}
-	return &gzipMembers{src: src}
-}
-
-func atGzip(src *bufio.Reader) bool {
-	magic, _ := src.Peek(2)
-	return string(magic) == "\x1f\x8b"
-}
-
-// gzipMembers is like a [gzip.Reader], but ignores other bytes after the last
-// member, such as the comment that a site's cache appends.
-type gzipMembers struct {
-	src    *bufio.Reader
-	member gzip.Reader
-	open   bool
-}
-
-func (g *gzipMembers) Read(p []byte) (int, error) {
-	if !g.open {
-		if !atGzip(g.src) {
-			return 0, io.EOF
-		}
-		if err := g.member.Reset(g.src); err != nil {
-			return 0, err
-		}
-		g.member.Multistream(false)
-	}
-	n, err := g.member.Read(p)
-	g.open = err != io.EOF
-	if !g.open {
-		return n, nil
-	}
-	return n, err
 }

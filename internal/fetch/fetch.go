@@ -1,7 +1,7 @@
 // Package fetch makes rssd's HTTP requests, with its manners towards servers
 // and its guards against them: two requests at once to a host, Retry-After,
-// limits of time and size, secrets that stay with their host, and no way from
-// a public address to a private one.
+// giving up on a host that stalls, limits of time and size, secrets that stay
+// with their host, and no way from a public address to a private one.
 package fetch
 
 import (
@@ -21,21 +21,22 @@ import (
 	"github.com/rssd-dev/rssd/schedule"
 )
 
-const maxRedirects = 5
+// MaxRedirects is how many redirects in a row are followed.
+const MaxRedirects = 5
 
 // A Request asks for one document.
 type Request struct {
-	URL    string
-	Accept string // default: any kind of feed
+	URL  string
+	Page bool // an article's page is wanted, and not a feed
 	Validators
 
-	// Header, and the user and password in Home, are sent to the host and port
-	// of Home alone. Home is URL by default.
+	// Header, and the user and password in Home, are sent only where
+	// [SharesSecrets] allows. Home is URL by default.
 	Home   string
 	Header http.Header
 
 	Guarded bool  // URL was named by a server on a public address, so it must be public too
-	Forced  bool  // the request goes out even if the host has asked for a pause
+	Forced  bool  // the request goes out even if the host has asked for a pause, or is given up
 	MaxSize int64 // if set, a lower limit than the usual 32 MiB
 }
 
@@ -66,11 +67,16 @@ type Response struct {
 	Header  http.Header
 	Body    []byte
 
-	release func()
+	behindPage bool // the next request will pass a page that refreshes, too
+	release    func()
 }
 
-// Validators returns those that came with the response.
+// Validators returns those that came with the response. It returns none if a
+// page on the way could take them for its own, and answer 304 for ever.
 func (r *Response) Validators() Validators {
+	if r.behindPage {
+		return Validators{}
+	}
 	return Validators{verbatim(r.Header.Get("ETag")), verbatim(r.Header.Get("Last-Modified"))}
 }
 
@@ -96,15 +102,15 @@ type Client struct {
 func NewClient(transport http.RoundTripper, userAgent string, timeout time.Duration) *Client {
 	return &Client{
 		userAgent: userAgent, timeout: timeout,
-		routes: newRoutes(transport), memory: newMemory(),
+		routes: newRoutes(transport, timeout), memory: newMemory(),
 	}
 }
 
 // CloseIdle closes the client's own connections that are not in use.
 func (c *Client) CloseIdle() { c.routes.closeIdle() }
 
-// Get fetches a document, following redirects. Unless ctx has ended, an error
-// is an [*entry.Failure] or a [*Pause], and holds no secret.
+// Get fetches a document, following redirects and pages that refresh. Unless ctx
+// has ended, an error is an [*entry.Failure] or a [*Pause], and holds no secret.
 func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 	address, err := url.Parse(req.URL)
 	home, homeErr := url.Parse(cmp.Or(req.Home, req.URL))
@@ -114,28 +120,52 @@ func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 	cookies, _ := cookiejar.New(nil)
 	ch := chain{client: c, req: req, home: home, cookies: cookies, guarded: req.Guarded}
 
-	movedTo, permanent := "", true
-	for range 1 + maxRedirects {
+	movedTo, permanent, behindPage := "", !req.Page, false
+	for range 1 + MaxRedirects {
 		address = asRequested(address)
 		resp, err := ch.step(ctx, address)
 		if err != nil {
 			return nil, cmp.Or(ctx.Err(), err)
 		}
-		if !isRedirect(resp.Status) {
-			resp.URL, resp.MovedTo, resp.Public = address.String(), movedTo, ch.guarded
+		next, forGood, err := resp.leadsTo(address)
+		if err != nil {
+			return nil, err
+		}
+		if next == nil {
+			resp.URL, resp.MovedTo, resp.Public, resp.behindPage = address.String(), movedTo, ch.guarded, behindPage
 			return resp, nil
 		}
-		location := resp.Header.Get("Location")
-		address, err = address.Parse(location)
-		if err != nil || location == "" || !isWeb(address) {
-			return nil, fail(entry.FailureRedirect, "a redirect (%d) leads to no http or https address", resp.Status)
-		}
-		permanent = permanent && isPermanent(resp.Status)
+		resp.Close()
+		address, permanent = next, permanent && forGood
 		if permanent {
 			movedTo = asRequested(address).String()
 		}
+		if !isRedirect(resp.Status) {
+			ch.req.Validators, behindPage = Validators{}, !permanent
+		}
 	}
-	return nil, fail(entry.FailureRedirect, "more than %d redirects", maxRedirects)
+	return nil, fail(entry.FailureRedirect, "more than %d redirects", MaxRedirects)
+}
+
+// leadsTo returns where a response from an address sends its reader, or nil.
+func (r *Response) leadsTo(from *url.URL) (next *url.URL, permanent bool, _ error) {
+	if isRedirect(r.Status) {
+		location := r.Header.Get("Location")
+		next, err := from.Parse(location)
+		if err != nil || location == "" || !isWeb(next) {
+			return nil, false, fail(entry.FailureRedirect, "a redirect (%d) leads to no http or https address", r.Status)
+		}
+		return next, isPermanent(r.Status), nil
+	}
+	target, instant := refreshOf(r.Body)
+	if target == "" {
+		return nil, false, nil
+	}
+	next, err := from.Parse(target)
+	if err != nil || !isWeb(next) || asRequested(next).String() == from.String() {
+		return nil, false, nil // it opens an app, or reloads itself
+	}
+	return next, instant, nil
 }
 
 func isPermanent(status int) bool {
@@ -152,7 +182,12 @@ func fail(kind, format string, args ...any) error {
 	return &entry.Failure{Kind: kind, Message: err.Error(), Err: errors.Unwrap(err)}
 }
 
-const acceptFeeds = "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8"
+func (r *Request) accept() string {
+	if r.Page {
+		return "text/html, application/xhtml+xml, */*;q=0.1"
+	}
+	return "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8"
+}
 
 // A chain is a request and the redirects that follow from it.
 type chain struct {
@@ -163,9 +198,14 @@ type chain struct {
 	guarded bool // a public server has been part of it
 }
 
-// step makes one request of the chain.
+// step makes one request of the chain, in its host's turn.
 func (c *chain) step(ctx context.Context, address *url.URL) (*Response, error) {
-	resp, content, err := c.exchange(ctx, address)
+	var resp *Response
+	var content body
+	err := c.client.hosts.visit(ctx, hostOf(address), &c.req, func() (err error) {
+		resp, content, err = c.exchange(ctx, address)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -173,13 +213,8 @@ func (c *chain) step(ctx context.Context, address *url.URL) (*Response, error) {
 	return resp, err
 }
 
-// exchange waits for the host's turn. Only then does the timeout begin.
+// exchange sends a request and receives its answer, within the timeout.
 func (c *chain) exchange(ctx context.Context, address *url.URL) (*Response, body, error) {
-	leave, err := c.client.hosts.enter(ctx, hostOf(address), c.req.Forced)
-	if err != nil {
-		return nil, body{}, err
-	}
-	defer leave()
 	ctx, cancel := context.WithTimeout(ctx, c.client.timeout)
 	defer cancel()
 	raw, public, err := c.client.routes.send(c.newRequest(ctx, address), c.guarded)
@@ -204,7 +239,7 @@ func (c *chain) exchange(ctx context.Context, address *url.URL) (*Response, body
 func (c *chain) newRequest(ctx context.Context, address *url.URL) *http.Request {
 	req := &http.Request{Method: http.MethodGet, URL: address, Header: http.Header{
 		"User-Agent":      {c.client.userAgent},
-		"Accept":          {cmp.Or(c.req.Accept, acceptFeeds)},
+		"Accept":          {c.req.accept()},
 		"Accept-Encoding": {"gzip"},
 	}}
 	if c.req.ETag != "" {
@@ -213,7 +248,7 @@ func (c *chain) newRequest(ctx context.Context, address *url.URL) *http.Request 
 	if c.req.LastModified != "" {
 		req.Header.Set("If-Modified-Since", string(c.req.LastModified))
 	}
-	if hostOf(address) == hostOf(c.home) && (address.Scheme == "https" || c.home.Scheme == "http") {
+	if SharesSecrets(c.home, address) {
 		if user := c.home.User; user != nil {
 			password, _ := user.Password()
 			req.SetBasicAuth(user.Username(), password)
@@ -248,11 +283,11 @@ func (c *chain) asFailure(ctx context.Context, err error) error {
 	if _, ok := errors.AsType[*entry.Failure](err); ok || err == nil {
 		return err
 	}
-	switch {
+	switch deadline, _ := ctx.Deadline(); {
 	case errors.Is(err, errPrivate):
 		return fail(entry.FailureRedirect, "%v", errPrivate)
-	case ctx.Err() != nil:
-		return &entry.Failure{Kind: entry.FailureTimeout, Message: fmt.Sprint("no complete answer within ", c.client.timeout), Err: ctx.Err()}
+	case !time.Now().Before(deadline): // the timer of the dialler or the handshake may be the first to fire
+		return &entry.Failure{Kind: entry.FailureTimeout, Message: fmt.Sprint("no complete answer within ", c.client.timeout), Err: context.DeadlineExceeded}
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return &entry.Failure{Kind: entry.FailureNetwork, Message: "the connection was closed before the answer was complete", Err: err}
 	}

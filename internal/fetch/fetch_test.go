@@ -193,7 +193,7 @@ func TestRetryAfter(t *testing.T) {
 				}
 			}
 			client.Get(t.Context(), Request{URL: "https://a.example/", Forced: true})
-			time.Sleep(time.Minute)
+			time.Sleep(restTime)
 			client.Get(t.Context(), Request{URL: "https://a.example/"})
 			if got := requests.Load(); got != c.requests+2 {
 				t.Errorf("%+v: %d requests", c, got)

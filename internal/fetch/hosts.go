@@ -2,12 +2,28 @@ package fetch
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"slices"
 	"sync"
 	"time"
+
+	"github.com/rssd-dev/rssd/entry"
 )
 
 // PerHost is the number of requests that one host and port gets at once.
 const PerHost = 2
+
+// A host is given up for restTime once so many addresses in a row have timed
+// out or been refused with a 429. Feeds and pages are counted apart, since a
+// host may well serve the one and not the other.
+const (
+	stalledFeeds = PerHost + 1
+	stalledPages = PerHost // fewer, since the polls that wait for them hold workers
+	restTime     = 5 * time.Minute
+)
 
 // A Pause is a server's request, by Retry-After, to be left alone.
 type Pause struct {
@@ -18,6 +34,20 @@ type Pause struct {
 func (p *Pause) Error() string {
 	return "the server asks for a pause until " + p.Until.Format(time.RFC3339)
 }
+
+// Status returns the status with which the server asked.
+func (p *Pause) Status() int {
+	if p.Host != "" {
+		return http.StatusTooManyRequests
+	}
+	return http.StatusServiceUnavailable
+}
+
+// A Skip is the cause of a failure for which no request was made, because the
+// host is given up. The failure has the kind of the host's last one.
+type Skip struct{ Until time.Time }
+
+func (s *Skip) Error() string { return "the host is given up until " + s.Until.Format(time.RFC3339) }
 
 // Hold keeps a pause that a host has asked for: until it ends, requests to the
 // host fail with it, unless they are forced.
@@ -32,16 +62,34 @@ func (c *Client) Hold(p Pause) {
 	}
 }
 
-// hosts are those that are in use or paused.
+// Forgive gives every host that was given up another chance. Pauses still hold.
+func (c *Client) Forgive() {
+	c.hosts.mu.Lock()
+	defer c.hosts.mu.Unlock()
+	for name, h := range c.hosts.byName {
+		h.feeds, h.pages = stalls{}, stalls{}
+		c.hosts.forgetIfIdle(name)
+	}
+}
+
+// hosts are those that are in use, paused or stalling.
 type hosts struct {
 	mu     sync.Mutex
 	byName map[string]*host
 }
 
 type host struct {
-	turns       chan struct{} // holds a token for each request under way
-	users       int           // requests under way or waiting
-	pausedUntil time.Time
+	turns        chan struct{} // holds a token for each request under way
+	users        int           // requests under way or waiting
+	pausedUntil  time.Time
+	feeds, pages stalls
+}
+
+// stalls are the requests in a row that a host has not served.
+type stalls struct {
+	addresses []string  // each once: one address that hangs says nothing of its host
+	last      error     // how the latest ended
+	until     time.Time // when they are forgotten
 }
 
 func (hs *hosts) get(name string) *host {
@@ -54,35 +102,97 @@ func (hs *hosts) get(name string) *host {
 	return hs.byName[name]
 }
 
-// enter waits until a request may go to a host. Calling leave ends its turn.
-func (hs *hosts) enter(ctx context.Context, name string, forced bool) (leave func(), err error) {
+func (hs *hosts) forgetIfIdle(name string) {
+	h := hs.byName[name]
+	if h.users == 0 && h.feeds.last == nil && h.pages.last == nil && !h.pausedUntil.After(time.Now()) {
+		delete(hs.byName, name)
+	}
+}
+
+// visit calls send in the host's turn, unless the host is paused or given up.
+func (hs *hosts) visit(ctx context.Context, name string, req *Request, send func() error) error {
 	hs.mu.Lock()
 	h := hs.get(name)
 	h.users++
 	hs.mu.Unlock()
-	forget := func() {
+	defer func() {
 		hs.mu.Lock()
 		defer hs.mu.Unlock()
 		h.users--
-		if h.users == 0 && !h.pausedUntil.After(time.Now()) {
-			delete(hs.byName, name)
-		}
-	}
+		hs.forgetIfIdle(name)
+	}()
 
 	select {
 	case h.turns <- struct{}{}:
+		defer func() { <-h.turns }()
 	case <-ctx.Done():
-		forget()
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
-	leave = func() { <-h.turns; forget() }
 
 	hs.mu.Lock()
-	until := h.pausedUntil
+	err := h.refusal(name, req, time.Now())
 	hs.mu.Unlock()
-	if !forced && until.After(time.Now()) {
-		leave()
-		return nil, &Pause{Until: until, Host: name}
+	if err != nil {
+		return err
 	}
-	return leave, nil
+	err = send()
+	if ctx.Err() == nil {
+		hs.mu.Lock()
+		h.note(req, err, time.Now()) // before the next in line has its turn
+		hs.mu.Unlock()
+	}
+	return err
+}
+
+func (h *host) stallsOf(req *Request) (_ *stalls, limit int) {
+	if req.Page {
+		return &h.pages, stalledPages
+	}
+	return &h.feeds, stalledFeeds
+}
+
+// refusal returns why a request is not to be made, if it is not.
+func (h *host) refusal(name string, req *Request, now time.Time) error {
+	s, limit := h.stallsOf(req)
+	if !s.until.After(now) {
+		*s = stalls{}
+	}
+	switch {
+	case req.Forced:
+		return nil
+	case h.pausedUntil.After(now):
+		return &Pause{Until: h.pausedUntil, Host: name}
+	case len(s.addresses) < limit:
+		return nil
+	}
+	kind, what := entry.FailureHTTP(http.StatusTooManyRequests), "answers 429 Too Many Requests"
+	if isTimeout(s.last) {
+		kind, what = entry.FailureTimeout, "does not answer in time"
+	}
+	return &entry.Failure{Kind: kind, Message: fmt.Sprintf("not asked, since %s %s", name, what), Err: &Skip{s.until.UTC()}}
+}
+
+// note records how a request has ended.
+func (h *host) note(req *Request, err error, now time.Time) {
+	switch s, limit := h.stallsOf(req); {
+	case !isTimeout(err) && !isTooMany(err, now):
+		*s = stalls{}
+	case len(s.addresses) < limit && !slices.Contains(s.addresses, req.URL):
+		*s = stalls{append(s.addresses, req.URL), err, now.Add(restTime).Round(0)} // by the wall clock, as due times are
+	}
+}
+
+// isTimeout also holds for a name server that does not answer.
+func isTimeout(err error) bool {
+	cause, ok := errors.AsType[net.Error](err)
+	return ok && cause.Timeout()
+}
+
+// isTooMany reports a 429 that brings the host no pause, or one that is over already.
+func isTooMany(err error, now time.Time) bool {
+	if pause, ok := errors.AsType[*Pause](err); ok {
+		return pause.Status() == http.StatusTooManyRequests && !pause.Until.After(now)
+	}
+	failure, ok := errors.AsType[*entry.Failure](err)
+	return ok && failure.Kind == entry.FailureHTTP(http.StatusTooManyRequests)
 }
