@@ -22,7 +22,7 @@ func demoCommand() cli.Command {
 		Name:     "demo",
 		Args:     "[root]",
 		Summary:  "Take an offline tour, in ./demo",
-		Details:  "It serves six sample feeds on 127.0.0.1, polls them, has one publisher edit a\npost, and says what to try next. It is safe to repeat.",
+		Details:  "It serves six sample feeds on 127.0.0.1, polls them, has one publisher edit a\npost and move another, and says what to try next. It is safe to repeat.",
 		Examples: []string{"rssd demo", "rssd demo /tmp/tour"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			port := portFlag(flags)
@@ -57,12 +57,21 @@ func (j job) demo(port uint16) error {
 		return err
 	}
 	j.showRevisions(e)
+	moved, err := s.move(ctx)
+	if err != nil {
+		return err
+	}
+	if moved.Minor != "" { // unless the user has rewritten that post
+		j.env.Printf("\nAnother post moves to a new address. That is kept too, but it is no edit.\n\n")
+		j.env.Printf("  %s: “%s” has a minor revision (%s)\n", moved.Feed, moved.Title, moved.Minor)
+	}
 
 	ref := storefs.IDPrefix(e.ID)
 	w := tabwriter.NewWriter(j.env.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprint(w, "\nTry next:\n\n")
 	for _, step := range [][2]string{
 		{j.command("rss diff " + ref), "what they changed"},
+		{j.command("rss ls --edited"), "the edits; add --minor for both"},
 		{j.command("rss ls"), "the newest entries"},
 		{j.command("rss tui"), "read them"},
 		{"grep -rl Andromeda " + shellQuote(j.path(storefs.StoreDir)), "they are only files"},
@@ -171,7 +180,7 @@ func (s *sampleSite) revise(ctx context.Context) (entry.Entry, error) {
 	if err != nil {
 		return before, err
 	}
-	edited, err := fixtures.Edit(original)
+	edited, err := fixtures.Edit(original, before.Revision+1)
 	if err != nil {
 		return before, fmt.Errorf("%s: %w", file, err)
 	}
@@ -187,6 +196,22 @@ func (s *sampleSite) revise(ctx context.Context) (entry.Entry, error) {
 	}
 	unseen := fmt.Errorf("the poll did not see the edit: restart the fixture server with --dir %s", shellQuote(s.job.path(fixtures.Dir)))
 	return before, cmp.Or(fixtures.Save(file, original), pollErr, err, unseen)
+}
+
+// move gives the second post another address, polls it, and returns that post.
+func (s *sampleSite) move(ctx context.Context) (entry.Entry, error) {
+	file := s.job.path(fixtures.Dir, fixtures.Edited)
+	feed, err := os.ReadFile(file)
+	if err != nil {
+		return entry.Entry{}, err
+	}
+	if err := fixtures.Save(file, fixtures.Move(feed)); err != nil {
+		return entry.Entry{}, err
+	}
+	if _, err := s.poll(ctx, s.edited); err != nil {
+		return entry.Entry{}, err
+	}
+	return s.job.reader().Resolve(s.edited + ":2")
 }
 
 func serveFixturesCommand() cli.Command {

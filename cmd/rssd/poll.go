@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -161,7 +162,7 @@ func (j job) daemon(opts rssd.Options, least level) error {
 	defer store.Close()
 
 	stamp := time.DateTime + " "
-	if _, terminal := cli.Terminal(j.env.Stderr); !terminal && os.Getenv("JOURNAL_STREAM") != "" {
+	if isJournal(os.Stderr) {
 		stamp = "" // systemd adds its own
 	}
 	opts.OnEvent = func(e rssd.Event) {
@@ -174,4 +175,15 @@ func (j job) daemon(opts rssd.Options, least level) error {
 		}
 	}
 	return rssd.NewEngine(store, &opts).Run(ctx)
+}
+
+// isJournal reports whether f leads to systemd's journal. That the variable is set
+// does not say so: a process whose output goes elsewhere inherits it too.
+func isJournal(f *os.File) bool {
+	info, err := f.Stat()
+	if err != nil {
+		return false
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && os.Getenv("JOURNAL_STREAM") == fmt.Sprintf("%d:%d", stat.Dev, stat.Ino)
 }

@@ -72,31 +72,32 @@ func describeResult(r rssd.Result) string {
 	case rssd.Gone:
 		return r.Feed + ": gone (410), and not polled until its URL changes or rssd poll names it"
 	}
-	return r.Feed + ": " + changes(r.New, r.Revised)
+	return r.Feed + ": " + changes(r.New, r.Revised, r.Minor)
 }
 
-// summary returns a line such as "6 feeds: 31 new, 1 revised, 1 failed".
+// summary returns a line such as "6 feeds: 31 new, 1 revised, 2 minor, 1 failed".
 func summary(results []rssd.Result) string {
-	var added, revised, invalid int
+	var added, edits, minor, invalid int
 	outcomes := map[rssd.Outcome]int{}
 	for _, r := range results {
-		added, revised = added+r.New, revised+r.Revised
+		added, edits, minor = added+r.New, edits+r.Revised-r.Minor, minor+r.Minor
 		if _, ok := errors.AsType[*rssd.FileError](r.Err); ok {
 			invalid++
 		} else {
 			outcomes[r.Outcome]++
 		}
 	}
-	text := fmt.Sprintf("%s: %d new, %d revised", cli.Count(len(results), "feed", "feeds"), added, revised)
-	return commaList(text, ifAny(outcomes[rssd.Throttled], "waiting"), ifAny(outcomes[rssd.Gone], "gone"),
+	text := fmt.Sprintf("%s: %d new, %d revised", cli.Count(len(results), "feed", "feeds"), added, edits)
+	return commaList(text, ifAny(minor, "minor"), ifAny(outcomes[rssd.Throttled], "waiting"), ifAny(outcomes[rssd.Gone], "gone"),
 		ifAny(outcomes[rssd.Failed], "failed"), ifAny(invalid, "invalid"))
 }
 
-func changes(added, revised int) string {
+// changes counts the minor revisions apart, so that "revised" stands for edits.
+func changes(added, revised, minor int) string {
 	if added+revised == 0 {
 		return "nothing new"
 	}
-	return commaList(ifAny(added, "new"), ifAny(revised, "revised"))
+	return commaList(ifAny(added, "new"), ifAny(revised-minor, "revised"), ifAny(minor, "minor"))
 }
 
 func deferredWarning(n int) string {
@@ -208,7 +209,7 @@ func whatHappened(kind rssd.EventKind, d rssd.EventData) (level, string) {
 
 	case rssd.FeedPollSucceeded, rssd.FeedUnchanged:
 		if d.New+d.Revised > 0 || d.Forced {
-			return news, changes(d.New, d.Revised)
+			return news, changes(d.New, d.Revised, d.MinorRevisions)
 		}
 		return detail, "nothing new; next at " + d.Next.Local().Format("Jan 2 15:04:05")
 	case rssd.FeedThrottled:
@@ -234,6 +235,9 @@ func whatHappened(kind rssd.EventKind, d rssd.EventData) (level, string) {
 	case rssd.EntryNew:
 		return detail, "new: " + title
 	case rssd.EntryRevised:
+		if d.Minor {
+			return detail, fmt.Sprintf("minor revision %d: %s", d.Revision, title)
+		}
 		return detail, fmt.Sprintf("revision %d: %s", d.Revision, title)
 	case rssd.EntryRevisionSuppressed:
 		return news, title + ": " + suppressedWarning(1)
