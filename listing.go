@@ -24,11 +24,20 @@ type facts struct {
 	storefs.Name // of the highest revision
 
 	arrived int64 // when the first revision was stored
-	edited  int64 // when the highest was
+	revised int64 // when the highest was
+	edited  int64 // when the last edit was
+	edit    int   // the revision that the last edit made; 0 if there is none
 }
 
 func factsOf(name storefs.Name, head *entry.Entry) facts {
-	return facts{name, head.FirstSeen.Unix(), head.Stored().Unix()}
+	edit := head.LastEdit()
+	return facts{name, head.FirstSeen.Unix(), head.Stored().Unix(), edit.Time.Unix(), edit.Revision}
+}
+
+// readFacts is the one place where a query opens a file for an entry's facts.
+func (r *Reader) readFacts(s Stub) (facts, error) {
+	head, err := r.LoadHead(s)
+	return factsOf(s.name(), &head), err
 }
 
 // newListing returns a listing without times.
@@ -68,8 +77,7 @@ func (r *Reader) readListing(feed string, needsTimes func(storefs.Name) bool) (l
 	faults := make([]error, len(names))
 	pool.Each(len(names), func(i int) {
 		if name := names[i]; needsTimes(name) {
-			head, err := r.LoadHead(Stub{feed, name.Stem, name.Revision})
-			l.entries[i], faults[i] = factsOf(name, &head), err
+			l.entries[i], faults[i] = r.readFacts(Stub{feed, name.Stem, name.Revision})
 		}
 	})
 	whole := l.entries[:0]

@@ -337,7 +337,7 @@ func (m *Marks) save(changes []marklog.Change) error {
 }
 
 // usesMarks reports whether q selects by marks.
-func (q Query) usesMarks() bool { return q.Unread || q.Starred }
+func (q Query) usesMarks() bool { return q.Unread || q.Starred || q.Changed }
 
 // refreshMarks gets the marks ready for a query that selects by them.
 func (q Query) refreshMarks() error {
@@ -345,16 +345,16 @@ func (q Query) refreshMarks() error {
 		return nil
 	}
 	if q.Marks == nil {
-		return &QueryError{"Marks", errors.New("it is nil, but Unread or Starred is set")}
+		return &QueryError{"Marks", errors.New("it is nil, but Unread, Starred or Changed is set")}
 	}
 	return q.Marks.read()
 }
 
-// keepsMarks applies q.Unread and q.Starred.
+// keepsMarks applies q.Unread, q.Starred and q.Changed.
 func (q Query) keepsMarks(s Stub) bool {
 	if !q.usesMarks() {
 		return true
 	}
 	mark := q.Marks.OfStub(s)
-	return !(q.Unread && mark.Read) && (mark.Starred || !q.Starred)
+	return !(q.Unread && mark.Read) && (mark.Starred || !q.Starred) && (!q.Changed || q.Marks.Changed(s))
 }

@@ -19,7 +19,7 @@ import (
 
 // A Query selects entries. The zero Query selects all of them, newest first,
 // and each field that is set narrows that down. Order and range go by an entry's
-// date, which is that of its publication unless Edited or Arrived is set.
+// date, which is that of its publication unless a field says otherwise.
 type Query struct {
 	Feed string // the name of one feed
 	Tag  string // a tag of the feed, in any case
@@ -29,12 +29,20 @@ type Query struct {
 	// is ignored, and a word also matches inside a longer one.
 	Text string
 
-	// Edited selects the entries that have more than one revision, and makes
-	// the time of the last edit their date.
+	// History lets Text match any one revision of an entry. The entry still comes
+	// as it is now: [Reader.NewestMatch] gives the revision that matched.
+	History bool
+
+	// Edited selects the entries that have more than one revision, minor or not,
+	// and makes the time of the last revision their date.
 	Edited bool
 
-	// Arrived makes the time at which an entry was first stored its date, even
-	// under Edited.
+	// Reworded selects the entries that have an edit, and makes the time of the
+	// last edit their date, even under Edited. See [entry.Entry.LastEdit].
+	Reworded bool
+
+	// Arrived makes the time at which an entry was first stored its date, whatever
+	// else is set.
 	Arrived bool
 
 	Since  time.Time // the earliest date
@@ -44,9 +52,10 @@ type Query struct {
 	// which an entry was first stored, whatever its date is.
 	ArrivedSince, ArrivedBefore time.Time
 
-	// Unread and Starred select by Marks, which is refreshed first.
-	Unread, Starred bool
-	Marks           *Marks
+	// Unread, Starred and Changed select by Marks, which is refreshed first.
+	// Changed is like Reworded, for the entries that were edited after they were read.
+	Unread, Starred, Changed bool
+	Marks                    *Marks
 
 	// After leaves out the entries up to and including the one that
 	// [Query.Cursor] made it from. With Limit, that gives the next page.
@@ -81,6 +90,12 @@ func (e *QueryError) Unwrap() error { return e.Err }
 func (q Query) Cursor(e *entry.Entry) string {
 	o := orderOf(q)
 	return o.cursor(listingOf(e).place(0, o))
+}
+
+// Date returns the time of e by which q orders it; its head is enough.
+func (q Query) Date(e *entry.Entry) time.Time {
+	o := orderOf(q)
+	return o.date(listingOf(e).place(0, o))
 }
 
 // Matches returns where the words and phrases of q.Text stand in text, for
@@ -151,7 +166,12 @@ func (r *Reader) Entries(q Query) iter.Seq2[entry.Entry, error] {
 		passed, found := 0, 0
 
 		flush := func() (more bool) {
-			pool.Each(len(batch), func(i int) { r.read(&batch[i], terms, q.Brief && q.Text == "") })
+			pool.Each(len(batch), func(i int) {
+				r.read(&batch[i], terms, q.Brief && q.Text == "")
+				if q.History {
+					r.readHistory(&batch[i], terms)
+				}
+			})
 			for _, b := range batch {
 				if b.selected {
 					found++
@@ -237,7 +257,7 @@ func appendFile(buf []byte, fsys fs.FS, path string) ([]byte, error) {
 }
 
 // List is like [Reader.Entries], but yields stubs, and ignores q.Text. It opens
-// no entry's file, unless q goes by the times of edits or of arrival.
+// no entry's file, unless q goes by the times of revisions or of arrival.
 func (r *Reader) List(q Query) iter.Seq2[Stub, error] {
 	return func(yield func(Stub, error) bool) {
 		found := 0
@@ -287,7 +307,8 @@ func (r *Reader) stubs(q Query) iter.Seq2[Stub, error] {
 // Selects reports whether q selects e, an entry that this Reader gave, such as
 // one that an event announced. It ignores q.Limit. For q.Text, e needs its body.
 //
-// The error is a [*QueryError], or a [*FileError] if q.Tag cannot be looked up.
+// The error is a [*QueryError], or a [*FileError] if q.Tag or q.History cannot be
+// looked up.
 func (r *Reader) Selects(q Query, e *entry.Entry) (bool, error) {
 	sel, err := newSelection(q)
 	if err != nil {
@@ -304,7 +325,15 @@ func (r *Reader) Selects(q Query, e *entry.Entry) (bool, error) {
 	if tagged, err := r.hasTag(l.feed, q.Tag); !tagged {
 		return false, err
 	}
-	return len(sel.narrow(l).entries) > 0 && r.keeps(q, l.place(0, sel.order).stub) && search.Parse(q.Text).Match(e), nil
+	stub, terms := l.place(0, sel.order).stub, search.Parse(q.Text)
+	if len(sel.narrow(l).entries) == 0 || !r.keeps(q, stub) {
+		return false, nil
+	}
+	if matches := terms.Match(e); matches || !q.History {
+		return matches, nil
+	}
+	earlier := r.searchBefore(stub, terms)
+	return earlier.selected, earlier.err
 }
 
 // keeps applies the parts of q that are asked about one stub at a time.

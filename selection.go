@@ -34,9 +34,12 @@ func newSelection(q Query) (*selection, error) {
 	return sel, nil
 }
 
+// needsEdit reports whether q selects only entries that have an edit.
+func (q Query) needsEdit() bool { return q.Reworded || q.Changed }
+
 // needsTimes reports whether [selection.narrow] needs more of an entry than its name.
 func (sel *selection) needsTimes(name storefs.Name) bool {
-	if sel.Edited {
+	if sel.Edited || sel.needsEdit() {
 		return name.Revision > 1
 	}
 	return sel.Arrived || !sel.ArrivedSince.IsZero() || !sel.ArrivedBefore.IsZero()
@@ -72,6 +75,7 @@ func (sel *selection) narrow(l listing) listing {
 func (sel *selection) admits(f facts) bool {
 	arrived := time.Unix(f.arrived, 0)
 	return (!sel.Edited || f.Revision > 1) &&
+		(!sel.needsEdit() || f.edit > 0) &&
 		(sel.ArrivedSince.IsZero() || !arrived.Before(sel.ArrivedSince)) &&
 		(sel.ArrivedBefore.IsZero() || arrived.Before(sel.ArrivedBefore))
 }
@@ -86,17 +90,20 @@ type order struct {
 type dating string
 
 const (
-	byPublication dating = "publication"
-	byArrival     dating = "arrival"
-	byLastEdit    dating = "last edit"
+	byPublication  dating = "publication"
+	byArrival      dating = "arrival"
+	byLastEdit     dating = "last edit"
+	byLastRevision dating = "last revision"
 )
 
 func orderOf(q Query) order {
 	switch {
 	case q.Arrived:
 		return order{byArrival, q.OldestFirst}
-	case q.Edited:
+	case q.needsEdit():
 		return order{byLastEdit, q.OldestFirst}
+	case q.Edited:
+		return order{byLastRevision, q.OldestFirst}
 	}
 	return order{byPublication, q.OldestFirst}
 }
@@ -122,6 +129,8 @@ func (o order) place(feed string, f facts) place {
 		p.seconds = f.arrived
 	case byLastEdit:
 		p.seconds = f.edited
+	case byLastRevision:
+		p.seconds = f.revised
 	}
 	return p
 }

@@ -52,7 +52,9 @@ func NewAtomWriter(out io.Writer, feed AtomFeed) *AtomWriter {
 // hold a key.
 func (w *AtomWriter) Write(e *Entry) error { return w.WriteEdit(e, nil) }
 
-// WriteEdit is like [AtomWriter.Write], and shows an edit above the body.
+// WriteEdit is like [AtomWriter.Write], and shows an edit above the body. The
+// entry is then dated by its last edit, so that a later minor revision does not
+// pass for another.
 func (w *AtomWriter) WriteEdit(e *Entry, edit Diff) error {
 	if e.ID == "" {
 		return w.fail(fmt.Errorf("the entry %q has no ID, which Atom needs", e.Label()))
@@ -60,6 +62,7 @@ func (w *AtomWriter) WriteEdit(e *Entry, edit Diff) error {
 	a := newAtomEntry(e)
 	if len(edit) > 0 {
 		a.Content.Text = edit.HTML() + "<hr>\n" + a.Content.Text
+		a.Updated = notBefore(e.Published, cmp.Or(e.LastEdit().Time, e.Updated))
 	}
 	element, err := xml.MarshalIndent(a, "  ", "  ")
 	if err != nil {
@@ -136,13 +139,10 @@ func newAtomEntry(e *Entry) atomEntry {
 		ID:        "urn:rssd:" + e.ID,
 		Title:     atomText{"text", e.Title},
 		Published: e.Published,
-		Updated:   e.Published,
+		Updated:   notBefore(e.Published, e.Updated),
 		Links:     alternate(e.Link),
 		Source:    atomSource{cmp.Or(e.FeedTitle, e.Feed)},
 		Content:   atomText{"html", e.Body.HTML()},
-	}
-	if e.Updated.After(a.Updated) {
-		a.Updated = e.Updated
 	}
 	for _, name := range e.Authors {
 		a.Authors = append(a.Authors, atomPerson{name})
@@ -160,6 +160,13 @@ func newAtomEntry(e *Entry) atomEntry {
 		a.Links = append(a.Links, atomLink{"enclosure", file.URL, file.Type, file.Length})
 	}
 	return a
+}
+
+func notBefore(earliest, t time.Time) time.Time {
+	if t.After(earliest) {
+		return t
+	}
+	return earliest
 }
 
 func alternate(address string) []atomLink {

@@ -1,0 +1,121 @@
+package rssd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/search"
+)
+
+// A Change is two revisions of an entry. The zero Change is none.
+type Change struct{ Before, After entry.Entry }
+
+// IsZero reports whether there is no change.
+func (c Change) IsZero() bool { return c.After.Revision == 0 }
+
+// Diff compares the two revisions. It is empty for the zero Change.
+func (c Change) Diff() entry.Diff { return entry.Compare(&c.Before, &c.After) }
+
+// LastEdit returns the last edit of an entry that this Reader gave: the revision
+// that it made, and the one before. Later minor revisions play no part. For an
+// entry that was never edited it opens no file, and returns the zero Change.
+//
+// If one of the two revisions is damaged or gone, the error is a [*FileError].
+func (r *Reader) LastEdit(e *entry.Entry) (Change, error) {
+	edit := e.LastEdit().Revision
+	return r.change(e, edit-1, edit)
+}
+
+// LastChange is like [Reader.LastEdit], but for an entry that has only minor
+// revisions it returns the last of those.
+func (r *Reader) LastChange(e *entry.Entry) (Change, error) {
+	last := cmp.Or(e.LastEdit().Revision, e.Revision)
+	return r.change(e, last-1, last)
+}
+
+// change loads two revisions of e, unless there is no first one to load.
+func (r *Reader) change(e *entry.Entry, from, to int) (Change, error) {
+	if from < 1 {
+		return Change{}, nil
+	}
+	s, ok := StubOf(e)
+	if !ok {
+		return Change{}, fmt.Errorf("entry %q: %w", e.Path, ErrNotFound)
+	}
+	before, beforeErr := r.Load(Stub{s.Feed, s.Stem, from})
+	after, afterErr := r.Load(Stub{s.Feed, s.Stem, to})
+	if err := errors.Join(beforeErr, afterErr); err != nil {
+		return Change{}, err
+	}
+	return Change{before, after}, nil
+}
+
+// Changed reports whether an entry was edited after it was last marked as read.
+// An unread entry is not changed, and a minor revision changes none.
+func (m *Marks) Changed(s Stub) bool {
+	seen := m.Seen(s)
+	if seen == 0 || seen == s.Revision {
+		return false
+	}
+	f, _ := m.reader.readFacts(s) // a damaged file tells of no edit
+	return f.edit > seen
+}
+
+// SinceRead returns the revision of an entry that was read, and e itself. Unless
+// the entry is [Marks.Changed], it returns the zero Change. Errors are as for
+// [Reader.LastEdit].
+func (m *Marks) SinceRead(e *entry.Entry) (Change, error) {
+	s, _ := StubOf(e)
+	seen := m.Seen(s)
+	if e.LastEdit().Revision <= seen {
+		return Change{}, nil
+	}
+	return m.reader.change(e, seen, e.Revision)
+}
+
+// NewestMatch returns the newest revision of e that matches q.Text, for an entry
+// that a query with History gave. That is e itself, if it matches: it needs its
+// body. If none does, the error is [ErrNotFound], or a [*FileError] if one of
+// them is damaged.
+func (r *Reader) NewestMatch(q Query, e *entry.Entry) (entry.Entry, error) {
+	terms := search.Parse(q.Text)
+	if terms.Match(e) {
+		return *e, nil
+	}
+	s, _ := StubOf(e)
+	earlier := r.searchBefore(s, terms)
+	if !earlier.selected {
+		return entry.Entry{}, cmp.Or(earlier.err, fmt.Errorf("a revision with %q: %w", q.Text, ErrNotFound))
+	}
+	return earlier.entry, nil
+}
+
+// searchBefore selects the newest revision before s that matches. Only if there
+// is none does it tell of a damaged one.
+func (r *Reader) searchBefore(s Stub, terms search.Terms) batchFile {
+	var damage error
+	for s.Revision--; s.Revision > 0; s.Revision-- {
+		b := batchFile{stub: s}
+		r.read(&b, terms, false)
+		if b.selected {
+			return b
+		}
+		damage = cmp.Or(damage, b.err)
+	}
+	return batchFile{err: damage}
+}
+
+// readHistory gives a file that did not match a second chance, by its earlier
+// revisions. What it selects is still the current one.
+func (r *Reader) readHistory(b *batchFile, terms search.Terms) {
+	if b.selected || b.err != nil {
+		return
+	}
+	earlier := r.searchBefore(b.stub, terms)
+	b.err = earlier.err
+	if earlier.selected {
+		r.read(b, nil, false)
+	}
+}
