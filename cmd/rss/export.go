@@ -18,9 +18,11 @@ func exportCommand() cli.Command {
 		Name:    "export",
 		Args:    "[feed]",
 		Summary: "Print the entries that ls would list as one Atom feed",
+		Details: "With --edited, --minor or --changed, each entry starts with what changed.",
 		Examples: []string{
 			"rss export --tag go > planet.atom",
 			"rss export --starred -n 0 --title 'Worth reading' > starred.atom",
+			"rss export --edited > corrections.atom",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			sel := selectionFlags(flags)
@@ -49,13 +51,30 @@ func (s *session) export(sel *selection, title string) error {
 		Link:      source.Link,
 		Generator: "rss " + rssd.Version,
 	})
-	count, err := sel.each(s, atom.Write)
+	count, err := sel.each(s, func(e *entry.Entry) error {
+		change, err := sel.changeOf(s, e)
+		if err := s.skipDamaged(err); err != nil { // the entry is of use without its diff
+			return err
+		}
+		return atom.WriteEdit(e, change.Diff())
+	})
 	if err != nil {
 		return err
 	} else if count == 0 {
 		sel.explainEmpty(s)
 	}
 	return atom.Close()
+}
+
+// changeOf returns the change that an entry was selected for, if any.
+func (sel *selection) changeOf(s *session, e *entry.Entry) (rssd.Change, error) {
+	switch {
+	case sel.query.Changed:
+		return s.marks.SinceRead(e)
+	case sel.ofEdits():
+		return s.reader.LastChange(e)
+	}
+	return rssd.Change{}, nil
 }
 
 // An xmlOutput prints what is written to it as XML that is safe for a terminal.
@@ -92,8 +111,14 @@ func (sel *selection) name() string {
 	if sel.query.Starred {
 		name += ", starred"
 	}
-	if sel.query.Edited {
+	if sel.query.Reworded {
 		name += ", edited"
+	}
+	if sel.query.Edited {
+		name += ", revised"
+	}
+	if sel.query.Changed {
+		name += ", changed"
 	}
 	return name
 }

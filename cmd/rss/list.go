@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/pflag"
@@ -28,11 +27,13 @@ func lsCommand() cli.Command {
 		Summary: "List entries, newest first",
 		Details: `
 ● is unread, ★ starred and ✎ edited. In a pipe, tabs part the columns: id, date,
-feed, marks and title.`,
+feed, marks and title. An edit changes what an entry says. A minor revision, such
+as a moved link or a vote count, is no edit.`,
 		Examples: []string{
 			"rss ls rust-blog -n 5",
 			"rss ls --unread --tag work --since 7d",
 			"rss ls --edited # what publishers changed, last edit first",
+			"rss ls --changed # what they changed after you read it",
 			"rss ls --starred --json | jq -r '.[].link'",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
@@ -61,10 +62,12 @@ case, and none that follows a minus sign. The status is 1 if no entry does.`,
 			"rss search generics",
 			`rss search '"borrow checker" async -nightly' rust-blog`,
 			"rss search outage --since 2w -n 0",
+			"rss search --history unforeseeable # also words that an edit took out",
 			"rss search -- -sponsored # a query that starts with a minus sign",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			sel, asJSON := selectionFlags(flags), jsonFlag(flags)
+			flags.BoolVar(&sel.query.History, "history", false, "look in earlier revisions too")
 			settings.AddFlags(flags, "date_format")
 			return inSession(flags, func(s *session, args []string) error {
 				sel.query.Text = args[0]
@@ -86,15 +89,31 @@ case, and none that follows a minus sign. The status is 1 if no entry does.`,
 	}
 }
 
+// eachMatch is like [selection.each], and also gives the revision to show. That
+// is e, unless --history found an earlier one.
+func (sel *selection) eachMatch(s *session, do func(e, match *entry.Entry) error) (count int, err error) {
+	return sel.each(s, func(e *entry.Entry) error {
+		if !sel.query.History {
+			return do(e, e)
+		}
+		match, err := s.reader.NewestMatch(sel.query, e)
+		if err != nil {
+			return err
+		}
+		return do(e, &match)
+	})
+}
+
 // list prints the selected entries, and returns how many there were.
 func (s *session) list(sel *selection, asJSON bool) (int, error) {
 	sel.query.Brief = true
 	if asJSON {
 		array := jsonArray{s: s}
-		count, err := sel.each(s, func(e *entry.Entry) error {
-			r := newEntryRow(e, s.marks.Of(e))
+		count, err := sel.eachMatch(s, func(e, match *entry.Entry) error {
+			r := newEntryRow(match, s.marks.Of(e))
+			r.Edited = jsonTime(e.LastEdit().Time)
 			if sel.query.Text != "" {
-				r.Snippet = new(sel.query.Snippet(e))
+				r.Snippet = new(sel.query.Snippet(match))
 			}
 			return array.add(r)
 		})
@@ -105,11 +124,11 @@ func (s *session) list(sel *selection, asJSON bool) (int, error) {
 	}
 
 	table := s.table()
-	count, err := sel.each(s, func(e *entry.Entry) error {
+	count, err := sel.eachMatch(s, func(e, match *entry.Entry) error {
 		if s.columns == 0 {
-			return table.Add(s.plainCells(sel, e))
+			return table.Add(s.plainCells(sel, e, match))
 		}
-		return table.Add(s.cells(sel, e), s.snippetLines(sel, e)...)
+		return table.Add(s.cells(sel, e, match), s.snippetLines(sel, match)...)
 	})
 	if err == nil && count == 0 {
 		sel.explainEmpty(s)
@@ -119,21 +138,17 @@ func (s *session) list(sel *selection, asJSON bool) (int, error) {
 	return count, cmp.Or(err, table.Flush())
 }
 
-func (sel *selection) dateOf(e *entry.Entry) time.Time {
-	if sel.query.Edited {
-		return e.Stored()
-	}
-	return e.Published
-}
-
 // On a terminal narrower than these, lists leave columns out.
 const roomForAll, roomForDates = 64, 50
 
-func (s *session) cells(sel *selection, e *entry.Entry) []string {
+func (s *session) cells(sel *selection, e, match *entry.Entry) []string {
 	const widestFeed = 20
-	label, date, feed := view.Label(e), "", ""
+	label, date, feed, earlier := view.Label(match), "", "", ""
+	if match.Revision != e.Revision {
+		earlier = s.look.Paint(view.Magenta, fmt.Sprintf("r%d ", match.Revision))
+	}
 	if s.columns >= roomForDates {
-		date = s.look.Date(sel.dateOf(e))
+		date = s.look.Date(sel.query.Date(e))
 	}
 	if sel.query.Feed == "" && s.columns >= roomForAll {
 		feed = ansi.Truncate(cli.SafeLine(e.Feed), min(widestFeed, s.columns/5), "…")
@@ -142,7 +157,7 @@ func (s *session) cells(sel *selection, e *entry.Entry) []string {
 		s.look.Paint(view.Yellow, view.ShortID(e)),
 		s.look.Paint(view.Faint, date),
 		s.look.Paint(view.Cyan, feed),
-		s.look.Signs(s.marks.Of(e), e.Revision) + " " + s.look.Highlight(label, sel.query.Matches(label), view.Plain, matchStyle),
+		s.look.Signs(s.marks.Of(e), view.Edited(e)) + " " + earlier + s.look.Highlight(label, sel.query.Matches(label), view.Plain, matchStyle),
 	}
 }
 
@@ -160,10 +175,13 @@ func (s *session) snippetLines(sel *selection, e *entry.Entry) []string {
 	return []string{ansi.Truncate(indent+s.look.Highlight(snippet, sel.query.Matches(snippet), view.Faint, matchStyle), s.columns, "…")}
 }
 
-func (s *session) plainCells(sel *selection, e *entry.Entry) []string {
-	cells := []string{view.ShortID(e), s.look.Date(sel.dateOf(e)), cli.SafeLine(e.Feed), markWords(e, s.marks.Of(e)), view.Label(e)}
+func (s *session) plainCells(sel *selection, e, match *entry.Entry) []string {
+	cells := []string{view.ShortID(e), s.look.Date(sel.query.Date(e)), cli.SafeLine(e.Feed), markWords(e, s.marks.Of(e)), view.Label(match)}
 	if sel.query.Text != "" {
-		cells = append(cells, cli.SafeLine(sel.query.Snippet(e)))
+		cells = append(cells, cli.SafeLine(sel.query.Snippet(match)))
+	}
+	if sel.query.History {
+		cells = append(cells, strconv.Itoa(match.Revision))
 	}
 	return cells
 }
@@ -177,7 +195,7 @@ func markWords(e *entry.Entry, mark rssd.Mark) string {
 	if mark.Starred {
 		words += ",starred"
 	}
-	if e.Revision > 1 {
+	if view.Edited(e) {
 		words += ",edited"
 	}
 	return words

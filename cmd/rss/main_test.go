@@ -9,13 +9,15 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/rssd-dev/rssd/cmd/rss/internal/treetest"
+	"github.com/rssd-dev/rssd/entry"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"rss": main}) }
 
 // TestScripts runs testdata/*.txtar, each on its own copy of [treetest.Sample].
 // There, "post FEED DAY TITLE HTML" adds an entry, with Go's escapes in the
-// title, and "status N ARGS" runs rss and checks its exit status.
+// title, "revise REF DAY REASON HTML" adds a revision, and "status N ARGS" runs
+// rss and checks its exit status.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
@@ -28,7 +30,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("TZ", "UTC")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"post": post, "status": status},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"post": post, "revise": revise, "status": status},
 	})
 }
 
@@ -39,6 +41,12 @@ func post(ts *testscript.TestScript, _ bool, args []string) {
 	title, err := strconv.Unquote(`"` + args[2] + `"`)
 	ts.Check(err)
 	tree.Put(tree.Post(args[0], day, title, args[3]))
+}
+
+func revise(ts *testscript.TestScript, _ bool, args []string) {
+	day, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	ts.Value("tree").(treetest.Tree).Revise(args[0], day, entry.Reason(args[2]), args[3])
 }
 
 func status(ts *testscript.TestScript, _ bool, args []string) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -157,8 +158,7 @@ func (p *pager) Write(text []byte) (int, error) {
 
 // start returns the input of the pager, or nil if there is none to run.
 func (p *pager) start() io.Writer {
-	program, _, _ := strings.Cut(p.command, " ")
-	if _, err := exec.LookPath(program); err != nil {
+	if isMissing(p.command) {
 		return nil
 	}
 	cmd := exec.Command("sh", "-c", p.command) // as git and man read $PAGER
@@ -184,6 +184,17 @@ func (p *pager) start() io.Writer {
 		os.Exit(128 + int(syscall.SIGINT))
 	}()
 	return in
+}
+
+// isMissing reports whether a command line is sure to run nothing. One that starts
+// with syntax, such as a quote or an assignment, is left for the shell to judge.
+func isMissing(command string) bool {
+	words := strings.Fields(command)
+	if len(words) == 0 {
+		return true
+	}
+	isName := regexp.MustCompile(`^[\pL\pN_./+-]+$`).MatchString(words[0])
+	return isName && exec.Command("sh", "-c", `command -v "$0"`, words[0]).Run() != nil
 }
 
 // Close writes what was held, or waits for the user to leave the pager.

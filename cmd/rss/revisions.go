@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -40,13 +41,18 @@ func revisionsCommand() cli.Command {
 func (s *session) printRevisions(revisions []entry.Entry, asJSON bool) error {
 	if asJSON {
 		type revision struct {
-			Revision int     `json:"revision"`
-			Stored   *string `json:"stored"`
-			Path     string  `json:"path"`
+			Revision int           `json:"revision"`
+			Stored   *string       `json:"stored"`
+			Path     string        `json:"path"`
+			Minor    *entry.Reason `json:"minor"`
 		}
 		rows := []revision{}
 		for _, r := range revisions {
-			rows = append(rows, revision{r.Revision, jsonTime(r.Stored()), r.Path})
+			row := revision{Revision: r.Revision, Stored: jsonTime(r.Stored()), Path: r.Path}
+			if r.Minor != "" {
+				row.Minor = &r.Minor
+			}
+			rows = append(rows, row)
 		}
 		return s.printJSON(rows)
 	}
@@ -57,6 +63,7 @@ func (s *session) printRevisions(revisions []entry.Entry, asJSON bool) error {
 			added, removed := entry.WordCounts(&revisions[i-1], &r)
 			change = s.look.Paint(view.Green, fmt.Sprintf("+%d", added)) + " " + s.look.Paint(view.Red, fmt.Sprintf("-%d", removed)) + " words"
 		}
+		change += s.look.Paint(view.Faint, view.MinorNote(&r))
 		table.Add([]string{
 			s.look.Paint(view.Yellow, strconv.Itoa(r.Revision)), s.look.Paint(view.Faint, s.look.FullDate(r.Stored())), change, view.Label(&r),
 		})
@@ -70,32 +77,71 @@ func diffCommand() cli.Command {
 		Args:    "<ref>",
 		Summary: "Show what the publisher changed in an entry",
 		Details: refHelp + `
+It shows the last edit or, if all revisions were minor, the last of those.
 On a terminal the changed words stand out. In a pipe it is a unified diff, with
 a paragraph a line.`,
 		Examples: []string{
 			"rss diff 9f2c1a3b # the last edit",
+			"rss diff 9f2c1a3b --changed # all since you read it",
 			"rss diff 9f2c1a3b --rev 1:3",
 			"rss diff 9f2c1a3b --rev 1: # all since it was first seen",
 			"rss diff 9f2c1a3b --format html > edit.html",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
-			span := flags.String("rev", "", "compare the revisions `A:B`; one number is the edit that made it")
+			span := flags.String("rev", "", "compare the revisions `A:B`; one number is the change that made it")
+			changed := flags.Bool("changed", false, "compare with the revision that you read")
 			format := formatFlag(flags, "text", "html")
 			words := flags.Bool("words", false, "mark the changed words in a pipe too")
 			settings.AddFlags(flags, "width", "date_format")
 			return format.checked(onEntry(flags, func(s *session, t *target, _ []string) error {
-				from, to, ok := parseSpan(*span, t.entry.Revision)
-				if !ok {
-					return cli.Usagef("--rev %q: want two revisions such as 1:3, or one", *span)
-				}
-				if *span == "" && t.entry.Revision == 1 {
+				var change rssd.Change
+				var err error
+				switch {
+				case *changed && *span != "":
+					return cli.Usagef("--changed and --rev exclude each other")
+				case *changed:
+					change, err = s.sinceRead(t)
+				case *span != "":
+					change, err = t.span(*span)
+				case t.entry.Revision == 1:
 					s.notef("%q is the first revision, so it shows no edit; %s lists the edited entries", view.Label(t.entry), s.hint("rss ls --edited"))
-					return nil
+				default:
+					change, err = t.reader.LastChange(t.entry)
 				}
-				return s.printDiff(t, from, to, format.name, *words || s.columns > 0)
+				if change.IsZero() || err != nil {
+					return err
+				}
+				return s.printDiff(&change.Before, &change.After, format.name, *words || s.columns > 0)
 			}))
 		},
 	}
+}
+
+// sinceRead returns what changed in an entry after it was read, or says why nothing did.
+func (s *session) sinceRead(t *target) (rssd.Change, error) {
+	marks := rssd.NewMarks(t.reader, s.config.Settings.Marks) // the entry may be in another tree
+	_, err := marks.Refresh()
+	if err := s.skipDamaged(err); err != nil {
+		return rssd.Change{}, err
+	}
+	change, err := marks.SinceRead(t.entry)
+	if !marks.Of(t.entry).Read {
+		s.notef("%q is unread; leave out --changed to see its last edit", view.Label(t.entry))
+	} else if change.IsZero() && err == nil {
+		s.notef("%q was not edited after you read it; %s lists those that were", view.Label(t.entry), s.hint("rss ls --changed"))
+	}
+	return change, err
+}
+
+// span loads the revisions that --rev names.
+func (t *target) span(text string) (rssd.Change, error) {
+	from, to, ok := parseSpan(text, t.entry.Revision)
+	if !ok {
+		return rssd.Change{}, cli.Usagef("--rev %q: want two revisions such as 1:3, or one", text)
+	}
+	before, beforeErr := t.revision(from)
+	after, afterErr := t.revision(to)
+	return rssd.Change{Before: before, After: after}, cmp.Or(beforeErr, afterErr)
 }
 
 // parseSpan reads "A:B", "A:", ":B", "B" or "". B defaults to current, and A to
@@ -119,24 +165,16 @@ func parseSpan(text string, current int) (from, to int, ok bool) {
 	return from, to, ok
 }
 
-func (s *session) printDiff(t *target, from, to int, format string, words bool) error {
-	before, err := t.revision(from)
-	if err != nil {
-		return err
-	}
-	after, err := t.revision(to)
-	if err != nil {
-		return err
-	}
+func (s *session) printDiff(before, after *entry.Entry, format string, words bool) error {
 	if format == "html" {
-		return s.print(s.look.DiffPage(&before, &after))
+		return s.print(s.look.DiffPage(before, after))
 	}
 	if words {
-		return s.printLines(s.look.Diff(&before, &after))
+		return s.printLines(s.look.Diff(before, after))
 	}
-	patch := s.look.Patch(&before, &after)
+	patch := s.look.Patch(before, after)
 	if patch == "" {
-		s.notef("revisions %d and %d read the same", from, to)
+		s.notef("revisions %d and %d read the same", before.Revision, after.Revision)
 	}
 	return s.print(patch)
 }

@@ -21,6 +21,7 @@ import (
 type selection struct {
 	query rssd.Query
 	since string
+	minor bool
 }
 
 func selectionFlags(flags *pflag.FlagSet) *selection {
@@ -30,7 +31,9 @@ func selectionFlags(flags *pflag.FlagSet) *selection {
 	flags.StringVar(&sel.since, "since", "", "only entries since a `time`: 12h, 7d, 2w, today or 2026-07-13")
 	flags.BoolVarP(&sel.query.Unread, "unread", "u", false, "only unread entries")
 	flags.BoolVarP(&sel.query.Starred, "starred", "s", false, "only starred entries")
-	flags.BoolVarP(&sel.query.Edited, "edited", "e", false, "only edited entries, by the time of the last edit")
+	flags.BoolVarP(&sel.query.Reworded, "edited", "e", false, "only edited entries, by the time of the last edit")
+	flags.BoolVar(&sel.minor, "minor", false, "like --edited, but minor revisions count too")
+	flags.BoolVar(&sel.query.Changed, "changed", false, "only entries that were edited after you read them")
 	settings.AddFlags(flags, "sort")
 	return &sel
 }
@@ -55,16 +58,26 @@ func (sel *selection) complete(s *session, args []string) (err error) {
 			return cli.Usagef("--since %q: %w", sel.since, err)
 		}
 	}
+	if sel.minor && sel.query.Changed {
+		return cli.Usagef("--minor goes with --edited, not with --changed")
+	} else if sel.minor {
+		sel.query.Reworded, sel.query.Edited = false, true
+	}
 	sel.query.Feed, err = s.feedArg(args)
 	if err != nil {
 		return err
 	}
 	sel.query.Limit = s.config.Settings.Number
 	sel.query.Marks = s.marks
-	if !sel.query.Unread && !sel.query.Starred {
+	if !sel.query.Unread && !sel.query.Starred && !sel.query.Changed {
 		s.loadMarks() // else the query does, and fails without them
 	}
 	return nil
+}
+
+// ofEdits reports whether the entries are selected for how they changed.
+func (sel *selection) ofEdits() bool {
+	return sel.query.Reworded || sel.query.Edited || sel.query.Changed
 }
 
 // each calls do for each entry, in the order of the setting sort, and returns
@@ -119,7 +132,7 @@ func (sel *selection) explainEmpty(s *session) {
 	}
 	// Only a filter that is alone can be named as the cause.
 	filters := 0
-	for _, isSet := range []bool{sel.query.Text != "", sel.query.Tag != "", sel.since != "", sel.query.Unread, sel.query.Starred, sel.query.Edited} {
+	for _, isSet := range []bool{sel.query.Text != "", sel.query.Tag != "", sel.since != "", sel.query.Unread, sel.query.Starred, sel.ofEdits()} {
 		if isSet {
 			filters++
 		}
@@ -135,14 +148,20 @@ func (sel *selection) explainEmpty(s *session) {
 		s.notef("no feed has the tag %q%s; %s shows the tags", sel.query.Tag, cli.Suggest(sel.query.Tag, tags), s.hint("rss feeds"))
 	case stored == 0 && sel.query.Text == "":
 		s.notef("no entries are stored yet; %s shows whether polls fail", s.hint("rss feeds"))
+	case filters == 1 && sel.query.History:
+		s.notef("no entry matches; each word has to be in the title or the body of one revision")
 	case filters == 1 && sel.query.Text != "":
 		s.notef("no entry matches; each word has to be in the title or the body")
 	case filters == 1 && sel.query.Starred:
 		s.notef("nothing is starred%s; 'rss mark star <ref>' stars an entry", where)
 	case filters == 1 && sel.query.Unread:
 		s.notef("nothing unread%s; leave out --unread to see the rest", where)
+	case filters == 1 && sel.query.Changed:
+		s.notef("no entry%s was edited after you read it; --edited lists all edits", where)
+	case filters == 1 && sel.query.Reworded:
+		s.notef("no entry%s was edited since it was stored; --minor takes in minor revisions", where)
 	case filters == 1 && sel.query.Edited:
-		s.notef("no entry%s was edited since it was stored", where)
+		s.notef("no entry%s has more than one revision", where)
 	default:
 		s.notef("no entry fits; try with fewer flags")
 	}

@@ -70,6 +70,7 @@ type entryRow struct {
 	Link      string  `json:"link"`
 	Published *string `json:"published"`
 	Updated   *string `json:"updated"`
+	Edited    *string `json:"edited"`
 	Revision  int     `json:"revision"`
 	Path      string  `json:"path"`
 	Unread    bool    `json:"unread"`
@@ -80,8 +81,8 @@ type entryRow struct {
 func newEntryRow(e *entry.Entry, mark rssd.Mark) entryRow {
 	return entryRow{
 		ID: e.ID, Feed: e.Feed, Title: e.Title, Link: e.Link,
-		Published: jsonTime(e.Published), Updated: jsonTime(e.Updated), Revision: e.Revision, Path: e.Path,
-		Unread: !mark.Read, Starred: mark.Starred,
+		Published: jsonTime(e.Published), Updated: jsonTime(e.Updated), Edited: jsonTime(e.LastEdit().Time),
+		Revision: e.Revision, Path: e.Path, Unread: !mark.Read, Starred: mark.Starred,
 	}
 }
 
@@ -140,10 +141,10 @@ func (s *session) printInfo(t *target, mark rssd.Mark) error {
 	}
 	field("published", s.look.FullDate(e.Published)+" ("+string(e.DateOrigin)+")")
 	field("first seen", s.look.FullDate(e.FirstSeen))
-	if !e.Updated.IsZero() {
-		field("edited", s.look.FullDate(e.Updated))
+	if view.Edited(e) {
+		field("edited", s.look.FullDate(e.LastEdit().Time))
 	}
-	field("revision", strconv.Itoa(e.Revision))
+	field("revision", strconv.Itoa(e.Revision)+view.MinorNote(e))
 	field("marks", markWords(e, mark))
 	field("id", e.ID)
 	field("basis", string(e.Basis)+" "+e.GUID)

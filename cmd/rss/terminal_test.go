@@ -78,6 +78,12 @@ func TestPager(t *testing.T) {
 	for _, c := range []struct{ program, text, wantShown, wantPaged string }{
 		{"cat", "1\n2\n", "1\n2\n", ""},
 		{"cat", "1\n2\n3\n4\n", "", "1\n2\n3\n4\n"},
+		{"LESS=R cat", "1\n2\n3\n", "", "1\n2\n3\n"},
+		{`"cat"`, "1\n2\n3\n", "", "1\n2\n3\n"},
+		{"cat|cat", "1\n2\n3\n", "", "1\n2\n3\n"},
+		{"cat\t-u", "1\n2\n3\n", "", "1\n2\n3\n"},
+		{"exec cat", "1\n2\n3\n", "", "1\n2\n3\n"},
+		{"${NO_SUCH_VARIABLE:-cat}", "1\n2\n3\n", "", "1\n2\n3\n"},
 		{"no-such-pager", "1\n2\n3\n4\n", "1\n2\n3\n4\n", ""},
 	} {
 		var shown strings.Builder

@@ -49,7 +49,8 @@ func (s site) list(w http.ResponseWriter, r *http.Request) {
 	}
 	only := r.FormValue("only")
 	query := rssd.Query{Text: r.FormValue("q"), After: r.FormValue("after"), Limit: 20,
-		Marks: s.marks, Unread: only == "unread", Starred: only == "starred", Edited: only == "edited"}
+		Marks: s.marks, Unread: only == "unread", Starred: only == "starred",
+		Reworded: only == "edited", Changed: only == "changed"}
 	var articles []article
 	for e, err := range s.reader.Entries(query) {
 		if _, damaged := errors.AsType[*rssd.FileError](err); damaged {
@@ -59,12 +60,14 @@ func (s site) list(w http.ResponseWriter, r *http.Request) {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		a := article{Entry: &e, Mark: s.marks.Of(&e), Content: template.HTML(e.Body.HTML())}
-		if e.Revision > 1 {
-			if revisions, _ := s.reader.Revisions(&e); len(revisions) > 1 {
-				a.Changes = template.HTML(entry.Compare(&revisions[0], &e).HTML())
-			}
+		change, err := s.marks.SinceRead(&e)
+		if change.IsZero() {
+			change, err = s.reader.LastEdit(&e)
 		}
+		if err != nil {
+			log.Print(err) // the entry is of use without its diff
+		}
+		a := article{&e, s.marks.Of(&e), template.HTML(e.Body.HTML()), template.HTML(change.Diff().HTML())}
 		articles, query.After = append(articles, a), query.Cursor(&e)
 	}
 	page.Execute(w, map[string]any{"Articles": articles, "Query": query, "Only": only})
@@ -86,14 +89,14 @@ var page = template.Must(template.New("").Parse(`<!doctype html><meta charset="u
 <style>body { max-width: 42rem; margin: auto; font: 1.1rem/1.5 system-ui } img { max-width: 100% }</style>
 <form><input name="q" value="{{.Query.Text}}" aria-label="Search"> <button>all</button>
   <button name="only" value="unread">unread</button> <button name="only" value="starred">starred</button>
-  <button name="only" value="edited">edited</button></form>
+  <button name="only" value="edited">edited</button> <button name="only" value="changed">changed</button></form>
 {{range .Articles}}<article id="{{.ID}}">
   <h2 dir="auto"><a {{with .Link}}href="{{.}}"{{end}}>{{or .Label "Untitled"}}</a></h2>
   <form method="post"><input type="hidden" name="entry" value="{{.Path}}">
     <bdi>{{or .FeedTitle .Feed}}</bdi>, {{.Published.Format "2 January 2006"}}
     <button name="as" value="{{if .Read}}unread{{else}}read{{end}}">Mark {{if .Read}}un{{end}}read</button>
     <button name="as" value="{{if .Starred}}unstar{{else}}star{{end}}">{{if .Starred}}Unstar{{else}}Star{{end}}</button></form>
-  {{with .Changes}}<details><summary>Edited since it arrived</summary>{{.}}</details>{{end}}
+  {{with .Changes}}<details><summary>What changed</summary>{{.}}</details>{{end}}
   <div dir="auto">{{.Content}}</div>
 </article>{{else}}<p>There are no more entries.</p>{{end}}
 {{if eq (len .Articles) .Query.Limit}}<a rel="next" href="?q={{.Query.Text}}&only={{.Only}}&after={{.Query.After}}">Older</a>{{end}}`))

@@ -148,3 +148,14 @@ func TestEdits(t *testing.T) {
 	b.want(page, `(<del>five</del><ins>nine</ins>)`, "<del>five</del><ins>nine</ins>")
 	b.want(page, `(<script|go\(\))`, "")
 }
+
+func TestChangedSinceItWasRead(t *testing.T) {
+	b := newBrowser(t)
+	b.send(http.StatusSeeOther, "POST", home, url.Values{"entry": {"site:1"}, "as": {"read"}})
+	b.publish(post(25, "It costs nine euros."), post(24, "It costs <b>five</b> euros."), post(23, "It costs six euros."))
+	b.publish(post(25, "It costs ten euros."))
+	b.want(b.get("?only=edited"), titles, "25 23")
+	page := b.get("?only=changed")
+	b.want(page, titles, "25")
+	b.want(page, `<del>(\w+)</del><ins>ten`, "five")
+}

@@ -92,6 +92,19 @@ func (tree Tree) Edit(e entry.Entry, day int, html string) rssd.Stub {
 	return tree.Put(e)
 }
 
+// Revise writes the next revision of the entry that ref names, which is minor if
+// there is a reason.
+func (tree Tree) Revise(ref string, day int, minor entry.Reason, html string) rssd.Stub {
+	e, err := tree.Reader().Resolve(ref)
+	tree.check(err)
+	var earlier entry.Edit
+	if minor != "" {
+		earlier = e.LastEdit()
+	}
+	e.Minor, e.EarlierEdit = minor, earlier
+	return tree.Edit(e, day, html)
+}
+
 // Write writes any file, given its path from the root.
 func (tree Tree) Write(path string, content []byte) {
 	path = filepath.Join(tree.Root, path)

@@ -140,6 +140,7 @@ func (m *model) takeArchive(msg archiveMsg) tea.Cmd {
 // reloadAll is for changes that come with no event, as in a copy made by rsync.
 func (m *model) reloadAll() tea.Cmd {
 	m.labels, m.page.shown = nil, pageInputs{}
+	clear(m.edited)
 	return tea.Batch(m.noteChange(changedMsg{}), m.refreshMarks())
 }
 

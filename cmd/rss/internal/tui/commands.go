@@ -35,7 +35,7 @@ func colonCommands() []colonCommand {
 	}
 	return []colonCommand{
 		{"e edit", "feed", "go to a feed, or without one to all; Tab completes", (*model).edit},
-		{"only", "unread", "list only unread, starred or edited entries, or all", (*model).narrow},
+		{"only", "unread", "list only unread, starred, edited or changed entries, or all", (*model).narrow},
 		{"links", "", "list the entry's links", page(linksPage)},
 		{"open o", "3", "open link [3]", (*model).openNumber},
 		{"catchup", "", "mark all entries of the list as read", func(m *model, _ string) (tea.Cmd, error) { return m.catchUp(), nil }},
@@ -71,7 +71,7 @@ func (m *model) execute(line string) tea.Cmd {
 	return nil
 }
 
-func filters() []filter { return []filter{showUnread, showStarred, showEdited, showAll} }
+func filters() []filter { return []filter{showUnread, showStarred, showEdited, showChanged, showAll} }
 
 func (m *model) feedNames() (names []string) {
 	for _, f := range m.archive.feeds {
@@ -99,7 +99,7 @@ func (m *model) edit(typed string) (tea.Cmd, error) {
 func (m *model) narrow(typed string) (tea.Cmd, error) {
 	i := slices.IndexFunc(filters(), func(f filter) bool { return strings.HasPrefix(string(f), cmp.Or(typed, "all")) })
 	if i < 0 {
-		return nil, errors.New(":only takes unread, starred, edited or all")
+		return nil, errors.New(":only takes unread, starred, edited, changed or all")
 	}
 	m.closePage()
 	m.only, m.focus = filters()[i], min(m.focus, entriesPane)

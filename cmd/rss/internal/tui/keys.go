@@ -44,7 +44,7 @@ func bindings() []binding {
 		{"tab", "Tab", "to the next unread entry", uncounted((*model).nextUnread)},
 		{"J", "J K", "read the next or previous entry", func(m *model, count int) tea.Cmd { return m.readOn(max(1, count)) }},
 		{"K", "", "", func(m *model, count int) tea.Cmd { return m.readOn(-max(1, count)) }},
-		{"d", "d", "show the last edit", plain((*model).toggleDiff)},
+		{"d", "d", "show what changed since you read it, else the last edit", plain((*model).toggleDiff)},
 		{"m", "m s", "toggle read; toggle the star", func(m *model, _ int) tea.Cmd { return m.toggleRead() }},
 		{"s", "", "", func(m *model, _ int) tea.Cmd { return m.toggleStar() }},
 		{"o", "o y", "open in the browser; copy the address. 3o opens link [3]", (*model).open},
@@ -197,7 +197,7 @@ func (m *model) readOn(rows int) tea.Cmd {
 		return nil
 	}
 	cmd := m.read()
-	if kind == diffPage && m.current().Revision > 1 {
+	if kind == diffPage && m.isEdited(m.current()) {
 		m.togglePage(diffPage)
 	}
 	return cmd
@@ -212,7 +212,7 @@ func (m *model) nextUnread() tea.Cmd {
 		from = m.entries.at // the user has not been to that one yet
 	}
 	found := m.selectUnread(from)
-	if !found && m.feeds.at > 0 && m.only != showStarred && m.only != showEdited {
+	if !found && m.feeds.at > 0 && (m.only == showAll || m.only == showUnread) {
 		feeds := slices.Concat(m.archive.feeds[m.feeds.at:], m.archive.feeds[:m.feeds.at-1])
 		for i := 0; i < len(feeds) && !found; i++ {
 			if m.counts[feeds[i].Name].Unread > 0 {

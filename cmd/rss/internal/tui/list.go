@@ -79,6 +79,7 @@ const (
 	showUnread  filter = "unread"
 	showStarred filter = "starred"
 	showEdited  filter = "edited"
+	showChanged filter = "changed"
 )
 
 func (m *model) passes(stub rssd.Stub) bool {
@@ -88,7 +89,9 @@ func (m *model) passes(stub rssd.Stub) bool {
 	case showStarred:
 		return m.markOf(stub).Starred
 	case showEdited:
-		return stub.Revision > 1
+		return m.isEdited(stub)
+	case showChanged:
+		return m.isEdited(stub) && m.marks.Changed(stub)
 	}
 	return true
 }

@@ -142,10 +142,11 @@ func (m *model) setMark(how rssd.Marking) tea.Cmd {
 
 // markAsRead does nothing if this very revision has been read.
 func (m *model) markAsRead() tea.Cmd {
-	stub := m.current()
-	if m.entry() == nil || !m.isUnread(stub) && m.marks.Seen(stub) == stub.Revision {
+	stub, e := m.current(), m.entry()
+	if e == nil || !m.isUnread(stub) && m.marks.Seen(stub) == stub.Revision {
 		return nil
 	}
+	m.rememberChange(e)
 	return m.setMark(rssd.MarkRead)
 }
 

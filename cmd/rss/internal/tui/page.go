@@ -79,17 +79,6 @@ func (m *model) closePage() {
 	}
 }
 
-func (m *model) toggleDiff() {
-	if m.page.kind == diffPage || m.current().Revision > 1 {
-		m.togglePage(diffPage)
-		return
-	}
-	e := m.entry()
-	if e != nil {
-		m.say("This entry has not been edited. :only edited lists those that have.")
-	}
-}
-
 // loadPage lays the page out anew if its inputs have changed.
 func (m *model) loadPage(area size) {
 	if area.height == 0 {
@@ -125,11 +114,10 @@ func (m *model) compose(s pageInputs, look view.Look) []string {
 	}
 	e, err := m.reader.Load(s.stub)
 	if err == nil && s.kind == diffPage && s.stub.Revision > 1 {
-		var before entry.Entry
-		s.stub.Revision--
-		before, err = m.reader.Load(s.stub)
+		var lines []string
+		lines, err = m.diffLines(&e, look)
 		if err == nil {
-			return look.Diff(&before, &e)
+			return lines
 		}
 	}
 	switch {
@@ -159,6 +147,8 @@ func (m *model) notice() string {
 		return ""
 	case len(m.archive.feeds) == 0:
 		return "Nothing is stored yet.\n\nSubscribe with 'rssd add <url>', then run 'rssd daemon' or 'rssd once'. Entries appear here as they arrive."
+	case m.only == showChanged:
+		return "No entry here was edited after you read it. :only all shows the rest."
 	case m.only != showAll:
 		return fmt.Sprintf("No entry here is %s. :only all shows the rest.", m.only)
 	}
@@ -169,9 +159,9 @@ func (m *model) notice() string {
 func helpLines(look view.Look) []string {
 	const keyColumn, commandColumn = 7, 16
 	lines := look.Pack("   ",
-		strings.TrimSpace(look.Signs(rssd.Mark{}, 1))+" unread",
-		strings.TrimSpace(look.Signs(rssd.Mark{Read: true, Starred: true}, 1))+" starred",
-		strings.TrimSpace(look.Signs(rssd.Mark{Read: true}, 2))+" edited",
+		strings.TrimSpace(look.Signs(rssd.Mark{}, false))+" unread",
+		strings.TrimSpace(look.Signs(rssd.Mark{Read: true, Starred: true}, false))+" starred",
+		strings.TrimSpace(look.Signs(rssd.Mark{Read: true}, true))+" edited",
 		look.Paint(view.Red, failingSign)+" failing")
 	lines = append(lines, "")
 	for _, b := range bindings() {

@@ -183,7 +183,7 @@ func (m *model) entryRows(area size) (rows []string) {
 			right = "  " + view.Fit(look.Paint(view.Cyan, cli.SafeLine(stub.Feed)), feedWidth) + right
 		}
 		label := look.Highlight(m.labels[stub], m.search.matches(m.labels[stub]), style, view.Reverse)
-		row := spread(look.Signs(mark, stub.Revision)+" "+label, right, area.width-1)
+		row := spread(look.Signs(mark, m.isEdited(stub))+" "+label, right, area.width-1)
 		rows = append(rows, m.listRow(row, entriesPane, top+i == m.entries.at))
 	}
 	return rows
@@ -276,7 +276,7 @@ func (m *model) hint() string {
 		return "3o opens [3]  q back"
 	case m.page.kind != articlePage:
 		return "q back"
-	case m.focus != feedsPane && m.current().Revision > 1:
+	case m.focus != feedsPane && m.isEdited(m.current()):
 		return "d diff  ? help"
 	}
 	return "? help"

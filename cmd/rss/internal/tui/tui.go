@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"sync"
 	"time"
 
@@ -43,10 +44,20 @@ func Run(opts Options) error {
 	if err != nil {
 		return err
 	}
-	program := tea.NewProgram(m)
+	program := tea.NewProgram(m, environment())
 	go follow(ctx, opts.Reader, last, program.Send)
 	_, err = program.Run()
 	return cmp.Or(err, m.saves.closeErr)
+}
+
+// environment spells NO_COLOR in the way that Bubble Tea knows. By convention any
+// value counts, but it takes only those that read as true.
+func environment() tea.ProgramOption {
+	env := os.Environ()
+	if os.Getenv("NO_COLOR") != "" {
+		env = append(env, "NO_COLOR=1")
+	}
+	return tea.WithEnvironment(env)
 }
 
 type pane int
@@ -67,7 +78,9 @@ type model struct {
 	awaitArchive func() archiveMsg // waits for the whole archive, while there is only its start
 	reloads      reloadQueue
 	saves        markQueue
-	counts       map[string]rssd.Count // by feed, and under "" for all
+	counts       map[string]rssd.Count     // by feed, and under "" for all
+	edited       map[rssd.Stub]bool        // of the revisions that were asked about
+	sinceRead    map[rssd.Stub]rssd.Change // of the entries that were read again in this run
 
 	width, height int
 	focus         pane
@@ -164,6 +177,7 @@ func (m *model) fail(err error) {
 // counting the rest of a large archive takes as long again.
 func newModel(opts Options, now func() time.Time) (*model, error) {
 	m := &model{reader: opts.Reader, marks: opts.Marks, settings: opts.Settings, now: now, only: showAll, prompt: newPrompt()}
+	m.edited, m.sinceRead = map[rssd.Stub]bool{}, map[rssd.Stub]rssd.Change{}
 	newest, whole := make(chan archive, 1), make(chan archiveMsg, 1)
 	go func() {
 		whole <- loadArchive(opts.Reader, func(a archive) {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -290,4 +291,19 @@ func TestAnyKeysAtAnySizeFillTheScreenAndNoMore(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAnyValueOfNoColorCounts(t *testing.T) {
+	t.Setenv("TERM", "xterm")
+	t.Setenv("TTY_FORCE", "1") // has Bubble Tea take a buffer for a terminal
+	blue := regexp.MustCompile(`\x1b\[([0-9]+;)*34[;m]`)
+	for value, want := range map[string]bool{"": true, "1": false, "yes": false, "0": false} {
+		t.Setenv("NO_COLOR", value)
+		var screen strings.Builder
+		m := newDriver(t).start(80, 24).m
+		_, err := tea.NewProgram(m, environment(), tea.WithInput(strings.NewReader("q")), tea.WithOutput(&screen), tea.WithWindowSize(80, 24)).Run()
+		if err != nil || !strings.Contains(screen.String(), "Foxes") || blue.MatchString(screen.String()) != want {
+			t.Errorf("NO_COLOR=%s: %v, %q", value, err, &screen)
+		}
+	}
 }

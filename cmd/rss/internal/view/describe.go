@@ -18,15 +18,26 @@ func Label(e *entry.Entry) string { return cmp.Or(e.Label(), "(untitled)") }
 // ShortID returns the digits of an id that lists show.
 func ShortID(e *entry.Entry) string { return cli.SafeLine(storefs.IDPrefix(e.ID)) }
 
+// Edited reports whether an entry has an edit. A minor revision is none.
+func Edited(e *entry.Entry) bool { return e.LastEdit().Revision > 0 }
+
+// MinorNote returns " (minor: form)" or the like, or "" if the revision is not minor.
+func MinorNote(e *entry.Entry) string {
+	if e.Minor == "" {
+		return ""
+	}
+	return " (minor: " + cli.SafeLine(string(e.Minor)) + ")"
+}
+
 // Signs returns three columns: whether an entry is unread, starred and edited.
-func (l Look) Signs(mark rssd.Mark, revision int) string {
+func (l Look) Signs(mark rssd.Mark, edited bool) string {
 	sign := func(shown bool, style Style, text string) string {
 		if !shown {
 			return " "
 		}
 		return l.Paint(style, text)
 	}
-	return sign(!mark.Read, Blue, "●") + sign(mark.Starred, Yellow, "★") + sign(revision > 1, Magenta, "✎")
+	return sign(!mark.Read, Blue, "●") + sign(mark.Starred, Yellow, "★") + sign(edited, Magenta, "✎")
 }
 
 // Article returns the lines of a whole entry. Addresses are never wrapped, so
@@ -43,8 +54,8 @@ func (l Look) Article(e *entry.Entry) []string {
 	for _, line := range l.Pack(" · ", append(byline, l.FullDate(e.Published))...) {
 		lines = append(lines, l.Paint(Faint, line))
 	}
-	if e.Revision > 1 {
-		for _, line := range l.Pack(" ", "✎ edited "+l.FullDate(e.Stored()), fmt.Sprintf("(revision %d)", e.Revision)) {
+	if edit := e.LastEdit(); edit.Revision > 0 {
+		for _, line := range l.Pack(" ", "✎ edited "+l.FullDate(edit.Time), fmt.Sprintf("(revision %d)", edit.Revision)) {
 			lines = append(lines, l.Paint(Magenta, line))
 		}
 	}

@@ -18,7 +18,7 @@ func (l Look) Patch(from, to *entry.Entry) string {
 }
 
 func (l Look) revisionName(e *entry.Entry, gap string) string {
-	return fmt.Sprintf("%s r%d%s%s", ShortID(e), e.Revision, gap, l.FullDate(e.Stored()))
+	return fmt.Sprintf("%s r%d%s%s", ShortID(e), e.Revision, gap, l.FullDate(e.Stored())) + MinorNote(e)
 }
 
 const noChange = "The two revisions read the same."
@@ -121,7 +121,7 @@ func appendSpan(spans [][2]int, text string, from, to int) [][2]int {
 // file.
 func (l Look) DiffPage(from, to *entry.Entry) string {
 	name := func(e *entry.Entry) string {
-		return html.EscapeString(fmt.Sprintf("revision %d (%s)", e.Revision, l.FullDate(e.Stored())))
+		return html.EscapeString(fmt.Sprintf("revision %d (%s)", e.Revision, l.FullDate(e.Stored())) + MinorNote(e))
 	}
 	changes := cmp.Or(entry.Compare(from, to).HTML(), "<p>"+noChange+"</p>\n")
 	return fmt.Sprintf(diffPage, html.EscapeString(Label(to)), name(from), name(to), changes)
