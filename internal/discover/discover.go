@@ -37,20 +37,25 @@ func Spellings(address string) []string {
 const maxLinks = 10
 
 var (
-	// Not application/json: that is how WordPress announces its API.
 	feedType = regexp.MustCompile(`(?i)^(application/(rss\+xml|atom\+xml|rdf\+xml|feed\+json|xml)|text/xml)\s*(;|$)`)
 	feedPath = regexp.MustCompile(`(?i)(/(feed|rss|atom)(\.xml|\.json)?|/index\.xml|\.rss|\.atom)/?$`)
+
+	// JSON Feed 1.0 is announced as plain JSON, and so is WordPress's API.
+	jsonType = regexp.MustCompile(`(?i)^application/json\s*(;|$)`)
+	apiURI   = regexp.MustCompile(`/wp-json/|[?&]rest_route=|oembed`)
+
+	ofComments = regexp.MustCompile(`(?i)\bcomments\b|\bcomment[ _-]?(feed|rss)|kommentar(e\b|-?feed)|commentaires|coment[aá]rios|\bcommenti\b|\breacties\b|комментари|コメント|评论`)
 )
 
 // Links returns the feeds that a page at address names: those that it
 // announces in link elements, and then its plain links to what look like feeds
-// of the same site.
+// of the same site. Feeds of comments come last.
 func Links(page []byte, address string) []string {
 	home, err := url.Parse(address)
 	if err != nil {
 		return nil
 	}
-	var announced, linked []string
+	var announced, inJSON, linked, comments []string
 	base := home
 	for z := html.NewTokenizer(bytes.NewReader(page)); z.Next() != html.ErrorToken; {
 		tag := z.Token()
@@ -66,25 +71,38 @@ func Links(page []byte, address string) []string {
 		if _, err := feedsd.ParseURL(target.String()); err != nil {
 			continue
 		}
-		switch {
+		var list *[]string
+		switch rels := strings.Fields(strings.ToLower(attrs["rel"])); {
 		case tag.Data == "base" && base == home:
 			base = target
-		case tag.Data == "link" && announcesFeed(attrs["rel"], attrs["type"], target):
-			announced = appendLink(announced, target.String())
+		case tag.Data == "link" && announcesFeed(rels, attrs["type"], target):
+			list = &announced
+		case tag.Data == "link" && announcesJSON(rels, attrs["type"], target):
+			list = &inJSON
 		case tag.Data == "a" && feedPath.MatchString(target.Path) && sameSite(target, home):
-			linked = appendLink(linked, target.String())
+			list = &linked
 		}
+		if list == nil {
+			continue
+		}
+		if ofComments.MatchString(attrs["title"] + " " + target.RequestURI()) {
+			list = &comments
+		}
+		*list = appendLink(*list, target.String())
 	}
-	for _, link := range linked {
+	for _, link := range slices.Concat(inJSON, linked, comments) {
 		announced = appendLink(announced, link)
 	}
 	return announced
 }
 
-func announcesFeed(rel, mediaType string, target *url.URL) bool {
-	rels := strings.Fields(strings.ToLower(rel))
+func announcesFeed(rels []string, mediaType string, target *url.URL) bool {
 	return slices.Contains(rels, "feed") ||
 		slices.Contains(rels, "alternate") && (feedType.MatchString(mediaType) || feedPath.MatchString(target.Path))
+}
+
+func announcesJSON(rels []string, mediaType string, target *url.URL) bool {
+	return slices.Contains(rels, "alternate") && jsonType.MatchString(mediaType) && !apiURI.MatchString(target.RequestURI())
 }
 
 // sameSite tells a page's own feed from those of its blogroll.

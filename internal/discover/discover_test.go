@@ -18,6 +18,11 @@ func TestFeedLinks(t *testing.T) {
 		`<link rel="feed" href="//ann:pw@cdn.example/f">`:                                                    {"https://cdn.example/f"},
 		`<a href="/rss.xml"></a><a href="/feed/"></a><link rel="feed" href="/feed/">`:                        {site + "/feed/", site + "/rss.xml"},
 
+		`<link rel=alternate type=application/json href=/posts.json><link rel=feed href=/all>`:                                  {site + "/all", site + "/posts.json"},
+		`<link rel=feed href=/comments/feed/><link rel=feed href=/feed/>`:                                                       {site + "/feed/", site + "/comments/feed/"},
+		`<link rel=feed href="/?feed=comments-rss2"><a href=/rss></a>`:                                                          {site + "/rss", site + "/?feed=comments-rss2"},
+		`<link rel=feed href=/a title="Tides » Kommentar-Feed"><link rel=feed href=/b title=Commentary><link rel=feed href=/c>`: {site + "/b", site + "/c", site + "/a"},
+
 		`<link rel="alternate" type="application/json" href="/wp-json/posts/1">`:   nil,
 		`<link rel="alternate" hreflang="de" href="/de/">`:                         nil,
 		`<link rel="feed" href="file:///feed"><link rel="feed">`:                   nil,
