@@ -262,7 +262,7 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 	}
 
 	u.feed.Title, u.feed.Link = cmp.Or(p.sub.Title, doc.Title, u.name), doc.Link
-	u.feed.Description, u.feed.Language = doc.Description, doc.Language
+	u.feed.Description, u.feed.Language, u.feed.Image = doc.Description, doc.Language, doc.Image
 	if plan.Pin { // it must be durable before any entry that relies on it
 		u.feed.Identity = entry.BasisContent
 		if err := u.writeFeed(); err != nil {

@@ -22,9 +22,9 @@ import (
 // next revision. No guard holds any back. Package
 // [github.com/rssd-dev/rssd/semantic] makes bodies from HTML or text.
 //
-// Addresses must be absolute, and http, https or mailto; only an enclosure's may
-// be relative to the item's link. Any other is left out of a body. As a link or
-// an enclosure it is an [*ItemError], and no item is stored.
+// Addresses must be absolute, and http, https or mailto; all but the item's
+// link may be relative to that. Any other is left out of a body. Elsewhere it is
+// an [*ItemError], and no item is stored.
 //
 // The name must match [a-z0-9][a-z0-9._-]{0,63}, and not be that of a
 // subscription, present or retired. A feed that is filled through Put has no
@@ -34,18 +34,22 @@ func (s *Store) Put(ctx context.Context, feed string, items ...entry.Item) (Resu
 }
 
 // PutFeed is like [Store.Put] for the feed about.Name. It also replaces that
-// feed's title, link, description, language and tags with those in about.
+// feed's title, link, description, language, image and tags with those in about.
 func (s *Store) PutFeed(ctx context.Context, about entry.Feed, items ...entry.Item) (Result, error) {
 	link := semantic.URL(about.Link, "")
 	if link == "" && strings.TrimSpace(about.Link) != "" {
 		return Result{}, fmt.Errorf("the feed's link %q is no http, https or mailto URL", about.Link)
+	}
+	image := semantic.URL(about.Image, link)
+	if image == "" && strings.TrimSpace(about.Image) != "" {
+		return Result{}, fmt.Errorf("the feed's image %q is no http, https or mailto URL", about.Image)
 	}
 	var tags []string
 	for _, tag := range about.Tags {
 		tags = append(tags, semantic.Line(tag))
 	}
 	return s.put(ctx, about.Name, items, func(f *entry.Feed) {
-		f.Title, f.Link, f.Tags = semantic.Line(about.Title), link, distinctTags(tags)
+		f.Title, f.Link, f.Image, f.Tags = semantic.Line(about.Title), link, image, distinctTags(tags)
 		f.Description, f.Language = semantic.Line(about.Description), semantic.Line(about.Language)
 	})
 }

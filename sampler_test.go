@@ -23,9 +23,10 @@ const everyWord = `<h2>Größe</h2>
 
 func sampleAtom(title string) string {
 	return `<feed xmlns="http://www.w3.org/2005/Atom" xml:base="https://site.example/blog/" xml:lang="en">
-<title>The Atom sample</title><subtitle>Every word</subtitle><link href="./"/><author><name>The sample team</name></author>
+<title>The Atom sample</title><subtitle>Every word</subtitle><link href="./"/><logo>logo.png</logo><author><name>The sample team</name></author>
 <entry><id>tag:site.example,1999:words</id><title>` + title + `</title><link href="words"/><published>1999-03-01T09:00:00+09:00</published>
-<category term="format"/><link rel="enclosure" href="talk.mp3" type="audio/mpeg" length="1234"/>
+<category term="format"/><link rel="enclosure" href="talk.mp3" type="audio/mpeg" length="1234" title="The talk"/><itunes:duration>26:53</itunes:duration>
+<link rel="replies" href="words#replies"/><link rel="related" href="https://other.example/"/><media:thumbnail url="words.png"/>
 <content type="html">` + html.EscapeString(everyWord) + `</content></entry>
 <entry><id>tag:site.example,1999:ahead</id><title>日本語</title><updated>2999-01-01T00:00:00Z</updated></entry>
 </feed>`

@@ -99,3 +99,28 @@ func TestTreesOfEveryVersionOpenWholeAndStayAsTheyAre(t *testing.T) {
 		})
 	}
 }
+
+// Each of these items is read differently than 0.1.0 read it, and has a count of
+// views, which changes its source hash.
+func TestAnEntryThatWasReadOtherwiseStaysUntilItIsEdited(t *testing.T) {
+	text, err := os.ReadFile("testdata/read-otherwise.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := newWorld(t)
+	serve := func(old, new string) {
+		for _, f := range txtar.Parse(text).Files {
+			if strings.HasPrefix(f.Name, "https://") {
+				doc := strings.ReplaceAll(string(f.Data), old, new)
+				w.serve(f.Name, document(doc, "Content-Type", "text/plain; charset=iso-8859-1"))
+			}
+		}
+	}
+	w.unpack(txtar.Parse(text))
+	for _, views := range []string{"12 views", "13 views"} {
+		serve("12 views", views)
+		w.wantPoll("atom succeeded, json succeeded, rss succeeded")
+	}
+	serve("Tides", "Currents")
+	w.wantPoll("atom succeeded ~3, json succeeded ~1, rss succeeded ~3")
+}

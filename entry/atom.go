@@ -17,6 +17,7 @@ type AtomFeed struct {
 	Title     string
 	Updated   time.Time // when an entry last came or changed
 	Link      string    // the web page that the feed belongs to
+	Image     string    // the address of its logo
 	Generator string    // the program that writes it
 }
 
@@ -41,6 +42,7 @@ func NewAtomWriter(out io.Writer, feed AtomFeed) *AtomWriter {
 		Updated:   feed.Updated,
 		Generator: feed.Generator,
 		Links:     alternate(feed.Link),
+		Logo:      feed.Image,
 	}, "", "  ")
 	w := &AtomWriter{out: out, err: err}
 	w.print(xml.Header + strings.TrimSuffix(string(empty), atomEnd))
@@ -100,6 +102,7 @@ type (
 		Updated   time.Time  `xml:"updated"`
 		Generator string     `xml:"generator,omitempty"`
 		Links     []atomLink `xml:"link"`
+		Logo      string     `xml:"logo,omitempty"`
 	}
 	atomEntry struct {
 		XMLName    xml.Name       `xml:"entry"`
@@ -112,6 +115,8 @@ type (
 		Categories []atomCategory `xml:"category"`
 		Source     atomSource     `xml:"source"`
 		Content    atomText       `xml:"content"`
+		Files      []atomMedia    `xml:"media:content"`
+		Thumbnail  *atomMedia     `xml:"media:thumbnail"`
 	}
 	atomSource struct {
 		Title string `xml:"title"`
@@ -131,8 +136,18 @@ type (
 		Href   string `xml:"href,attr"`
 		Type   string `xml:"type,attr,omitempty"`
 		Length int64  `xml:"length,attr,omitempty"`
+		Title  string `xml:"title,attr,omitempty"`
 	}
 )
+
+// An atomMedia is an element of Media RSS, for what Atom has no word for.
+type atomMedia struct {
+	Namespace string `xml:"xmlns:media,attr"`
+	URL       string `xml:"url,attr"`
+	Seconds   int64  `xml:"duration,attr,omitempty"`
+}
+
+const mediaNamespace = "http://search.yahoo.com/mrss/"
 
 func newAtomEntry(e *Entry) atomEntry {
 	a := atomEntry{
@@ -157,7 +172,19 @@ func newAtomEntry(e *Entry) atomEntry {
 		if !strings.Contains(file.Type, "/") { // "mp3" is no media type to Atom
 			file.Type = ""
 		}
-		a.Links = append(a.Links, atomLink{"enclosure", file.URL, file.Type, file.Length})
+		a.Links = append(a.Links, atomLink{"enclosure", file.URL, file.Type, file.Length, file.Description})
+		if file.Duration > 0 {
+			a.Files = append(a.Files, atomMedia{mediaNamespace, file.URL, int64(file.Duration / time.Second)})
+		}
+	}
+	if e.Comments != "" { // with no type, RFC 4685 takes it for a feed
+		a.Links = append(a.Links, atomLink{Rel: "replies", Href: e.Comments, Type: "text/html"})
+	}
+	for _, url := range e.Related {
+		a.Links = append(a.Links, atomLink{Rel: "related", Href: url})
+	}
+	if e.Image != "" {
+		a.Thumbnail = &atomMedia{Namespace: mediaNamespace, URL: e.Image}
 	}
 	return a
 }

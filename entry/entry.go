@@ -30,6 +30,11 @@ type Item struct {
 	Categories []string
 	Enclosures []Enclosure
 
+	// These are addresses. A change of them alone makes no revision.
+	Comments string   // where the item is discussed
+	Related  []string // what it points to, or was found through
+	Image    string   // its picture, such as a thumbnail or an episode's cover
+
 	Body     Body
 	Origin   Origin // where Body came from
 	Degraded bool   // the markup could not be mapped, so Body holds only its text
@@ -37,9 +42,11 @@ type Item struct {
 
 // An Enclosure is a file attached to an item, such as a podcast's audio.
 type Enclosure struct {
-	URL    string
-	Type   string // a media type, if stated
-	Length int64  // in bytes, if stated
+	URL         string
+	Type        string        // a media type, if stated
+	Length      int64         // in bytes, if stated
+	Duration    time.Duration // in whole seconds, if stated
+	Description string
 }
 
 // An Entry is one revision of a stored item.
@@ -180,8 +187,14 @@ func (e *Entry) AppendXML(buf []byte) []byte {
 		w.close("categories")
 	}
 	for _, file := range e.Enclosures {
-		w.leaf("enclosure", "", "href", file.URL, "type", file.Type, "length", number(file.Length))
+		w.leaf("enclosure", "", "href", file.URL, "type", file.Type, "length", number(file.Length),
+			"duration", number(int64(file.Duration/time.Second)), "description", file.Description)
 	}
+	w.address("comments", e.Comments)
+	for _, url := range e.Related {
+		w.address("related", url)
+	}
+	w.address("picture", e.Image)
 
 	w.block("content", []string{
 		"origin", string(e.Origin), "hash", e.ContentHash, "degraded", boolean(e.Degraded), "awaits-article", boolean(e.AwaitsArticle),
@@ -250,8 +263,17 @@ func (d *decoder) head() (e Entry) {
 				}
 			}
 		case "enclosure":
-			e.Enclosures = append(e.Enclosures, Enclosure{el.attr("href"), el.attr("type"), d.number(el.attr("length"), 64)})
+			e.Enclosures = append(e.Enclosures, Enclosure{
+				URL: el.attr("href"), Type: el.attr("type"), Length: d.number(el.attr("length"), 64),
+				Duration: time.Duration(d.number(el.attr("duration"), 32)) * time.Second, Description: el.attr("description"),
+			})
 			d.skip()
+		case "comments":
+			e.Comments = d.address(el)
+		case "related":
+			e.Related = append(e.Related, d.address(el))
+		case "picture":
+			e.Image = d.address(el)
 		case "content":
 			e.Origin, e.ContentHash = Origin(el.attr("origin")), el.attr("hash")
 			e.Degraded, e.AwaitsArticle = el.attr("degraded") == "true", el.attr("awaits-article") == "true"

@@ -41,7 +41,7 @@ func sample() Entry {
 			GUID: "tag:example.org,2026:tides", Link: "https://example.org/tides?port=4&day=1",
 			Title: `"High" water & Vec<T>`, Authors: []string{"Harbour Office", "Pilots' Guild"},
 			Published: firstSeen, Categories: []string{"tides"}, Origin: OriginContent, Degraded: true,
-			Enclosures: []Enclosure{{"https://example.org/talk.mp3", "audio/mpeg", 1234}, {URL: "https://example.org/chart"}},
+			Enclosures: []Enclosure{{URL: "https://example.org/talk.mp3", Type: "audio/mpeg", Length: 1234}, {URL: "https://example.org/chart"}},
 			Body: Body{
 				{Kind: Heading, Level: 2, Children: []Node{text("Today")}},
 				el(Paragraph, of(Emphasis, "See"), text(" "), link("https://example.org/table", text("the "), of(Strong, "table")),

@@ -14,6 +14,7 @@ type Feed struct {
 	Link        string
 	Description string
 	Language    string
+	Image       string // the address of its logo or cover
 	Tags        []string
 	Identity    Basis // BasisContent once its GUIDs were found to rotate
 	State       State
@@ -38,6 +39,7 @@ func (f *Feed) XML() []byte {
 	w.optional("link", f.Link)
 	w.optional("description", f.Description)
 	w.optional("language", f.Language)
+	w.address("picture", f.Image)
 	for _, tag := range f.Tags {
 		w.leaf("tag", tag)
 	}
@@ -68,6 +70,8 @@ func (d *decoder) feed() Feed {
 			f.Description = text
 		case "language":
 			f.Language = text
+		case "picture":
+			f.Image = el.attr("href")
 		case "tag":
 			f.Tags = append(f.Tags, text)
 		case "identity":

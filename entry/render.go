@@ -15,11 +15,12 @@ import (
 // semantic makes it, since a stored file may be anyone's.
 
 // Markdown returns the whole item as by [Body.Markdown]: its title, a byline
-// with its link, the body and the enclosures.
+// with its link, the body, and a list of its enclosures and other addresses.
 func (it *Item) Markdown() string { return it.article().Markdown() }
 
 // HTML returns the whole item as an article element, as by [Body.HTML]: its
-// title, a byline with its link, the body and the enclosures.
+// title, a byline with its link, the body, and a list of its enclosures and
+// other addresses.
 func (it *Item) HTML() string { return "<article>\n" + it.article().HTML() + "</article>\n" }
 
 func (it *Item) article() (article Body) {
@@ -30,14 +31,8 @@ func (it *Item) article() (article Body) {
 		article = append(article, Node{Kind: Paragraph, Children: byline})
 	}
 	article = append(article, it.Body...)
-	var files []Node
-	for _, file := range it.Enclosures {
-		if url := safeURL(file.URL); url != "" {
-			files = append(files, Node{Kind: ListItem, Children: []Node{bareLink(url), {Text: " (" + file.label() + ")"}}})
-		}
-	}
-	if files != nil {
-		article = append(article, Node{Kind: List, Children: files})
+	if list := it.attachmentList(); list.Children != nil {
+		article = append(article, list)
 	}
 	return article
 }
@@ -218,20 +213,20 @@ func (n *Node) codeLines() []string {
 // A Reference is an address that an item points to.
 type Reference struct {
 	Number int    // from 1, as it stands in brackets in the item's text
-	Kind   string // "link", "image", "embed" or "enclosure"
+	Kind   string // "link", "image", "embed", "enclosure", "comments", "related" or "picture"
 	URL    string // http, https or mailto
 	Text   string // a link's text, an image's description or an enclosure's type
 }
 
 // References returns the links, images and embeds of the body in the order of
-// their numbers in [Item.Text], and then the enclosures. An address that
-// occurs twice has one number.
+// their numbers in [Item.Text], and then the enclosures, the comments, what is
+// related, and the picture. An address that occurs twice has one number.
 func (it *Item) References() []Reference { return it.references().list }
 
 func (it *Item) references() *references {
 	refs := it.Body.references()
-	for _, file := range it.Enclosures {
-		refs.add("enclosure", file.URL, oneLine(file.Type))
+	for _, a := range it.attachments() {
+		refs.add(a.kind, a.url, a.mediaType)
 	}
 	return refs
 }
@@ -268,12 +263,6 @@ func (r *references) add(kind, url, text string) {
 		r.list = append(r.list, Reference{len(r.list) + 1, kind, url, text})
 		r.numbers[url] = len(r.list)
 	}
-}
-
-// label names an enclosure by its type, such as "audio/mpeg".
-func (e Enclosure) label() string {
-	mediaType, _, _ := strings.Cut(oneLine(e.Type), ";")
-	return cmp.Or(mediaType, "enclosure")
 }
 
 // language returns the language of a code block as one word.

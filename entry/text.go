@@ -54,12 +54,22 @@ func (it *Item) Text(opts TextOptions) string {
 	lines := t.blocks(it.Body, opts.limit(), false)
 	var list []string
 	digits := len(strconv.Itoa(len(t.refs.list)))
+	attached := map[string]attachment{}
+	for _, a := range slices.Backward(it.attachments()) {
+		attached[a.url] = a
+	}
 	for _, ref := range t.refs.list {
 		line := t.markup(fmt.Sprintf("%-*s %s", digits+2, bracketed(ref.Number), ref.URL))
-		if ref.Kind == "enclosure" {
-			line += t.markup(" (" + Enclosure{Type: ref.Text}.label() + ")")
+		a := attached[ref.URL]
+		if a.label != "" {
+			line += t.markup(" (" + a.label + ")")
 		}
 		list = append(list, line)
+		if a.description != "" {
+			list = append(list, t.withMargin(strings.Repeat(" ", digits+3), "", opts.limit(), func(width int) []string {
+				return t.block(&Node{Kind: Caption, Children: []Node{{Text: a.description}}}, width)
+			})...)
+		}
 	}
 	return joinLines(appendApart(lines, list))
 }

@@ -53,6 +53,13 @@ func (w *writer) optional(name, text string) {
 	}
 }
 
+// address writes a line with an empty element that points to url, if there is one.
+func (w *writer) address(name, url string) {
+	if url != "" {
+		w.leaf(name, "", "href", url)
+	}
+}
+
 // line writes a line with an element that holds inline content.
 func (w *writer) line(name string, attrs []string, content []Node) {
 	w.indent()
@@ -246,6 +253,12 @@ func (d *decoder) text() string {
 			return text
 		}
 	}
+}
+
+// address reads to the end of el, and returns what it points to.
+func (d *decoder) address(el element) string {
+	d.skip()
+	return el.attr("href")
 }
 
 func (d *decoder) time(s string) time.Time {

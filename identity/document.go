@@ -38,6 +38,7 @@ func newDocument(items []Item, archive Archive, rules Rules) *document {
 		d.items = append(d.items, &item{Item: it.Item, sourceHash: it.SourceHash, withBody: it.Map, traits: traits{link: it.Link, date: it.Published.UTC()}})
 	}
 	d.gatherCandidates()
+	d.recognizeFormer(items)
 	for _, it := range d.items {
 		if e := d.bySource[it.sourceHash]; e != nil {
 			it.textHash = e.TextHash

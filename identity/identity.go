@@ -25,6 +25,10 @@ type Item struct {
 	// Map, if set, returns the item with its body, which Item then lacks. It
 	// is called once at most, and not for an item that is stored unchanged.
 	Map func() entry.Item
+
+	// Former, if set, returns the item with its body as an earlier version of
+	// the program read it. An entry that was stored from that is left as it is.
+	Former func() entry.Item
 }
 
 // An Archive answers questions about the entries of one feed. It gives their

@@ -5,7 +5,8 @@
 // other item. These become items and their fields (xml.go), of which the reader
 // of each format makes a draft (rss_atom.go). JSON is mended, and gofeed reads
 // it (json.go). Every draft is then cleaned in the same way (item.go), while
-// its body stays in the document until somebody asks for it (text.go).
+// its body stays in the document until somebody asks for it (text.go). What
+// version 0.1.0 read differently is in former.go.
 //
 // gofeed's XML parsers are not used: they copy and parse every body, forget
 // whether a text is HTML, and drop the rest of a document at one flaw.
@@ -64,7 +65,7 @@ var (
 
 // A Document is one fetch of a feed. Its strings are plain text.
 type Document struct {
-	Title, Link, Description, Language string
+	Title, Link, Description, Language, Image string
 
 	TTL       time.Duration // how long the publisher asks to be left alone
 	GUIDBasis entry.Basis   // what the items' GUIDs are
@@ -86,12 +87,20 @@ type Newest func(n int) []*entry.Entry
 // ParseSkippingStored is like [Parse], but does not read an item again that one
 // of the newest entries was stored from. It takes that entry's fields.
 func ParseSkippingStored(body []byte, contentType, url string, newest Newest) (*Document, error) {
-	src := transcode.Text(body, cmp.Or(transcode.XMLLabel(body), transcode.HeaderLabel(contentType)))
+	label := cmp.Or(transcode.XMLLabel(body), transcode.HeaderLabel(contentType))
+	src := transcode.Text(body, label)
 	url = semantic.URL(url, "") // without its password
 
 	root, isPage := findRoot(src)
-	if at := findJSON(src, root); at >= 0 {
-		return parseJSON(src[at:], url)
+	if root.kind == noToken || findJSON(src, root) >= 0 {
+		// JSON is UTF-8, whatever the label says (RFC 8259).
+		if json := jsonIn(transcode.Text(body, "")); json != "" {
+			doc, err := parseJSON(json, url)
+			if err == nil && !strings.HasSuffix(src, json) {
+				doc.noteMisreading(jsonIn(src), url)
+			}
+			return doc, err
+		}
 	}
 	switch {
 	case strings.EqualFold(root.name, "opml"):
@@ -134,6 +143,15 @@ func findRoot(src string) (root token, isPage bool) {
 }
 
 var jsonStart = regexp.MustCompile(`\{\s*"`)
+
+// jsonIn returns src from the start of its JSON object, or "" if it is no JSON.
+func jsonIn(src string) string {
+	root, _ := findRoot(src)
+	if at := findJSON(src, root); at >= 0 {
+		return src[at:]
+	}
+	return ""
+}
 
 // findJSON returns where the document starts if it is a JSON object, else -1.
 // An object in a web page is not the document, nor is one that precedes root.

@@ -21,18 +21,22 @@ func TestHead(t *testing.T) {
 		src  string
 		want Document
 	}{
-		"RSS": {`<rss><channel><image><title>Logo</title><link>/logo</link></image><atom:link rel="self" href="/feed"/>
+		"RSS": {`<rss><channel><image><title>Logo</title><link>/logo</link><url>/logo.png</url></image><atom:link rel="self" href="/feed"/>
 			<title>Tides &amp;amp; more</title><link>/</link><description>All &lt;b&gt;about&lt;/b&gt; it</description>
 			<language>en-gb</language><ttl> 90 </ttl></channel></rss>`,
-			Document{"Tides & more", "https://feeds.example.net/", "All about it", "en-gb", 90 * time.Minute, entry.BasisGUID, nil}},
+			Document{Title: "Tides & more", Link: "https://feeds.example.net/", Description: "All about it", Language: "en-gb",
+				Image: "https://feeds.example.net/logo.png", TTL: 90 * time.Minute, GUIDBasis: entry.BasisGUID}},
 		"RDF": {`<rdf:RDF xmlns="http://purl.org/rss/1.0/"><channel><title>Tides</title><dc:language>de</dc:language></channel></rdf:RDF>`,
 			Document{Title: "Tides", Language: "de", GUIDBasis: entry.BasisGUID}},
 		"Atom": {`<feed xml:lang="fr"><title>&lt;Tides&gt;</title><subtitle type="html">&lt;i&gt;Daily&lt;/i&gt;</subtitle>
-			<link rel="self" href="feed.xml"/><link href="./"/></feed>`,
-			Document{"<Tides>", "https://feeds.example.net/news/", "Daily", "fr", 0, entry.BasisAtomID, nil}},
-		"JSON": {`{"version": "https://jsonfeed.org/version/1", "title": "Tides", "icon": 7, "home_page_url": "https://example.org/",
+			<link rel="self" href="feed.xml"/><link href="./"/><icon>/no</icon><logo>logo.png</logo></feed>`,
+			Document{Title: "<Tides>", Link: "https://feeds.example.net/news/", Description: "Daily", Language: "fr",
+				Image: "https://feeds.example.net/news/logo.png", GUIDBasis: entry.BasisAtomID}},
+		"JSON": {`{"version": "https://jsonfeed.org/version/1", "title": "Tides", "icon": 7, "favicon": "/i", "home_page_url": "https://example.org/",
 			"description": "Daily", "language": "en", "items": null}`,
-			Document{"Tides", "https://example.org/", "Daily", "en", 0, entry.BasisGUID, nil}},
+			Document{Title: "Tides", Link: "https://example.org/", Description: "Daily", Language: "en",
+				Image: "https://feeds.example.net/i", GUIDBasis: entry.BasisGUID}},
+		"a podcast":            {`<rss><channel><itunes:image href="/c"/></channel></rss>`, Document{Image: "https://feeds.example.net/c", GUIDBasis: entry.BasisGUID}},
 		"JSON with no version": {`{"title": "Tides", "items": []}`, Document{Title: "Tides", GUIDBasis: entry.BasisGUID}},
 		"an empty root":        {`<feed xmlns="http://www.w3.org/2005/Atom"/>`, Document{GUIDBasis: entry.BasisAtomID}},
 		"a ttl of no use":      {`<rss><channel><ttl>-5</ttl></channel></rss>`, Document{GUIDBasis: entry.BasisGUID}},

@@ -2,7 +2,6 @@ package feed
 
 import (
 	"bufio"
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -20,16 +19,14 @@ import (
 
 // A draft is what a source of any format says of an item, before it is cleaned.
 type draft struct {
-	item  entry.Item // less its link, enclosures and body, which are made of the rest
-	files []file
+	item    entry.Item // less its addresses, enclosures and body, which are made of the rest
+	files   []file
+	related []text
 
 	// Of each of these, the first that is of use counts.
-	links, contents, summaries []text
-}
+	links, comments, images, contents, summaries []text
 
-type file struct {
-	url               text
-	mediaType, length string
+	isCopied bool // from another feed, as on a planet
 }
 
 // A builder makes a Document of drafts.
@@ -113,27 +110,51 @@ func (b *builder) list(it identity.Item) error {
 
 // item makes the item of a feed's draft, and tells what it takes from the feed.
 func (b *builder) item(d draft) (_ identity.Item, inherited []string, isEmpty bool) {
-	link, isAbsolute := firstURL(d.links, b.url)
-	base := b.url
-	if strings.HasPrefix(link, "http") && len(link) <= maxBase {
-		base = link
-	}
 	d.item.Authors, d.item.Categories = plainNames(d.item.Authors), plainNames(d.item.Categories)
-	it := d.clean(link, base)
-	it.Enclosures = joinRepeated(it.Enclosures)
+	if _, isAbsolute := firstURL(formerTexts(d.links), b.url); !isAbsolute {
+		inherited = append(inherited, b.url)
+	}
+	if len(d.item.Authors) == 0 {
+		inherited = append(inherited, b.authors...)
+	}
+
+	link, base := b.linkOf(d)
+	isLinkPost := !d.isCopied && IsLinkPost(link, b.Link, b.url) && len(b.Link) <= maxBase
+	if isLinkPost {
+		base = b.Link
+	}
+	it := b.finish(d, link, base)
+	it.Enclosures = slices.DeleteFunc(it.Enclosures, isFlashPlayer)
 
 	hasText := func(t text) bool { return t.src != "" }
 	isEmpty = it.GUID+it.Link+it.Title == "" && it.Published.IsZero() && len(it.Enclosures) == 0 &&
 		!slices.ContainsFunc(d.contents, hasText) && !slices.ContainsFunc(d.summaries, hasText)
 
-	if !isAbsolute {
-		inherited = append(inherited, b.url)
+	made := identity.Item{Item: it, Map: b.mapper(it, d.contents, d.summaries, base)}
+	if isLinkPost || d.wasReadOtherwise() {
+		made.Former = b.former(d)
 	}
+	return made, inherited, isEmpty
+}
+
+// linkOf returns an item's link, and what its relative addresses belong to
+// unless it is a link post.
+func (b *builder) linkOf(d draft) (link, base string) {
+	link, _ = firstURL(d.links, b.url)
+	if strings.HasPrefix(link, "http") && len(link) <= maxBase {
+		return link, link
+	}
+	return link, b.url
+}
+
+// finish cleans a feed's draft, and gives it the feed's authors if it has none.
+func (b *builder) finish(d draft, link, base string) entry.Item {
+	it := d.clean(link, base)
+	it.Enclosures = joinRepeated(it.Enclosures)
 	if len(it.Authors) == 0 {
 		it.Authors = b.authors
-		inherited = append(inherited, b.authors...)
 	}
-	return identity.Item{Item: it, Map: b.mapper(it, d.contents, d.summaries, base)}, inherited, isEmpty
+	return it
 }
 
 // FromItem cleans an item that a program gives in the way that a feed's is
@@ -143,13 +164,21 @@ func FromItem(given entry.Item) (identity.Item, error) {
 	if link == "" && !isBlank(given.Link) {
 		return identity.Item{}, fmt.Errorf("the link %q is no http, https or mailto URL", given.Link)
 	}
-	d := draft{item: given}
+	for _, address := range append([]string{given.Comments, given.Image}, given.Related...) {
+		if semantic.URL(address, link) == "" && !isBlank(address) {
+			return identity.Item{}, fmt.Errorf("the address %q is no http, https or mailto URL", address)
+		}
+	}
+	d := draft{item: given, comments: []text{plain(given.Comments)}, images: []text{plain(given.Image)}}
 	d.item.GUID = semantic.Line(given.GUID)
+	for _, address := range given.Related {
+		d.related = append(d.related, plain(address))
+	}
 	for _, e := range given.Enclosures {
 		if semantic.URL(e.URL, link) == "" {
 			return identity.Item{}, fmt.Errorf("the enclosure %q is no http, https or mailto URL", e.URL)
 		}
-		d.files = append(d.files, file{plain(e.URL), e.Type, strconv.FormatInt(e.Length, 10)})
+		d.files = append(d.files, file{plain(e.URL), e.Type, strconv.FormatInt(e.Length, 10), e.Duration, e.Description})
 	}
 	clean, source := d.clean(link, link), entry.Entry{Item: given}
 
@@ -182,6 +211,9 @@ func (d draft) clean(link, base string) entry.Item {
 	it.Published = storableDate(it.Published)
 	it.Categories = lines(it.Categories)
 	it.Enclosures = enclosures(d.files, base)
+	it.Comments, _ = firstURL(d.comments, base)
+	it.Related = otherURLs(d.related, link, base)
+	it.Image, _ = firstURL(d.images, base)
 	it.Body, it.Origin, it.Degraded = nil, "", false
 	return it
 }
@@ -232,7 +264,10 @@ func plainNames(names []string) (list []string) {
 }
 
 func expandedSize(it entry.Item) int {
-	size := len(it.Link)
+	size := len(it.Link) + len(it.Comments) + len(it.Image)
+	for _, url := range it.Related {
+		size += len("<related/>") + len(url)
+	}
 	for _, author := range it.Authors {
 		size += len("<author></author>") + len(author)
 	}
@@ -240,64 +275,6 @@ func expandedSize(it entry.Item) int {
 		size += len("<enclosure/>") + len(e.URL)
 	}
 	return size
-}
-
-// firstURL returns the first link that is safe to keep, and whether it would
-// be the same for a feed at another address.
-func firstURL(links []text, feedURL string) (url string, isAbsolute bool) {
-	for _, link := range links {
-		if url := link.url(""); url != "" {
-			return withPath(url), true
-		}
-		if url := link.url(feedURL); url != "" {
-			return withPath(url), false
-		}
-	}
-	return "", false
-}
-
-// withPath gives the address of a whole site its "/", so that it has one form.
-func withPath(url string) string {
-	if _, host, isWeb := strings.Cut(url, "://"); isWeb && !strings.ContainsAny(host, "/?#") {
-		return url + "/"
-	}
-	return url
-}
-
-// permalink returns an id as a link, if it is a whole web address.
-func permalink(id string) text {
-	if lower := strings.ToLower(id); strings.HasPrefix(lower, "http://") || strings.HasPrefix(lower, "https://") {
-		return plain(id)
-	}
-	return text{}
-}
-
-// enclosures returns the files whose addresses are safe to keep.
-func enclosures(files []file, base string) (list []entry.Enclosure) {
-	for _, f := range files {
-		length, err := strconv.ParseInt(f.length, 10, 64)
-		if err != nil || length < 0 {
-			length = 0
-		}
-		if url := f.url.url(base); url != "" {
-			list = append(list, entry.Enclosure{URL: url, Type: semantic.Line(f.mediaType), Length: length})
-		}
-	}
-	return list
-}
-
-// joinRepeated returns each file once, with all that is stated about it.
-func joinRepeated(files []entry.Enclosure) (list []entry.Enclosure) {
-	position := map[string]int{}
-	for _, f := range files {
-		if _, seen := position[f.URL]; !seen {
-			position[f.URL] = len(list)
-			list = append(list, f)
-		}
-		first := &list[position[f.URL]]
-		first.Type, first.Length = cmp.Or(first.Type, f.Type), cmp.Or(first.Length, f.Length)
-	}
-	return list
 }
 
 // mapper returns a function that gives the item its body.

@@ -58,17 +58,38 @@ var fieldTests = map[string]struct {
 	"an id stays as it is":  {inEntry(`<id> URN:a b/../é </id>`), entry.Item{GUID: "URN:a b/../é"}},
 	"an id that is a page":  {inEntry(`<id>https://example.org/a</id>`), entry.Item{GUID: "https://example.org/a", Link: "https://example.org/a"}},
 	"attributes as written": {inEntry(`<link title='a > "b"' REL = alternate href='/é?a=1&b=2' href="/no">`), entry.Item{Link: "https://feeds.example.net/é?a=1&b=2"}},
-	"Atom links": {inEntry(`<link rel="replies" href="/no"/><link type="application/pdf" href="/no"/><link type="text/html" href="/a"/>
+	"Atom links": {inEntry(`<link rel="edit" href="/no"/><link type="application/pdf" href="/no"/><link type="text/html" href="/a"/>
 		<link rel="enclosure" href="/e" length="x"/>`),
 		entry.Item{Link: "https://feeds.example.net/a", Enclosures: []entry.Enclosure{{URL: "https://feeds.example.net/e"}}}},
 	"xml:base": {`<feed xml:base="https://example.org/blog/feed.xml"><entry xml:base="2025/index.html"><id>a</id><link href="a.html"/></entry></feed>`,
 		entry.Item{GUID: "a", Link: "https://example.org/blog/2025/a.html"}},
 	"xml:base on a channel": {`<rss><channel xml:base="/blog/"><item><link>a</link></item></channel></rss>`, entry.Item{Link: "https://feeds.example.net/blog/a"}},
 	"enclosures": {inItem(`<link>https://example.org/a/</link><enclosure url="1.mp3" length="0"/><enclosure url=""/>
-		<media:content url="1.mp3" type="audio/mpeg" fileSize="12"/><media:group><media:content url="2.mp4"/><media:thumbnail url="no"/></media:group>`),
+		<media:content url="1.mp3" type="audio/mpeg" fileSize="12"/><media:group><media:content url="2.mp4"/><media:player url="no"/></media:group>`),
 		entry.Item{Link: "https://example.org/a/", Enclosures: []entry.Enclosure{
 			{URL: "https://example.org/a/1.mp3", Type: "audio/mpeg", Length: 12}, {URL: "https://example.org/a/2.mp4"}}}},
 	"Atom categories": {inEntry(`<id>a</id><category term="a"/><category term="45" label="Tides"/>`), entry.Item{GUID: "a", Categories: []string{"a", "Tides"}}},
+
+	"a link that is text": {inEntry(`<id>https://example.org/?p=1</id><link>Read on.</link><link> https://example.org/a </link>`),
+		entry.Item{GUID: "https://example.org/?p=1", Link: "https://example.org/a"}},
+	"comments": {inItem(`<link>https://example.org/a</link><slash:comments>3</slash:comments><comments>3</comments><comments>#c</comments>`),
+		entry.Item{Link: "https://example.org/a", Comments: "https://example.org/a#c"}},
+	"replies": {inEntry(`<id>a</id><link rel="replies" href="/no"/><link rel="Replies" type="text/html" href="/c"/>`),
+		entry.Item{GUID: "a", Comments: "https://feeds.example.net/c"}},
+	"what is related": {inEntry(`<link href="/a"/><link rel="via" href="/v"/><link rel="related" href="/a"/><link rel="related" href="/v"/>
+		<link rel="related" href="javascript:no()"/><content type="application/pdf" src="/p"/>`),
+		entry.Item{Link: "https://feeds.example.net/a", Related: []string{"https://feeds.example.net/v", "https://feeds.example.net/p"}}},
+	"a video": {inEntry(`<id>a</id><media:group><media:content url="/no" type="application/x-shockwave-flash"/><media:thumbnail url="/t"/>
+		<media:content url="/v" duration="61.6"><media:title>No</media:title><media:description>In&amp;nbsp;short</media:description></media:content></media:group>`),
+		entry.Item{GUID: "a", Image: "https://feeds.example.net/t",
+			Enclosures: []entry.Enclosure{{URL: "https://feeds.example.net/v", Duration: 62 * time.Second, Description: "In short"}}}},
+	"an episode": {inItem(`<media:thumbnail url="/no"/><itunes:image href="/i"/><itunes:duration>1:02:03</itunes:duration>
+		<enclosure url="/p" type="application/pdf"/><enclosure url="/e" type="audio/mpeg"/>`),
+		entry.Item{Image: "https://feeds.example.net/i", Enclosures: []entry.Enclosure{
+			{URL: "https://feeds.example.net/p", Type: "application/pdf"}, {URL: "https://feeds.example.net/e", Type: "audio/mpeg", Duration: 3723 * time.Second}}}},
+	"JSON's addresses": {jsonDoc(`{"url": "/a", "external_url": "/x", "image": "/i", "attachments": [{"url": "/e", "title": "Low", "duration_in_seconds": 90}]}`),
+		entry.Item{Link: "https://feeds.example.net/a", Related: []string{"https://feeds.example.net/x"}, Image: "https://feeds.example.net/i",
+			Enclosures: []entry.Enclosure{{URL: "https://feeds.example.net/e", Duration: 90 * time.Second, Description: "Low"}}}},
 
 	"the update stands in": {inEntry(`<published>0001-01-01T00:00:00Z</published><updated>2025-02-03T00:00:00Z</updated>`), entry.Item{Published: february}},
 	"an update in RSS":     {inItem(`<pubDate>soon</pubDate><u:updated xmlns:u="http://www.w3.org/2005/Atom">2025-02-03</u:updated>`), entry.Item{Published: february}},
@@ -157,7 +178,8 @@ func TestAProgramsItemIsCleanedLikeAFeeds(t *testing.T) {
 	it, err := FromItem(entry.Item{
 		GUID: " a\n b ", Link: "https://example.org", Title: "<b>R&amp;D</b>\n&#8217;", Published: january.Add(time.Millisecond),
 		Authors: []string{"<i>Desk</i>", " "}, Degraded: true,
-		Enclosures: []entry.Enclosure{{URL: "a.mp3", Type: " audio/mpeg", Length: -1}},
+		Enclosures: []entry.Enclosure{{URL: "a.mp3", Type: " audio/mpeg", Length: -1, Duration: 1600 * time.Millisecond, Description: "A\ntalk"}},
+		Comments:   "c?utm_source=x", Related: []string{"r", " "}, Image: "i",
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -165,21 +187,47 @@ func TestAProgramsItemIsCleanedLikeAFeeds(t *testing.T) {
 	want := entry.Item{
 		GUID: "a b", Link: "https://example.org", Title: "<b>R&amp;D</b> &#8217;", Published: january,
 		Authors: []string{"<i>Desk</i>"}, Degraded: true, Origin: entry.OriginNone,
-		Enclosures: []entry.Enclosure{{URL: "https://example.org/a.mp3", Type: "audio/mpeg"}},
+		Enclosures: []entry.Enclosure{{URL: "https://example.org/a.mp3", Type: "audio/mpeg", Duration: 2 * time.Second, Description: "A talk"}},
+		Comments:   "https://example.org/c", Related: []string{"https://example.org/r"}, Image: "https://example.org/i",
 	}
 	if diff := cmp.Diff(want, it.Map()); diff != "" {
 		t.Error(diff)
 	}
+	for _, bad := range []entry.Item{{Comments: "c"}, {Related: []string{"javascript:no()"}}, {Image: "file:///i"}} {
+		if _, err := FromItem(bad); err == nil {
+			t.Errorf("%+v was taken", bad)
+		}
+	}
 }
 
-func TestAReaderCanAskForAnyElement(t *testing.T) {
-	children, err := elements(`<comments>/a</comments><itunes:duration>12</itunes:duration><x><comments>/no</comments></x>`, 0)
-	if err != nil {
-		t.Fatal(err)
+func TestDurations(t *testing.T) {
+	for written, want := range map[string]time.Duration{
+		"3723": 3723, "62:03": 3723, "01:02:03": 3723, "1:02:03.4": 3723, "1h 2 min": 3720, "45 Minutes": 2700,
+		"": 0, "long": 0, "-5": 0, "1:2:3:4": 0, "4000000": 0, "99999999999999999999": 0,
+	} {
+		it := only(t, inItem(`<enclosure url="/e"/><itunes:duration>`+written+`</itunes:duration>`))
+		if got := it.Enclosures[0].Duration; got != want*time.Second {
+			t.Errorf("%q: got %v, want %v", written, got, want*time.Second)
+		}
 	}
-	item := new(xmlFeed).fields(children, scope{})
-	got := []string{item.last("comments").value(), item.first("itunes:duration").value()}
-	if diff := cmp.Diff([]string{"/a", "12"}, got); diff != "" {
-		t.Error(diff)
+}
+
+func TestLinkPosts(t *testing.T) {
+	for link, want := range map[string]bool{
+		"https://other.example/a": true, "https://notexample.org/a": true,
+		"http://example.org/a": false, "https://blog.example.org/a": false, "https://feeds.example.net/a": false, "mailto:a@other.example": false,
+	} {
+		if got := IsLinkPost(link, "https://www.example.org/", feedURL); got != want || IsLinkPost(link, "", feedURL) {
+			t.Errorf("%s: got %v, want %v, and false if the feed names no site", link, got, want)
+		}
+	}
+}
+
+func TestJSONIsUTF8(t *testing.T) {
+	for _, charset := range []string{"iso-8859-1", "shift_jis", "utf-16"} {
+		doc, err := Parse([]byte(jsonDoc(`{"id": "a", "title": "Café 川"}`)), "application/json; charset="+charset, feedURL)
+		if err != nil || doc.Items[0].Title != "Café 川" {
+			t.Errorf("%s: got %+v, %v", charset, doc, err)
+		}
 	}
 }

@@ -41,6 +41,7 @@ func parseJSON(src, url string) (*Document, error) {
 	b := newBuilder(url, entry.BasisGUID)
 	b.Title, b.Description, b.Language = plain(feed.Title).line(), plain(feed.Description).line(), plain(feed.Language).line()
 	b.Link = plain(feed.HomePageURL).url(url)
+	b.Image, _ = firstURL([]text{plain(feed.Icon), plain(feed.Favicon)}, url)
 	b.authors = plainNames(jsonNames(feed.Authors, feed.Author))
 	for _, raw := range items {
 		if raw[0] != '{' {
@@ -67,6 +68,8 @@ func jsonItem(item jsonfeed.Item) draft {
 			Categories: item.Tags,
 		},
 		links:     []text{plain(item.URL), plain(item.ExternalURL), permalink(item.ID)},
+		related:   []text{plain(item.ExternalURL)},
+		images:    []text{plain(item.Image), plain(item.BannerImage)},
 		contents:  []text{{src: item.ContentHTML, format: htmlFormat}, plain(item.ContentText)},
 		summaries: []text{plain(item.Summary)},
 	}
@@ -75,7 +78,10 @@ func jsonItem(item jsonfeed.Item) draft {
 	}
 	if item.Attachments != nil {
 		for _, a := range *item.Attachments {
-			d.files = append(d.files, file{plain(a.URL), a.MimeType, strconv.FormatInt(a.SizeInBytes, 10)})
+			d.files = append(d.files, file{
+				url: plain(a.URL), mediaType: a.MimeType, length: strconv.FormatInt(a.SizeInBytes, 10),
+				duration: parseDuration(strconv.FormatInt(a.DurationInSeconds, 10)), description: plain(a.Title).line(),
+			})
 		}
 	}
 	return d
@@ -144,7 +150,11 @@ func salvageItem(raw json.RawMessage) (item jsonfeed.Item) {
 	for _, raw := range listOf(fields["attachments"]) {
 		if file := as[object](raw); file["url"] != nil {
 			size, _ := as[json.Number](file["size_in_bytes"]).Int64()
-			files = append(files, jsonfeed.Attachments{URL: as[string](file["url"]), MimeType: as[string](file["mime_type"]), SizeInBytes: size})
+			seconds, _ := as[json.Number](file["duration_in_seconds"]).Int64()
+			files = append(files, jsonfeed.Attachments{
+				URL: as[string](file["url"]), MimeType: as[string](file["mime_type"]), Title: as[string](file["title"]),
+				SizeInBytes: size, DurationInSeconds: seconds,
+			})
 		}
 	}
 	item.Attachments = &files

@@ -22,6 +22,7 @@ func rssHead(b *builder, head fields) {
 	}
 	b.Language = cmp.Or(text{src: language}.line(), b.Language)
 	b.Link, _ = firstURL(rssLinks(head), b.url)
+	b.Image, _ = firstURL(logos(head), b.url)
 	if minutes, err := strconv.ParseInt(head.last("ttl").value(), 10, 64); err == nil && minutes > 0 {
 		b.TTL = time.Duration(min(minutes, math.MaxInt64/int64(time.Minute))) * time.Minute
 	}
@@ -45,14 +46,14 @@ func rssItem(item fields) draft {
 		summaries: item.texts("description", "summary", "atom:summary"),
 	}
 	for f := range item.all("enclosure") {
-		d.files = append(d.files, file{f.address("url"), f.attr("type"), f.attr("length")})
+		d.files = append(d.files, file{url: f.address("url"), mediaType: f.attr("type"), length: f.attr("length")})
 	}
 	for f := range item.all("atom:link") {
 		switch f.attr("rel") {
 		case "", "alternate":
 			d.links = append(d.links, f.address("href"))
 		case "enclosure":
-			d.files = append(d.files, file{f.address("href"), f.attr("type"), f.attr("length")})
+			d.files = append(d.files, linkedFile(f))
 		}
 	}
 	if !strings.EqualFold(guid.attr("ispermalink"), "false") {
@@ -111,6 +112,7 @@ func atomHead(b *builder, head fields) {
 	b.Title = head.first("title").text().line()
 	b.Description = head.first(head.lastToFirst("subtitle", "tagline")...).text().line()
 	b.Link, _ = firstURL(atomLinks(head), b.url)
+	b.Image, _ = firstURL(logos(head), b.url)
 	b.authors = plainNames(head.names("author"))
 }
 
@@ -124,6 +126,7 @@ func atomItem(item fields) draft {
 		},
 		contents:  item.texts("content", "content:encoded"),
 		summaries: item.texts("summary"),
+		isCopied:  item.index("source") >= 0,
 	}
 	d.links = append(atomLinks(item), permalink(d.item.GUID))
 	if d.item.Published.IsZero() {
@@ -140,7 +143,7 @@ func atomItem(item fields) draft {
 	}
 	for f := range item.all("link") {
 		if strings.EqualFold(f.attr("rel"), "enclosure") {
-			d.files = append(d.files, file{f.address("href"), f.attr("type"), f.attr("length")})
+			d.files = append(d.files, linkedFile(f))
 		}
 	}
 	addExtensions(&d, item)
@@ -149,42 +152,24 @@ func atomItem(item fields) draft {
 
 // atomLinks returns the addresses of the thing itself, web pages first.
 func atomLinks(fs fields) []text {
-	var pages, others []text
+	var pages, others, written []text
 	for f := range fs.all("link") {
 		switch rel, kind := f.attr("rel"), f.attr("type"); {
 		case rel != "" && !strings.EqualFold(rel, "alternate"):
+		case f.attr("href") == "":
+			address := f.addressInside()
+			address.wasPassedOver = true
+			written = append(written, address)
 		case kind == "" || strings.Contains(kind, "html"):
 			pages = append(pages, f.address("href"))
 		default:
 			others = append(others, f.address("href"))
 		}
 	}
-	return append(pages, others...)
+	return slices.Concat(pages, others, written)
 }
 
-// addExtensions adds what Dublin Core, podcasts and Media RSS say of an item.
-func addExtensions(d *draft, item fields) {
-	d.item.Categories = append(d.item.Categories, item.names("dc:subject")...)
-	d.summaries = append(d.summaries, item.texts("dc:description", "itunes:summary", "media:description")...)
-	addMedia(d, item, 2) // nothing of use lies deeper than a media:content in a media:group
-	d.summaries = append(d.summaries, item.texts("itunes:subtitle")...)
-}
-
-// addMedia adds the files of Media RSS and their descriptions, so many levels deep.
-func addMedia(d *draft, parent fields, levels int) {
-	if levels == 0 {
-		return
-	}
-	for _, name := range []string{"media:content", "media:group"} {
-		for f := range parent.all(name) {
-			if name == "media:content" {
-				d.files = append(d.files, file{f.address("url"), f.attr("type"), f.attr("filesize")})
-			}
-			inside := f.children()
-			descriptions := inside.lastToFirst("media:description", "description", "atom:description", "dc:description", "itunes:description")
-			slices.Reverse(descriptions)
-			d.summaries = append(d.summaries, inside.texts(descriptions...)...)
-			addMedia(d, inside, levels-1)
-		}
-	}
+// linkedFile reads an Atom link to an enclosure.
+func linkedFile(link field) file {
+	return file{url: link.address("href"), mediaType: link.attr("type"), length: link.attr("length"), description: link.attr("title")}
 }

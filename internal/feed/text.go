@@ -20,6 +20,8 @@ type text struct {
 	isXML  bool // src is the content of an element, as written
 	format format
 	base   string // xml:base, if any
+
+	wasPassedOver bool // by version 0.1.0; see former.go
 }
 
 // A format is what a feed declares a text to be.
@@ -28,6 +30,7 @@ type format int
 const (
 	undeclared format = iota // as in RSS, where it may or may not be HTML
 	plainFormat
+	escapedFormat // plain, but entities such as "&nbsp;" are left over from HTML
 	htmlFormat
 	xhtmlFormat
 )
@@ -89,6 +92,9 @@ func (t text) decode() (string, format) {
 	if t.format == plainFormat {
 		return fromXML(t.src, plainFormat), plainFormat
 	}
+	if t.format == escapedFormat {
+		return unescape(fromXML(t.src, plainFormat)), plainFormat
+	}
 	src := fromXML(t.src, htmlFormat)
 	// Some generators wrap in CDATA what a template has wrapped already.
 	if inner, found := strings.CutPrefix(strings.TrimSpace(src), cdataOpen); found {
@@ -111,10 +117,25 @@ func (t text) declared(a attrs, isPlainByDefault bool) text {
 		t.format = plainFormat
 	}
 	if a.get("mode") == "base64" { // Atom 0.3
-		decoded, _ := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(t.value()), ""))
-		t.src, t.isXML = string(decoded), false
+		t.src, _ = t.fromBase64()
+		t.isXML = false
 	}
 	return t
+}
+
+func (t text) fromBase64() (string, error) {
+	decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(t.value()), ""))
+	return string(decoded), err
+}
+
+// unpacked returns what Atom content of an unknown type holds in base64, if
+// that is text.
+func (t text) unpacked() text {
+	src, err := t.fromBase64()
+	if err != nil || src != xmltext.Clean(src) {
+		return text{}
+	}
+	return text{src: src, base: t.base, wasPassedOver: true}
 }
 
 // hasInlineHTML reports whether content holds HTML as elements, as XHTML and

@@ -200,6 +200,18 @@ func (f field) text() text {
 	return f.raw().declared(f.attrs, prefix == "" && f.feed.isAtom || prefix == "atom" || prefix == "media")
 }
 
+// prose is like text, for a body or a description.
+func (f field) prose() text {
+	t := f.text()
+	switch {
+	case strings.EqualFold(f.attr("type"), "application/octet-stream"):
+		return f.raw().unpacked()
+	case strings.HasPrefix(f.name, "media:") && t.isXML && t.format == plainFormat:
+		t.format = escapedFormat
+	}
+	return t
+}
+
 func (f field) attr(name string) string { return xmltext.Clean(f.attrs.get(name)) }
 
 // address returns an attribute that holds a URL.
@@ -251,7 +263,7 @@ func (fs fields) lastToFirst(names ...string) []string {
 func (fs fields) texts(names ...string) (texts []text) {
 	for _, name := range names {
 		if i := fs.index(name); i >= 0 {
-			texts = append(texts, fs[i].text())
+			texts = append(texts, fs[i].prose())
 		}
 	}
 	return texts

@@ -1,0 +1,74 @@
+package entry
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// An attachment is an address that an item has beside its link and its body,
+// fit to print.
+type attachment struct {
+	kind, url   string // as in a [Reference]
+	mediaType   string
+	label       string // such as "audio/mpeg, 26:53" or "comments"
+	description string
+}
+
+// attachments returns them in the order of their numbers, on which scripts
+// rely: a further kind goes last.
+func (it *Item) attachments() (list []attachment) {
+	add := func(a attachment) {
+		a.url, a.label = safeURL(a.url), cmp.Or(a.label, a.kind)
+		if a.url != "" {
+			list = append(list, a)
+		}
+	}
+	body := "" // its words, once they are needed
+	for _, file := range it.Enclosures {
+		a := attachment{kind: "enclosure", url: file.URL, mediaType: oneLine(file.Type), label: file.label()}
+		if file.Duration > 0 {
+			a.label += ", " + playingTime(file.Duration)
+		}
+		description := oneLine(file.Description)
+		if description != "" && body == "" {
+			body = oneLine(it.Body.PlainText())
+		}
+		if description != body && description != oneLine(it.Title) {
+			a.description = description
+		}
+		add(a)
+	}
+	add(attachment{kind: "comments", url: it.Comments})
+	for _, url := range it.Related {
+		add(attachment{kind: "related", url: url})
+	}
+	add(attachment{kind: "picture", url: it.Image})
+	return list
+}
+
+// attachmentList returns the attachments as a list of links.
+func (it *Item) attachmentList() Node {
+	list := Node{Kind: List}
+	for _, a := range it.attachments() {
+		note := " (" + a.label + ")" + prefixed(": ", a.description)
+		list.Children = append(list.Children, Node{Kind: ListItem, Children: []Node{bareLink(a.url), {Text: note}}})
+	}
+	return list
+}
+
+// label names an enclosure by its type, such as "audio/mpeg".
+func (e Enclosure) label() string {
+	mediaType, _, _ := strings.Cut(oneLine(e.Type), ";")
+	return cmp.Or(mediaType, "enclosure")
+}
+
+// playingTime writes a duration as a player does: 4:05, or 1:02:03.
+func playingTime(d time.Duration) string {
+	hours, minutes, seconds := int(d.Hours()), int(d.Minutes())%60, int(d.Seconds())%60
+	if hours == 0 {
+		return fmt.Sprintf("%d:%02d", minutes, seconds)
+	}
+	return fmt.Sprintf("%d:%02d:%02d", hours, minutes, seconds)
+}

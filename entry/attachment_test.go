@@ -1,0 +1,73 @@
+package entry
+
+import (
+	"encoding/xml"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func episode() Entry {
+	return Entry{ID: "sha256:9f2c", Revision: 1, Item: Item{
+		Body: Body{el(Paragraph, link("https://a.example", text("Notes")))},
+		Enclosures: []Enclosure{
+			{URL: "https://b.example", Type: "audio/mpeg", Duration: 3723 * time.Second, Description: "The whole <talk>, with the questions after it"},
+			{URL: "https://c.example", Duration: 65 * time.Second, Description: "Notes"},
+		},
+		Comments: "https://d.example", Related: []string{"https://a.example", "javascript:no()", "https://e.example"}, Image: "https://f.example",
+	}}
+}
+
+func TestAttachmentsAreStored(t *testing.T) {
+	e := episode()
+	got, err := Parse(e.XML())
+	if diff := cmp.Diff(e, got); err != nil || diff != "" {
+		t.Errorf("%v, -want +got:\n%s", err, diff)
+	}
+	f := Feed{Name: "talks", Image: "https://f.example"}
+	if got, err := ParseFeed(f.XML()); err != nil || got.Image != f.Image {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestAttachmentsAreNumberedLast(t *testing.T) {
+	const want = `Notes[1]
+
+[1] https://a.example (related)
+[2] https://b.example (audio/mpeg, 1:02:03)
+    The whole <talk>, with the questions
+    after it
+[3] https://c.example (enclosure, 1:05)
+[4] https://d.example (comments)
+[5] https://e.example (related)
+[6] https://f.example (picture)
+`
+	e := episode()
+	if diff := cmp.Diff(want, e.Text(TextOptions{Width: 40})); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAttachmentsAreExported(t *testing.T) {
+	e := episode()
+	atom, err := xml.Marshal(newAtomEntry(&e))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for got, wanted := range map[string][]string{
+		e.HTML():     {"(audio/mpeg, 1:02:03): The whole &lt;talk&gt;", "https://d.example</a> (comments)", "https://f.example</a> (picture)"},
+		e.Markdown(): {"1:02:03", "https://d.example", "https://e.example", "https://f.example"},
+		string(atom): {
+			`title="The whole &lt;talk&gt;`, `url="https://b.example" duration="3723"`, `rel="replies" href="https://d.example"`,
+			`rel="related" href="https://e.example"`, `<media:thumbnail xmlns:media="` + mediaNamespace + `" url="https://f.example"`,
+		},
+	} {
+		for _, want := range wanted {
+			if !strings.Contains(got, want) {
+				t.Errorf("no %s in\n%s", want, got)
+			}
+		}
+	}
+}
