@@ -13,6 +13,7 @@ import (
 	"github.com/rssd-dev/rssd/internal/audit"
 	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/internal/pool"
+	"github.com/rssd-dev/rssd/internal/xmltext"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -92,6 +93,9 @@ func (c *checker) checkFeed() {
 		c.checkLink(storefs.Name{Stem: stem, Revision: numbers[len(numbers)-1]})
 	}
 	c.checkFile(storefs.FeedFile(c.feed), func(doc []byte) error { return audit.Feed(doc, c.feed) })
+	if doc, err := fs.ReadFile(c.fsys, storefs.PrunedFile(c.feed)); !errors.Is(err, fs.ErrNotExist) {
+		c.note(storefs.PrunedFile(c.feed), cmp.Or(err, xmltext.Verify(doc)))
+	}
 	c.checkFile(storefs.StatusFile(c.feed), func(doc []byte) error { return audit.Status(doc, c.feed, entries) })
 }
 

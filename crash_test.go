@@ -18,6 +18,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/identity"
 	"github.com/rssd-dev/rssd/internal/xmltext"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -70,6 +71,12 @@ var changes = map[string]change{
 	"an edit by Put": {step: putting("Second"), history: func(r *rig) {
 		r.must(r.run(putting("First")))
 	}},
+	"a Backfill": {step: backfilling, history: func(r *rig) { r.subscribe("blog", "") }},
+	"a PruneEntries": {step: pruningEntries, history: func(r *rig) {
+		r.pollOnce(posts(3, 2, 1)...)
+		r.pollOnce(nth(2).withBody("Corrected"))
+		r.remove("var/events.jsonl")
+	}},
 	"a Prune": {step: pruning, crashes: 2, history: func(r *rig) {
 		r.pollOnce(posts(2, 1)...)
 		r.remove("feeds.d/blog.xml")
@@ -106,6 +113,20 @@ func pruning(_ *rig, s *Store) error {
 		return err
 	}
 	return nil
+}
+
+func backfilling(r *rig, s *Store) error {
+	_, _, err := s.Backfill(r.Context(), Subscription{Name: "blog", File: "blog.xml", URL: urlOf("blog")}, nth(2).asItem(), nth(1).asItem())
+	return err
+}
+
+func pruningEntries(r *rig, s *Store) error {
+	var stubs []Stub
+	for _, p := range posts(1, 2) {
+		stem := storefs.NewStem(p.asItem().Published, identity.ID("blog", entry.BasisGUID, p.guid), p.title)
+		stubs = append(stubs, Stub{Feed: "blog", Stem: stem})
+	}
+	return s.PruneEntries(r.Context(), stubs...)
 }
 
 // A rig runs one change again and again. The store is on a disk in memory,
@@ -214,7 +235,8 @@ func (r *rig) sound(s state) (err error) {
 	pruned := r.want[storefs.FeedFile("blog")] == "" && err != nil
 	for name, doc := range r.old {
 		revision, _ := storefs.ParseName(path.Base(name))
-		if !pruned && (files[name] == nil || revision.Revision > 0 && string(files[name].Data) != doc) {
+		leftTraces := files[storefs.PrunedFile("blog")] != nil && r.want[name] == ""
+		if !pruned && !leftTraces && (files[name] == nil || revision.Revision > 0 && string(files[name].Data) != doc) {
 			return fmt.Errorf("%s is lost", name)
 		}
 	}

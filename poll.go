@@ -15,6 +15,7 @@ import (
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/identity"
+	"github.com/rssd-dev/rssd/internal/archive"
 	"github.com/rssd-dev/rssd/internal/feed"
 	"github.com/rssd-dev/rssd/internal/fetch"
 	"github.com/rssd-dev/rssd/schedule"
@@ -102,8 +103,7 @@ func (p *poll) run(ctx context.Context, leaveHost func()) (Result, error) {
 
 // noteFirstPoll remembers that the feed has never been read, until it has been.
 func (p *poll) noteFirstPoll() {
-	u := p.update
-	if !u.state.Backlog && u.state.Count == 0 && u.state.Last.BodyHash == "" && u.status.Health != entry.OK {
+	if u := p.update; !u.state.Backlog && u.hasNeverBeenRead() {
 		u.state.Backlog = true
 		u.saveState()
 	}
@@ -252,7 +252,7 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 	if err := cmp.Or(err, u.loadFeed()); err != nil {
 		return Result{}, err
 	}
-	plan := identity.Decide(doc.Items, stored, p.matchingRules(doc), wallClock())
+	plan := identity.Decide(doc.Items, stored, p.matchingRules(doc, stored), wallClock())
 	if err := cmp.Or(stored.Err(), p.hookErr); err != nil {
 		return Result{}, err
 	}
@@ -271,7 +271,9 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 		u.announce(FeedIdentityDowngraded, EventData{})
 	}
 	ttl := doc.TTL // or doc would stay in memory
-	result, err := u.carryOut(stored, &plan, p.revisionRules(), resp.Close)
+	rules := p.revisionRules()
+	rules.Backfilled, u.feed.Backfilled = u.feed.Backfilled, false
+	result, err := u.carryOut(stored, &plan, rules, resp.Close)
 	if err != nil {
 		return Result{}, err
 	}
@@ -288,10 +290,10 @@ func (p *poll) revisionRules() identity.Rules {
 	return identity.Rules{Ignore: p.sub.Ignore, MaxRevisions: cmp.Or(p.sub.MaxRevisions, 8), PaceMinor: true}
 }
 
-func (p *poll) matchingRules(doc *feed.Document) identity.Rules {
+func (p *poll) matchingRules(doc *feed.Document, stored *archive.Archive) identity.Rules {
 	u, automatic := p.update, p.sub.Identity == ""
 	rules := identity.Rules{
-		Feed: u.name, GUIDBasis: doc.GUIDBasis, From: p.sub.Identity, Wants: p.sub.wants,
+		Feed: u.name, GUIDBasis: doc.GUIDBasis, From: p.sub.Identity, Wants: p.sub.wants, Pruned: stored.Pruned,
 		DetectRotation: automatic, Suspects: u.state.Suspects, Pinned: automatic && u.feed.Identity == entry.BasisContent,
 		MaxNew: cmp.Or(p.sub.MaxNew, 1000),
 	}

@@ -91,5 +91,10 @@ func (w *world) sampler() map[string]string {
 		w.serve(urlOf("failing"), answer(404))
 		w.serve(urlOf("gone"), answer(410))
 	}
+	w.subscribe("backfilled", "")
+	w.backfill("backfilled", posts(2, 1)...)
+	w.prune("backfilled", "Post 1")
+	w.remove("feeds.d/backfilled.xml")
+	w.poll()
 	return web
 }

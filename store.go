@@ -203,6 +203,34 @@ func (s *Store) Prune(feed string) error {
 	return storefs.Remove(s.fsys, feed)
 }
 
+// PruneEntries deletes entries with all their revisions, for good. Their feeds keep
+// a few bytes of each, so that an item which is still listed is not stored again.
+// An entry that is gone already is no error.
+func (s *Store) PruneEntries(ctx context.Context, entries ...Stub) error {
+	byFeed := map[string]map[storefs.Stem]bool{}
+	for _, stub := range entries {
+		if _, ok := parseEntryPath(stub.Symlink()); !ok || storefs.FeedName(stub.Feed) != stub.Feed {
+			return fmt.Errorf("entry %q: %w", stub.Path(), ErrNotFound)
+		}
+		if byFeed[stub.Feed] == nil {
+			byFeed[stub.Feed] = map[storefs.Stem]bool{}
+		}
+		byFeed[stub.Feed][stub.Stem] = true
+	}
+	for _, feed := range slices.Sorted(maps.Keys(byFeed)) {
+		u, err := s.begin(ctx, feed)
+		if err != nil {
+			return err
+		}
+		err = u.prune(byFeed[feed])
+		u.release()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // hold waits until the caller is the only one to write a feed.
 func (s *Store) hold(ctx context.Context, feed string) (release func(), err error) {
 	for ctx.Err() == nil {

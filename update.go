@@ -76,6 +76,11 @@ func readOrRebuild[T any](fsys fs.FS, path string, parse func([]byte) (T, error)
 	return v, doc, err
 }
 
+// hasNeverBeenRead reports whether the feed's first successful poll is still to come.
+func (u *update) hasNeverBeenRead() bool {
+	return u.state.Backlog || u.state.Count == 0 && u.state.Last.BodyHash == "" && u.status.Health != entry.OK
+}
+
 // openArchive lists the feed's entries.
 func (u *update) openArchive() *archive.Archive {
 	return archive.Open(u.store.fsys, u.name, wallClock())
@@ -154,6 +159,22 @@ func (u *update) carryOut(stored *archive.Archive, plan *identity.Plan, rules id
 		u.announce(FeedAnomaly, EventData{Deferred: plan.Deferred})
 	}
 	return result, nil
+}
+
+// prune deletes entries, and counts those that are left.
+func (u *update) prune(stems map[storefs.Stem]bool) (err error) {
+	if err := cmp.Or(u.damage, u.loadFeed()); err != nil || u.feedDoc == nil && u.state.Count == 0 {
+		return err
+	}
+	u.store.markDirty(u.name)
+	if err := archive.Prune(u.store.fsys, u.name, stems); err != nil {
+		return err
+	}
+	u.state, err = u.store.verifiedState(u.name)
+	if err != nil {
+		return err
+	}
+	return u.finish()
 }
 
 // retire marks a feed whose subscription is gone. One that never had a URL stays active.

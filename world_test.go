@@ -21,6 +21,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/semantic"
 )
 
 // A world is a root, and a web in memory for it to poll. When its test ends,
@@ -138,6 +139,13 @@ func nth(n int) post {
 }
 
 func (p post) withBody(body string) post { p.body = body; return p }
+
+// asItem returns the post as a program would give it.
+func (p post) asItem() entry.Item {
+	date, _ := time.Parse(time.RFC1123Z, p.date)
+	body, _ := semantic.FromHTML(p.body, p.link)
+	return entry.Item{GUID: p.guid, Link: p.link, Title: p.title, Body: body, Published: date}
+}
 
 func posts(numbers ...int) (all []post) {
 	for _, n := range numbers {

@@ -120,6 +120,7 @@ const (
 	MinorFlap     Reason = "flap"     // the same change was stored before
 	MinorSitewide Reason = "sitewide" // most of the feed's items changed in the same way
 	MinorFullText Reason = "fulltext" // the article took the place of the feed's own body
+	MinorImport   Reason = "import"   // the feed's own item took the place of another reader's copy
 )
 
 // A Basis is the kind of value that identifies an item.

@@ -17,6 +17,7 @@ type Feed struct {
 	Image       string // the address of its logo or cover
 	Tags        []string
 	Identity    Basis // BasisContent once its GUIDs were found to rotate
+	Backfilled  bool  // entries from another reader were stored since it was last read
 	State       State
 	RetiredAt   time.Time
 }
@@ -44,6 +45,7 @@ func (f *Feed) XML() []byte {
 		w.leaf("tag", tag)
 	}
 	w.optional("identity", string(f.Identity))
+	w.optional("backfilled", boolean(f.Backfilled))
 	w.leaf("state", string(f.State))
 	w.optional("retired-at", stamp(f.RetiredAt))
 	w.close("feed")
@@ -76,6 +78,8 @@ func (d *decoder) feed() Feed {
 			f.Tags = append(f.Tags, text)
 		case "identity":
 			f.Identity = Basis(text)
+		case "backfilled":
+			f.Backfilled = text == "true"
 		case "state":
 			f.State = State(text)
 		case "retired-at":

@@ -16,6 +16,8 @@ type document struct {
 	archive Archive
 	items   []*item
 
+	backfilling bool // the items are another reader's copies
+
 	// How many items have each.
 	linkUses, textUses map[string]int
 	keyUses, plainUses map[key]int // as written, and in any spelling
@@ -232,6 +234,7 @@ type item struct {
 
 	entry     *entry.Entry // the entry that it is, once matched
 	unchanged bool         // that entry was stored from these very bytes
+	pruned    bool         // its entry was deleted
 	isRelease bool         // it follows the entry that its link stands for
 	rewritten bool         // Item no longer fits the hashes
 }

@@ -70,6 +70,10 @@ type Rules struct {
 	// returning false. Matching and the hashes go by the item as it came.
 	Rewrite func(*entry.Item) (keep bool)
 
+	// Pruned, if set, reports whether a string is among the [Traces] of the
+	// entries that were deleted. Their items are not stored again.
+	Pruned func(trace string) bool
+
 	DetectRotation bool
 	Suspects       []string // Plan.Suspects of the fetch before
 	Pinned         bool     // an earlier Plan.Pin
@@ -80,8 +84,9 @@ type Rules struct {
 	// which revisions are minor and counts them all, so give it to Judge alone.
 	MaxRevisions int
 
-	Ignore    []*regexp.Regexp // text whose change is no edit
-	PaceMinor bool             // an entry's minor revisions come ever more slowly
+	Ignore     []*regexp.Regexp // text whose change is no edit
+	Backfilled bool             // the feed has not been read since a [Backfill]
+	PaceMinor  bool             // an entry's minor revisions come ever more slowly
 }
 
 // A Plan is what is to be done about a document.
@@ -124,7 +129,7 @@ func Decide(items []Item, archive Archive, rules Rules, now time.Time) Plan {
 			plan.Known = append(plan.Known, it.entry)
 		}
 		switch {
-		case it.isStored() || !d.wants(it):
+		case it.isStored() || it.pruned || !d.wants(it):
 		case it.entry != nil:
 			edited = append(edited, it)
 		case holdRepeats && d.repeats(it):

@@ -47,6 +47,9 @@ func Judge(plan *Plan, history History, rules Rules, now time.Time) {
 			unexplained = append(unexplained, c)
 		}
 	}
+	if len(changes) == 0 {
+		return
+	}
 	if changed >= 5 && 2*changed > listed {
 		markSitewide(unexplained, changed)
 	}
@@ -92,6 +95,10 @@ func (j *judge) compare(e *entry.Entry) *change {
 	c := &change{}
 	c.before, c.comparable = j.history.Whole(e, e.Revision-1)
 	if !c.comparable {
+		return c
+	}
+	if j.rules.Backfilled && isBackfilled(&c.before) {
+		c.reason = entry.MinorImport
 		return c
 	}
 	if e.Origin.IsFullText() && !c.before.Origin.IsFullText() && e.ContentHash == c.before.ContentHash {
@@ -248,14 +255,14 @@ func (j *judge) hasRoomForEdit(e *entry.Entry) bool {
 // turnOfMinor returns the time from which a minor revision may be stored.
 func (j *judge) turnOfMinor(e *entry.Entry) time.Time {
 	const atOnce, firstWait, longestWait = 2, time.Hour, 7 * day
-	if !j.rules.PaceMinor || e.Minor == entry.MinorFullText {
+	if !j.rules.PaceMinor || !isPaced(e.Minor) {
 		return j.now
 	}
 	var last, lastSitewide time.Time
 	stored := 0
 	for revision := e.Revision - 1; revision > max(1, e.Revision-minorsSought); revision-- {
 		earlier, _ := j.history.Head(e, revision)
-		if earlier.Minor == "" || earlier.Minor == entry.MinorFullText {
+		if !isPaced(earlier.Minor) {
 			continue
 		}
 		stored++
@@ -275,4 +282,9 @@ func (j *judge) turnOfMinor(e *entry.Entry) time.Time {
 		wait = min(4*wait, longestWait)
 	}
 	return last.Add(wait)
+}
+
+// isPaced leaves out the reasons that come once in an entry's life.
+func isPaced(reason entry.Reason) bool {
+	return reason != "" && reason != entry.MinorFullText && reason != entry.MinorImport
 }

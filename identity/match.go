@@ -47,6 +47,7 @@ func (d *document) steps() []step {
 			{same: sameIDAndText},
 			{same: sameButForID, when: distinct}, {same: sameTextDateAndLink, when: distinct}, {same: sameTextAndDate, when: distinct},
 			{same: sameID},
+			d.anyBasisStep(),
 			d.relistedStep(),
 			d.respelledStep(),
 		},
@@ -55,6 +56,7 @@ func (d *document) steps() []step {
 		[]step{
 			{same: samePathAndDate, when: func(it *item) bool { return d.ownsLink(it) && distinct(it) }, fits: hasMoved},
 			d.titleAndTimeStep(),
+			d.madeUpDateStep(),
 		},
 	)
 }
@@ -161,10 +163,11 @@ func (d *document) match() {
 			it.entry, it.unchanged, taken[e] = e, true, true
 		} else {
 			it.mapBody()
-			it.contentHash = ContentHash(it.Item, it.textHash)
+			it.contentHash, it.pruned = ContentHash(it.Item, it.textHash), d.wasPruned(it)
 			unmatched = append(unmatched, it)
 		}
 	}
+	unmatched = slices.DeleteFunc(unmatched, func(it *item) bool { return it.pruned })
 	if len(unmatched) == 0 {
 		return
 	}

@@ -29,6 +29,10 @@ func FeedFile(feed string) string { return FeedDir(feed) + "/feed.xml" }
 // StatusFile returns the path of a feed's status.xml.
 func StatusFile(feed string) string { return FeedDir(feed) + "/status.xml" }
 
+// PrunedFile returns the path of the file by which a feed's deleted entries are
+// known. Only a feed that has had some has one.
+func PrunedFile(feed string) string { return FeedDir(feed) + "/pruned.xml" }
+
 // EntriesDir returns the folder of a feed's entries.
 func EntriesDir(feed string) string { return FeedDir(feed) + "/entries" }
 

@@ -28,6 +28,7 @@ type Archive struct {
 	titled   map[string][]int            // by slug, once it was asked for
 	heads    map[int]*entry.Entry
 	named    map[storefs.Stem]bool // the new entries so far
+	traces   map[string]bool       // of pruned entries; nil until one is asked for
 	now      time.Time
 	err      error
 }

@@ -1,0 +1,45 @@
+package identity
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// Traces returns short hashes by which the item of a revision can be known once
+// its entry has been deleted; see Rules.Pruned. They are part of the format.
+func Traces(e *entry.Entry) []string { return traces(e.SourceHash, traitsOf(e)) }
+
+// traces pairs the traits, since an id or a link alone may be used again for news.
+func traces(sourceHash string, t traits) []string {
+	var all []string
+	add := func(fields ...string) {
+		if !slices.Contains(fields, "") {
+			all = append(all, strings.TrimPrefix(hashOf(fields...), "sha256:")[:16])
+		}
+	}
+	date := ""
+	if !t.date.IsZero() {
+		date = strconv.FormatInt(t.date.Unix(), 10)
+	}
+	add("source", sourceHash)
+	add("id and title", t.value, t.title)
+	add("id and date", t.value, date)
+	add("link and date", t.link, date)
+	add("text and date "+date, t.textHash)
+	return all
+}
+
+// wasPruned reports whether the item is that of a deleted entry.
+func (d *document) wasPruned(it *item) bool {
+	if d.rules.Pruned == nil || d.isKnown(it) {
+		return false
+	}
+	t := it.traits
+	if !d.ownsLink(it) {
+		t.link = ""
+	}
+	return slices.ContainsFunc(traces(it.sourceHash, t), d.rules.Pruned)
+}

@@ -1,0 +1,89 @@
+package archive
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/identity"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+// Pruned reports whether a deleted entry has left this trace.
+func (a *Archive) Pruned(trace string) bool { return a.prunedTraces()[trace] }
+
+// prunedTraces takes them from wherever they stand in the file, so that damage
+// to one costs no other.
+func (a *Archive) prunedTraces() map[string]bool {
+	if a.traces == nil {
+		doc, err := fs.ReadFile(a.fsys, storefs.PrunedFile(a.feed))
+		a.noteError(err)
+		a.traces = map[string]bool{}
+		for word := range strings.FieldsSeq(string(doc)) {
+			if len(word) == 16 && strings.Trim(word, "0123456789abcdef") == "" {
+				a.traces[word] = true
+			}
+		}
+	}
+	return a.traces
+}
+
+// Prune deletes the entries of a feed that have the given stems. Their traces
+// are durable before any file goes, and a crash leaves each entry with its
+// earliest revisions or with none.
+func Prune(fsys storefs.FS, feed string, stems map[storefs.Stem]bool) error {
+	files, err := storefs.Scan(fsys, feed)
+	files = slices.DeleteFunc(files, func(name storefs.Name) bool { return !stems[name.Stem] })
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	if err := leaveTraces(fsys, feed, files); err != nil {
+		return err
+	}
+
+	rounds := map[int][]storefs.Name{}
+	for _, name := range files {
+		rounds[name.Revision] = append(rounds[name.Revision], name)
+	}
+	for stem := range stems {
+		rounds[symlinks] = append(rounds[symlinks], storefs.Name{Stem: stem})
+	}
+	for _, round := range slices.Backward(slices.Sorted(maps.Keys(rounds))) {
+		for _, name := range rounds[round] {
+			if err := fsys.RemoveAll(name.Path(feed)); err != nil {
+				return err
+			}
+		}
+		if err := fsys.Sync(storefs.EntriesDir(feed)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// symlinks is the round of deletion that comes before that of any revision.
+const symlinks = math.MaxInt
+
+func leaveTraces(fsys storefs.FS, feed string, files []storefs.Name) error {
+	a := &Archive{fsys: fsys, feed: feed}
+	traces := a.prunedTraces()
+	for _, name := range files {
+		if head, ok := a.readHead(name); ok {
+			for _, trace := range identity.Traces(&head) {
+				traces[trace] = true
+			}
+		}
+	}
+	if a.err != nil {
+		return a.err
+	}
+	lines := strings.Join(slices.Sorted(maps.Keys(traces)), "\n")
+	batch := storefs.NewBatch(fsys)
+	batch.Add(storefs.PrunedFile(feed), fmt.Appendf(nil, "%s<pruned xmlns=%q>\n%s\n</pruned>\n", xml.Header, entry.Namespace, lines))
+	return batch.Commit()
+}
