@@ -14,6 +14,7 @@ import (
 	"github.com/rssd-dev/rssd/identity"
 	"github.com/rssd-dev/rssd/internal/archive"
 	"github.com/rssd-dev/rssd/internal/article"
+	"github.com/rssd-dev/rssd/internal/feed"
 	"github.com/rssd-dev/rssd/internal/fetch"
 )
 
@@ -52,7 +53,7 @@ func (p *poll) addArticles(ctx context.Context, stored *archive.Archive, plan *i
 			plan.Waiting = held
 			continue
 		default:
-			v := p.visit(ctx, &e, fetch.Validators{})
+			v := p.visit(ctx, &e, p.expectation(&e, &before), fetch.Validators{})
 			e.AwaitsArticle = v.again
 			if v.body != nil {
 				e.Body, e.Origin, e.Degraded = v.body, article.Origin, false
@@ -86,6 +87,9 @@ func (p *poll) revisitPages(ctx context.Context, result *Result) error {
 	if len(due) == 0 {
 		return nil
 	}
+	if err := u.loadFeed(); err != nil {
+		return err
+	}
 	stored := u.openArchive()
 	var plan identity.Plan
 	var looked []entry.Entry
@@ -105,9 +109,6 @@ func (p *poll) revisitPages(ctx context.Context, result *Result) error {
 			plan.Writes = append(plan.Writes, next)
 		}
 	}
-	if err := u.loadFeed(); err != nil {
-		return err
-	}
 	revisited, err := u.carryOut(stored, &plan, p.revisionRules(), nil)
 	if err != nil {
 		return err
@@ -125,12 +126,9 @@ func (p *poll) revisitPages(ctx context.Context, result *Result) error {
 
 // revisit returns an entry's next revision, if its page has one to give.
 func (p *poll) revisit(ctx context.Context, stored *archive.Archive, head *entry.Entry) (entry.Entry, bool) {
-	v := p.visit(ctx, head, p.update.state.Pages[archive.StemOf(head)].Validators)
-	if v.body == nil {
-		return entry.Entry{}, false
-	}
 	e, ok := stored.Whole(head, head.Revision)
-	if !ok || e.Origin.IsFullText() && identity.TextHash("", e.Body) == identity.TextHash("", v.body) {
+	v := p.visit(ctx, head, p.expectation(&e, &e), p.update.state.Pages[archive.StemOf(head)].Validators)
+	if v.body == nil || !ok || e.Origin.IsFullText() && identity.TextHash("", e.Body) == identity.TextHash("", v.body) {
 		return entry.Entry{}, false
 	}
 	e.Revision, e.Updated, e.Minor, e.EarlierEdit = e.Revision+1, wallClock().Truncate(time.Second), "", entry.Edit{}
@@ -138,8 +136,21 @@ func (p *poll) revisit(ctx context.Context, stored *archive.Archive, head *entry
 	return e, true
 }
 
+// expectation returns what is known of the article of e, whose last stored
+// revision is given.
+func (p *poll) expectation(e, stored *entry.Entry) article.Expectation {
+	want := article.Expectation{Title: e.Title, IsLinkPost: feed.IsLinkPost(e.Link, p.update.feed.Link, p.sub.PublicURL())}
+	if !e.Origin.IsFullText() {
+		want.Summary = e.Body
+	}
+	if stored.Origin.IsFullText() {
+		want.Earlier = stored.Body
+	}
+	return want
+}
+
 // visit asks for an entry's page, unless that would keep the feed waiting.
-func (p *poll) visit(ctx context.Context, e *entry.Entry, known fetch.Validators) (v visit) {
+func (p *poll) visit(ctx context.Context, e *entry.Entry, want article.Expectation, known fetch.Validators) (v visit) {
 	if p.visits == nil {
 		p.visits, p.silent = map[string]visit{}, map[string]bool{}
 	}
@@ -151,7 +162,7 @@ func (p *poll) visit(ctx context.Context, e *entry.Entry, known fetch.Validators
 		v = visit{again: true}
 	default:
 		var err error
-		v, err = p.fetchArticle(ctx, e.Link, known)
+		v, err = p.fetchArticle(ctx, e.Link, want, known)
 		if ctx.Err() != nil && err != nil {
 			v = visit{again: true, postponed: true}
 		} else if err != nil {
@@ -164,7 +175,7 @@ func (p *poll) visit(ctx context.Context, e *entry.Entry, known fetch.Validators
 	return v
 }
 
-func (p *poll) fetchArticle(ctx context.Context, link string, known fetch.Validators) (visit, error) {
+func (p *poll) fetchArticle(ctx context.Context, link string, want article.Expectation, known fetch.Validators) (visit, error) {
 	if !strings.HasPrefix(link, "http") {
 		return visit{}, errors.New("the address is no http or https URL")
 	}
@@ -182,11 +193,14 @@ func (p *poll) fetchArticle(ctx context.Context, link string, known fetch.Valida
 	if resp.Status == http.StatusNotModified {
 		return visit{validators: known}, nil
 	}
-	body, err := article.Extract(resp.Body, resp.Header.Get("Content-Type"), resp.URL)
+	found, err := article.Extract(resp.Body, resp.Header.Get("Content-Type"), resp.URL)
 	if err != nil {
 		return visit{}, err
 	}
-	return visit{validators: resp.Validators(), body: body}, nil
+	if err := found.Check(want); err != nil {
+		return visit{}, err
+	}
+	return visit{validators: resp.Validators(), body: found.Body}, nil
 }
 
 // mayPass reports whether a page that failed in this way is worth asking for again.

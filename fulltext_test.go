@@ -62,6 +62,7 @@ func TestAPageThatFailsLeavesTheFeedsOwnBody(t *testing.T) {
 		"no HTML":   {"https://site.example/1", document("%PDF-1.7", "Content-Type", "application/pdf")},
 		"too large": {"https://site.example/1", articlePage(strings.Repeat("long ", 300_000))},
 		"private":   {"http://192.168.0.1/", articlePage("The router")},
+		"a wall":    {"https://site.example/1", document("<html><p>Please enable JavaScript and cookies to go on.")},
 		"mail":      {"mailto:team@example.org", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -201,4 +202,20 @@ func TestCountersDoNotFetchAPageAtEveryPoll(t *testing.T) {
 		w.equal("requests for the page", len(*times), 4)
 		w.wantEntries("blog", "Post 1 r3")
 	})
+}
+
+func TestAWatchedPageMayBeRetractedButNotWalledOff(t *testing.T) {
+	w := newWorld(t)
+	w.subscribe("blog", "<fulltext>true</fulltext><watch>3d</watch>")
+	w.serve(nth(1).link, articlePage("The story"))
+	w.publish("blog", nth(1))
+	w.wantPoll("blog succeeded +1")
+
+	w.serve(nth(1).link, document("<html><p>We use cookies. Accept all of them to go on."))
+	w.poll("blog")
+	w.wantEntries("blog", "Post 1")
+	w.wantEvents("fulltext.", FullTextError)
+
+	w.serve(nth(1).link, document("<html><p>We have retracted this report."))
+	w.wantPoll("blog succeeded ~1", "blog")
 }

@@ -256,13 +256,13 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 	if err := cmp.Or(stored.Err(), p.hookErr); err != nil {
 		return Result{}, err
 	}
+	u.feed.Title, u.feed.Link = cmp.Or(p.sub.Title, doc.Title, u.name), doc.Link
+	u.feed.Description, u.feed.Language, u.feed.Image = doc.Description, doc.Language, doc.Image
 	if p.sub.FullText {
 		resp.Close() // pages may take long, and need room too
 		p.addArticles(ctx, stored, &plan)
 	}
 
-	u.feed.Title, u.feed.Link = cmp.Or(p.sub.Title, doc.Title, u.name), doc.Link
-	u.feed.Description, u.feed.Language, u.feed.Image = doc.Description, doc.Language, doc.Image
 	if plan.Pin { // it must be durable before any entry that relies on it
 		u.feed.Identity = entry.BasisContent
 		if err := u.writeFeed(); err != nil {

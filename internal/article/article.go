@@ -1,5 +1,5 @@
 // Package article finds the article in a web page, for subscriptions that ask
-// for full text.
+// for full text, and tells whether it is the one that an item promised.
 package article
 
 import (
@@ -37,38 +37,46 @@ var (
 	errNoArticle  = errors.New("the page holds no article")
 )
 
+// An Article is what a page has to read.
+type Article struct {
+	Body  entry.Body
+	heads string // what the page says that it is about
+}
+
 // Extract returns the article in a page that was served with the given
 // Content-Type from the given address.
-func Extract(page []byte, contentType, address string) (entry.Body, error) {
+func Extract(page []byte, contentType, address string) (Article, error) {
 	if len(page) > MaxSize {
-		return nil, errTooLarge
+		return Article{}, errTooLarge
 	}
 	if mediaType := typeOf(page, contentType); mediaType != "text/html" && mediaType != "application/xhtml+xml" {
-		return nil, fmt.Errorf("%w but %q", errNotHTML, mediaType)
+		return Article{}, fmt.Errorf("%w but %q", errNotHTML, mediaType)
 	}
 	text := decode(page, contentType)
 	if htmlcost.Excessive(text) {
-		return nil, errTooComplex
+		return Article{}, errTooComplex
 	}
 	doc, err := html.Parse(strings.NewReader(text))
 	if err != nil || work(doc, 0) > maxWork {
-		return nil, errTooComplex
+		return Article{}, errTooComplex
 	}
 	base, err := url.Parse(cmp.Or(semantic.URL(baseHref(doc), address), address))
 	if err != nil {
-		return nil, err
+		return Article{}, err
 	}
+	heads := headsOf(doc)
+	keepSections(doc)
 	markup, err := findArticle(doc, base)
 	if err != nil {
-		return nil, err
+		return Article{}, err
 	}
 	switch body, degraded := semantic.FromHTML(markup, base.String()); {
 	case degraded:
-		return nil, errTooComplex
+		return Article{}, errTooComplex
 	case body == nil:
-		return nil, errNoArticle
+		return Article{}, errNoArticle
 	default:
-		return body, nil
+		return Article{body, heads}, nil
 	}
 }
 
@@ -128,6 +136,20 @@ func work(n *html.Node, depth int64) int64 {
 		sum += work(child, depth+1)
 	}
 	return sum
+}
+
+// headsOf returns a page's title, headline and description.
+func headsOf(doc *html.Node) string {
+	var heads []string
+	for n := range doc.Descendants() {
+		switch name := attr(n.Attr, "name") + attr(n.Attr, "property"); {
+		case n.DataAtom == atom.Title || n.DataAtom == atom.H1:
+			heads = append(heads, textOf(n))
+		case n.DataAtom == atom.Meta && (strings.HasSuffix(name, "title") || strings.HasSuffix(name, "description")):
+			heads = append(heads, attr(n.Attr, "content"))
+		}
+	}
+	return strings.Join(heads, "\n")
 }
 
 func baseHref(doc *html.Node) string {

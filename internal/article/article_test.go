@@ -30,11 +30,11 @@ func TestExtract(t *testing.T) {
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
-			body, err := Extract([]byte(page(tt.head, tt.story)), "text/html", address)
+			found, err := Extract([]byte(page(tt.head, tt.story)), "text/html", address)
 			if err != nil {
 				t.Fatal(err)
 			}
-			got := body.HTML()
+			got := found.Body.HTML()
 			if !strings.Contains(got, tt.want) || strings.Contains(got, "Site menu") || strings.Contains(got, "Small print") {
 				t.Errorf("want the article alone, with %s; got\n%s", tt.want, got)
 			}
@@ -68,9 +68,9 @@ func TestEncodings(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			body, err := Extract(data, tt.contentType, address)
-			if err != nil || !strings.Contains(body.PlainText(), word) {
-				t.Errorf("got %q, %v; want %q in it", body.PlainText(), err, word)
+			found, err := Extract(data, tt.contentType, address)
+			if err != nil || !strings.Contains(found.Body.PlainText(), word) {
+				t.Errorf("got %q, %v; want %q in it", found.Body.PlainText(), err, word)
 			}
 		})
 	}
@@ -96,5 +96,29 @@ func TestRefusals(t *testing.T) {
 				t.Errorf("got %v, want %v", err, tt.want)
 			}
 		})
+	}
+}
+
+func TestSectionsAreKeptAndFurnitureIsNot(t *testing.T) {
+	const words = "<p>The marked words stand here, in a sentence that is long enough to count.</p>"
+	plainSection := `<section id="end"><h2>End</h2>` + prose + `</section>`
+	for story, want := range map[string]bool{
+		`<section id="related-work"><h2>Earlier studies</h2>` + words + `</section>`:                    true,
+		`<div class="section http-headers"><span id="a"></span><h2>Headers</h2>` + words + `</div>`:     true,
+		plainSection + `<section id="comments"><h2>Comments</h2>` + words + `</section>` + plainSection: true,
+		`<h2 id="social-cost">The marked words</h2>` + prose:                                            true,
+		`<h2 class="header"><span id="Extra_time">The marked words</span></h2>` + prose:                 true,
+		`<p id="remark-on-tides">The marked words.</p>`:                                                 true,
+		`<pre>up() <span class="hljs-comment">// The marked words</span></pre>`:                         true,
+
+		plainSection + `<section id="comments"><h2>Comments</h2>` + words + `</section>`:        false,
+		`<div class="jp-relatedposts"><h3>More</h3>` + words + `</div>`:                         false,
+		`<div class="related-reading"><h3>More</h3><p><a href="/a">` + words[3:] + `</a></div>`: false,
+		`<div class="sidebar-promo">` + words + `</div>`:                                        false,
+	} {
+		found, err := Extract([]byte(page("", story)), "text/html", address)
+		if got := strings.Contains(found.Body.PlainText(), "The marked words"); err != nil || got != want {
+			t.Errorf("%.120s: kept is %v, want %v; %v", strings.ReplaceAll(story, prose, "…"), got, want, err)
+		}
 	}
 }
