@@ -49,6 +49,7 @@ func (s *session) export(sel *selection, title string) error {
 		Title:     cmp.Or(title, source.Title, "rssd: "+sel.name()),
 		Updated:   updated,
 		Link:      source.Link,
+		Image:     source.Image,
 		Generator: "rss " + rssd.Version,
 	})
 	count, err := sel.each(s, func(e *entry.Entry) error {

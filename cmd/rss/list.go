@@ -108,9 +108,9 @@ func (sel *selection) eachMatch(s *session, do func(e, match *entry.Entry) error
 func (s *session) list(sel *selection, asJSON bool) (int, error) {
 	sel.query.Brief = true
 	if asJSON {
-		array := jsonArray{s: s}
+		array, tags := jsonArray{s: s}, s.tagsByFeed()
 		count, err := sel.eachMatch(s, func(e, match *entry.Entry) error {
-			r := newEntryRow(match, s.marks.Of(e))
+			r := newEntryRow(match, s.marks.Of(e), tags[e.Feed])
 			r.Edited = jsonTime(e.LastEdit().Time)
 			if sel.query.Text != "" {
 				r.Snippet = new(sel.query.Snippet(match))
@@ -313,7 +313,7 @@ func feedRows(feeds []countedFeed) []feedRow {
 	rows := make([]feedRow, len(feeds))
 	for i, f := range feeds {
 		rows[i] = feedRow{
-			Name: f.Name, Title: f.Title, URL: f.URL, Tags: append([]string{}, f.Tags...),
+			Name: f.Name, Title: f.Title, URL: f.URL, Tags: jsonList(f.Tags),
 			State: f.State, Health: f.Status.Health, Entries: f.count.Entries, Unread: f.count.Unread,
 		}
 		if failure := f.Status.LastError; failure != nil {

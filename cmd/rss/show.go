@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
@@ -62,38 +61,6 @@ func (s *session) show(t *target, format string) error {
 	return s.printLines(s.look.Article(t.entry))
 }
 
-// An entryRow is an entry in JSON.
-type entryRow struct {
-	ID        string  `json:"id"`
-	Feed      string  `json:"feed"`
-	Title     string  `json:"title"`
-	Link      string  `json:"link"`
-	Published *string `json:"published"`
-	Updated   *string `json:"updated"`
-	Edited    *string `json:"edited"`
-	Revision  int     `json:"revision"`
-	Path      string  `json:"path"`
-	Unread    bool    `json:"unread"`
-	Starred   bool    `json:"starred"`
-	Snippet   *string `json:"snippet,omitempty"`
-}
-
-func newEntryRow(e *entry.Entry, mark rssd.Mark) entryRow {
-	return entryRow{
-		ID: e.ID, Feed: e.Feed, Title: e.Title, Link: e.Link,
-		Published: jsonTime(e.Published), Updated: jsonTime(e.Updated), Edited: jsonTime(e.LastEdit().Time),
-		Revision: e.Revision, Path: e.Path, Unread: !mark.Read, Starred: mark.Starred,
-	}
-}
-
-// jsonTime returns a time as the documents have it, and null for none.
-func jsonTime(t time.Time) *string {
-	if t.IsZero() {
-		return nil
-	}
-	return new(t.UTC().Format(time.RFC3339))
-}
-
 func infoCommand() cli.Command {
 	return cli.Command{
 		Name:     "info",
@@ -110,13 +77,13 @@ func infoCommand() cli.Command {
 				if !*asJSON {
 					return s.printInfo(t, mark)
 				}
+				source, _ := t.reader.Feed(t.entry.Feed) // a damaged one has no tags
 				return s.printJSON(struct {
 					entryRow
-					FirstSeen *string      `json:"first_seen"`
-					Origin    entry.Origin `json:"origin"`
-					Hash      string       `json:"hash"`
-					Basis     entry.Basis  `json:"basis"`
-				}{newEntryRow(t.entry, mark), jsonTime(t.entry.FirstSeen), t.entry.Origin, t.entry.ContentHash, t.entry.Basis})
+					Origin entry.Origin `json:"origin"`
+					Hash   string       `json:"hash"`
+					Basis  entry.Basis  `json:"basis"`
+				}{newEntryRow(t.entry, mark, source.Tags), t.entry.Origin, t.entry.ContentHash, t.entry.Basis})
 			})
 		},
 	}
@@ -139,6 +106,11 @@ func (s *session) printInfo(t *target, mark rssd.Mark) error {
 	for _, file := range e.Enclosures {
 		field("enclosure", file.URL+" "+file.Type)
 	}
+	field("comments", e.Comments)
+	for _, url := range e.Related {
+		field("related", url)
+	}
+	field("picture", e.Image)
 	field("published", s.look.FullDate(e.Published)+" ("+string(e.DateOrigin)+")")
 	field("first seen", s.look.FullDate(e.FirstSeen))
 	if view.Edited(e) {
@@ -220,7 +192,7 @@ func linksCommand() cli.Command {
 	return cli.Command{
 		Name:     "links",
 		Args:     "<ref>",
-		Summary:  "List an entry's links, images, embeds and enclosures",
+		Summary:  "List an entry's links, images, enclosures and other addresses",
 		Details:  refHelp,
 		Examples: []string{"rss links rust-blog", "rss links 9f2c1a3b | cut -f2 # the addresses alone"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
@@ -235,10 +207,11 @@ func (s *session) printLinks(t *target, asJSON bool) error {
 		N    int    `json:"n"`
 		URL  string `json:"url"`
 		Text string `json:"text"`
+		Kind string `json:"kind"`
 	}
 	links := []link{}
 	for _, ref := range t.entry.References() {
-		links = append(links, link{ref.Number, ref.URL, ref.Text})
+		links = append(links, link{ref.Number, ref.URL, ref.Text, ref.Kind})
 	}
 	switch {
 	case asJSON:
