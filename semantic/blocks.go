@@ -1,7 +1,6 @@
 package semantic
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,12 +25,13 @@ func (m *mapper) headingOrCaption(kind entry.Kind, level int8, n *html.Node) {
 	m.out.lineKind, m.out.level = entry.Paragraph, outer
 }
 
-// content returns the blocks in n, which will stand so many levels deeper.
-func (m *mapper) content(n *html.Node, levels int) []entry.Node {
-	depth, inList := m.depth, m.inList
-	m.depth, m.inList = depth+levels, n.DataAtom == atom.Ul || n.DataAtom == atom.Ol
+// content returns the blocks in n, which will stand so many levels deeper. If n
+// is a list, they include its items.
+func (m *mapper) content(n *html.Node, levels int, list openList) []entry.Node {
+	depth, outer := m.depth, m.inList
+	m.depth, m.inList = depth+levels, list
 	blocks := m.out.collect(func() { m.children(n) })
-	m.depth, m.inList = depth, inList
+	m.depth, m.inList = depth, outer
 	return blocks
 }
 
@@ -40,55 +40,10 @@ func (m *mapper) quote(n *html.Node) {
 		m.unwrap(n)
 		return
 	}
-	blocks := m.content(n, 1)
+	blocks := m.content(n, 1, openList{})
 	if blocks != nil {
 		m.out.block(entry.Node{Kind: entry.Quote, Children: blocks})
 	}
-}
-
-func (m *mapper) list(n *html.Node) {
-	if m.depth >= maxDepth {
-		m.unwrap(n)
-		return
-	}
-	list := entry.Node{Kind: entry.List, Ordered: n.DataAtom == atom.Ol, Children: asItems(m.content(n, 2))}
-	if start, err := strconv.ParseInt(strings.TrimSpace(attr(n, "start")), 10, 32); list.Ordered && err == nil {
-		list.Offset = int32(start - 1)
-	}
-	if list.Children != nil {
-		m.out.block(list)
-	}
-}
-
-func (m *mapper) item(n *html.Node) {
-	if !m.inList {
-		m.unwrap(n)
-		return
-	}
-	blocks := m.content(n, 0)
-	if blocks != nil {
-		m.out.block(entry.Node{Kind: entry.ListItem, Children: blocks})
-	}
-}
-
-// asItems makes items of the content of a list, in place. A block that stands
-// between them, most often a list, belongs to the item before it.
-func asItems(blocks []entry.Node) []entry.Node {
-	items := blocks[:0]
-	for _, block := range blocks {
-		switch last := len(items) - 1; {
-		case block.Kind == entry.ListItem:
-			items = append(items, block)
-		case last < 0:
-			items = append(items, entry.Node{Kind: entry.ListItem, Children: []entry.Node{block}})
-		default:
-			items[last].Children = append(items[last].Children, block)
-		}
-	}
-	for i := range items {
-		items[i].Children = unwrapOnlyParagraph(items[i].Children)
-	}
-	return items
 }
 
 func unwrapOnlyParagraph(blocks []entry.Node) []entry.Node {
@@ -98,81 +53,6 @@ func unwrapOnlyParagraph(blocks []entry.Node) []entry.Node {
 	return blocks
 }
 
-func (m *mapper) codeBlock(pre *html.Node) {
-	var code preContent
-	code.read(pre)
-	if text := printable(withLineFeeds(string(code.text))); strings.TrimSpace(text) != "" {
-		m.out.block(entry.Node{Kind: entry.CodeBlock, Language: language(pre), Children: []entry.Node{{Text: text}}})
-	}
-	m.out.endLine()
-	for _, n := range code.media {
-		m.node(n)
-	}
-	m.out.endLine()
-}
-
-// A preContent gathers what a pre element holds.
-type preContent struct {
-	text    []byte
-	newLine bool         // an element that makes a line has begun or ended
-	media   []*html.Node // a code block cannot hold these, so they follow it
-}
-
-func (p *preContent) read(parent *html.Node) {
-	for n := range parent.ChildNodes() {
-		switch a := n.DataAtom; {
-		case n.Type == html.TextNode:
-			p.write(n.Data)
-		case a == atom.Br:
-			p.write("\n")
-		case a == atom.Img || a == atom.Iframe || a == atom.Video || a == atom.Audio:
-			p.media = append(p.media, n)
-		case !isDropped(a):
-			p.newLine = p.newLine || isBlock(a)
-			p.read(n)
-			p.newLine = p.newLine || isBlock(a)
-		}
-	}
-}
-
-func (p *preContent) write(text string) {
-	if end := len(p.text); p.newLine && end > 0 && p.text[end-1] != '\n' && !strings.HasPrefix(text, "\n") {
-		p.text = append(p.text, '\n')
-	}
-	p.text, p.newLine = append(p.text, text...), false
-}
-
-// language finds the language-* class of a pre element. Highlighters put it on
-// the code inside, on the element itself, or on one of two wrappers around it.
-func language(pre *html.Node) (name string) {
-	for n := range pre.ChildNodes() {
-		if n.DataAtom == atom.Code {
-			name = cmp.Or(name, languageClass(n))
-		}
-	}
-	name = cmp.Or(name, languageClass(pre))
-	for n, wrappers := pre, 0; wrappers < 2 && n.Parent != nil && isFirst(n); wrappers++ {
-		n = n.Parent
-		name = cmp.Or(name, languageClass(n))
-	}
-	return name
-}
-
-// isFirst reports whether nothing but indentation stands before n in its parent.
-func isFirst(n *html.Node) bool {
-	before := n.PrevSibling
-	return before == nil || before.PrevSibling == nil && before.Type == html.TextNode && strings.TrimSpace(before.Data) == ""
-}
-
-func languageClass(n *html.Node) string {
-	for class := range strings.FieldsSeq(printable(attr(n, "class"))) {
-		if name, ok := strings.CutPrefix(class, "language-"); ok {
-			return name
-		}
-	}
-	return ""
-}
-
 const (
 	maxSpan     = 100 // columns that one cell may cover
 	paddingCost = 100 // of the budget, for an empty cell: about its size in memory
@@ -180,6 +60,10 @@ const (
 
 func (m *mapper) table(n *html.Node) {
 	rows := rowsOf(n)
+	if isCodeTable(rows) {
+		m.codeTable(rows)
+		return
+	}
 	if m.depth >= maxDepth || isLayout(n, rows) {
 		m.unwrap(n)
 		return
@@ -207,7 +91,7 @@ func (m *mapper) table(n *html.Node) {
 			for len(row) < x {
 				row = append(row, entry.Node{Kind: entry.Cell})
 			}
-			content := unwrapOnlyParagraph(m.content(cell, 3))
+			content := unwrapOnlyParagraph(m.content(cell, 3, openList{}))
 			row = append(row, entry.Node{Kind: entry.Cell, Header: cell.DataAtom == atom.Th, Children: content})
 			hasContent = hasContent || content != nil
 
@@ -228,23 +112,22 @@ func (m *mapper) table(n *html.Node) {
 	}
 }
 
-// rowsOf returns the cells of each row that has any. The parser has put every
-// row into a section: thead, tbody or tfoot.
-func rowsOf(table *html.Node) (rows [][]*html.Node) {
-	for section := range table.ChildNodes() {
-		for row := range section.ChildNodes() {
-			var cells []*html.Node
-			for cell := range row.ChildNodes() {
-				if cell.DataAtom == atom.Td || cell.DataAtom == atom.Th {
-					cells = append(cells, cell)
-				}
-			}
-			if cells != nil && !isDropped(section.DataAtom) && row.DataAtom == atom.Tr {
+// rowsOf returns the cells of each row that shows any. The parser has put every
+// row into a section, and a tfoot is shown last wherever it is written.
+func rowsOf(table *html.Node) [][]*html.Node {
+	var rows, foot [][]*html.Node
+	for section := range shownChildren(table, atom.Thead, atom.Tbody, atom.Tfoot) {
+		for row := range shownChildren(section, atom.Tr) {
+			switch cells := slices.Collect(shownChildren(row, atom.Td, atom.Th)); {
+			case cells == nil:
+			case section.DataAtom == atom.Tfoot:
+				foot = append(foot, cells)
+			default:
 				rows = append(rows, cells)
 			}
 		}
 	}
-	return rows
+	return append(rows, foot...)
 }
 
 // isLayout reports whether a table only arranges a page, and holds no data.

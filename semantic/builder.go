@@ -172,9 +172,13 @@ func (b *builder) closeUnwanted() {
 
 // closeTo ends all open marks but the outermost n.
 func (b *builder) closeTo(n int) {
-	for _, m := range slices.Backward(b.open[n:]) {
+	for i, m := range slices.Backward(b.open[n:]) {
 		b.endText()
-		b.push(entry.Node{Kind: m.kind, URL: m.url, Children: b.take(m.start)})
+		node := entry.Node{Kind: m.kind, URL: m.url, Children: b.take(m.start)}
+		if m.start > b.lineStart && isNoteMark(&node, &b.nodes[m.start-1], b.open[:n+i]) {
+			node.Children = []entry.Node{{Kind: entry.Sup, Children: node.Children}}
+		}
+		b.push(node)
 	}
 	b.open = b.open[:n]
 }

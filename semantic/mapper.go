@@ -2,9 +2,7 @@ package semantic
 
 import (
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -21,8 +19,11 @@ const maxDepth = 80
 type mapper struct {
 	out    *builder
 	base   baseURL
-	depth  int  // of the blocks around the current node
-	inList bool // the nearest of them is a list
+	depth  int      // of the blocks around the current node
+	inList openList // the nearest of them, if it is a list
+
+	quotations int  // the number of q elements around the current node
+	keepsLines bool // a line end in text is one on the page
 
 	inNoscript bool
 	lastImage  seenImage
@@ -32,14 +33,14 @@ func (m *mapper) node(n *html.Node) {
 	switch {
 	case m.out.budget < 0:
 	case n.Type == html.TextNode:
-		m.out.text(n.Data)
-	case n.Type == html.ElementNode && !isDropped(n.DataAtom):
+		m.text(n.Data)
+	case n.Type == html.ElementNode && !isUnseen(n):
 		outer := m.base
 		base := m.resolve(attr(n, "xml:base"))
 		if base != "" { // XHTML in Atom may have it anywhere
 			m.base = parseBase(base)
 		}
-		m.element(n)
+		m.styled(n)
 		m.base = outer
 	}
 }
@@ -50,11 +51,45 @@ func (m *mapper) children(n *html.Node) {
 	}
 }
 
+func (m *mapper) text(s string) {
+	if m.keepsLines {
+		m.lines(s)
+	} else {
+		m.out.text(s)
+	}
+}
+
+// styled maps an element, with those of its styles that change what it says.
+func (m *mapper) styled(n *html.Node) {
+	if attr(n, "style") == "" {
+		m.element(n)
+		return
+	}
+	marks, keptLines := len(m.out.wanted), m.keepsLines
+	if strings.Contains(style(n, "text-decoration")+style(n, "text-decoration-line"), "line-through") {
+		m.want(entry.Strike)
+	}
+	switch align := style(n, "vertical-align"); {
+	case n.DataAtom == atom.Span && align == "super":
+		m.want(entry.Sup)
+	case n.DataAtom == atom.Span && align == "sub":
+		m.want(entry.Sub)
+	}
+	space := style(n, "white-space")
+	m.keepsLines = keptLines || strings.HasPrefix(space, "pre")
+	if n.DataAtom == atom.Div && space == "pre" { // as pasted from an editor
+		m.codeBlock(n)
+	} else {
+		m.element(n)
+	}
+	m.out.wanted, m.keepsLines = m.out.wanted[:marks], keptLines
+}
+
 func (m *mapper) element(n *html.Node) {
 	switch n.DataAtom {
 	case atom.A:
 		m.link(n)
-	case atom.Em, atom.I:
+	case atom.Em, atom.I, atom.Cite, atom.Dfn, atom.Var:
 		m.marked(entry.Emphasis, n)
 	case atom.Strong, atom.B:
 		m.marked(entry.Strong, n)
@@ -64,8 +99,18 @@ func (m *mapper) element(n *html.Node) {
 		m.marked(entry.Sub, n)
 	case atom.Sup:
 		m.marked(entry.Sup, n)
-	case atom.Code:
+	case atom.Code, atom.Kbd, atom.Samp, atom.Tt:
 		m.marked(entry.Code, n)
+	case atom.Q:
+		m.quotation(n)
+	case atom.Rt:
+		m.enclosed("(", n, ")")
+	case atom.Input:
+		m.checkbox(n)
+	case atom.Button:
+		m.button(n)
+	case atom.Script: // any other than a formula is unseen
+		m.tex(firstText(n), strings.Contains(attr(n, "type"), "mode=display"))
 	case atom.Br:
 		m.out.lineBreak()
 	case atom.Img:
@@ -74,22 +119,44 @@ func (m *mapper) element(n *html.Node) {
 		m.noscript(n)
 	case atom.Iframe, atom.Video, atom.Audio:
 		m.embed(n)
+	case atom.Object, atom.Embed:
+		m.object(n)
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
 		m.headingOrCaption(entry.Heading, int8(n.Data[1]-'0'), n)
 	case atom.Figcaption, atom.Caption:
 		m.headingOrCaption(entry.Caption, 0, n)
 	case atom.Blockquote:
 		m.quote(n)
-	case atom.Ul, atom.Ol:
+	case atom.Ul, atom.Ol, atom.Menu, atom.Dir:
 		m.list(n)
 	case atom.Li:
 		m.item(n)
+	case atom.Dl:
+		m.definitions(n)
+	case atom.Dt:
+		m.term(n)
+	case atom.Dd:
+		m.definition(n)
 	case atom.Table:
 		m.table(n)
-	case atom.Pre:
+	case atom.Pre, atom.Listing, atom.Xmp:
 		m.codeBlock(n)
 	case atom.Hr:
 		m.out.block(entry.Node{Kind: entry.Separator})
+	default:
+		m.other(n)
+	}
+}
+
+// other maps an element whose name has no meaning in the vocabulary.
+func (m *mapper) other(n *html.Node) {
+	switch {
+	case isMath(n):
+		m.math(n)
+	case n.FirstChild == nil && attr(n, "data-attrs") != "":
+		m.widget(n)
+	case n.DataAtom == atom.Span && hasClass(n, "sidenote", "marginnote", "kg-bookmark-publisher"):
+		m.enclosed(" (", n, ")") // only a style sheet sets these apart
 	default:
 		m.unwrap(n)
 	}
@@ -117,25 +184,29 @@ func (m *mapper) boundary() {
 // of that kind already.
 func (m *mapper) marked(kind entry.Kind, n *html.Node) {
 	outer := len(m.out.wanted)
+	m.want(kind)
+	m.children(n)
+	m.out.wanted = m.out.wanted[:outer]
+}
+
+func (m *mapper) want(kind entry.Kind) {
 	if m.markIndex(kind) < 0 {
 		m.out.wanted = append(m.out.wanted, mark{kind: kind})
 	}
-	m.children(n)
-	m.out.wanted = m.out.wanted[:outer]
 }
 
 func (m *mapper) link(n *html.Node) {
 	url := m.resolve(attr(n, "href"))
 	switch i := m.markIndex(entry.Link); {
 	case url == "":
-		m.children(n)
+		m.linkText(n)
 	case i >= 0: // of two links, the inner one counts
 		url, m.out.wanted[i].url = m.out.wanted[i].url, url
-		m.children(n)
+		m.linkText(n)
 		m.out.wanted[i].url = url
 	default:
 		m.out.wanted = append(m.out.wanted, mark{entry.Link, url})
-		m.children(n)
+		m.linkText(n)
 		m.out.wanted = m.out.wanted[:len(m.out.wanted)-1]
 	}
 }
@@ -149,129 +220,6 @@ func (m *mapper) resolve(ref string) string {
 		m.out.budget -= m.base.size
 	}
 	return m.base.resolve(ref)
-}
-
-// A seenImage lets the mapper know an image's twin: pages that load images by
-// script repeat each in a noscript element.
-type seenImage struct {
-	url        string
-	inNoscript bool
-}
-
-func (m *mapper) image(n *html.Node) {
-	url := m.imageURL(n)
-	if url == "" || isTiny(n, "width") && isTiny(n, "height") {
-		return
-	}
-	if m.lastImage == (seenImage{url, !m.inNoscript}) {
-		m.lastImage = seenImage{}
-		return
-	}
-	m.lastImage = seenImage{url, m.inNoscript}
-	m.out.inline(entry.Node{Kind: entry.Image, URL: url, Text: Line(attr(n, "alt")), Title: Line(attr(n, "title"))})
-}
-
-func (m *mapper) noscript(n *html.Node) {
-	outer := m.inNoscript
-	m.inNoscript = true
-	m.children(n)
-	m.inNoscript = outer
-}
-
-// imageURL finds an image's address. That of a lazy image comes first, since
-// its src is a placeholder.
-func (m *mapper) imageURL(img *html.Node) string {
-	for _, name := range [...]string{"data-src", "data-lazy-src", "data-original", "data-srcset", "src"} {
-		ref := attr(img, name)
-		if name == "data-srcset" {
-			ref = largest(ref)
-		}
-		if url := m.mediaURL(ref); url != "" {
-			return url
-		}
-	}
-	// After its own srcset, those of the sources before it in a picture.
-	for n := img; n != nil && (n == img || n.DataAtom != atom.Img); n = n.PrevSibling {
-		for _, name := range [...]string{"data-srcset", "srcset"} {
-			if url := m.mediaURL(largest(attr(n, name))); url != "" {
-				return url
-			}
-		}
-	}
-	return ""
-}
-
-// largest returns the address of the largest candidate in a srcset. An address
-// may hold commas, but no white space.
-func largest(srcset string) (best string) {
-	bestSize := -1.0
-	for {
-		srcset = strings.TrimLeftFunc(srcset, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-		if srcset == "" {
-			return best
-		}
-		ref, descriptor := srcset, ""
-		if end := strings.IndexFunc(srcset, unicode.IsSpace); end >= 0 {
-			ref = srcset[:end]
-		}
-		srcset = srcset[len(ref):]
-		if !strings.HasSuffix(ref, ",") {
-			descriptor, srcset, _ = strings.Cut(srcset, ",")
-		}
-		size, err := strconv.ParseFloat(strings.TrimRight(strings.TrimSpace(descriptor), "wx"), 64)
-		if err != nil {
-			size = 1
-		}
-		if size > bestSize {
-			best, bestSize = strings.TrimRight(ref, ","), size
-		}
-	}
-}
-
-// isTiny reports whether an image's width or height is one pixel at most.
-func isTiny(img *html.Node, dimension string) bool {
-	size := attr(img, dimension)
-	for declaration := range strings.SplitSeq(attr(img, "style"), ";") {
-		if property, value, _ := strings.Cut(declaration, ":"); strings.EqualFold(strings.TrimSpace(property), dimension) {
-			size, _, _ = strings.Cut(value, "!")
-		}
-	}
-	size = strings.TrimSuffix(strings.TrimSpace(size), "px")
-	return size == "0" || size == "1"
-}
-
-// embed maps an iframe, video or audio element. What a player holds is meant
-// for browsers that cannot play it, and counts only if it has no address.
-func (m *mapper) embed(n *html.Node) {
-	url := m.embedURL(n)
-	if url != "" {
-		m.out.block(entry.Node{Kind: entry.Embed, URL: url})
-	} else if n.DataAtom != atom.Iframe {
-		m.children(n)
-	}
-}
-
-func (m *mapper) embedURL(n *html.Node) string {
-	for _, name := range [...]string{"data-src", "src"} {
-		if url := m.mediaURL(attr(n, name)); url != "" {
-			return url
-		}
-	}
-	for child := range n.ChildNodes() {
-		if child.DataAtom == atom.Source {
-			if url := m.embedURL(child); url != "" {
-				return url
-			}
-		}
-	}
-	return ""
-}
-
-func (m *mapper) mediaURL(ref string) string {
-	if url := m.resolve(ref); strings.HasPrefix(url, "http") {
-		return url
-	}
-	return ""
 }
 
 // isDropped reports whether an element goes with all that it holds.
@@ -308,13 +256,4 @@ func isCommon(a atom.Atom) bool {
 		return true
 	}
 	return isBlock(a) || isDropped(a)
-}
-
-func attr(n *html.Node, name string) string {
-	for i := range n.Attr {
-		if n.Attr[i].Key == name {
-			return n.Attr[i].Val
-		}
-	}
-	return ""
 }

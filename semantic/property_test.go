@@ -82,8 +82,11 @@ func checkHTML(t failer, src string) {
 
 func TestAnyHTML(t *testing.T) {
 	pieces := []string{"a", "b c", " ", "\n", "&nbsp;", "&#x200B;", "&lt;", "\x00", "\xff", "<br>", "<hr>", `<a href="/1">`, `<a href="/2">`, "</a>",
-		`<img src="/i">`, `<iframe src="/e"></iframe>`, "<td colspan=2>", "<table><tr><td>x<td>y<tr><td>"}
-	for name := range strings.FieldsSeq("p div b i code sup h1 h2 figcaption blockquote ul ol li pre table tr td th noscript form") {
+		`<img src="/i">`, `<iframe src="/e"></iframe>`, "<td colspan=2>", "<table><tr><td>x<td>y<tr><td>",
+		"1", "מ", `<a href="/#n">`, `<a href="/#n" role="doc-noteref">`, "<ol reversed>", "<ol type=a>", "<li value=5>", "<dl><dt>t<dd>", "<span hidden>",
+		`<input type="checkbox">`, `<img alt="🌊" src="/1f30a.png">`, `<img alt="🌊" src="/i">`, `<video src="/v.mp4"></video>`, "<math><mfrac>", squared,
+		`<div style="white-space:pre-line">`, `<b style="text-decoration:line-through">`}
+	for name := range strings.FieldsSeq("p div b i code sup h1 h2 figcaption blockquote ul ol li pre table tr td th noscript form dl dt dd q rt span button") {
 		pieces = append(pieces, "<"+name+">", "</"+name+">")
 	}
 	rapid.Check(t, func(t *rapid.T) {

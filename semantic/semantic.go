@@ -26,6 +26,10 @@ import (
 // or would grow to many times its size, is not mapped. Then body holds its plain
 // text, and degraded is true.
 func FromHTML(src, base string) (body entry.Body, degraded bool) {
+	return mapper{base: parseBase(base)}.document(src)
+}
+
+func (m mapper) document(src string) (body entry.Body, degraded bool) {
 	src = closeEmptyTags(src)
 	if htmlcost.Excessive(src) {
 		return stripTags(src), true
@@ -35,10 +39,12 @@ func FromHTML(src, base string) (body entry.Body, degraded bool) {
 	if err != nil {
 		return stripTags(src), true
 	}
-	m := mapper{out: newBuilder(len(src)), base: parseBase(base)}
 	for _, n := range nodes {
-		m.node(n)
+		context.AppendChild(n) // some rules look at an element's siblings
 	}
+	m.out = newBuilder(len(src))
+	m.out.budget -= attributesSize(context) // the parser may have copied a long style into every paragraph
+	m.children(context)
 	if m.out.budget < 0 {
 		return stripTags(src), true
 	}
@@ -56,13 +62,21 @@ func FromText(text string) entry.Body {
 	return b.body()
 }
 
+// FromProse is like [FromText], but if the text is prose that was wrapped at a
+// fixed width, it joins the lines again.
+func FromProse(text string) entry.Body { return FromText(unwrapLines(text)) }
+
 // FromDescription maps the description of an RSS item. That is HTML, as for
-// [FromHTML], but one with no tags keeps its lines, as in [FromText].
+// [FromHTML]. But if it has no tags, or none that make a line or a block, it
+// keeps its lines as in [FromProse].
 func FromDescription(src, base string) (body entry.Body, degraded bool) {
-	if hasMarkup(src) {
-		return FromHTML(src, base)
+	switch {
+	case !hasMarkup(src):
+		return FromProse(xmltext.Unescape(src)), false
+	case hasPlainLines(src):
+		return mapper{base: parseBase(base), keepsLines: true}.document(unwrapLines(src))
 	}
-	return FromText(xmltext.Unescape(src)), false
+	return FromHTML(src, base)
 }
 
 // stripTags returns the text of HTML as paragraphs. It builds no tree, and so
@@ -129,6 +143,8 @@ func emptyTagName(s string) string {
 	switch a := atom.Lookup([]byte(name)); {
 	case a == atom.Iframe, a == atom.Video, a == atom.Audio, a == atom.Textarea,
 		a == atom.B, a == atom.Strong, a == atom.I, a == atom.Em, a == atom.Code,
+		a == atom.Q, a == atom.Button, a == atom.Object,
+		(a == atom.Div || a == atom.Span) && (strings.Contains(attrs, "hidden") || strings.Contains(attrs, "none")),
 		isDropped(a) && a != atom.Svg:
 		return name
 	}

@@ -3,6 +3,7 @@ package semantic_test
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,7 +31,11 @@ func p(content string) string { return "<paragraph>" + content + "</paragraph>" 
 
 func image(path string) string { return `<image src="https://example.org/` + path + `"/>` }
 
-var mappings = []struct{ name, html, want string }{
+type mapping struct{ name, html, want string }
+
+var mappings = slices.Concat(basics, meanings, unseen)
+
+var basics = []mapping{
 	{"nothing", " \n<!-- note -->", ""},
 	{"wrappers", `<main><div id="a"><p> High` + "\n\t" + `<u>water</u>&nbsp; mark </p></div></main>`, p("High water mark")},
 	{"loose text", "a<section>b</section>c <i>d</i>", p("a") + p("b") + p("c <emphasis>d</emphasis>")},
@@ -41,7 +46,6 @@ var mappings = []struct{ name, html, want string }{
 	{"empty blocks", "<p> </p><blockquote><p></blockquote><ol><li> </ol><pre>\n\n</pre><h1><b></b></h1><hr>", "<separator/>"},
 	{"characters of no width", `<p>&#x200B;</p><p><b>&zwj;</b> </p><h2>a&zwj;b<a href="#a">&#x200B;</a></h2>`, "<heading level=\"2\">a\u200Db</heading>"},
 	{"blocks in a heading", "<h2><div>a</div><div>b</div></h2>", `<heading level="2">a<break/>b</heading>`},
-	{"definitions", "<dl><dt>Ebb<dd>The fall</dl>", p("Ebb") + p("The fall")},
 	{"quotes", "<blockquote>a<blockquote>b</blockquote></blockquote>", "<quote>" + p("a") + "<quote>" + p("b") + "</quote></quote>"},
 
 	{"an item of one paragraph", "<ul><li><p>a</p><li>b</ul>", "<list><item>a</item><item>b</item></list>"},
@@ -128,6 +132,7 @@ func TestDegraded(t *testing.T) {
 	for name, middle := range map[string]string{
 		"too deep":                       strings.Repeat("<div>", 600),
 		"a long link around many blocks": `<a href="/` + strings.Repeat("x", 10_000) + `">` + strings.Repeat("<p>x", 1000),
+		"a long style left open":         `<p><b style="` + strings.Repeat("x;", 10_000) + `">` + strings.Repeat("<p>x", 1000) + "</b>",
 		"many elements left open":        "<p>" + leftOpen.String() + strings.Repeat("<p>x", 5000),
 		"spans that call for many cells": "<table><tr>" + strings.Repeat("<td colspan=100 rowspan=999>", 50) + strings.Repeat("<tr><td>x", 500) + "</table>",
 	} {
@@ -175,7 +180,9 @@ func TestFromText(t *testing.T) {
 func TestFromDescription(t *testing.T) {
 	for src, want := range map[string]string{
 		"a\nb &amp; c\n\nd":               p("a<break/>b &amp; c") + p("d"),
-		"a\n<b>b</b>":                     p("a <strong>b</strong>"),
+		"a\n<b>b</b>":                     p("a<break/><strong>b</strong>"),
+		"<i>a</i>\n\nb":                   p("<emphasis>a</emphasis>") + p("b"),
+		"a\nb<br>c":                       p("a b<break/>c"),
 		"a<BR>b":                          p("a<break/>b"),
 		"Vec<T> if a < b\n?x=1&copy=2":    p("Vec&lt;T&gt; if a &lt; b<break/>?x=1&amp;copy=2"),
 		"Vec<A> or Rc<S>\nin <Link />":    p("Vec&lt;A&gt; or Rc&lt;S&gt;<break/>in &lt;Link /&gt;"),
@@ -271,6 +278,16 @@ func BenchmarkFromHTML(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		semantic.FromDescription(article, "https://example.org/2026/tides")
+	}
+}
+
+func BenchmarkHighlightedCode(b *testing.B) {
+	line := `<span class="line"><span class="k">return</span> <span style="color:#a6e22e">height</span><span class="p">(</span><span class="mi">4</span>)` + "\n</span>"
+	src := `<pre class="chroma"><code class="language-go">` + strings.Repeat(line, 40) + "</code></pre>"
+	b.SetBytes(int64(len(src)))
+	b.ReportAllocs()
+	for b.Loop() {
+		semantic.FromHTML(src, "https://example.org/2026/tides")
 	}
 }
 

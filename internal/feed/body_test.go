@@ -40,6 +40,7 @@ func TestBodies(t *testing.T) {
 		"base64 of no text":     {inEntry(`<id>a</id><content type="application/octet-stream">iVBORw0KGgo=</content>`), none, ""},
 
 		"Atom text":         {inEntry("<content>&lt;b&gt;a&lt;/b&gt;\nb</content>"), content, "&lt;b&gt;a&lt;/b&gt;<br>b"},
+		"Atom prose":        {inEntry("<content>The harbour office prints a table for each month, and most\npeople read it.</content>"), content, "The harbour office prints a table for each month, and most people read it."},
 		"Atom HTML":         {inEntry("<summary type='html'>a\n&amp;lt;b&amp;gt;</summary>"), summary, "a &lt;b&gt;"},
 		"content elsewhere": {inEntry(`<content src="/a" type="text/html"/><summary>a</summary>`), summary, "a"},
 		"an image":          {inEntry(`<id>a</id><content type="image/png">iVBORw0K</content>`), none, ""},

@@ -61,7 +61,7 @@ func (t text) body(base string) (body entry.Body, degraded bool) {
 	case src == "":
 		return nil, false
 	case format == plainFormat:
-		return semantic.FromText(src), false
+		return semantic.FromProse(src), false
 	case format == undeclared:
 		return semantic.FromDescription(src, cmp.Or(t.base, base))
 	default:

@@ -1,0 +1,149 @@
+package semantic
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// This file tells the line ends that an author meant from those that only wrap
+// the source.
+
+// hasPlainLines reports whether some HTML has several lines, and no tag that
+// would make one.
+func hasPlainLines(src string) bool {
+	if !strings.Contains(strings.TrimSpace(src), "\n") {
+		return false
+	}
+	for t := range tags(src) {
+		if t.atom == atom.Br || isBlock(t.atom) {
+			return false
+		}
+	}
+	return true
+}
+
+// lines adds a text whose line ends count: a blank line ends a paragraph.
+func (m *mapper) lines(text string) {
+	isFirst := true
+	for line := range strings.Lines(text) {
+		m.out.text(line)
+		if strings.HasSuffix(line, "\n") {
+			isBlank := !isFirst && strings.TrimSpace(line) == ""
+			m.out.plainLineEnd(isBlank && m.out.lineKind == entry.Paragraph)
+		}
+		isFirst = false
+	}
+}
+
+const (
+	// Prose is wrapped at a width between these.
+	narrowestWrap, widestWrap = 50, 120
+	// A line counts as full if the next word would come this near to the width,
+	// since a person who wraps by hand is not exact.
+	wrapSlack = 12
+)
+
+// unwrapLines returns text, which may have tags, with a space for each line end
+// that only wraps it.
+func unwrapLines(text string) string {
+	text = withLineFeeds(text)
+	if count := strings.Count(text, "\n"); count == 0 || count > maxLines {
+		return text
+	}
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	for i := range lines {
+		lines[i] = strings.TrimSpace(lines[i])
+	}
+	width := wrapWidth(lines)
+	isWrapped := isWrappedProse(lines, width)
+	var out strings.Builder
+	for i, line := range lines[:len(lines)-1] {
+		end := "\n"
+		if next := lines[i+1]; isInsideTags(line, next) || isWrapped && mayWrap(line, next) && wraps(line, next, width, i == 0) {
+			end = " "
+		}
+		out.WriteString(line + end)
+	}
+	return out.String() + lines[len(lines)-1]
+}
+
+// wrapWidth returns the width that lines may have been wrapped at, or 0. A tag
+// or an address can make a line longer than that.
+func wrapWidth(lines []string) (width int) {
+	for _, line := range lines {
+		length := utf8.RuneCountInString(line)
+		if strings.Contains(line, "<") || strings.Contains(line, "://") {
+			length = min(length, 72)
+		}
+		width = max(width, length)
+	}
+	if width < narrowestWrap || width > widestWrap {
+		return 0
+	}
+	return width
+}
+
+// isWrappedProse reports whether lines break in the middle of sentences, and at
+// least half of those that could wrap do. Lists and verse do not look so.
+func isWrappedProse(lines []string, width int) bool {
+	var ends, wrapped, midSentence int
+	hasSentences := endsSentence(lines[len(lines)-1])
+	for i, line := range lines[:len(lines)-1] {
+		next := lines[i+1]
+		hasSentences = hasSentences || endsSentence(line) || strings.Contains(line, ". ")
+		if !mayWrap(line, next) {
+			continue
+		}
+		ends++
+		if wraps(line, next, width, i == 0) {
+			wrapped++
+			if !endsSentence(line) && continuesSentence(next) {
+				midSentence++
+			}
+		}
+	}
+	return (midSentence > 0 && hasSentences || midSentence > 2) && 2*wrapped >= ends
+}
+
+// itemStart matches what starts a line of a list: a bullet, a number, a time, a
+// label or an address.
+var itemStart = regexp.MustCompile(`^(?:[-*+–—•>|#\p{So}]|\d+[.)]\s|[(\[]?\d+:\d\d|\[\w+\]\s|[\pL\pN-]+:(?:\s|//)|www\.)`)
+
+func mayWrap(line, next string) bool {
+	return line != "" && next != "" && !strings.HasSuffix(line, ":") && !itemStart.MatchString(next)
+}
+
+// wraps reports whether a line of prose ends only for want of room, or to set a
+// tag on a line of its own. The first line has shared its room with the feed's tag.
+func wraps(line, next string, width int, isFirst bool) bool {
+	word, _, _ := strings.Cut(next, " ")
+	length := utf8.RuneCountInString(line) + 1 + utf8.RuneCountInString(word)
+	if isFirst && continuesSentence(next) {
+		length += len("<description>")
+	}
+	isFull := width > 0 && length > width-wrapSlack && strings.Contains(line, " ")
+	return isFull || strings.HasSuffix(line, ">") && continuesSentence(next) || next[0] == '<' && unicode.IsLower(lastRune(line))
+}
+
+// isInsideTags reports whether a line ends just after a start tag, or just
+// before an end tag, as it does in HTML that is indented.
+func isInsideTags(line, next string) bool {
+	return strings.HasPrefix(next, "</") || strings.HasSuffix(line, ">") && startTagAtEnd.MatchString(line)
+}
+
+var startTagAtEnd = regexp.MustCompile(`<(?:a|b|i|em|strong|span|small|font)(?:\s[^<>]*)?>$`)
+
+func endsSentence(line string) bool { return strings.ContainsRune(".!?…”\"]؟", lastRune(line)) }
+
+// continuesSentence reports whether text cannot be the start of a sentence, or
+// is in a script that would not show it.
+func continuesSentence(text string) bool {
+	first := firstRune(text)
+	return unicode.In(first, unicode.Ll, unicode.Arabic, unicode.Hebrew) || strings.ContainsRune(".,;", first)
+}
