@@ -15,14 +15,19 @@ import (
 // the source.
 
 // hasPlainLines reports whether some HTML has several lines, and no tag that
-// would make one.
+// would make one. A line that ends inside an element shows that they mean nothing.
 func hasPlainLines(src string) bool {
 	if !strings.Contains(strings.TrimSpace(src), "\n") {
 		return false
 	}
+	var previous tag
 	for t := range tags(src) {
-		if t.atom == atom.Br || isBlock(t.atom) {
+		endsElement := t.closes && !previous.closes && t.name == previous.name && t.name != ""
+		if t.atom == atom.Br || isBlock(t.atom) || endsElement && strings.Contains(src[previous.end:t.start], "\n") {
 			return false
+		}
+		if t.atom != atom.Img {
+			previous = t
 		}
 	}
 	return true
@@ -61,11 +66,13 @@ func unwrapLines(text string) string {
 		lines[i] = strings.TrimSpace(lines[i])
 	}
 	width := wrapWidth(lines)
-	isWrapped := isWrappedProse(lines, width)
+	if !isWrappedProse(lines, width) {
+		return text
+	}
 	var out strings.Builder
 	for i, line := range lines[:len(lines)-1] {
 		end := "\n"
-		if next := lines[i+1]; isInsideTags(line, next) || isWrapped && mayWrap(line, next) && wraps(line, next, width, i == 0) {
+		if next := lines[i+1]; mayWrap(line, next) && wraps(line, next, width, i == 0) {
 			end = " "
 		}
 		out.WriteString(line + end)
@@ -124,20 +131,13 @@ func mayWrap(line, next string) bool {
 func wraps(line, next string, width int, isFirst bool) bool {
 	word, _, _ := strings.Cut(next, " ")
 	length := utf8.RuneCountInString(line) + 1 + utf8.RuneCountInString(word)
+	length += strings.Count(line, "<") * len("lt;gt;") // it was escaped when it was wrapped
 	if isFirst && continuesSentence(next) {
 		length += len("<description>")
 	}
 	isFull := width > 0 && length > width-wrapSlack && strings.Contains(line, " ")
 	return isFull || strings.HasSuffix(line, ">") && continuesSentence(next) || next[0] == '<' && unicode.IsLower(lastRune(line))
 }
-
-// isInsideTags reports whether a line ends just after a start tag, or just
-// before an end tag, as it does in HTML that is indented.
-func isInsideTags(line, next string) bool {
-	return strings.HasPrefix(next, "</") || strings.HasSuffix(line, ">") && startTagAtEnd.MatchString(line)
-}
-
-var startTagAtEnd = regexp.MustCompile(`<(?:a|b|i|em|strong|span|small|font)(?:\s[^<>]*)?>$`)
 
 func endsSentence(line string) bool { return strings.ContainsRune(".!?…”\"]؟", lastRune(line)) }
 

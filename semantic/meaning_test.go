@@ -135,6 +135,8 @@ func TestLinesOfADescription(t *testing.T) {
 		"The harbour office prints a table for each month, and most people read~only these.|- the time of high water, which is given to the minute and is often~wrong|- the height",
 		`The harbour office prints <a href="https://example.org/tables/2026/june">a table</a> for~each month, and most people read only the first column of it, which is a~pity.`,
 		`Read the~<a href="/t">~tables~</a>~before you sail.`,
+		`See <a href="/t">The~Tables</a>~They are free`,
+		`Read the~<a href="/t">tables</a>~before you sail.`,
 		`00:00 Welcome|01:30 The tides, with <a href="/t">tables</a>|12:00 Letters`,
 		`In this episode|<a href="/t">The tables</a>|Letters from listeners.`,
 		"The harbour office and why it prints a table for each month|Recorded at the lifeboat station in Rye.",

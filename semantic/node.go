@@ -75,7 +75,8 @@ func style(n *html.Node, property string) (value string) {
 // over white space and comments.
 
 func before(n *html.Node) *html.Node {
-	for n = n.PrevSibling; n != nil && isBlank(n); {
+	n = n.PrevSibling
+	for n != nil && isBlank(n) {
 		n = n.PrevSibling
 	}
 	return n
