@@ -1,13 +1,13 @@
-package main
+package cli
 
 import (
 	"testing"
 	"time"
 )
 
-var sinceNow = time.Date(2025, 7, 13, 12, 0, 0, 0, time.FixedZone("", 2*3600))
+var testNow = time.Date(2025, 7, 13, 12, 0, 0, 0, time.FixedZone("", 2*3600))
 
-func TestParseSince(t *testing.T) {
+func TestParseTime(t *testing.T) {
 	for text, want := range map[string]string{
 		"7d": "2025-07-06 12:00", "1h30m": "2025-07-13 10:30", "2W": "2025-06-29 12:00", "3 months ago": "2025-04-13 12:00",
 		"today": "2025-07-13 00:00", "Yesterday": "2025-07-12 00:00", "2025-01-05": "2025-01-05 00:00", "2025-1-5 9:30": "2025-01-05 09:30",
@@ -16,8 +16,8 @@ func TestParseSince(t *testing.T) {
 		"": "", "7": "", "-7d": "", "1.5h": "", "7 fortnights": "", "01/02/2025": "", "2025-02-30": "", "9999999999h": "",
 	} {
 		got := ""
-		if since, err := parseSince(text, sinceNow); err == nil {
-			got = since.In(sinceNow.Location()).Format("2006-01-02 15:04")
+		if since, err := ParseTime(text, testNow); err == nil {
+			got = since.In(testNow.Location()).Format("2006-01-02 15:04")
 		}
 		if got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
@@ -28,7 +28,7 @@ func TestParseSince(t *testing.T) {
 func FuzzGoBack(f *testing.F) {
 	f.Add("99999y 1d")
 	f.Fuzz(func(t *testing.T, age string) {
-		if since, ok := goBack(sinceNow, age); ok && since.After(sinceNow) {
+		if since, ok := goBack(testNow, age); ok && since.After(testNow) {
 			t.Errorf("%q lies ahead", age)
 		}
 	})

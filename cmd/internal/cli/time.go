@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rssd-dev/rssd"
+)
+
+// ParseTime reads an age or a date. A date with no zone is in that of now.
+func ParseTime(text string, now time.Time) (time.Time, error) {
+	text = strings.ToLower(strings.TrimSpace(text))
+	midnight := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
+	switch text {
+	case "today":
+		return midnight, nil
+	case "yesterday":
+		return midnight.AddDate(0, 0, -1), nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-1-2T15:04:05", "2006-1-2T15:04", "2006-1-2", "2006/1/2", "2006-1", "2006"} {
+		if t, err := time.ParseInLocation(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1), now.Location()); err == nil {
+			return t, nil
+		}
+	}
+	if t, ok := goBack(now, strings.TrimSuffix(text, " ago")); ok {
+		return t, nil
+	}
+	return time.Time{}, errors.New("want an age such as 12h, 7d or 2w, or a date such as 2026-07-13")
+}
+
+// goBack takes an age such as "1d12h" or "2 weeks" from t. Its units are those
+// of an interval, and months and years. From a day up they follow the calendar.
+func goBack(t time.Time, age string) (_ time.Time, ok bool) {
+	const day = 24 * time.Hour
+	part := regexp.MustCompile(`(\d{1,5}) *([a-z]+) *`)
+	for _, m := range part.FindAllStringSubmatch(age, -1) {
+		n, _ := strconv.Atoi(m[1])
+		switch unit, err := rssd.ParseInterval("1" + m[2]); {
+		case m[2] == "mo" || m[2] == "month" || m[2] == "months":
+			t = t.AddDate(0, -n, 0)
+		case m[2] == "y" || m[2] == "year" || m[2] == "years":
+			t = t.AddDate(-n, 0, 0)
+		case err != nil:
+			return t, false
+		case unit >= day:
+			t = t.AddDate(0, 0, -n*int(unit/day))
+		default:
+			t = t.Add(-time.Duration(n) * unit)
+		}
+	}
+	return t, age != "" && part.ReplaceAllString(age, "") == ""
+}
