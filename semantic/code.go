@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -74,6 +75,9 @@ func (c *codeText) write(text string) {
 // isGutter reports whether n holds the numbers of lines, if it stands in code
 // or beside it. Highlighters give those a class, or keep them from being copied.
 func isGutter(n *html.Node) bool {
+	if first := n.FirstChild; first != nil && first.Type == html.TextNode && !isNumbers(first.Data) {
+		return false // the quick way, for most of the elements in highlighted code
+	}
 	isMarked := hasClass(n, "ln", "lnt", "lineno", "linenos", "linenodiv", "linenumber", "line-number", "line-numbers",
 		"line_numbers", "line-numbers-wrapper", "gutter", "rouge-gutter", "blob-num", "hljs-ln-numbers",
 		"crayon-nums", "urvanov-syntax-highlighter-nums") || style(n, "user-select") == "none" || isAriaHidden(n)
@@ -83,11 +87,15 @@ func isGutter(n *html.Node) bool {
 
 func hasOnlyNumbers(n *html.Node) bool {
 	for text := range texts(n) {
-		if strings.Trim(text, "0123456789 \t\n\u00A0") != "" {
+		if !isNumbers(text) {
 			return false
 		}
 	}
 	return true
+}
+
+func isNumbers(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) && !unicode.IsSpace(r) })
 }
 
 func startsWithPre(n *html.Node) bool {
