@@ -83,3 +83,19 @@ func TestRequestPollEndsIfItsAnswerIsLost(t *testing.T) {
 		})
 	})
 }
+
+func TestRequestPollOutlastsAnOlderGap(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.publish("blog", nth(1))
+		w.daemon(Options{}, func(b bell) {
+			away := t.TempDir() + "/away"
+			w.must(os.Rename(w.root, away))
+			b.ring(time.Minute) // its report is lost, and no file can say so
+			w.must(os.Rename(away, w.root))
+			w.publish("blog", posts(2, 1)...)
+			result, err := RequestPoll(w.Context(), w.root, "blog")
+			w.must(err)
+			w.equal("result", summarize(result), "blog succeeded +1")
+		})
+	})
+}

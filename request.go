@@ -14,8 +14,10 @@ import (
 	"github.com/rssd-dev/rssd/storefs"
 )
 
-// takenWithin is how long a daemon may need to see a request.
-const takenWithin = 5 * time.Second
+const (
+	takenWithin  = 5 * time.Second // how long a daemon may need to see a request
+	answerWithin = time.Minute     // how long to wait for an answer that may have been lost
+)
 
 var (
 	errDaemonEnded = errors.New("the daemon ended before it had polled the feed")
@@ -88,8 +90,9 @@ func RequestPoll(ctx context.Context, root, feed string) (Result, error) {
 			return Result{}, fmt.Errorf("subscription %q: %w", feed, ErrNotFound)
 		case ev.Kind == DaemonStopping && ev.Data.Mode == "daemon":
 			return Result{}, errDaemonEnded
-		case ev.Seq > seq+1:
-			return Result{}, errAnswerLost
+		case ev.Seq > seq+1: // the gap may hold the answer, or be older than the request
+			giveUp := time.AfterFunc(answerWithin, func() { cancel(errAnswerLost) })
+			defer giveUp.Stop()
 		}
 		seq = ev.Seq
 	}
