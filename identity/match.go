@@ -37,15 +37,13 @@ func (d *document) steps() []step {
 	if d.rules.Pinned {
 		return d.pinnedSteps()
 	}
-	// Without a date, only a text that is the item's alone says which it is.
-	distinct := func(it *item) bool { return !it.date.IsZero() || d.textUses[it.textHash] == 1 }
 	// Another item's known id shows that the feed goes on, and did not start anew.
 	known := slices.DeleteFunc(slices.Clone(d.items), func(it *item) bool { return !d.isKnown(it) })
 	continues := func(it *item) bool { return len(known) > 1 || len(known) == 1 && known[0] != it }
 	return slices.Concat(
 		[]step{
 			{same: sameIDAndText},
-			{same: sameButForID, when: distinct}, {same: sameTextDateAndLink, when: distinct}, {same: sameTextAndDate, when: distinct},
+			{same: sameButForID, when: d.isDistinct}, {same: sameTextDateAndLink, when: d.isDistinct}, {same: sameTextAndDate, when: d.isDistinct},
 			{same: sameID},
 			d.anyBasisStep(),
 			d.relistedStep(),
@@ -54,7 +52,7 @@ func (d *document) steps() []step {
 		d.byLink(step{same: sameLinkAndDate, when: hasDate}),
 		d.byLink(step{same: sameLink, when: func(it *item) bool { return continues(it) && !it.isRelease }, fits: sharesTitleOrBody}),
 		[]step{
-			{same: samePathAndDate, when: func(it *item) bool { return d.ownsLink(it) && distinct(it) }, fits: hasMoved},
+			{same: samePathAndDate, when: func(it *item) bool { return d.ownsLink(it) && d.isDistinct(it) }, fits: hasMoved},
 			d.titleAndTimeStep(),
 			d.madeUpDateStep(),
 		},
@@ -76,6 +74,10 @@ func (d *document) pinnedSteps() []step {
 }
 
 func hasDate(it *item) bool { return !it.date.IsZero() }
+
+// isDistinct reports whether the item's text and date say which it is. Without a
+// date, only a text that is the item's alone does.
+func (d *document) isDistinct(it *item) bool { return hasDate(it) || d.textUses[it.textHash] == 1 }
 
 // byLink returns a step that compares links twice over, for the items whose
 // links are their own: as they are written, and then in any spelling.

@@ -41,5 +41,8 @@ func (d *document) wasPruned(it *item) bool {
 	if !d.ownsLink(it) {
 		t.link = ""
 	}
+	if !d.isDistinct(it) {
+		t.textHash = ""
+	}
 	return slices.ContainsFunc(traces(it.sourceHash, t), d.rules.Pruned)
 }
