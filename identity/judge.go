@@ -29,36 +29,26 @@ const (
 // Call it once the revisions have the bodies that they are to be stored with.
 func Judge(plan *Plan, history History, rules Rules, now time.Time) {
 	j := judge{history: history, rules: rules, now: now, plan: plan, shapes: map[string]int{}}
-	changes := map[*entry.Entry]*change{}
-	var unexplained []*change
-	listed, changed := len(plan.Known), 0
+	var changes []*change
 	for i := range plan.Writes {
-		e := &plan.Writes[i]
-		if e.Revision == 1 {
-			listed++
-			continue
-		}
-		c := j.compare(e)
-		changes[e] = c
-		if c.isNovel() {
-			changed++
-		}
-		if c.comparable && c.reason == "" {
-			unexplained = append(unexplained, c)
+		if e := &plan.Writes[i]; e.Revision > 1 {
+			changes = append(changes, j.compare(e))
 		}
 	}
 	if len(changes) == 0 {
 		return
 	}
-	if changed >= 5 && 2*changed > listed {
-		markSitewide(unexplained, changed)
-	}
+	listed := len(plan.Known) + len(plan.Writes) - len(changes)
+	markSitewide(changes, listed)
+	j.giveTurns(changes, listed)
 
+	refused := map[*entry.Entry]bool{}
+	for _, c := range changes {
+		refused[c.after] = !j.admit(c)
+	}
 	var kept []entry.Entry
 	for i := range plan.Writes {
-		e := &plan.Writes[i]
-		admitted := e.Revision == 1 || j.admit(e, changes[e])
-		if admitted {
+		if e := &plan.Writes[i]; !refused[e] {
 			kept = append(kept, *e)
 		}
 	}
@@ -68,16 +58,13 @@ func Judge(plan *Plan, history History, rules Rules, now time.Time) {
 // A change is the step from a stored revision to the next.
 type change struct {
 	before     entry.Entry
+	after      *entry.Entry
 	comparable bool    // before could be read
 	from, to   wording // less what is ignored, and with counters blanked
-	reason     entry.Reason
-	void       bool // a hook took out all that the publisher changed
-}
 
-// isNovel reports whether the change is more than the churn that some feeds show
-// at every poll, which must not make the edits among it look sitewide.
-func (c *change) isNovel() bool {
-	return c.reason == "" || c.reason == entry.MinorForm && c.before.Minor != entry.MinorForm && !c.void
+	reason entry.Reason // empty for an edit
+	void   bool         // a hook took out all that the publisher changed
+	turn   time.Time    // from when it may be stored, if it is minor
 }
 
 type judge struct {
@@ -92,7 +79,7 @@ type judge struct {
 
 // compare tries every reason that one entry can show by itself.
 func (j *judge) compare(e *entry.Entry) *change {
-	c := &change{}
+	c := &change{after: e}
 	c.before, c.comparable = j.history.Whole(e, e.Revision-1)
 	if !c.comparable {
 		return c
@@ -209,9 +196,27 @@ func (j *judge) wasStored(e *entry.Entry, fromKey, toKey string) bool {
 	return false
 }
 
-// admit records the verdict in e, and reports whether that may be stored now.
-// If not, it notes in the plan that it waits.
-func (j *judge) admit(e *entry.Entry, c *change) bool {
+// giveTurns says when each minor change may be stored. Sitewide ones wait only
+// in numbers: a later poll would take a few that were left behind for edits.
+func (j *judge) giveTurns(changes []*change, listed int) {
+	var waiting []*change
+	for _, c := range changes {
+		c.turn = j.turnOfMinor(c.after, c.reason)
+		if c.reason == entry.MinorSitewide && c.turn.After(j.now) {
+			waiting = append(waiting, c)
+		}
+	}
+	if !isMost(len(waiting), listed) {
+		for _, c := range waiting {
+			c.turn = j.now
+		}
+	}
+}
+
+// admit records the verdict in the revision, and reports whether that may be
+// stored now. If not, it notes in the plan that it waits.
+func (j *judge) admit(c *change) bool {
+	e := c.after
 	if c.void {
 		return false
 	}
@@ -223,13 +228,12 @@ func (j *judge) admit(e *entry.Entry, c *change) bool {
 		return room
 	}
 	e.Minor, e.EarlierEdit = c.reason, c.before.LastEdit()
-	turn := j.turnOfMinor(e)
-	if !turn.After(j.now) {
+	if !c.turn.After(j.now) {
 		return true
 	}
 	j.plan.Paced = append(j.plan.Paced, *e)
-	if j.plan.Waiting.IsZero() || turn.Before(j.plan.Waiting) {
-		j.plan.Waiting = turn
+	if j.plan.Waiting.IsZero() || c.turn.Before(j.plan.Waiting) {
+		j.plan.Waiting = c.turn
 	}
 	return false
 }
@@ -253,9 +257,9 @@ func (j *judge) hasRoomForEdit(e *entry.Entry) bool {
 }
 
 // turnOfMinor returns the time from which a minor revision may be stored.
-func (j *judge) turnOfMinor(e *entry.Entry) time.Time {
+func (j *judge) turnOfMinor(e *entry.Entry, reason entry.Reason) time.Time {
 	const atOnce, firstWait, longestWait = 2, time.Hour, 7 * day
-	if !j.rules.PaceMinor || !isPaced(e.Minor) {
+	if !j.rules.PaceMinor || !isPaced(reason) {
 		return j.now
 	}
 	var last, lastSitewide time.Time
@@ -274,7 +278,7 @@ func (j *judge) turnOfMinor(e *entry.Entry) time.Time {
 		}
 	}
 	wrongClock := last.Sub(j.now) > day
-	if stored < atOnce || wrongClock || e.Minor == entry.MinorSitewide && !withinADay(j.now, lastSitewide) {
+	if stored < atOnce || wrongClock || reason == entry.MinorSitewide && !withinADay(j.now, lastSitewide) {
 		return j.now
 	}
 	wait := firstWait

@@ -76,7 +76,7 @@ func (h *history) poll(items ...string) string {
 }
 
 func TestOneChange(t *testing.T) {
-	ignore := []*regexp.Regexp{regexp.MustCompile(`Sponsor: \w+`), regexp.MustCompile(`\(\d+ new\)`)}
+	ignore := []*regexp.Regexp{regexp.MustCompile(`Sponsor: \w+`), regexp.MustCompile(`\(\d+ new\)`), regexp.MustCompile(`^Ad: .*\.$`)}
 	for _, c := range []struct{ before, after, want string }{
 		{`It's "so"...||Wait -- no`, "It’s “so”…||Wait—no", "form"},
 		{"<p>Mind the gap.</p>", "<h2>Mind</h2><ul><li>the <b>g</b>ap .</li></ul>", "form"},
@@ -85,6 +85,13 @@ func TestOneChange(t *testing.T) {
 		{`<a href="/a">See</a> http://www.site.example/a`, `<a href="/b">See</a> https://site.example/a`, "form"},
 		{`<img src="a.jpg" alt="Old">Rain`, `<img src="b.jpg" alt="New">Rain`, "form"},
 		{"Call f(x)", "Call <code>f(x)</code>", "form"},
+		{"It went on [...]", "It went on…", "form"},
+		{"It went on (…)", "It went on […]", "form"},
+		{"他说……", "他说...", "form"},
+		{"It's", "Itʼs", "form"},
+		{"<h2>Rain</h2><p>All day<br>long</p>", "RainAll daylong", "form"},
+		{"<h2>Rain</h2><p>All day</p>", "RainAllday", "edit"},
+		{"<p>1</p><p>2</p>", "12", "edit"},
 		{"The 1st", "The 1<sup>st</sup>", "form"},
 		{`<img src="/a.png">`, `<img src="https://cdn.example/site/a.png?v=2">`, "form"},
 		{`<img src="/a.png">`, `<img src="/b.png">`, "edit"},
@@ -102,6 +109,8 @@ func TestOneChange(t *testing.T) {
 		{"Title|Desk|Rain", "Title|Night|Rain", "edit"},
 		{"Points: 12", "Points: 13", "edit"},
 		{"Tea. Sponsor: Acme", "<b>Tea</b>. Sponsor: Bolt", "ignored"},
+		{"<p>Tea.</p><p>Ad: Acme.</p><p>Cake.</p>", "<p>Tea.</p><p>Ad: Bolt.</p><p>Cake.</p>", "ignored"},
+		{"<p>Bad Ad: Acme.</p>", "<p>Bad Ad: Bolt.</p>", "edit"},
 		{"Forum (2 new)||Tea", "Forum||Tea", "ignored"},
 		{"Tea. Sponsor: Acme", "Milk. Sponsor: Bolt", "edit"},
 	} {
@@ -136,23 +145,26 @@ func TestChangesAmongOthers(t *testing.T) {
 		"too few for counters":     {each(3, votes), each(3, moreVotes), "edit edit edit"},
 		"a figure beside them":     {but(each(4, votes), "<p>12 hurt.</p><p>1 vote, 9 views</p>"), but(each(4, moreVotes), "<p>21 hurt.</p><p>3 votes, 9 views</p>"), "edit counter counter counter"},
 		"a figure in titles":       {each(4, "Part 1||%s"), each(4, "Part 2||%s"), "edit edit edit edit"},
+		"one reply, two replies":   {each(4, "<p>%s</p><p>1 reply</p>"), each(4, "<p>%s</p><p>2 replies</p>"), "counter counter counter counter"},
+		"a score below zero":       {each(4, "<p>%s</p><p>Score: 1</p>"), each(4, "<p>%s</p><p>Score: -2</p>"), "counter counter counter counter"},
 		"bare figures":             {each(4, "<p>%s</p><p>1</p>"), each(4, "<p>%s</p><p>2</p>"), "edit edit edit edit"},
 		"figures in a table":       {each(4, "<table><tr><td>%s<td>€1<tr><td>a<td>b</table>"), each(4, "<table><tr><td>%s<td>€2<tr><td>a<td>b</table>"), "edit edit edit edit"},
 		"an author among counters": {each(6, "Title|Desk|"+votes), but(each(6, "Title|Desk|"+moreVotes), each(1, "Title|Night|"+moreVotes)...), "edit counter counter counter counter counter"},
 
-		"a renamed author":          {each(5, "Title|admin|%s"), but(each(5, "Title|Desk|%s"), "Title|Desk|pears"), allButTheFirst},
-		"only four":                 {each(4, plain), each(4, footer), "edit edit edit edit"},
-		"only half":                 {each(10, plain), but(each(10, plain), each(5, footer)...), "edit edit edit edit edit - - - - -"},
-		"a footer":                  {each(5, plain), each(5, footer), allSitewide},
-		"a footer is replaced":      {each(5, footer), each(5, "<p>Hello.</p>"+plain+"<p>Pay us.</p>"), allSitewide},
-		"a footer with the title":   {each(5, "On %s||Text."), each(5, "On %s||Text. The post On %s is ours."), allSitewide},
-		"a footer beside counters":  {each(5, votes), each(5, moreVotes+"<p>Join us.</p>"), allSitewide},
-		"a suffix to titles":        {each(5, "%s||Text"), each(5, "%s - The Site||Text"), allSitewide},
-		"a footer and a correction": {each(5, plain), but(each(5, footer), "<p>All about apples.</p><p>We were wrong.</p><p>Join us.</p>"), allButTheFirst},
-		"a footer and a swap":       {each(5, plain), but(each(5, footer), "<p>about All apples.</p><p>Join us.</p>"), allButTheFirst},
-		"summaries get shorter":     {each(5, "On %s and what they co… Read more"), each(5, "On %s and wh [...] Read more"), allSitewide},
-		"summaries become whole":    {each(5, "First."), each(5, "<p>First.</p><p>Then %s.</p>"), allSitewide},
-		"a cut and a correction":    {each(5, "On %s and more…"), but(each(5, "On %s and…"), "On pears and…"), allButTheFirst},
+		"a renamed author":            {each(5, "Title|admin|%s"), but(each(5, "Title|Desk|%s"), "Title|Desk|pears"), allButTheFirst},
+		"only four":                   {each(4, plain), each(4, footer), "edit edit edit edit"},
+		"only half":                   {each(10, plain), but(each(10, plain), each(5, footer)...), "edit edit edit edit edit - - - - -"},
+		"a footer":                    {each(5, plain), each(5, footer), allSitewide},
+		"a footer is replaced":        {each(5, footer), each(5, "<p>Hello.</p>"+plain+"<p>Pay us.</p>"), allSitewide},
+		"a footer with the title":     {each(5, "On %s||Text."), each(5, "On %s||Text. The post On %s is ours."), allSitewide},
+		"a footer beside counters":    {each(5, votes), each(5, moreVotes+"<p>Join us.</p>"), allSitewide},
+		"a suffix to titles":          {each(5, "%s||Text"), each(5, "%s - The Site||Text"), allSitewide},
+		"a footer and a correction":   {each(5, plain), but(each(5, footer), "<p>All about apples.</p><p>We were wrong.</p><p>Join us.</p>"), allButTheFirst},
+		"a tag line and a correction": {each(5, "On %s"), but(each(5, "On %s via us"), "On apples. We were wrong via us"), allButTheFirst},
+		"a footer and a swap":         {each(5, plain), but(each(5, footer), "<p>about All apples.</p><p>Join us.</p>"), allButTheFirst},
+		"summaries get shorter":       {each(5, "On %s and what they co… Read more"), each(5, "On %s and wh [...] Read more"), allSitewide},
+		"summaries become whole":      {each(5, "First."), each(5, "<p>First.</p><p>Then %s.</p>"), allSitewide},
+		"a cut and a correction":      {each(5, "On %s and more…"), but(each(5, "On %s and…"), "On pears and…"), allButTheFirst},
 		"one note on a few, as the site moves": {
 			each(5, `<a href="/a">%s.</a>`), but(each(5, `<a href="/b">%s.</a>`), each(2, `<a href="/b">%s.</a> It was a cable.`)...), "edit edit form form form",
 		},
@@ -160,6 +172,81 @@ func TestChangesAmongOthers(t *testing.T) {
 		if got := newHistory(Rules{}, c.before...).poll(c.after...); got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
 		}
+	}
+}
+
+// A site's software seldom changes one thing alone, and authors go on editing meanwhile.
+func TestCutsAndFooters(t *testing.T) {
+	const all = "sitewide sitewide sitewide sitewide sitewide"
+	const credit = "<p>The post On %s appeared first on Our Site.</p>"
+	longTitle := strings.Repeat("長い題名", 15) + "%s"
+	for name, c := range map[string]struct{ before, after string }{
+		"a credit is reworded":         {"On %s||<p>Why %s?</p>" + credit, "On %s||<p>Why %s?</p><p>The post On %s first appeared on Our Site.</p>"},
+		"a credit opens the body":      {"On %s||<p>Why %s?</p>", "On %s||" + "<p>On %s is ours.</p><p>Why %s?</p>"},
+		"a cut above a credit":         {"On %s||<p>Why %s? Ask %s.</p>" + credit, "On %s||<p>Why %s?</p>" + credit},
+		"a cut above a link":           {"<p>Of %s and more %s</p><a href=/a>Continue reading...</a>", "<p>Of %s and</p><a href=/a>Continue reading...</a>"},
+		"a cut above a long credit":    {longTitle + "||%sが降る[…]<p>投稿 " + longTitle + " は当サイトより。</p>", longTitle + "||%sが降るので傘を[…]<p>投稿 " + longTitle + " は当サイトより。</p>"},
+		"a cut before a link":          {"Of %s and more %s <a href=/a>Read on</a>", "Of %s and <a href=/a>Read on</a>"},
+		"a cut with no ellipsis":       {"%sが降る", "%sが降るので傘を"},
+		"titles made from their posts": {"Of %s an||Of %s and %s.", "Of %s and %s||Of %s and %s."},
+	} {
+		if got := newHistory(Rules{}, each(5, c.before)...).poll(each(5, c.after)...); got != all {
+			t.Errorf("%s: %s", name, got)
+		}
+	}
+
+	type pair = [2]string
+	for name, c := range map[string]struct {
+		changes []pair
+		want    string
+	}{
+		"a longer headline":        {[]pair{{"Man held||Text", "Man held and freed||Text"}}, "edit"},
+		"words after an ellipsis":  {[]pair{{"We waited... and all died.", "We waited, and none died."}}, "edit"},
+		"a postscript":             {[]pair{{"<p>It is safe</p>", "<p>It is safe</p><p>edit: it is not</p>"}}, "edit"},
+		"a trailing thought":       {[]pair{{"It is safe.", "It is safe. Or so we thought..."}}, "edit"},
+		"two updates":              {[]pair{{"Down.", "Down. Mended."}, {"Slow.", "Slow. We lost data."}}, "edit edit"},
+		"a cut within a sentence":  {[]pair{{"It is a lo", "It is a long way"}}, "sitewide"},
+		"a word after an ellipsis": {[]pair{{"Well... he is guilty.", "Well... he is free."}}, "edit"},
+		"an update above a footer": {[]pair{{"<p>Up.</p><p>Join us.</p>", "<p>Up.</p><p>Down.</p><p>Join us.</p>"}}, "edit"},
+		"two cuts with a link":     {[]pair{{"A lo… Read on", "A long way… Read on"}, {"Fa… Read on", "Far off… Read on"}}, "sitewide sitewide"},
+		"a cut at a full stop":     {[]pair{{"Rain. Then su…", "Rain."}}, "sitewide"},
+		"a full stop among cuts":   {[]pair{{"Rain.", "Rain. Sun"}, {"A lo", "A long"}, {"Fa", "Far"}}, "sitewide sitewide sitewide"},
+	} {
+		before, after := each(6, `<a href="/old">%s.</a>`), each(6, `<a href="/new">%s.</a>`)
+		for i, change := range c.changes {
+			before[i], after[i] = change[0], change[1]
+		}
+		got := newHistory(Rules{}, before...).poll(after...)
+		if want := c.want + strings.Repeat(" form", 6-len(c.changes)); got != want {
+			t.Errorf("%s, as the site moves: %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestAFooterThatComesBackIsNoEditOfLaterPosts(t *testing.T) {
+	h := newHistory(Rules{}, each(5, "%s.")...)
+	h.poll(each(5, "%s. Join us.")...)
+	h.poll(each(6, "%s.")...)
+	if got, want := h.poll(each(6, "%s. Join us.")...), "flap flap flap flap flap sitewide"; got != want {
+		t.Errorf("%s, want %s", got, want)
+	}
+}
+
+func TestAFewSitewideChangesDoNotWaitUntilTheyLookLikeEdits(t *testing.T) {
+	h := newHistory(Rules{PaceMinor: true}, each(6, "%s.")...)
+	h.poll(but(each(6, "%s."), "<b>apples.</b>")...)
+	h.poll(each(6, "%s. Jion us.")...)
+	for range 2 {
+		if got := h.poll(each(6, "%s. Join us.")...); strings.Contains(got, "edit") {
+			t.Error(got)
+		}
+	}
+}
+
+func BenchmarkJudgeMuchCode(b *testing.B) {
+	body := strings.Repeat("<code>a+b</code>, ", 20_000) + strings.Repeat("<code>a +b</code>, ", 20_000)
+	for b.Loop() {
+		newHistory(Rules{}, body).poll(body + "<hr>")
 	}
 }
 

@@ -5,70 +5,96 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/rssd-dev/rssd/entry"
 )
 
 // markSitewide finds, in a poll that changed most of a feed, the changes that
 // came from the site's software and not from an author.
-func markSitewide(changes []*change, changed int) {
-	differences := make([]string, len(changes))
-	uses := map[string]int{}
-	for i, c := range changes {
-		differences[i] = difference(c.from, c.to)
-		uses[differences[i]]++
-	}
-	var longer, shorter []*change // at the end of a sentence, and by words of their own
-	for i, c := range changes {
-		title, body := cutBetween(c.from.title, c.to.title), cutBetween(c.from.body(), c.to.body())
-		switch {
-		case !showsTheSame(c.from, c.to):
-		case differences[i] != "" && 2*uses[differences[i]] > changed:
-			c.reason = entry.MinorSitewide
-		case title != equal && title != visibleCut:
-		case body == equal || body == visibleCut:
-			c.reason = entry.MinorSitewide
-		case body == noCut || uses[differences[i]] > 1 && differences[i] != "":
-		case len(c.to.body()) > len(c.from.body()):
-			longer = append(longer, c)
-		default:
-			shorter = append(shorter, c)
+func markSitewide(changes []*change, listed int) {
+	var open, flaps []*change
+	novel := 0
+	for _, c := range changes {
+		if c.isNovel() {
+			novel++
+		}
+		if c.reason == entry.MinorFlap {
+			flaps = append(flaps, c)
+		} else if c.reason == "" && c.comparable && showsTheSame(c.from, c.to) {
+			open = append(open, c)
 		}
 	}
-	// One post alone that gains or loses its last sentences was edited.
-	for _, alike := range [][]*change{longer, shorter} {
-		for _, c := range alike {
-			if len(alike) > 1 {
+	// A footer that comes back is a flap of the posts that had it, and new to later ones.
+	changed := novel + len(flaps)
+	if len(open) == 0 || !isMost(changed, listed) {
+		return
+	}
+	alike := map[string][]*change{}
+	for _, c := range slices.Concat(open, flaps) {
+		d := difference(c.from, c.to)
+		alike[d] = append(alike[d], c)
+	}
+	repeated := map[*change]bool{}
+	for _, same := range alike {
+		for _, c := range same {
+			repeated[c] = len(same) > 1
+			if c.reason == "" && 2*len(same) > changed {
 				c.reason = entry.MinorSitewide
 			}
 		}
 	}
+	if isMost(novel, listed) {
+		markCuts(open, repeated)
+	}
 }
 
-// difference names the words that a change gains and loses in the title and the
-// body. It is "" if that is not all, as when words change places.
+// isMost reports whether n of the listed items are enough for a sitewide change.
+func isMost(n, listed int) bool { return n >= 5 && 2*n > listed }
+
+// isNovel reports whether the change is more than the churn that some feeds show
+// at every poll, which must not make the edits among it look sitewide.
+func (c *change) isNovel() bool {
+	return c.reason == "" || c.reason == entry.MinorForm && c.before.Minor != entry.MinorForm && !c.void
+}
+
+// difference is the same for two changes that gain and lose the same words.
 func difference(from, to wording) string {
-	// A footer may quote the title of its post.
-	quoting := func(w wording) string {
-		if w.title == "" {
-			return w.body()
-		}
-		return strings.ReplaceAll(w.body()+" ", " "+w.title+" ", " \x02 ")
+	return exchange(from.title, to.title) + "\n" + exchange(from.untitled(from.body()), to.untitled(to.body()))
+}
+
+// untitled puts a sign in the place of the title, which a footer may quote.
+func (w wording) untitled(text string) string {
+	if w.title == "" {
+		return text
 	}
-	title, titleOK := wordsExchanged(from.title, to.title)
-	body, bodyOK := wordsExchanged(quoting(from), quoting(to))
-	if !titleOK || !bodyOK {
-		return ""
+	return strings.ReplaceAll(" "+text+" ", " "+w.title+" ", " \x02 ")
+}
+
+// exchange names the words that a text gains and loses. If words change places
+// too, it gives the whole passage that differs, before and after.
+func exchange(from, to string) string {
+	before, after := strings.Fields(from), strings.Fields(to)
+	if list, inOrder := wordsExchanged(before, after); inOrder {
+		return list
 	}
-	return title + "\n" + body
+	for len(before) > 0 && len(after) > 0 && before[0] == after[0] {
+		before, after = before[1:], after[1:]
+	}
+	shared := sharedEnd(before, after)
+	return strings.Join(before[:len(before)-shared], " ") + "\t" + strings.Join(after[:len(after)-shared], " ")
+}
+
+// sharedEnd counts the strings that both a and b end in.
+func sharedEnd(a, b []string) (n int) {
+	for n < min(len(a), len(b)) && a[len(a)-1-n] == b[len(b)-1-n] {
+		n++
+	}
+	return n
 }
 
 // wordsExchanged lists the words that one text has more often than the other,
 // and reports whether all other words stand in the same order in both.
-func wordsExchanged(from, to string) (list string, inOrder bool) {
-	before, after := strings.Fields(from), strings.Fields(to)
+func wordsExchanged(before, after []string) (list string, inOrder bool) {
 	gained := map[string]int{}
 	for _, word := range before {
 		gained[word]--
@@ -81,48 +107,8 @@ func wordsExchanged(from, to string) (list string, inOrder bool) {
 	for _, word := range slices.Sorted(maps.Keys(gained)) {
 		listed.WriteString(word + " " + strconv.Itoa(gained[word]) + " ")
 	}
-	exchanged := func(word string) bool { return gained[word] != 0 }
-	return listed.String(), slices.Equal(slices.DeleteFunc(before, exchanged), slices.DeleteFunc(after, exchanged))
-}
-
-// A cut is the way in which one text is the start of another.
-type cut int
-
-const (
-	noCut       cut = iota // neither is the start of the other
-	equal                  // they are equal
-	visibleCut             // the shorter ends in an ellipsis, or within a sentence
-	possibleCut            // the shorter ends as a whole text might
-)
-
-func cutBetween(a, b string) cut {
-	if a == b {
-		return equal
+	others := func(words []string) []string {
+		return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return gained[word] != 0 })
 	}
-	short, marked := opening(a)
-	long, otherMarked := opening(b)
-	if len(short) > len(long) {
-		short, long, marked, otherMarked = long, short, otherMarked, marked
-	}
-	rest, ok := strings.CutPrefix(long, short)
-	next, _ := utf8.DecodeRuneInString(strings.TrimPrefix(rest, " "))
-	last, _ := utf8.DecodeLastRuneInString(short)
-	switch {
-	case !ok || rest == "" && marked && otherMarked:
-		return noCut
-	case marked || unicode.IsLetter(last) && unicode.IsLower(next):
-		return visibleCut
-	}
-	return possibleCut
-}
-
-// opening returns a summary up to its ellipsis, without the "Read more" that
-// may follow, and whether it has one.
-func opening(text string) (string, bool) {
-	const longestTail = 200
-	end := strings.LastIndex(text, " . . .")
-	if end < 0 || len(text)-end > longestTail {
-		return text, false
-	}
-	return strings.TrimRight(text[:end], " .[("), true
+	return listed.String(), slices.Equal(others(before), others(after))
 }

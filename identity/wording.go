@@ -17,6 +17,7 @@ import (
 type wording struct {
 	title, authors string
 	lines          []string
+	lastLink       string        // its text
 	code           []string      // as written, since white space counts there
 	pictures       []*entry.Node // only of a body with no words
 }
@@ -37,20 +38,25 @@ func wordingOf(it *entry.Item, ignore []*regexp.Regexp) wording {
 
 	text := appendText(nil, it.Body, false)
 	for line := range strings.Lines(without(string(text))) {
-		if line = words(line); line != "" {
+		line = words(without(strings.TrimSpace(line))) // again, for the patterns with ^ or $
+		if line != "" {
 			w.lines = append(w.lines, line)
 		}
 	}
+	var lastLink []entry.Node
 	for n := range it.Body.All() {
 		switch n.Kind {
 		case entry.Code, entry.CodeBlock:
 			w.code = append(w.code, strings.Trim(without(entry.Body(n.Children).PlainText()), "\n"))
+		case entry.Link:
+			lastLink = n.Children
 		case entry.Image, entry.Embed:
 			if len(w.lines) == 0 {
 				w.pictures = append(w.pictures, n)
 			}
 		}
 	}
+	w.lastLink = words(string(appendText(nil, lastLink, false)))
 	return w
 }
 
@@ -85,7 +91,10 @@ func appendText(text []byte, nodes []entry.Node, inRow bool) []byte {
 }
 
 // plainSpelling undoes what a site may change in all its texts at once.
-var plainSpelling = strings.NewReplacer("…", "...", "https://www.", "", "http://www.", "", "https://", "", "http://", "")
+var plainSpelling = strings.NewReplacer(
+	"[…]", "...", "[...]", "...", "(…)", "...", "(...)", "...", "……", "...", "…", "...", "ʼ", "'",
+	"https://www.", "", "http://www.", "", "https://", "", "http://", "",
+)
 
 // words returns the words, numbers and signs of a text with one space between
 // any two, and with all quotes alike and all dashes alike.
@@ -142,18 +151,38 @@ func (w wording) key() string {
 
 // saysTheSame reports whether two wordings differ in form at most.
 func saysTheSame(a, b wording) bool {
-	return a.title == b.title && a.authors == b.authors && a.body() == b.body() && showsTheSame(a, b)
+	return a.title == b.title && a.authors == b.authors && sameWords(a.lines, b.lines) && showsTheSame(a, b)
+}
+
+// sameWords compares two bodies, wherever their lines end. Two words may run
+// together there, as they do when a site strips its tags; two numbers may not.
+func sameWords(linesA, linesB []string) bool {
+	a, b := strings.Join(linesA, "\n"), strings.Join(linesB, "\n")
+	for a != "" && b != "" {
+		if b[0] == '\n' {
+			a, b = b, a
+		}
+		switch {
+		case a[0] == b[0], a[0] == '\n' && b[0] == ' ':
+			a, b = a[1:], b[1:]
+		case a[0] == '\n' && !unicode.IsDigit(rune(b[0])):
+			a = a[1:]
+		default:
+			return false
+		}
+	}
+	return a == b
 }
 
 // showsTheSame compares what words do not tell: the layout of code, and pictures
 // that stand alone. Code that only one side has is a matter of words or markup.
 func showsTheSame(a, b wording) bool {
-	layouts := map[string][]string{}
+	hasLayout, hasWords := map[string]bool{}, map[string]bool{}
 	for _, code := range a.code {
-		layouts[words(code)] = append(layouts[words(code)], code)
+		hasLayout[code], hasWords[words(code)] = true, true
 	}
 	for _, code := range b.code {
-		if before := layouts[words(code)]; before != nil && !slices.Contains(before, code) {
+		if !hasLayout[code] && hasWords[words(code)] {
 			return false
 		}
 	}
@@ -168,8 +197,9 @@ func isSamePicture(a, b *entry.Node) bool {
 	return samePath && words(a.Text) == words(b.Text) && words(a.Title) == words(b.Title)
 }
 
-// figure matches a number such as 1,234 or 1.2k, and the plural that follows it.
-var figure = regexp.MustCompile(`\p{Nd}+(?: [.,] \p{Nd}+)*(?: [kKM]\b)?(?:( [a-zA-Z]+)s\b)?`)
+// figure matches a number such as 1,234, 1.2k or the -3 of "Score: -3", and the
+// word that follows it, whose ending may change with the number.
+var figure = regexp.MustCompile(`(?:(: )- )?\p{Nd}+(?: [.,] \p{Nd}+)*(?: [kKM]\b)?(?:( [a-zA-Z]+?)(?:ies|y|ys|s)\b)?`)
 
 // shape returns a line with its figures blanked, or "" if it has no figure or
 // nothing else: nothing says what a bare figure counts.
@@ -177,7 +207,7 @@ func shape(line string) string {
 	if !strings.ContainsFunc(line, unicode.IsDigit) {
 		return ""
 	}
-	blanked := figure.ReplaceAllString(line, "0$1")
+	blanked := figure.ReplaceAllString(line, "${1}0$2")
 	if strings.Trim(blanked, "0 ") == "" {
 		return ""
 	}
