@@ -51,6 +51,7 @@ func (p *poll) addArticles(ctx context.Context, stored *archive.Archive, plan *i
 			e.AwaitsArticle = true // so that the feed's words are compared with the feed's
 		case held.After(p.began) && e.Title == before.Title && slices.Equal(e.Authors, before.Authors):
 			plan.Waiting = held
+			p.oweVisit(&e)
 			continue
 		default:
 			v := p.visit(ctx, &e, p.expectation(&e, &before), fetch.Validators{})

@@ -1,6 +1,7 @@
 package rssd
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -32,6 +33,7 @@ type pageState struct {
 	Due     time.Time `json:"due,omitzero"`      // zero if it is fetched only on request
 	Until   time.Time `json:"until,omitzero"`    // the end of the retries, or of the watch
 	Held    time.Time `json:"held,omitzero"`     // see holdFor
+	Owed    time.Time `json:"owed,omitzero"`     // since when a change of its item has waited for a look at it
 	Settled int       `json:"settled,omitempty"` // a revision that needs no retry, though its file says so
 }
 
@@ -39,6 +41,8 @@ type pageState struct {
 func (s pageState) scheduled(e *entry.Entry, watch time.Duration) pageState {
 	s.Due, s.Until = time.Time{}, time.Time{}
 	switch {
+	case !s.Owed.IsZero():
+		s.Due, s.Until = later(s.Held, schedule.Revisit(s.Owed, s.Asked, firstRetry)), s.Owed.Add(retryFor)
 	case e.AwaitsArticle && s.Settled != e.Revision:
 		s.Due, s.Until = e.Stored(), e.Stored().Add(retryFor)
 		if !s.Asked.IsZero() {
@@ -121,7 +125,7 @@ func (p *poll) notePages(revisions []entry.Entry) {
 			page.Asked = now
 		}
 		if visited && !v.again {
-			page.Validators, page.Settled = v.validators, e.Revision
+			page.Validators, page.Settled, page.Owed = v.validators, e.Revision, time.Time{}
 		}
 		pages[stem] = page.scheduled(e, p.sub.Watch)
 		if !pages[stem].Until.After(now) {
@@ -134,6 +138,9 @@ func (p *poll) notePages(revisions []entry.Entry) {
 func (p *poll) notePlan(plan *identity.Plan) {
 	p.notePages(plan.Writes)
 	for _, e := range slices.Concat(plan.Suppressed, plan.Paced) {
+		if p.visits[e.ID].again {
+			p.oweVisit(&e)
+		}
 		if p.visits[e.ID].body == nil {
 			continue
 		}
@@ -144,6 +151,15 @@ func (p *poll) notePlan(plan *identity.Plan) {
 		}
 		p.update.state.Pages[archive.StemOf(&e)] = page
 	}
+}
+
+// oweVisit schedules the page of an item that has changed, and is not stored now.
+// The page may hold an edit, and the feed may never be sent again.
+func (p *poll) oweVisit(e *entry.Entry) {
+	pages, stem := p.update.state.Pages, archive.StemOf(e)
+	page := pages[stem]
+	page.Asked, page.Owed = wallClock(), cmp.Or(page.Owed, p.began)
+	pages[stem] = page.scheduled(e, p.sub.Watch)
 }
 
 func later(a, b time.Time) time.Time {
