@@ -38,11 +38,13 @@ func eachSeed(t *testing.T, test func(*trial)) {
 
 func pick[T any](tr *trial, among ...T) T { return among[tr.IntN(len(among))] }
 
-// fetch polls hours after the last time, perhaps without var/, and reports
-// whether a guard held something back.
-func (tr *trial) fetch() (heldBack bool) {
+func (tr *trial) fetch() (heldBack bool) { return tr.fetchAfter(4 * time.Hour) }
+
+// fetchAfter waits and polls, perhaps without var/, and reports whether a guard
+// held something back.
+func (tr *trial) fetchAfter(wait time.Duration) (heldBack bool) {
 	tr.Helper()
-	time.Sleep(4 * time.Hour)
+	time.Sleep(wait)
 	if tr.IntN(4) == 0 {
 		tr.Log("var/ is deleted")
 		tr.remove("var")
@@ -440,6 +442,86 @@ func TestErraticFeedsAreStoredAndSettle(t *testing.T) {
 					spare[w]--
 				}
 			}
+		}
+	})
+}
+
+// A blogPost has a title and a text, which only an edit changes. The rest is minor.
+type blogPost struct {
+	title, text string
+	votes       int
+	quotes      string // its opening and closing quote
+	bold        bool
+}
+
+func (b blogPost) post(n int, site string) post {
+	quotes := []rune(b.quotes)
+	text := fmt.Sprintf("It is %c%s%c.", quotes[0], b.text, quotes[1])
+	if b.bold {
+		text = "<b>" + text + "</b>"
+	}
+	p := nth(n + 1)
+	p.title, p.link = b.title, fmt.Sprint(site, n)
+	p.body = fmt.Sprintf(`<p>%s</p><p><a href="%s">Points</a>: %d</p>`, text, p.link, b.votes)
+	return p
+}
+
+// Polls come minutes apart, so that minor revisions are waiting when edits come.
+func TestEveryEditIsStoredAtOnceAndNoMinorChangeIsOne(t *testing.T) {
+	eachSeed(t, func(tr *trial) {
+		tr.subscribe("blog", "<max-revisions>100</max-revisions>")
+		site, blog := "https://site.example/", make([]blogPost, 4+tr.IntN(4))
+		for i := range blog {
+			blog[i] = blogPost{title: fmt.Sprint("Post ", i), text: strings.Repeat("so ", i) + "true", quotes: `""`}
+		}
+		wantEdits, edits := map[string]int{}, map[string]int{}
+		lastEdit := map[string]int{}
+		for turn := range 12 {
+			edited := map[int]bool{}
+			for range min(turn, 1) * (1 + tr.IntN(4)) {
+				i := tr.IntN(len(blog))
+				switch pick(tr, "move", "curl", "stress", "vote", "vote", "reword", "correct a figure", "retitle", "extend the title") {
+				case "move":
+					site = fmt.Sprintf("https://site%d.example/", turn)
+				case "curl":
+					quotes := pick(tr, `""`, "“”", "‘’", "«»")
+					for i := range blog {
+						blog[i].quotes = quotes
+					}
+				case "stress":
+					blog[i].bold = !blog[i].bold
+				case "vote":
+					for i := range blog {
+						blog[i].votes += tr.IntN(3)
+					}
+				case "reword":
+					blog[i].text, edited[i] = strings.Repeat("very ", turn)+strings.Repeat("so ", i)+"false", true
+				case "correct a figure":
+					blog[i].text, edited[i] = fmt.Sprint(strings.Repeat("so ", i), turn, " metres long"), true
+				case "retitle":
+					blog[i].title, edited[i] = fmt.Sprint("Post ", i, ", part ", turn), true
+				case "extend the title":
+					blog[i].title, edited[i] = blog[i].title+" and more", true
+				}
+			}
+			var items []post
+			for i, b := range blog {
+				items = append(items, b.post(i, site))
+				if edited[i] {
+					wantEdits[items[i].guid]++
+				}
+			}
+			tr.Log(rss(items...))
+			tr.publish("blog", items...)
+			tr.fetchAfter(pick(tr, time.Minute, time.Minute, 2*time.Hour))
+
+			for _, e := range tr.entries("blog") {
+				if revision := e.LastEdit().Revision; revision != lastEdit[e.GUID] {
+					lastEdit[e.GUID] = revision
+					edits[e.GUID]++
+				}
+			}
+			tr.equal(fmt.Sprint("edits after poll ", turn), edits, wantEdits)
 		}
 	})
 }
