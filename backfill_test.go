@@ -1,24 +1,46 @@
 package rssd
 
 import (
-	"fmt"
+	"os"
 	"testing"
 
 	"github.com/rssd-dev/rssd/entry"
 )
 
-func (w *world) backfill(feed string, copies ...post) (entries []Stub, stored int) {
-	w.Helper()
-	var items []entry.Item
-	for _, p := range copies {
-		items = append(items, p.asItem())
+func copiesOf(posts ...post) (copies []Copy) {
+	for _, p := range posts {
+		copies = append(copies, Copy{Item: p.asItem()})
 	}
-	w.engine(Options{}, func(e *Engine) {
+	return copies
+}
+
+func (w *world) backfill(feed string, posts ...post) (stored int) {
+	w.Helper()
+	return w.backfillCopies(feed, nil, copiesOf(posts...)...)
+}
+
+func (w *world) backfillCopies(feed string, marks *Marks, copies ...Copy) (stored int) {
+	w.Helper()
+	w.store(func(s *Store) {
 		var err error
-		entries, stored, err = e.store.Backfill(w.Context(), Subscription{Name: feed, File: feed + ".xml", URL: urlOf(feed)}, items...)
+		stored, err = s.Backfill(w.Context(), Subscription{Name: feed, File: feed + ".xml", URL: urlOf(feed)}, marks, copies...)
 		w.must(err)
 	})
-	return entries, stored
+	return stored
+}
+
+// marks returns those of a home folder of the test's own.
+func (w *world) marks() *Marks {
+	newMarkedTree(w.T)
+	return NewMarks(w.reader, "")
+}
+
+func (w *world) stubs(feed string) (all []Stub) {
+	for _, e := range w.entries(feed) {
+		stub, _ := StubOf(&e)
+		all = append(all, stub)
+	}
+	return all
 }
 
 func TestACopyAndTheFeedsItemAreOneEntry(t *testing.T) {
@@ -43,7 +65,7 @@ func TestACopyAndTheFeedsItemAreOneEntry(t *testing.T) {
 			w.backfill("blog", c.copy)
 			w.remove("var")
 			w.poll()
-			_, stored := w.backfill("blog", c.copy)
+			stored := w.backfill("blog", c.copy)
 			all := w.entries("blog")
 			w.equal("entries, stored again, reason, last edit", []any{len(all), stored, all[0].Minor, all[0].LastEdit()}, []any{1, 0, c.minor, entry.Edit{}})
 			w.wantSettled()
@@ -54,9 +76,9 @@ func TestACopyAndTheFeedsItemAreOneEntry(t *testing.T) {
 			w.serve(urlOf("blog"), document(c.feed))
 			w.poll()
 			before := w.snapshot()
-			entries, _ := w.backfill("blog", c.copy)
-			want, _ := StubOf(&w.entries("blog")[0])
-			w.equal("entries", entries, []Stub{want})
+			marks := w.marks()
+			w.backfillCopies("blog", marks, Copy{Item: c.copy.asItem(), Mark: Mark{Read: true}})
+			w.equal("the mark", marks.OfStub(w.stubs("blog")[0]), Mark{Read: true})
 			w.equal("the store", w.snapshot(), before)
 		})
 	}
@@ -65,8 +87,7 @@ func TestACopyAndTheFeedsItemAreOneEntry(t *testing.T) {
 func TestAfterABackfill(t *testing.T) {
 	w := newWorld(t)
 	w.publish("blog", posts(3, 2)...)
-	entries, stored := w.backfill("blog", posts(2, 1)...)
-	w.equal("stored", fmt.Sprint(stored, " ", entries[0].Stem.Slug(), " ", entries[1].Stem.Slug()), "2 post-2 post-1")
+	w.equal("stored", w.backfill("blog", posts(2, 1)...), 2)
 	w.equal("first seen", w.entries("blog")[0].FirstSeen, nth(1).asItem().Published)
 	w.wantPoll("blog succeeded +1")
 	for _, ev := range w.events("entry.new") {
@@ -77,6 +98,47 @@ func TestAfterABackfill(t *testing.T) {
 	w.wantPoll("blog succeeded ~1")
 
 	w.prune("blog", "Post 1")
-	entries, stored = w.backfill("blog", nth(1))
-	w.equal("a pruned copy", []any{entries, stored}, []any{[]Stub{{}}, 0})
+	w.equal("stored of a pruned copy", w.backfill("blog", nth(1)), 0)
+}
+
+func TestADeletedCopyStaysOut(t *testing.T) {
+	w := newWorld(t)
+	w.publish("blog", posts(2, 1)...)
+	w.backfillCopies("blog", nil, Copy{Item: nth(1).withBody("In short").asItem(), Deleted: true})
+	w.wantPoll("blog succeeded +1")
+
+	// One that is stored already stays, and goes on being revised.
+	w.backfillCopies("blog", nil, Copy{Item: nth(2).asItem(), Deleted: true})
+	w.publish("blog", nth(2).withBody("Corrected"), nth(1))
+	w.wantPoll("blog succeeded ~1")
+}
+
+func TestTheMarksOfCopies(t *testing.T) {
+	w := newWorld(t)
+	w.subscribe("blog", "")
+	marks, both := w.marks(), Mark{Read: true, Starred: true}
+	again := nth(1)
+	again.guid = "rotated"
+	copies := copiesOf(nth(2), nth(1), again)
+	copies[0].Mark, copies[2].Mark = both, both
+	wantMarks := func(when string, want ...Mark) {
+		t.Helper()
+		fresh, stubs := NewMarks(w.reader, ""), w.stubs("blog")
+		w.equal(when, []Mark{fresh.OfStub(stubs[0]), fresh.OfStub(stubs[1])}, want)
+	}
+
+	w.equal("stored", w.backfillCopies("blog", nil, copies...), 2) // as if cut short before the marks
+	w.backfillCopies("blog", marks, copies...)
+	wantMarks("completed", both, both)
+
+	w.must(marks.Set(MarkUnstar, w.stubs("blog")...))
+	w.backfillCopies("blog", NewMarks(w.reader, ""), copies...)
+	wantMarks("taken off", Mark{Read: true}, Mark{Read: true})
+
+	// Another machine imports later, before the folders have met.
+	elsewhere := t.TempDir()
+	w.backfillCopies("blog", NewMarks(w.reader, elsewhere), copies...)
+	here, _ := DefaultMarksDir()
+	w.must(os.CopyFS(here, os.DirFS(elsewhere)))
+	wantMarks("synced", Mark{Read: true}, Mark{Read: true})
 }

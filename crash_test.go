@@ -116,7 +116,8 @@ func pruning(_ *rig, s *Store) error {
 }
 
 func backfilling(r *rig, s *Store) error {
-	_, _, err := s.Backfill(r.Context(), Subscription{Name: "blog", File: "blog.xml", URL: urlOf("blog")}, nth(2).asItem(), nth(1).asItem())
+	copies := append(copiesOf(posts(3, 2)...), Copy{Item: nth(1).asItem(), Deleted: true})
+	_, err := s.Backfill(r.Context(), Subscription{Name: "blog", File: "blog.xml", URL: urlOf("blog")}, nil, copies...)
 	return err
 }
 

@@ -64,6 +64,11 @@ func TestImportRules(t *testing.T) {
 			t.Errorf("a program that embeds rssd would link %s", linked)
 		}
 	}
+	for _, linked := range goList(t, "-deps", ".", "./cmd/rss") {
+		if strings.Contains(linked, "sqlite") {
+			t.Errorf("%s is linked into more than the program rssd", linked)
+		}
+	}
 }
 
 // usesByFile returns the imports and qualified names of each file but the tests.

@@ -167,7 +167,7 @@ func (m *Marks) Seen(s Stub) int {
 		if err != nil {
 			continue
 		}
-		if read.Revision > 0 && marklog.Digits(head.ContentHash) == read.Content {
+		if read.Content != 0 && marklog.Digits(head.ContentHash) == read.Content {
 			if s.Revision == int(read.Revision) {
 				return s.Revision
 			}
@@ -259,6 +259,29 @@ func (m *Marks) SetAll(how Marking, list iter.Seq2[Stub, error]) (changed []Stub
 		return nil, nil, err
 	}
 	return changed, func() error { return m.reverse(reversals) }, errors.Join(damage...)
+}
+
+// adopt records marks that were set in another reader. They have no time, and so
+// lose to every change that the user makes, on any machine, earlier or later.
+func (m *Marks) adopt(how Marking, stubs []Stub) error {
+	var changes []marklog.Change
+	for _, stub := range stubs {
+		state := m.stateOf(stub)
+		last := state.Read
+		if how == MarkStar {
+			last = state.Star
+		}
+		if last != (marklog.Record{}) {
+			continue
+		}
+		change, err := m.changeOf(how, stub)
+		if err != nil {
+			return err
+		}
+		change.Revision = 0
+		changes = append(changes, change)
+	}
+	return m.save(changes)
 }
 
 // isDamage reports whether err, if there is one, concerns single files.

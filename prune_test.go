@@ -1,7 +1,11 @@
 package rssd
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -57,4 +61,54 @@ func TestPruningAgainKeepsTheTraces(t *testing.T) {
 	w.prune("blog", "Post 2")
 	w.wantPoll("blog succeeded")
 	w.equal("files", w.glob("store/blog/entries/*"), []string{})
+}
+
+func TestWhatAPruningSelects(t *testing.T) {
+	w := newWorld(t)
+	for _, feed := range []string{"back", "blog", "loved", "old", "removed"} {
+		w.publish(feed, posts(3, 2, 1)...)
+	}
+	w.poll()
+	for _, feed := range []string{"back", "loved", "old"} {
+		w.remove("feeds.d/" + feed + ".xml")
+	}
+	w.poll()
+	w.subscribe("back", "")
+	w.remove("feeds.d/removed.xml")
+	marks, third := w.marks(), nth(3).asItem().Published
+	w.must(marks.Set(MarkStar, slices.MinFunc(w.stubs("blog"), Stub.Compare), slices.MinFunc(w.stubs("loved"), Stub.Compare)))
+	notAFolder := filepath.Join(t.TempDir(), "file")
+	w.must(os.WriteFile(notAFolder, nil, 0o666))
+
+	describe := func(selected []Pruned, err error) string {
+		if err != nil {
+			return err.Error()
+		}
+		var feeds []string
+		for _, of := range selected {
+			feeds = append(feeds, fmt.Sprintf("%s -%d *%d %t", of.Feed.Name, len(of.Entries), of.Spared, of.Whole))
+		}
+		return strings.Join(feeds, ", ")
+	}
+	for want, p := range map[string]Pruning{
+		"loved -2 *1 false, old -3 *0 true":      {Marks: marks},
+		"loved -3 *0 true":                       {Feeds: []string{"loved", "loved"}, StarredToo: true},
+		"back -2 *0 false, blog -1 *1 false":     {Feeds: []string{"blog", "back"}, Before: third, Marks: marks},
+		"loved -1 *1 false, old -2 *0 false":     {Retired: true, Before: third, Marks: marks},
+		"":                                       {Before: nth(1).asItem().Published, Marks: marks},
+		`the feed "blog" is not retired`:         {Feeds: []string{"old", "blog"}, Marks: marks},
+		`the feed "back" is subscribed to again`: {Feeds: []string{"back"}, Marks: marks},
+		`the feed "removed" is not retired until the next poll of all feeds`: {Feeds: []string{"removed"}, Marks: marks},
+		`feed "": ` + ErrNotFound.Error():                                    {Feeds: []string{""}, Before: third, Marks: marks},
+		"a Pruning needs Marks or StarredToo":                                {},
+	} {
+		w.equal("selected", describe(Prunable(w.root, p)), want)
+	}
+
+	w.store(func(s *Store) {
+		_, err := s.PruneAll(w.Context(), Pruning{Marks: NewMarks(w.reader, notAFolder)})
+		w.wantError(err, "cannot read the marks")
+		w.equal("deleted", describe(s.PruneAll(w.Context(), Pruning{Marks: marks})), "loved -2 *1 false, old -3 *0 true")
+	})
+	w.equal("left", []any{len(w.entries("loved")), w.entries("loved")[0].Title, w.glob("store/old")}, []any{1, "Post 1", []string{}})
 }

@@ -87,64 +87,6 @@ func (s *Store) put(ctx context.Context, feed string, items []entry.Item, descri
 	return result, cmp.Or(u.finish(), s.log(u.events))
 }
 
-// Backfill stores what another reader has kept of a feed, newest first. sub is
-// one that [Subscriptions] gave. It leaves alone the entries that are stored, and those that were
-// pruned, so it is safe to repeat. The next poll knows the entries, and where the
-// feed's own item differs it stores that as a minor revision.
-//
-// It returns the entry of each item, or the zero Stub for one that has none, and
-// how many entries are new. Items must be valid as for [Store.Put]. The error
-// wraps [ErrNotFound] if the feed has no subscription.
-func (s *Store) Backfill(ctx context.Context, sub Subscription, items ...entry.Item) (entries []Stub, stored int, err error) {
-	if _, err := os.Stat(filepath.Join(s.root, storefs.SubscriptionsDir, sub.File)); err != nil || sub.File == "" || storefs.FeedName(sub.Name) != sub.Name {
-		return nil, 0, fmt.Errorf("subscription %q: %w", sub.Name, ErrNotFound)
-	}
-	document, err := cleanItems(items)
-	if err != nil {
-		return nil, 0, err
-	}
-	u, err := s.begin(ctx, sub.Name)
-	if err != nil {
-		return nil, 0, err
-	}
-	defer u.release()
-	if err := cmp.Or(u.damage, u.loadFeed()); err != nil {
-		return nil, 0, err
-	}
-
-	archive := u.openArchive()
-	rules := identity.Rules{Feed: u.name, From: cmp.Or(sub.Identity, entry.BasisGUID), Pruned: archive.Pruned}
-	plan, found := identity.Backfill(document, archive, rules, wallClock())
-	if err := archive.Err(); err != nil {
-		return nil, 0, err
-	}
-	if len(plan.Writes) > 0 {
-		if u.feed.State == "" { // no poll has made feed.xml yet
-			u.feed.URL, u.feed.Title, u.feed.Tags, u.feed.State = sub.PublicURL(), cmp.Or(sub.Title, u.name), sub.Tags, entry.Active
-		}
-		unread := u.hasNeverBeenRead()
-		u.feed.Backfilled, u.state.Backlog = true, true
-		u.state.forgetResponse()
-		_, err = u.carryOut(archive, &plan, identity.Rules{}, nil)
-		u.state.Backlog = unread
-		if err != nil {
-			u.saveState()
-			return nil, 0, err
-		}
-	}
-
-	entries = make([]Stub, len(found))
-	for i, e := range found {
-		if e != nil {
-			entries[i], _ = StubOf(e)
-		}
-	}
-	if u.feedDoc == nil {
-		return entries, 0, nil
-	}
-	return entries, len(plan.Writes), cmp.Or(u.finish(), s.log(u.events))
-}
-
 // cleanItems returns a program's items as clean as a feed's would be.
 func cleanItems(items []entry.Item) ([]identity.Item, error) {
 	document := make([]identity.Item, len(items))

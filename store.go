@@ -14,7 +14,6 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/cache"
 	"github.com/rssd-dev/rssd/internal/eventlog"
 	"github.com/rssd-dev/rssd/internal/pool"
@@ -170,65 +169,6 @@ func (s *Store) Close() error {
 	}
 	s.states.Close()
 	return errors.Join(s.events.Close(), s.fsys.Close(), s.lock.unlock())
-}
-
-// Prune deletes a retired feed with all its entries, for good. It refuses a
-// feed that is not retired, or whose subscription is back, or may be: while a
-// file in feeds.d is invalid, nothing can be pruned. The error wraps
-// [ErrNotFound] if the store has no such feed.
-func (s *Store) Prune(feed string) error {
-	if _, err := fs.Stat(s.fsys, storefs.FeedFile(feed)); errors.Is(err, fs.ErrNotExist) || storefs.FeedName(feed) != feed || !storefs.IsFeed(s.fsys, feed) {
-		return fmt.Errorf("feed %q: %w", feed, ErrNotFound)
-	}
-	u, err := s.begin(context.Background(), feed)
-	if err != nil {
-		return err
-	}
-	defer u.release()
-	if err := u.loadFeed(); err != nil {
-		return err
-	}
-	parsed, invalid, err := readSubscriptionFiles(s.root)
-	switch {
-	case err != nil:
-		return err
-	case u.feed.State != entry.Retired:
-		return fmt.Errorf("the feed %q is not retired", feed)
-	case slices.ContainsFunc(parsed, func(sub Subscription) bool { return sub.Name == feed }):
-		return fmt.Errorf("the feed %q is subscribed to again", feed)
-	case len(invalid) > 0:
-		return fmt.Errorf("the feed %q may be subscribed to again, in a file that is invalid: %w", feed, invalid[0])
-	}
-	s.states.Delete(feed)
-	return storefs.Remove(s.fsys, feed)
-}
-
-// PruneEntries deletes entries with all their revisions, for good. Their feeds keep
-// a few bytes of each, so that an item which is still listed is not stored again.
-// An entry that is gone already is no error.
-func (s *Store) PruneEntries(ctx context.Context, entries ...Stub) error {
-	byFeed := map[string]map[storefs.Stem]bool{}
-	for _, stub := range entries {
-		if _, ok := parseEntryPath(stub.Symlink()); !ok || storefs.FeedName(stub.Feed) != stub.Feed {
-			return fmt.Errorf("entry %q: %w", stub.Path(), ErrNotFound)
-		}
-		if byFeed[stub.Feed] == nil {
-			byFeed[stub.Feed] = map[storefs.Stem]bool{}
-		}
-		byFeed[stub.Feed][stub.Stem] = true
-	}
-	for _, feed := range slices.Sorted(maps.Keys(byFeed)) {
-		u, err := s.begin(ctx, feed)
-		if err != nil {
-			return err
-		}
-		err = u.prune(byFeed[feed])
-		u.release()
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // hold waits until the caller is the only one to write a feed.

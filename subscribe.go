@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -257,19 +256,6 @@ func Unsubscribe(root, feed string) error {
 	return syncFolder(dir)
 }
 
-// RetiredFeeds returns the feeds that [Store.Prune] would delete: those that are
-// retired, and whose file has not come back since. It needs no lock.
-//
-// An invalid file may be any feed's, so if there are such, it returns only them.
-func RetiredFeeds(root string) (feeds []FeedInfo, invalid []*FileError, err error) {
-	valid, invalid, err := Subscriptions(root)
-	if err != nil || len(invalid) > 0 {
-		return nil, invalid, err
-	}
-	subscribed := map[string]bool{}
-	for _, sub := range valid {
-		subscribed[sub.Name] = true
-	}
-	feeds, err = NewReader(os.DirFS(root)).Feeds()
-	return slices.DeleteFunc(feeds, func(f FeedInfo) bool { return f.State != entry.Retired || subscribed[f.Name] }), nil, err
-}
+// SameURL reports whether [Subscribe] takes two URLs for that of one feed: if they
+// differ only in scheme, password, usual port, fragment or the case of their host.
+func SameURL(a, b string) bool { return feedsd.SameURL(a, b) }

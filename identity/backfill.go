@@ -22,7 +22,7 @@ func isBackfilled(e *entry.Entry) bool { return strings.HasPrefix(e.SourceHash, 
 // first seen on its date.
 //
 // It also returns the entry of each item, in the archive or in plan.Writes. That
-// is nil for one that was pruned, or that repeats another item.
+// is nil for one that was pruned.
 func Backfill(items []Item, archive Archive, rules Rules, now time.Time) (plan Plan, entries []*entry.Entry) {
 	items = slices.Clone(items)
 	for i := range items {
@@ -46,6 +46,11 @@ func Backfill(items []Item, archive Archive, rules Rules, now time.Time) (plan P
 		bySource[e.SourceHash] = e
 		if e.Published.Before(e.FirstSeen) {
 			e.FirstSeen = e.Published
+		}
+	}
+	for _, it := range d.items {
+		for _, repeat := range it.repeats {
+			bySource[repeat] = bySource[it.sourceHash]
 		}
 	}
 	for _, it := range items {

@@ -140,12 +140,16 @@ func (d *document) dropRepetitions() {
 		if alike[l] > 1 {
 			l.exactBody = it.exactBody()
 		}
-		if i, seen := position[l]; !seen {
+		i, seen := position[l]
+		if !seen {
 			position[l] = len(kept)
 			kept = append(kept, it)
-		} else if !d.wants(kept[i]) || d.bySource[it.sourceHash] != nil {
-			kept[i] = it // it may be listed again under a category that is wanted, or under its stored id
+			continue
 		}
+		if !d.wants(kept[i]) || d.bySource[it.sourceHash] != nil {
+			kept[i], it = it, kept[i] // it may be listed again under a category that is wanted, or under its stored id
+		}
+		kept[i].repeats = append(append(kept[i].repeats, it.sourceHash), it.repeats...)
 	}
 	d.items = kept
 }
@@ -231,6 +235,7 @@ type item struct {
 	withBody   func() entry.Item // the Map of the given Item
 	keys       []key             // those that no other item shares, best first
 	bodyHash   string            // empty until it is mapped
+	repeats    []string          // the source hashes of the items that were dropped for it
 
 	entry     *entry.Entry // the entry that it is, once matched
 	unchanged bool         // that entry was stored from these very bytes

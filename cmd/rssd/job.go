@@ -67,6 +67,15 @@ func (j job) explain(err error) error {
 
 func (j job) reader() *rssd.Reader { return rssd.NewReader(os.DirFS(j.root)) }
 
+// openStore is for the commands that cannot work beside another writer.
+func (j job) openStore() (*rssd.Store, error) {
+	store, err := rssd.Open(j.root)
+	if errors.Is(err, rssd.ErrLocked) {
+		return nil, fmt.Errorf("%v: stop it, run this command again, and then restart it", j.explain(err))
+	}
+	return store, err
+}
+
 // path returns a file of the root as the user can open it.
 func (j job) path(inRoot ...string) string {
 	return filepath.Join(j.root, filepath.Join(inRoot...))

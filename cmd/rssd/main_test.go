@@ -26,7 +26,7 @@ func TestScripts(t *testing.T) {
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
 		Setup:               setUp,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"await": await, "listening": listening},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"await": await, "listening": listening, "sql": runSQL, "marked": marked},
 	})
 }
 
@@ -50,6 +50,7 @@ func setUp(env *testscript.Env) error {
 	env.Setenv("PORT", fmt.Sprint(free.Addr().(*net.TCPAddr).Port))
 	env.Setenv("SITE", site.URL)
 	env.Setenv("HOST", site.Listener.Addr().String())
+	env.Setenv("HOME", env.WorkDir)
 	env.Setenv("RSSD_ROOT", filepath.Join(env.WorkDir, "root"))
 
 	return filepath.WalkDir(env.WorkDir, func(path string, file os.DirEntry, err error) error {

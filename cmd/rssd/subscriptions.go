@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/rssd/internal/fixtures"
+	"github.com/rssd-dev/rssd/cmd/rssd/internal/newsboat"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -158,18 +160,31 @@ func importCommand() cli.Command {
 	return cli.Command{
 		Name:    "import",
 		Args:    "<file>",
-		Summary: "Subscribe to the feeds of an OPML file or a newsboat urls file",
-		Details: `Folders and categories become tags. It uses no network, adds nothing twice, and
-makes the root if there is none. If a feed cannot be used, the others are still
-added, and it exits 1. The file - is standard input.`,
+		Summary: "Bring in an OPML file, or newsboat's urls or cache.db",
+		Details: `It subscribes to the feeds of a list; folders and categories become tags. From
+cache.db it takes the articles of the feeds that you subscribe to, with their
+read marks, and flags as stars; for that, stop the daemon first.
+
+It uses no network, adds nothing twice, and makes the root if there is none. If
+a feed cannot be used, the others are still added, and it exits 1. The file - is
+standard input.`,
 		Examples: []string{
 			"rssd import subscriptions.opml",
 			"rssd import ~/.newsboat/urls",
+			"rssd import ~/.newsboat/cache.db # after urls",
 			"rssd import blogroll.opml --tag friends",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			tags := flags.StringArray("tag", nil, "give every feed this `tag` too (repeatable)")
-			return inRoot(func(j job, args []string) error { return j.importList(args[0], *tags) })
+			return inRoot(func(j job, args []string) error {
+				switch {
+				case !newsboat.IsDatabase(args[0]):
+					return j.importList(args[0], *tags)
+				case len(*tags) > 0:
+					return cli.Usagef("--tag is for a list of feeds, and %s is a database", args[0])
+				}
+				return j.importCache(args[0])
+			})
 		},
 	}
 }
@@ -223,7 +238,11 @@ func readList(file string) (feeds []rssd.ListedFeed, err error) {
 		}
 		defer in.Close()
 	}
-	feeds, err = rssd.ReadFeedList(in)
+	list := bufio.NewReader(in)
+	if start, _ := list.Peek(len(newsboat.Signature)); string(start) == newsboat.Signature {
+		return nil, errors.New("a database cannot be read from a pipe or standard input: give its path")
+	}
+	feeds, err = rssd.ReadFeedList(list)
 	if err != nil || len(feeds) == 0 {
 		return nil, fmt.Errorf("%s: %w", file, cmp.Or(err, errors.New("it lists no feeds")))
 	}

@@ -71,18 +71,29 @@ const symlinks = math.MaxInt
 
 func leaveTraces(fsys storefs.FS, feed string, files []storefs.Name) error {
 	a := &Archive{fsys: fsys, feed: feed}
-	traces := a.prunedTraces()
+	var traces []string
 	for _, name := range files {
 		if head, ok := a.readHead(name); ok {
-			for _, trace := range identity.Traces(&head) {
-				traces[trace] = true
-			}
+			traces = append(traces, identity.Traces(&head)...)
 		}
 	}
 	if a.err != nil {
 		return a.err
 	}
-	lines := strings.Join(slices.Sorted(maps.Keys(traces)), "\n")
+	return AddTraces(fsys, feed, traces)
+}
+
+// AddTraces keeps out the items that have one of these [identity.Traces], durably.
+func AddTraces(fsys storefs.FS, feed string, traces []string) error {
+	a := &Archive{fsys: fsys, feed: feed}
+	all := a.prunedTraces()
+	if a.err != nil {
+		return a.err
+	}
+	for _, trace := range traces {
+		all[trace] = true
+	}
+	lines := strings.Join(slices.Sorted(maps.Keys(all)), "\n")
 	batch := storefs.NewBatch(fsys)
 	batch.Add(storefs.PrunedFile(feed), fmt.Appendf(nil, "%s<pruned xmlns=%q>\n%s\n</pruned>\n", xml.Header, entry.Namespace, lines))
 	return batch.Commit()

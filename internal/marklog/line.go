@@ -47,7 +47,7 @@ type Change struct {
 	Time     time.Time
 	Verb     Verb
 	ID       string // the 64 digits of the entry's id
-	Revision int    // that was marked, or 0 for a mark from the released file
+	Revision int    // that was marked, or 0 for a mark from the released file or another reader
 	Content  uint32 // of that revision, from [Digits]
 	Stem     string // of the entry's file, so that a listing can be matched with ids
 }

@@ -35,8 +35,8 @@ func (r Record) beats(other Record) bool {
 	) > 0
 }
 
-// rank is the time, but puts the marks from a released file below all others. Of
-// those the earliest wins, so that a fresh copy of that file changes nothing.
+// rank is the time, but puts the marks that were carried over below all others. Of
+// those the earliest wins, so that a fresh copy of their source changes nothing.
 func (r Record) rank() int64 {
 	if r.Revision == 0 {
 		return -1<<62 - r.micros

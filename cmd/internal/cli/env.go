@@ -38,7 +38,7 @@ func (e *Env) RootFlag() string { return e.root }
 // Root returns --root, else $RSSD_ROOT, else rssd in the user's data folder.
 func (e *Env) Root() (string, error) {
 	if root := cmp.Or(e.root, os.Getenv("RSSD_ROOT")); root != "" {
-		return expandHome(root)
+		return ExpandHome(root)
 	}
 	data, err := DataHome()
 	if err != nil {
@@ -47,9 +47,9 @@ func (e *Env) Root() (string, error) {
 	return filepath.Join(data, "rssd"), nil
 }
 
-// expandHome does what no shell has done for --root=~/feeds, or for a variable
+// ExpandHome does what no shell has done for --root=~/feeds, or for a variable
 // that is set in quotes or in a unit file.
-func expandHome(path string) (string, error) {
+func ExpandHome(path string) (string, error) {
 	if path != "~" && !strings.HasPrefix(path, "~/") {
 		return path, nil
 	}
@@ -67,7 +67,7 @@ func xdgDir(variable, inHome string) (string, error) {
 	if dir := os.Getenv(variable); filepath.IsAbs(dir) { // XDG says to ignore a relative one
 		return dir, nil
 	}
-	return expandHome("~/" + inHome)
+	return ExpandHome("~/" + inHome)
 }
 
 // A checkedWriter remembers its first error, and writes no more after it.

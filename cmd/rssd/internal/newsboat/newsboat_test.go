@@ -1,0 +1,81 @@
+package newsboat
+
+import (
+	"database/sql"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestStatedGUID(t *testing.T) {
+	const link = "https://a.example/1"
+	for guid, isStated := range map[string]bool{
+		"id-1": true, link: true, link + "#part:2": true, "2001-01-01T10:00:00Z": true, "Title": true,
+		link + "Mon, 01 Jan 2001 10:00:00 +0000": false, link + "2001-01-01T10:00:00Z": false,
+	} {
+		if got := statedGUID(row{"guid": guid, "url": link, "title": "Title"}); (got == guid) != isStated {
+			t.Errorf("%q: got %q", guid, got)
+		}
+	}
+}
+
+func TestBodies(t *testing.T) {
+	for want, r := range map[string]row{
+		"a &lt;b&gt; c":                 {"content": "a <b> c", "content_mime_type": "text/plain"},
+		"one two":                       {"content": "one\ntwo", "content_mime_type": "text/html"},
+		"<p>two</p>":                    {"content": "<ituneshack>one\n\ntwo</ituneshack>", "content_mime_type": "text/html"},
+		`"https://b.example/post/x"`:    {"content": `<a href="x">x</a>`, "url": "https://b.example/post/1"},
+		`"https://feed.example/base/x"`: {"content": `<a href="x">x</a>`, "url": "https://b.example/post/1", "base": "/base/"},
+		`"https://feed.example/x"`:      {"content": `<a href="x">x</a>`, "url": "gemini://b.example/1"},
+	} {
+		r["feedurl"] = "https://me:secret@feed.example/rss"
+		if got := article(r).Body.HTML(); !strings.Contains(got, want) {
+			t.Errorf("%v: got %s, want %s in it", r, got, want)
+		}
+	}
+}
+
+// The writer has committed one article, and is in the middle of deleting it.
+func TestBesideAWriter(t *testing.T) {
+	for _, mode := range []string{"delete", "wal"} {
+		t.Run(mode, func(t *testing.T) {
+			must := func(err error) {
+				t.Helper()
+				if err != nil {
+					t.Fatal(err)
+				}
+			}
+			dir, elsewhere := t.TempDir(), t.TempDir()
+			writer, err := sql.Open("sqlite", filepath.Join(dir, "cache.db"))
+			must(err)
+			defer writer.Close()
+			writer.SetMaxOpenConns(1)
+			_, err = writer.Exec(`PRAGMA journal_mode = ` + mode + `; PRAGMA cache_size = 1;
+				CREATE TABLE rss_feed (rssurl, title);
+				CREATE TABLE rss_item (id, feedurl, title, content);
+				INSERT INTO rss_item VALUES (1, 'feed', 'Kept', '');
+				BEGIN; DELETE FROM rss_item; INSERT INTO rss_feed VALUES ('', zeroblob(1000000))`)
+			must(err)
+			link := filepath.Join(elsewhere, "link")
+			must(os.Symlink(filepath.Join(dir, "cache.db"), link))
+			before := stamp(filepath.Join(dir, "cache.db"))
+
+			cache, err := Open(t.Context(), link, filepath.Join(elsewhere, "odd ?#%41"))
+			must(err)
+			defer cache.Close()
+			articles, err := cache.Articles(t.Context(), Feed{URL: "feed"})
+			must(err)
+			if len(articles) != 1 || articles[0].Title != "Kept" {
+				t.Errorf("got %v", articles)
+			}
+			if diff := cmp.Diff(before, stamp(filepath.Join(dir, "cache.db"))); diff != "" {
+				t.Errorf("the files have changed:\n%s", diff)
+			}
+			_, err = writer.Exec("COMMIT")
+			must(err)
+		})
+	}
+}

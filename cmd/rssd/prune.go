@@ -1,0 +1,181 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
+	"github.com/rssd-dev/rssd/entry"
+)
+
+func pruneCommand() cli.Command {
+	return cli.Command{
+		Name:    "prune",
+		Args:    "[feed]...",
+		Summary: "List retired feeds or old entries, or delete them",
+		Details: `It only lists until you give --yes; for that, stop the daemon first. It spares the
+entries that you have starred. A pruned entry does not come back while its feed
+lists it. Nothing else in rssd ever deletes an entry.
+
+A feed is retired at the first poll after its subscription file is removed.
+Without --older-than, only such a feed can be pruned.`,
+		Examples: []string{
+			"rssd prune --retired # see what would go",
+			"rssd prune old-blog --yes # delete one retired feed for good",
+			"rssd prune --older-than 1y # the old entries of all feeds",
+			"rssd prune --older-than 30d news --yes",
+		},
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			var p rssd.Pruning
+			flags.BoolVar(&p.Retired, "retired", false, "select the retired feeds")
+			age := flags.String("older-than", "", "select the entries older than an `age` such as 30d, 6mo or 1y, or a date")
+			flags.BoolVar(&p.StarredToo, "starred-too", false, "do not spare starred entries")
+			yes := flags.Bool("yes", false, "delete them for good")
+			return inRoot(func(j job, feeds []string) (err error) {
+				p.Feeds = feeds
+				if flags.Changed("older-than") {
+					p.Before, err = parseOlderThan(*age, time.Now())
+					if err != nil {
+						return cli.Usagef("--older-than cannot be %q: %w", *age, err)
+					}
+				} else if !p.Retired && len(feeds) == 0 {
+					return cli.Usagef("say what to prune: a feed, --retired or --older-than")
+				}
+				return j.prune(p, *age, *yes)
+			})
+		},
+	}
+}
+
+var bareM = regexp.MustCompile(`(?i)\d *m\b`)
+
+// parseOlderThan refuses the slips that would select every entry.
+func parseOlderThan(text string, now time.Time) (time.Time, error) {
+	before, err := cli.ParseTime(text, now)
+	switch {
+	case err != nil:
+		return before, err
+	case bareM.MatchString(text):
+		return before, errors.New("write mo for months, or min for minutes")
+	case before.After(now):
+		return before, errors.New("that is in the future")
+	case before.Year() <= 1: // the zero time would select whole feeds
+		return before, errors.New("that is too long ago")
+	}
+	return before, nil
+}
+
+func (j job) prune(p rssd.Pruning, age string, yes bool) (err error) {
+	var marksDir string
+	if !p.StarredToo {
+		marksDir, err = j.starsFolder()
+		if err != nil {
+			return fmt.Errorf("nothing is pruned, since any entry may be starred: %w", err)
+		}
+		p.Marks = rssd.NewMarks(j.reader(), marksDir)
+	}
+	var selected []rssd.Pruned
+	var verb string
+	if yes {
+		verb = "deleted "
+		selected, err = j.pruneAll(p)
+	} else {
+		selected, err = rssd.Prunable(j.root, p)
+	}
+
+	var taken, spared int
+	for _, of := range selected {
+		spared += of.Spared
+		if of.Whole || len(of.Entries) > 0 {
+			taken++
+			j.env.Printf("%s%s\n", verb, describePruned(of, p.Before))
+		}
+	}
+	switch {
+	case err != nil:
+		return err
+	case len(selected) == 0 && p.Before.IsZero():
+		j.env.Printf("No feed is retired.\n")
+	case len(selected) == 0:
+		j.env.Printf("Nothing is from before %s.\n", p.Before.Format(time.DateOnly))
+	case spared > 0:
+		j.env.Printf("Sparing %s; --starred-too would not.\n", cli.Count(spared, "starred entry", "starred entries"))
+	case !p.StarredToo:
+		j.env.Printf("None is starred in %s.\n", marksDir)
+	}
+	if !yes && taken > 0 {
+		j.env.Printf("Nothing was deleted. To delete for good: %s\n", j.command(pruneLine(p, age)))
+	}
+	return nil
+}
+
+// starsFolder returns the folder of the marks of rss. A folder that the user has named
+// or linked must be there: it may be on a disk that is not mounted.
+func (j job) starsFolder() (string, error) {
+	config, err := settings.Load(j.root)
+	if err != nil {
+		return "", err
+	}
+	dir, err := cli.ExpandHome(config.Settings.Marks)
+	if err != nil {
+		return "", err
+	}
+	_, statErr := os.Stat(dir)
+	_, linkErr := os.Readlink(dir)
+	if errors.Is(statErr, fs.ErrNotExist) && (config.Sources["marks"] != "default" || linkErr == nil) {
+		return "", fmt.Errorf("the folder of the marks, %s, is not there; give --starred-too to do without it", dir)
+	}
+	return dir, nil
+}
+
+func (j job) pruneAll(p rssd.Pruning) ([]rssd.Pruned, error) {
+	ctx, stop := untilSignal()
+	defer stop()
+	store, err := j.openStore()
+	if err != nil {
+		return nil, err
+	}
+	defer store.Close()
+	return store.PruneAll(ctx, p)
+}
+
+func describePruned(of rssd.Pruned, before time.Time) string {
+	text := of.Feed.Name + ": " + cli.Count(len(of.Entries), "entry", "entries")
+	if !before.IsZero() {
+		text += " from before " + before.Format(time.DateOnly)
+	}
+	if of.Feed.State == entry.Retired {
+		text += ", retired " + of.Feed.RetiredAt.Local().Format(time.DateOnly)
+	}
+	if of.Spared > 0 {
+		text += fmt.Sprintf(", not the %d starred", of.Spared)
+	}
+	return text
+}
+
+// pruneLine returns the command that deletes what p selects.
+func pruneLine(p rssd.Pruning, age string) string {
+	words := []string{"rssd prune"}
+	for _, feed := range p.Feeds {
+		words = append(words, shellQuote(feed))
+	}
+	if p.Retired {
+		words = append(words, "--retired")
+	}
+	if age != "" {
+		words = append(words, "--older-than", shellQuote(age))
+	}
+	if p.StarredToo {
+		words = append(words, "--starred-too")
+	}
+	return strings.Join(append(words, "--yes"), " ")
+}
