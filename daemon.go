@@ -109,6 +109,22 @@ func (d *daemon) start(subs []Subscription, now time.Time) {
 			overdue = append(overdue, appointment{f, due})
 		}
 	}
+	d.stagger(overdue, now)
+}
+
+// catchUp schedules the feeds that the end of an outage has made due.
+func (d *daemon) catchUp(now time.Time) {
+	var overdue []appointment
+	for _, name := range slices.Sorted(maps.Keys(d.feeds)) {
+		f := d.feeds[name]
+		if f.due.After(now) && !d.engine.dueTime(f.sub, now).After(now) {
+			overdue = append(overdue, appointment{f, f.due})
+		}
+	}
+	d.stagger(overdue, now)
+}
+
+func (d *daemon) stagger(overdue []appointment, now time.Time) {
 	slices.SortStableFunc(overdue, func(a, b appointment) int { return a.due.Compare(b.due) })
 	for i, a := range overdue {
 		d.schedule(a.feed, now.Add(schedule.Stagger(i, len(overdue))))
@@ -140,6 +156,8 @@ func (d *daemon) loop(ctx context.Context) error {
 		case <-timer.C:
 		case <-d.watcher.Changes():
 			d.rescanAt = earlier(d.rescanAt, wallClock().Add(settleTime))
+		case <-d.engine.recovered:
+			d.catchUp(wallClock())
 		case poll := <-d.ended:
 			if poll.err != nil {
 				return poll.err
@@ -158,21 +176,26 @@ func (d *daemon) schedule(f *daemonFeed, due time.Time) {
 
 // launchDue starts the polls whose time has come.
 func (d *daemon) launchDue(ctx context.Context, now time.Time) {
+	var due []*Subscription
 	for len(d.agenda) > 0 && !d.agenda[0].due.After(now) {
 		a := d.agenda[0]
 		d.agenda = d.agenda[1:]
 		if f := a.feed; f.due.Equal(a.due) && f.stop == nil && f.missing.IsZero() {
-			d.launch(ctx, f)
+			f.due = time.Time{}
+			due = append(due, f.sub)
 		}
+	}
+	for _, sub := range d.engine.inLine(due) {
+		d.launch(ctx, d.feeds[sub.Name], now)
 	}
 }
 
-func (d *daemon) launch(ctx context.Context, f *daemonFeed) {
+func (d *daemon) launch(ctx context.Context, f *daemonFeed, now time.Time) {
 	sub, occasion := f.sub, f.occasion
 	pollCtx, stop := context.WithCancel(ctx)
-	f.due, f.occasion, f.stop = time.Time{}, whenDue, stop
+	f.occasion, f.stop = whenDue, stop
 	d.workers.Submit(fetch.Host(sub.URL), occasion == byName, func(leaveHost func()) {
-		result, err := d.engine.poll(pollCtx, sub, occasion, leaveHost)
+		result, err := d.engine.poll(pollCtx, sub, occasion, now, leaveHost)
 		ended := endedPoll{feed: f, next: d.engine.wakeAfter(result), err: err}
 		if err != nil && pollCtx.Err() != nil {
 			ended.owed, ended.err = occasion, nil
@@ -234,6 +257,7 @@ func (d *daemon) rescan(ctx context.Context, now time.Time) {
 	d.readSubscriptions(ctx, now)
 	for _, name := range requests {
 		if f := d.feeds[name]; f != nil {
+			d.engine.client.Forgive() // its pages are to be tried too
 			f.occasion = byName
 			d.schedule(f, now)
 		}

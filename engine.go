@@ -62,6 +62,9 @@ type Engine struct {
 	watch  func(root string) (watch.Watcher, error) // tests on a simulated clock cannot wait for the kernel
 	jitter func() float64
 
+	outage    outage
+	recovered chan struct{} // tells the daemon that an outage has ended
+
 	logging   sync.Mutex   // keeps OnEvent in the order of the log
 	callbacks *pool.Serial // OnEvent and OnResult
 }
@@ -69,8 +72,11 @@ type Engine struct {
 // NewEngine returns an Engine that writes to store. opts may be nil.
 func NewEngine(store *Store, opts *Options) *Engine {
 	e := &Engine{store: store, opts: opts.withDefaults(), client: newClient(opts), watch: watch.Root, jitter: rand.Float64, callbacks: pool.NewSerial()}
+	e.recovered = make(chan struct{}, 1)
 	for _, feed := range store.states.Keys() {
-		e.client.Hold(store.states.Get(feed).activePause(wallClock()))
+		state := store.states.Get(feed)
+		e.client.Hold(state.activePause(wallClock()))
+		e.outage.put(feed, state.Outage)
 	}
 	return e
 }
@@ -162,6 +168,9 @@ func (e *Engine) PollDue(ctx context.Context) ([]Result, error) {
 
 // pass polls some of all the subscriptions, and retires the feeds that have none.
 func (e *Engine) pass(ctx context.Context, some, all []Subscription, invalid []*FileError, occasion occasion) ([]Result, error) {
+	if err := e.store.checkWritable(); err != nil {
+		return nil, err
+	}
 	ctx, end, err := e.beginRun(ctx, "once")
 	if err != nil {
 		return nil, err
@@ -183,9 +192,14 @@ func (e *Engine) pollAll(ctx context.Context, subs []Subscription, invalid []*Fi
 	}
 	var mu sync.Mutex
 	workers := pool.New(e.opts.Workers, fetch.PerHost)
+	round := wallClock()
+	line := make([]*Subscription, len(subs))
 	for i := range subs {
-		workers.Submit(fetch.Host(subs[i].URL), false, func(leaveHost func()) {
-			result, pollErr := e.poll(ctx, &subs[i], occasion, leaveHost)
+		line[i] = &subs[i]
+	}
+	for _, sub := range e.inLine(line) {
+		workers.Submit(fetch.Host(sub.URL), false, func(leaveHost func()) {
+			result, pollErr := e.poll(ctx, sub, occasion, round, leaveHost)
 			mu.Lock()
 			defer mu.Unlock()
 			err = cmp.Or(err, pollErr)
@@ -197,6 +211,33 @@ func (e *Engine) pollAll(ctx context.Context, subs []Subscription, invalid []*Fi
 	workers.Wait()
 	slices.SortStableFunc(results, func(a, b Result) int { return strings.Compare(a.Feed, b.Feed) })
 	return results, err
+}
+
+// inLine sorts feeds that are to be polled together. Their host may be given up
+// part of the way, so those go first that were asked longest ago, and those that
+// timed out go last.
+func (e *Engine) inLine(subs []*Subscription) []*Subscription {
+	type place struct {
+		sub   *Subscription
+		group int
+		asked time.Time
+	}
+	places := make([]place, len(subs))
+	for i, sub := range subs {
+		state := e.store.states.Get(sub.Name)
+		places[i] = place{sub: sub, asked: state.Polled}
+		if state.TimedOut {
+			places[i].group = 1
+		}
+	}
+	order := func(a, b place) int {
+		return cmp.Or(a.group-b.group, a.asked.Compare(b.asked), strings.Compare(a.sub.Name, b.sub.Name))
+	}
+	slices.SortFunc(places, order)
+	for i := range places {
+		subs[i] = places[i].sub
+	}
+	return subs
 }
 
 // named picks the subscriptions of the given feeds.
@@ -264,6 +305,7 @@ func (e *Engine) beginRun(ctx context.Context, mode string) (_ context.Context, 
 	ctx, cancel := context.WithCancelCause(ctx)
 	unwatch := context.AfterFunc(e.store.open, func() { cancel(context.Cause(e.store.open)) })
 	e.callbacks.MayBeNested()
+	e.client.Forgive()
 
 	// A pass beside another run is no start or stop of the writer.
 	running := e.store.runs.Add(1)

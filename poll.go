@@ -22,13 +22,15 @@ import (
 )
 
 // A poll is one feed on its way from its subscription to the tree. Its steps
-// stand in this file in the order in which they run.
+// stand in this file in the order in which they run, and conclude.go has the last.
 type poll struct {
 	engine   *Engine
 	update   *update
 	sub      *Subscription
 	occasion occasion
 	began    time.Time
+	round    time.Time    // when its pass began; in the daemon, when it was due
+	first    bool         // no poll has read the feed yet
 	before   entry.Status // as the poll found it
 
 	hookErr error // what was wrong with the first item that Options.Rewrite spoilt
@@ -49,12 +51,12 @@ const (
 // poll polls one feed, and calls leaveHost once it has no more need of the host.
 // An error means that the poll did not take place: ctx ended, or the store is
 // closed.
-func (e *Engine) poll(ctx context.Context, sub *Subscription, occasion occasion, leaveHost func()) (Result, error) {
+func (e *Engine) poll(ctx context.Context, sub *Subscription, occasion occasion, round time.Time, leaveHost func()) (Result, error) {
 	u, err := e.store.begin(ctx, sub.Name)
 	if err != nil {
 		return Result{}, err
 	}
-	p := &poll{engine: e, update: u, sub: sub, occasion: occasion, began: wallClock(), before: u.status}
+	p := &poll{engine: e, update: u, sub: sub, occasion: occasion, began: wallClock(), round: round, before: u.status}
 	result, err := p.run(ctx, leaveHost)
 	if err != nil {
 		u.release()
@@ -81,16 +83,9 @@ func (p *poll) run(ctx context.Context, leaveHost func()) (Result, error) {
 		return result, nil
 	}
 
-	var result Result
-	resp, err := p.request(ctx)
-	leaveHost()
+	result, err := p.read(ctx, leaveHost)
 	if err == nil {
-		p.update.state.Local = !resp.Public
-		err = p.findPages()
-		if err == nil {
-			result, err = p.takeResponse(ctx, resp)
-		}
-		resp.Close()
+		err = p.followMove(ctx, &result)
 	}
 	if err == nil {
 		err = p.revisitPages(ctx, &result)
@@ -101,12 +96,28 @@ func (p *poll) run(ctx context.Context, leaveHost func()) (Result, error) {
 	return p.conclude(result, err), nil
 }
 
+// read requests the feed, and stores what is new in it.
+func (p *poll) read(ctx context.Context, leaveHost func()) (Result, error) {
+	resp, err := p.request(ctx)
+	leaveHost()
+	if err != nil {
+		return Result{}, err
+	}
+	defer resp.Close()
+	p.update.state.Local = !resp.Public
+	if err := p.findPages(); err != nil {
+		return Result{}, err
+	}
+	return p.takeResponse(ctx, resp)
+}
+
 // noteFirstPoll remembers that the feed has never been read, until it has been.
 func (p *poll) noteFirstPoll() {
 	if u := p.update; !u.state.Backlog && u.hasNeverBeenRead() {
 		u.state.Backlog = true
 		u.saveState()
 	}
+	p.first = u.state.Backlog
 }
 
 // adoptSubscription makes a new or changed subscription take effect, and
@@ -138,7 +149,7 @@ func (p *poll) adoptSubscription() error {
 // forgetAddress drops what was learnt at the subscription's former URL.
 func (p *poll) forgetAddress() error {
 	u := p.update
-	u.state.Pause, u.state.Hints, u.state.Suspects = fetch.Pause{}, schedule.Hints{}, nil
+	u.state.trouble, u.state.Move, u.state.Hints, u.state.Suspects = trouble{}, move{}, schedule.Hints{}, nil
 	if u.status.Health != entry.Gone && u.status.MovedTo == "" {
 		return nil
 	}
@@ -180,7 +191,7 @@ func (p *poll) request(ctx context.Context) (*fetch.Response, error) {
 
 	moved, home := req, fetch.Host(p.sub.URL)
 	moved.URL = u.status.MovedTo
-	moved.Guarded = !fetch.IsPrivate(home) && fetch.Host(moved.URL) != home
+	moved.Guarded = !u.state.Local && !fetch.IsPrivate(home) && fetch.Host(moved.URL) != home
 	resp, err := client.Get(ctx, moved)
 	if failure, ok := errors.AsType[*entry.Failure](err); ok && failure.Kind == entry.FailureRedirect && moved.Guarded {
 		// The feed's own name may be a private one too. Only asking it will tell.
@@ -258,6 +269,7 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 	}
 	u.feed.Title, u.feed.Link = cmp.Or(p.sub.Title, doc.Title, u.name), doc.Link
 	u.feed.Description, u.feed.Language, u.feed.Image = doc.Description, doc.Language, doc.Image
+	p.noteMove(doc, resp)
 	if p.sub.FullText {
 		resp.Close() // pages may take long, and need room too
 		p.addArticles(ctx, stored, &plan)
@@ -321,99 +333,10 @@ func (p *poll) rewrite(it *entry.Item) (keep bool) {
 	return true
 }
 
-// conclude records how a poll ended, in the state, status.xml and the events.
-func (p *poll) conclude(result Result, err error) Result {
-	u := p.update
-	err = cmp.Or(err, p.writeFeedIfLoaded())
-	now, jitter := wallClock(), p.engine.jitter()
-	interval := schedule.Interval(p.sub.Interval, fetch.IsLoopback(fetch.Host(p.sub.URL)))
-	u.state.Polled, u.state.Pause = now, fetch.Pause{}
-
-	switch pause, throttled := errors.AsType[*fetch.Pause](err); {
-	case throttled:
-		result.Outcome = Throttled
-		u.state.Pause, u.state.Due = *pause, schedule.AfterThrottle(now, interval, pause.Until, jitter)
-	case err != nil:
-		failure := asFailure(err)
-		result.Outcome, result.Err = Failed, failure
-		p.noteFailure(failure)
-		u.state.Due = schedule.AfterFailure(now, interval, u.state.Failures, failure.Kind == entry.FailureNetwork, jitter)
-	default:
-		u.state.Failures, u.status.Health, u.status.LastError = 0, entry.OK, nil
-		u.state.Due = schedule.AfterSuccess(now, interval, u.state.Hints, jitter)
-	}
-	result.Feed = u.name
-	if u.status.Health != entry.Gone {
-		result.Next = u.state.Due
-	}
-
-	result.failIf(u.finish())
-	p.announceOutcome(result)
-	return result
-}
-
 // writeFeedIfLoaded stores feed.xml if adoptSubscription has prepared it.
 func (p *poll) writeFeedIfLoaded() error {
 	if p.update.feed.URL != p.sub.PublicURL() {
 		return nil
 	}
 	return p.update.writeFeed()
-}
-
-func (p *poll) noteFailure(failure *entry.Failure) {
-	u := p.update
-	u.state.Failures++
-	if last := u.status.LastError; last != nil && last.Kind == failure.Kind {
-		failure.Since = last.Since // and status.xml keeps its first words
-	} else {
-		u.status.LastError = failure
-	}
-
-	switch {
-	case u.status.MovedTo != "" && failure.Kind != entry.FailureStorage && failure.Kind != entry.FailureConfig:
-		// The move may have been a mistake: the subscribed URL has the last word.
-		u.status.Health, u.status.MovedTo, u.state.Last = entry.Failing, "", lastResponse{}
-	case failure.Kind == entry.FailureHTTP(http.StatusGone):
-		u.status.Health = entry.Gone
-	default:
-		u.status.Health = entry.Failing
-	}
-}
-
-// announceOutcome adds the events that end a poll.
-func (p *poll) announceOutcome(result Result) {
-	u := p.update
-	was, is := p.before, u.status
-	if is.MovedTo != "" && is.MovedTo != was.MovedTo {
-		u.announce(FeedRedirected, EventData{From: cmp.Or(was.MovedTo, p.sub.PublicURL()), To: is.MovedTo})
-	}
-	if from := cmp.Or(was.Health, entry.OK); from != is.Health {
-		u.announce(FeedHealthChanged, EventData{From: string(from), To: string(is.Health)})
-	}
-	last := result.event(p.occasion == byName)
-	repeated := result.Outcome == Failed && was.LastError != nil && was.LastError.Kind == last.Data.ErrorKind
-	if !repeated || last.Data.Forced {
-		u.announce(last.Kind, last.Data)
-	}
-}
-
-// failIf turns a result into a failure if there is an error, unless it is one already.
-func (r *Result) failIf(err error) {
-	if err != nil && r.Err == nil {
-		r.Outcome, r.Err = Failed, asFailure(err)
-	}
-}
-
-// asFailure gives an error of a poll its kind.
-func asFailure(err error) *entry.Failure {
-	failure := entry.Failure{Kind: entry.FailureStorage, Message: err.Error(), Err: err}
-	if known, ok := errors.AsType[*entry.Failure](err); ok {
-		failure = *known
-	} else if errors.Is(err, feed.ErrNotAFeed) {
-		failure.Kind = entry.FailureNotAFeed
-	} else if errors.Is(err, feed.ErrTooLarge) {
-		failure.Kind = entry.FailureTooLarge
-	}
-	failure.Since = wallClock().Truncate(time.Second)
-	return &failure
 }

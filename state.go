@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/rssd-dev/rssd/internal/fetch"
 	"github.com/rssd-dev/rssd/schedule"
 	"github.com/rssd-dev/rssd/storefs"
@@ -34,14 +36,23 @@ type feedState struct {
 	Hints        schedule.Hints `json:"hints,omitzero"`
 	Polled       time.Time      `json:"polled,omitzero"`
 	Due          time.Time      `json:"due,omitzero"`
-	Failures     int            `json:"failures,omitempty"` // in a row
-	Pause        fetch.Pause    `json:"pause,omitzero"`
+	Move         move           `json:"move,omitzero"`
 	Suspects     []string       `json:"suspects,omitempty"` // see identity.Plan
+	trouble
 
 	// Pages are those that may be fetched again, and Local says that the feed
 	// came from a private address, as they may then.
 	Pages map[storefs.Stem]pageState `json:"pages,omitempty"`
 	Local bool                       `json:"local,omitempty"`
+}
+
+// A trouble is what has gone wrong since a feed last worked.
+type trouble struct {
+	Failures    int         `json:"failures,omitempty"`  // in a row
+	TimedOut    bool        `json:"timed_out,omitempty"` // when it was last asked
+	Pause       fetch.Pause `json:"pause,omitzero"`
+	PausedSince time.Time   `json:"paused_since,omitzero"` // the first of the pauses in a row
+	Outage      casualty    `json:"outage,omitzero"`
 }
 
 // A lastResponse describes the last response of which all news and edits are in the tree.
@@ -93,6 +104,22 @@ func mtimesOf(fsys fs.FS, feed string) mtimes {
 		return info.ModTime().UnixNano()
 	}
 	return mtimes{mtime(storefs.EntriesDir(feed)), mtime(storefs.FeedFile(feed))}
+}
+
+// checkWritable fails if neither store/ nor var/ can be written. A pass would
+// keep nothing then, not even a pause, and every next one would ask again.
+func (s *Store) checkWritable() error {
+	var err error
+	for _, dir := range []string{storefs.VarDir, storefs.StoreDir} {
+		err = unix.Access(filepath.Join(s.root, dir), unix.W_OK)
+		if err == unix.ENOENT {
+			err = unix.Access(s.root, unix.W_OK)
+		}
+		if err == nil {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s cannot be written, so no feed was asked: %w", s.root, err)
 }
 
 // markDirty notes that a feed is about to be written. If the writer is killed,

@@ -133,7 +133,7 @@ func (s *Store) repair() error {
 		}
 	})
 	for _, feed := range s.states.Keys() {
-		if _, stored := slices.BinarySearch(feeds, feed); !stored {
+		if _, stored := slices.BinarySearch(feeds, feed); !stored && s.states.Get(feed).Pause.Until.Before(wallClock()) {
 			s.states.Delete(feed)
 		}
 	}

@@ -98,6 +98,19 @@ func (c *Cache[V]) Put(key string, value V) {
 	c.record(line)
 }
 
+// Update changes the value of key, if it has one, with no other change in between.
+func (c *Cache[V]) Update(key string, change func(*V)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	value, ok := c.values[key]
+	if !ok {
+		return
+	}
+	change(&value)
+	c.values[key] = value
+	c.record(appendLine(nil, key, value))
+}
+
 // Delete removes the value of key.
 func (c *Cache[V]) Delete(key string) {
 	c.mu.Lock()

@@ -68,6 +68,7 @@ type Document struct {
 	Title, Link, Description, Language, Image string
 
 	TTL       time.Duration // how long the publisher asks to be left alone
+	MovedTo   string        // the address that a podcast names as its new one, which may be its own
 	GUIDBasis entry.Basis   // what the items' GUIDs are
 
 	// Items are in the feed's order. Each gets its body from its Map, and

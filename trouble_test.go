@@ -1,0 +1,234 @@
+package rssd
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// crowd subscribes to feeds f00, f01 and so on, of one host.
+func (w *world) crowd(n int, page func(i int) http.HandlerFunc) {
+	for i := range n {
+		address := fmt.Sprint("https://crowd.example/", i)
+		w.subscribe(fmt.Sprintf("f%02d", i), "<url>"+address+"</url>")
+		w.serve(address, page(i))
+	}
+}
+
+func (w *world) wantAtMost(what string, got, most int) {
+	w.Helper()
+	if got > most {
+		w.Errorf("%d %s, want at most %d", got, what, most)
+	}
+}
+
+func TestAHostThatStallsIsAskedAFewTimes(t *testing.T) {
+	for name, c := range map[string]struct {
+		page http.HandlerFunc
+		kind string
+	}{
+		"no answer":     {hang, "timeout"},
+		"a bare 429":    {answer(429), "http-429"},
+		"an empty wait": {answer(429, "Retry-After", "0"), "http-429"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(w *world) {
+				w.crowd(20, func(int) http.HandlerFunc { return c.page })
+				w.poll()
+				w.wantAtMost("requests of a pass", len(w.requested()), 4)
+				last := w.feed("f19")
+				w.equal("error", []any{last.Status.LastError.Kind, strings.HasPrefix(last.Status.LastError.Message, "not asked")}, []any{c.kind, true})
+				w.equal("wait", time.Until(last.Due), 5*time.Minute)
+
+				w.daemon(Options{}, func(bell) {
+					time.Sleep(14 * time.Minute)
+					w.wantAtMost("requests of the daemon", len(w.requested()), 8)
+					w.crowd(20, func(int) http.HandlerFunc { return document(rss()) })
+					time.Sleep(5 * time.Minute)
+				})
+				w.equal("health", w.feed("f19").Status.Health, entry.OK)
+			})
+		})
+	}
+}
+
+func TestFeedsThatHangStarveNoOther(t *testing.T) {
+	crowd := func(w *world, hanging int) {
+		w.crowd(hanging+5, func(i int) http.HandlerFunc {
+			if i < hanging {
+				return hang
+			}
+			return document(rss())
+		})
+	}
+	simulate(t, func(w *world) {
+		crowd(w, 1)
+		w.equal("feeds read beside one that hangs", strings.Count(w.poll(), "succeeded"), 5)
+	})
+	simulate(t, func(w *world) {
+		crowd(w, 4)
+		w.poll()
+		for range 3 {
+			time.Sleep(time.Minute)
+			w.equal("feeds that fail beside four that hang", strings.Count(w.poll(), "failed"), 4)
+		}
+	})
+	simulate(t, func(w *world) {
+		crowd(w, 12)
+		polls := 0
+		count := func(r Result) {
+			if r.Feed == "f16" && r.Err == nil {
+				polls++
+			}
+		}
+		w.daemon(Options{OnResult: count}, func(bell) { time.Sleep(6 * time.Hour) })
+		if polls < 16 {
+			t.Errorf("a good feed was read %d times in 6 hours", polls)
+		}
+	})
+}
+
+func TestAHostOfArticlesIsGivenUpAcrossFeeds(t *testing.T) {
+	simulate(t, func(w *world) {
+		for n := 1; n <= 12; n++ {
+			w.subscribe(fmt.Sprint("f", n), "<fulltext>true</fulltext>")
+			w.publish(fmt.Sprint("f", n), nth(n))
+			w.serve(nth(n).link, hang)
+		}
+		start := time.Now()
+		w.equal("feeds stored", strings.Count(w.poll(), "succeeded +1"), 12)
+		w.wantAtMost("requests for pages", len(w.requested())-12, 3)
+		w.wantAtMost("seconds", int(time.Since(start).Seconds()), 60)
+
+		for n := 1; n <= 12; n++ {
+			w.serve(nth(n).link, document(`<meta http-equiv="refresh" content="0; url=/story">`))
+		}
+		w.serve("https://site.example/story", articlePage("Post, Body, and the story"))
+		time.Sleep(time.Hour)
+		w.equal("articles stored", strings.Count(w.poll(), "~1"), 12)
+	})
+}
+
+func TestFeedsAreDueWhenAnOutageEnds(t *testing.T) {
+	feeds := []string{"a", "b", "c"}
+	for name, page := range map[string]http.HandlerFunc{"no route": nil, "no answer": hang, "a portal": document("<html>Log in"), "a proxy": answer(502)} {
+		prepare := func(w *world) {
+			for _, feed := range feeds {
+				w.subscribe(feed, "<interval>1d</interval>")
+				w.publish(feed)
+			}
+			w.poll()
+			time.Sleep(time.Minute)
+			for _, feed := range feeds {
+				w.serve(urlOf(feed), page)
+			}
+			w.poll()
+			time.Sleep(time.Minute)
+			for _, feed := range feeds {
+				w.publish(feed, nth(1))
+			}
+		}
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(w *world) {
+				prepare(w)
+				w.subscribe("local", "<url>http://localhost/</url>")
+				w.serve("http://localhost/", document(rss()))
+				w.equal("due at first", w.pollDue(), "local succeeded")
+				w.equal("due after a local feed has worked", w.pollDue(), "")
+				w.poll("a")
+				w.equal("due after a public one has", w.pollDue(), "b succeeded +1, c succeeded +1")
+			})
+			simulate(t, func(w *world) {
+				prepare(w)
+				w.daemon(Options{}, func(b bell) { w.publish("new"); b.ring(time.Minute) })
+				w.wantEntries("c", "Post 1")
+			})
+		})
+	}
+}
+
+func TestBrokenFeedsAreNoOutage(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.publish("good")
+		for feed, page := range map[string]http.HandlerFunc{"a": nil, "b": nil, "x": hang, "y": hang} {
+			w.subscribe(feed, "")
+			w.serve(urlOf(feed), page)
+		}
+		for range 2 {
+			w.poll()
+			time.Sleep(time.Second)
+			w.poll("good")
+			w.equal("due", w.pollDue(), "")
+		}
+	})
+}
+
+func TestARefreshByHandLengthensNoBackoff(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.subscribe("blog", "")
+		w.serve(urlOf("blog"), answer(500))
+		w.poll()
+		due := w.feed("blog").Due
+		for range 5 {
+			w.poll("blog")
+			w.poll()
+		}
+		if got := w.feed("blog").Due; got.After(due) {
+			t.Errorf("due at %v, not %v", got, due)
+		}
+		time.Sleep(time.Until(due))
+		w.pollDue()
+		w.wantAtMost("minutes after the second failure", int(time.Until(w.feed("blog").Due).Minutes()), 75)
+	})
+}
+
+func TestPausesForADayAreAFailure(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.subscribe("blog", "")
+		w.serve(urlOf("blog"), answer(503, "Retry-After", "43200"))
+		for _, want := range []string{"throttled", "throttled", "failed http-503"} {
+			time.Sleep(12 * time.Hour)
+			w.wantPoll("blog " + want)
+		}
+		w.wantPoll("blog throttled")
+		w.equal("health and requests", []any{w.feed("blog").Status.Health, len(w.requested())}, []any{entry.Failing, 3})
+		w.publish("blog")
+		w.wantPoll("blog succeeded", "blog")
+		w.equal("health", w.feed("blog").Status.Health, entry.OK)
+	})
+}
+
+func TestAPauseOutlastsAStoreThatHasNoFolderForItsFeed(t *testing.T) {
+	w := newWorld(t)
+	w.subscribe("blog", "")
+	w.serve(urlOf("blog"), answer(503, "Retry-After", "3600"))
+	w.poll()
+	w.remove("store/blog") // as if it could not be made
+	w.wantPoll("blog throttled")
+	w.equal("requests", len(w.requested()), 1)
+}
+
+func TestAReadOnlyRootAsksNobody(t *testing.T) {
+	if os.Geteuid() == 0 {
+		t.Skip("nothing is read-only to the superuser")
+	}
+	w := newWorld(t)
+	w.publish("blog")
+	w.poll()
+	w.requested()
+	for _, dir := range []string{"var", "store"} {
+		w.must(os.Chmod(w.path(dir), 0o555))
+		defer os.Chmod(w.path(dir), 0o755)
+	}
+	w.engine(Options{}, func(e *Engine) {
+		_, err := e.Poll(w.Context())
+		w.equal("refusal and requests", []any{errors.Is(err, fs.ErrPermission), len(w.requested())}, []any{true, 0})
+	})
+}
