@@ -113,7 +113,8 @@ func (p *poll) read(ctx context.Context, leaveHost func()) (Result, error) {
 
 // noteFirstPoll remembers that the feed has never been read, until it has been.
 func (p *poll) noteFirstPoll() {
-	if u := p.update; !u.state.Backlog && u.hasNeverBeenRead() {
+	u := p.update
+	if !u.state.Backlog && u.hasNeverBeenRead() {
 		u.state.Backlog = true
 		u.saveState()
 	}
@@ -132,7 +133,7 @@ func (p *poll) adoptSubscription() error {
 		return err
 	}
 	if u.feed.URL != p.sub.PublicURL() {
-		if err := p.forgetAddress(); err != nil {
+		if err := p.forgetAddress(key); err != nil {
 			return err
 		}
 	}
@@ -147,9 +148,11 @@ func (p *poll) adoptSubscription() error {
 }
 
 // forgetAddress drops what was learnt at the subscription's former URL.
-func (p *poll) forgetAddress() error {
+func (p *poll) forgetAddress(key string) error {
 	u := p.update
-	u.state.trouble, u.state.Move, u.state.Hints, u.state.Suspects = trouble{}, move{}, schedule.Hints{}, nil
+	if key != u.state.Subscription { // else feed.xml is behind, as in a store that cannot be written
+		u.state.trouble, u.state.Move, u.state.Hints, u.state.Suspects = trouble{}, move{}, schedule.Hints{}, nil
+	}
 	if u.status.Health != entry.Gone && u.status.MovedTo == "" {
 		return nil
 	}
