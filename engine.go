@@ -309,8 +309,8 @@ func (e *Engine) beginRun(ctx context.Context, mode string) (_ context.Context, 
 
 	// A pass beside another run is no start or stop of the writer.
 	running := e.store.runs.Add(1)
-	announced := mode == "daemon" || running == 1
-	if announced {
+	if mode == "daemon" || running == 1 {
+		e.store.started.Store(&mode)
 		e.emit(Event{Kind: DaemonStarted, Data: EventData{Mode: mode}})
 	}
 	return ctx, func() {
@@ -318,8 +318,12 @@ func (e *Engine) beginRun(ctx context.Context, mode string) (_ context.Context, 
 		cancel(nil)
 		e.client.CloseIdle()
 		running := e.store.runs.Add(-1)
-		if mode == "daemon" || announced && running == 0 {
-			e.emit(Event{Kind: DaemonStopping, Data: EventData{Mode: mode}})
+		if mode != "daemon" && running > 0 {
+			return // the last to end tells of it
+		}
+		started := e.store.started.Swap(nil)
+		if started != nil {
+			e.emit(Event{Kind: DaemonStopping, Data: EventData{Mode: *started}})
 		}
 	}, nil
 }

@@ -202,3 +202,20 @@ func TestAFailureHasItsCause(t *testing.T) {
 type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
+
+func TestPassesThatOverlapStartAndStopOnce(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.subscribe("blog", "")
+		w.serve(urlOf("blog"), func(rw http.ResponseWriter, req *http.Request) {
+			time.Sleep(2 * time.Second)
+			document(rss(nth(1)))(rw, req)
+		})
+		w.engine(Options{}, func(e *Engine) {
+			go e.Poll(w.Context())
+			time.Sleep(time.Second)
+			_, err := e.Poll(w.Context())
+			w.must(err)
+		})
+		w.wantEvents("daemon.", DaemonStarted, DaemonStopping)
+	})
+}

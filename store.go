@@ -30,7 +30,8 @@ type Store struct {
 
 	open      context.Context // ends at Close, with the error for later calls as its cause
 	setClosed context.CancelCauseFunc
-	runs      atomic.Int32 // the passes and daemons that are under way
+	runs      atomic.Int32           // the passes and daemons that are under way
+	started   atomic.Pointer[string] // the mode of the last daemon.started, until its daemon.stopping
 
 	mu   sync.Mutex
 	lock rootLock
