@@ -161,13 +161,14 @@ func (m *Marks) Seen(s Stub) int {
 	if s.Revision == 1 {
 		return 1
 	}
+	namesRevision := read.Revision > 0 || read.Content != 0 // a mark from version 0.1.0 does not
 	var alike, current int
 	for ; s.Revision > 0; s.Revision-- {
 		head, err := m.reader.LoadHead(s)
 		if err != nil {
 			continue
 		}
-		if read.Content != 0 && marklog.Digits(head.ContentHash) == read.Content {
+		if namesRevision && marklog.Digits(head.ContentHash) == read.Content {
 			if s.Revision == int(read.Revision) {
 				return s.Revision
 			}
