@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/pflag"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
@@ -32,6 +29,7 @@ as a moved link or a vote count, is no edit.`,
 		Examples: []string{
 			"rss ls rust-blog -n 5",
 			"rss ls --unread --tag work --since 7d",
+			"rss ls --arrived --since today # what came in, whatever its date",
 			"rss ls --edited # what publishers changed, last edit first",
 			"rss ls --changed # what they changed after you read it",
 			"rss ls --starred --json | jq -r '.[].link'",
@@ -108,9 +106,9 @@ func (sel *selection) eachMatch(s *session, do func(e, match *entry.Entry) error
 func (s *session) list(sel *selection, asJSON bool) (int, error) {
 	sel.query.Brief = true
 	if asJSON {
-		array, tags := jsonArray{s: s}, s.tagsByFeed()
+		array := jsonArray{s: s}
 		count, err := sel.eachMatch(s, func(e, match *entry.Entry) error {
-			r := newEntryRow(match, s.marks.Of(e), tags[e.Feed])
+			r := newEntryRow(match, s.marks.Of(e), s.feed(e.Feed).Tags)
 			r.Edited = jsonTime(e.LastEdit().Time)
 			if sel.query.Text != "" {
 				r.Snippet = new(sel.query.Snippet(match))
@@ -132,8 +130,6 @@ func (s *session) list(sel *selection, asJSON bool) (int, error) {
 	})
 	if err == nil && count == 0 {
 		sel.explainEmpty(s)
-	} else if count == sel.query.Limit && s.columns > 0 && s.config.Sources["number"] != "flag" {
-		s.notef("these are the newest %d; -n 0 lists all", count)
 	}
 	return count, cmp.Or(err, table.Flush())
 }
@@ -151,7 +147,7 @@ func (s *session) cells(sel *selection, e, match *entry.Entry) []string {
 		date = s.look.Date(sel.query.Date(e))
 	}
 	if sel.query.Feed == "" && s.columns >= roomForAll {
-		feed = ansi.Truncate(cli.SafeLine(e.Feed), min(widestFeed, s.columns/5), "…")
+		feed = ansi.Truncate(view.Title(s.feed(e.Feed)), min(widestFeed, s.columns/5), "…")
 	}
 	return []string{
 		s.look.Paint(view.Yellow, view.ShortID(e)),
@@ -199,126 +195,4 @@ func markWords(e *entry.Entry, mark rssd.Mark) string {
 		words += ",edited"
 	}
 	return words
-}
-
-func feedsCommand() cli.Command {
-	return cli.Command{
-		Name:     "feeds",
-		Summary:  "List the feeds, with their counts and health",
-		Details:  "In a pipe, tabs part the columns: name, unread, entries, health, title, tags\nand the cause of a failure.",
-		Examples: []string{"rss feeds", `rss feeds --json | jq '.[] | select(.health != "ok")'`},
-		Setup: func(flags *pflag.FlagSet) cli.Action {
-			var tag string
-			tagFlag(flags, &tag)
-			asJSON := jsonFlag(flags)
-			return inSession(flags, func(s *session, _ []string) error {
-				feeds, err := s.countedFeeds(tag)
-				switch {
-				case err != nil:
-					return err
-				case *asJSON:
-					return s.printJSON(feedRows(feeds))
-				case len(feeds) == 0:
-					(&selection{query: rssd.Query{Tag: tag}}).explainEmpty(s)
-					return nil
-				}
-				return s.printFeeds(feeds)
-			})
-		},
-	}
-}
-
-// A countedFeed has the counts of its folder, which may differ from those of
-// status.xml: a user can delete entries.
-type countedFeed struct {
-	rssd.FeedInfo
-	count rssd.Count
-}
-
-func (s *session) countedFeeds(tag string) ([]countedFeed, error) {
-	infos, err := s.reader.Feeds()
-	if err != nil {
-		return nil, err
-	}
-	infos = slices.DeleteFunc(infos, func(f rssd.FeedInfo) bool { return tag != "" && !hasTag(f.Tags, tag) })
-
-	s.loadMarks()
-	feeds, faults := make([]countedFeed, len(infos)), make([]error, len(infos))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, info := range infos {
-		group.Go(func() error {
-			counts, err := s.marks.Count(s.reader.List(rssd.Query{Feed: info.Name}))
-			feeds[i], faults[i] = countedFeed{info, counts[info.Name]}, err
-			return nil
-		})
-	}
-	group.Wait()
-	for i, f := range feeds {
-		s.skipDamaged(f.Err)
-		s.skipDamaged(faults[i])
-	}
-	return feeds, nil
-}
-
-func hasTag(tags []string, tag string) bool {
-	return slices.ContainsFunc(tags, func(t string) bool { return strings.EqualFold(t, tag) })
-}
-
-func (s *session) printFeeds(feeds []countedFeed) error {
-	table, columns := s.table(1, 2), 6
-	if 0 < s.columns && s.columns < roomForAll {
-		columns = 4
-	}
-	if s.columns > 0 {
-		header := []string{"FEED", "UNREAD", "ALL", "HEALTH", "TITLE", ""}
-		if slices.ContainsFunc(feeds, func(f countedFeed) bool { return len(f.Tags) > 0 }) {
-			header[5] = "TAGS"
-		}
-		for i, name := range header {
-			header[i] = s.look.Paint(view.Faint, name)
-		}
-		table.Add(header[:columns])
-	}
-	for _, f := range feeds {
-		condition, style := view.Condition(&f.FeedInfo)
-		cells := []string{
-			s.look.Paint(view.Cyan, cli.SafeLine(f.Name)), strconv.Itoa(f.count.Unread), strconv.Itoa(f.count.Entries),
-			s.look.Paint(style, condition), cli.SafeLine(f.Title), s.look.Paint(view.Faint, cli.SafeLine(strings.Join(f.Tags, ","))),
-		}[:columns]
-		var notes []string
-		if trouble := s.look.Trouble(&f.FeedInfo); s.columns == 0 {
-			cells = append(cells, trouble)
-		} else if trouble != "" {
-			notes = view.Look{Width: s.columns}.Hang("  └ ", s.look.Paint(view.Red, trouble))
-		}
-		table.Add(cells, notes...)
-	}
-	return table.Flush()
-}
-
-type feedRow struct {
-	Name    string       `json:"name"`
-	Title   string       `json:"title"`
-	URL     string       `json:"url"`
-	Tags    []string     `json:"tags"`
-	State   entry.State  `json:"state"`
-	Health  entry.Health `json:"health"`
-	Error   *string      `json:"error"`
-	Entries int          `json:"entries"`
-	Unread  int          `json:"unread"`
-}
-
-func feedRows(feeds []countedFeed) []feedRow {
-	rows := make([]feedRow, len(feeds))
-	for i, f := range feeds {
-		rows[i] = feedRow{
-			Name: f.Name, Title: f.Title, URL: f.URL, Tags: jsonList(f.Tags),
-			State: f.State, Health: f.Status.Health, Entries: f.count.Entries, Unread: f.count.Unread,
-		}
-		if failure := f.Status.LastError; failure != nil {
-			rows[i].Error = &failure.Message
-		}
-	}
-	return rows
 }

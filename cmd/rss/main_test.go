@@ -16,8 +16,9 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"rss": main})
 
 // TestScripts runs testdata/*.txtar, each on its own copy of [treetest.Sample].
 // There, "post FEED DAY TITLE HTML" adds an entry, with Go's escapes in the
-// title, "revise REF DAY REASON HTML" adds a revision, and "status N ARGS" runs
-// rss and checks its exit status.
+// title, "late FEED DAY ARRIVAL" adds one that was stored after its day,
+// "revise REF DAY REASON HTML" adds a revision, and "status N ARGS" runs rss and
+// checks its exit status.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
@@ -30,7 +31,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("TZ", "UTC")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"post": post, "revise": revise, "status": status},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"post": post, "late": late, "revise": revise, "status": status},
 	})
 }
 
@@ -41,6 +42,17 @@ func post(ts *testscript.TestScript, _ bool, args []string) {
 	title, err := strconv.Unquote(`"` + args[2] + `"`)
 	ts.Check(err)
 	tree.Put(tree.Post(args[0], day, title, args[3]))
+}
+
+func late(ts *testscript.TestScript, _ bool, args []string) {
+	tree := ts.Value("tree").(treetest.Tree)
+	day, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	arrival, err := strconv.Atoi(args[2])
+	ts.Check(err)
+	e := tree.Post(args[0], day, "Late", "")
+	e.FirstSeen = treetest.Day(arrival)
+	tree.Put(e)
 }
 
 func revise(ts *testscript.TestScript, _ bool, args []string) {

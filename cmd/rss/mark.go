@@ -23,43 +23,68 @@ $RSS_MARKS, else the setting marks, else ~/.local/share/rss/marks.d.`,
 		Examples: []string{
 			"rss mark star 9f2c1a3b",
 			"rss mark read --all rust-blog # a whole feed",
+			"rss mark read --all --tag news --before 7d",
 			"rss search sponsored -n 0 | cut -f1 | xargs rss mark read",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
-			all := flags.Bool("all", false, "mark every entry, or those of one feed")
+			all := flags.Bool("all", false, "mark all that ls would list with these flags, or those of one feed")
+			ofList := pflag.NewFlagSet("", pflag.ContinueOnError)
+			ofList.SortFlags = false
+			sel := selectionFlags(ofList)
+			ofList.Lookup("number").Usage = "only the newest `N` entries"
+			ofList.MarkHidden("sort") // it does nothing here, but a line of ls may have it
+			flags.AddFlagSet(ofList)
+
 			return inSession(flags, func(s *session, args []string) error {
-				return s.mark(rssd.Marking(args[0]), args[1:], *all)
+				how, args := rssd.Marking(args[0]), args[1:]
+				var marked []rssd.Stub
+				var err error
+				switch given := firstGiven(ofList); {
+				case *all && len(args) > 1:
+					return cli.Usagef("--all takes one feed at most")
+				case flags.Changed("tag") && sel.query.Tag == "", flags.Changed("since") && sel.since == "", flags.Changed("before") && sel.before == "":
+					return cli.Usagef("a flag has an empty value, which would mark every entry")
+				case *all:
+					marked, err = s.markAll(how, sel, args)
+				case given != "":
+					return cli.Usagef("--%s goes with --all", given)
+				case len(args) == 0:
+					return cli.Usagef("missing <ref>, or --all")
+				default:
+					marked, err = s.markRefs(how, args)
+				}
+				if err != nil || s.columns == 0 {
+					return err
+				}
+				state := strings.Replace(string(how), "star", "starred", 1)
+				return s.print("Marked " + cli.Count(len(marked), "entry", "entries") + " as " + state + ".\n")
 			})
 		},
 	}
 }
 
-func (s *session) mark(how rssd.Marking, args []string, all bool) error {
-	var marked []rssd.Stub
-	var err error
-	switch {
-	case all && len(args) > 1:
-		return cli.Usagef("--all takes one feed at most")
-	case all:
-		marked, err = s.markFeed(how, args)
-	case len(args) == 0:
-		return cli.Usagef("missing <ref>, or --all")
-	default:
-		marked, err = s.markRefs(how, args)
-	}
-	if err != nil || s.columns == 0 {
-		return err
-	}
-	state := strings.Replace(string(how), "star", "starred", 1)
-	return s.print("Marked " + cli.Count(len(marked), "entry", "entries") + " as " + state + ".\n")
+// firstGiven returns the name of a flag that the user gave, or "".
+func firstGiven(flags *pflag.FlagSet) (name string) {
+	flags.VisitAll(func(f *pflag.Flag) {
+		if f.Changed && name == "" {
+			name = f.Name
+		}
+	})
+	return name
 }
 
-func (s *session) markFeed(how rssd.Marking, args []string) ([]rssd.Stub, error) {
-	feed, err := s.feedArg(args)
-	if err != nil {
+func (s *session) markAll(how rssd.Marking, sel *selection, args []string) ([]rssd.Stub, error) {
+	if err := sel.complete(s, args); err != nil {
 		return nil, err
 	}
-	marked, _, err := s.marks.SetAll(how, s.reader.List(rssd.Query{Feed: feed}))
+	if s.config.Sources["number"] != "flag" {
+		sel.query.Limit = 0 // "all" is not the newest 50
+	}
+	marked, _, err := s.marks.SetAll(how, s.reader.List(sel.query))
+	if err == nil && len(marked) == 0 && sel.query.Tag != "" {
+		feeds, _ := s.reader.Feeds()
+		return nil, s.checkTag(feeds, sel.query.Tag)
+	}
 	return marked, s.skipDamaged(err)
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -53,13 +54,23 @@ func (s *session) resolve(ref string) (*target, error) {
 	if ambiguous, ok := errors.AsType[*rssd.AmbiguousError](err); ok {
 		return nil, s.listCandidates(ambiguous)
 	}
-	if feed, _, _ := strings.Cut(ref, ":"); errors.Is(err, rssd.ErrNotFound) && !strings.Contains(ref, "/") {
-		if _, missing := s.reader.Feed(feed); missing != nil {
-			return nil, s.unknownFeed(err, feed)
-		}
+	if !errors.Is(err, rssd.ErrNotFound) || strings.Contains(ref, storefs.StoreDir+"/") {
+		return t, err
 	}
+	feed := position.ReplaceAllString(ref, "")
+	if _, missing := s.reader.Feed(feed); missing == nil {
+		return nil, err
+	}
+	name, err := s.feedByTitle(feed, err)
+	if err != nil {
+		return nil, err
+	}
+	found, err = s.reader.Resolve(name + strings.TrimPrefix(ref, feed))
 	return t, err
 }
+
+// position is the end of a ref such as "blog:2".
+var position = regexp.MustCompile(`:\S*$`)
 
 // splitEntryPath cuts the path of an entry, as a shell gives it, into its root
 // and the rest. The file need not be there: a copy may have lost its symlinks.
@@ -82,24 +93,33 @@ func splitEntryPath(file string) (root, inRoot string, ok bool) {
 	return "", "", false
 }
 
-// unknownFeed adds to err the feed that the user may have meant.
-func (s *session) unknownFeed(err error, typed string) error {
+// feedByTitle returns the name of the feed with a title, since lists show titles.
+// If there is none, it adds to notFound the feed that the user may have meant.
+func (s *session) feedByTitle(typed string, notFound error) (string, error) {
 	subscription := filepath.Join(s.root, storefs.SubscriptionsDir, typed+".xml")
 	if _, missing := os.Stat(subscription); missing == nil {
-		return fmt.Errorf("%w; if it is new, %s polls it", err, s.hint("rssd once"))
+		return "", fmt.Errorf("%w; if it is new, %s polls it", notFound, s.hint("rssd once"))
 	}
-	feeds, noTree := s.reader.Feeds()
-	if noTree != nil {
-		return noTree
+	feeds, err := s.reader.Feeds()
+	if err != nil {
+		return "", err
 	}
-	var names []string
+	var names, titled []string
 	for _, f := range feeds {
 		names = append(names, f.Name)
+		if strings.EqualFold(view.Title(&f.Feed), typed) {
+			titled = append(titled, f.Name)
+		}
 	}
-	if suggestion := cli.Suggest(typed, names); suggestion != "" {
-		return fmt.Errorf("%w%s", err, suggestion)
+	switch suggestion := cli.Suggest(typed, names); {
+	case len(titled) == 1:
+		return titled[0], nil
+	case len(titled) > 1:
+		return "", fmt.Errorf("several feeds have the title %q; name one of them: %s", typed, strings.Join(titled, ", "))
+	case suggestion != "":
+		return "", fmt.Errorf("%w%s", notFound, suggestion)
 	}
-	return fmt.Errorf("%w; %s lists the feeds", err, s.hint("rss feeds"))
+	return "", fmt.Errorf("%w; %s lists the feeds", notFound, s.hint("rss feeds"))
 }
 
 func (s *session) listCandidates(ambiguous *rssd.AmbiguousError) error {

@@ -54,16 +54,6 @@ func newEntryRow(e *entry.Entry, mark rssd.Mark, tags []string) entryRow {
 	}
 }
 
-// tagsByFeed returns the tags of each feed. One that is damaged has none.
-func (s *session) tagsByFeed() map[string][]string {
-	tags := map[string][]string{}
-	feeds, _ := s.reader.Feeds()
-	for _, f := range feeds {
-		tags[f.Name] = f.Tags
-	}
-	return tags
-}
-
 func jsonList(list []string) []string { return append([]string{}, list...) }
 
 // jsonTime returns a time as the documents have it, and null for none.

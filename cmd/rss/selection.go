@@ -2,8 +2,10 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -13,11 +15,11 @@ import (
 	"github.com/rssd-dev/rssd/entry"
 )
 
-// A selection is the entries that ls, search and export are asked for.
+// A selection is the entries that ls, search, export and mark are asked for.
 type selection struct {
-	query rssd.Query
-	since string
-	minor bool
+	query         rssd.Query
+	since, before string
+	minor         bool
 }
 
 func selectionFlags(flags *pflag.FlagSet) *selection {
@@ -25,6 +27,8 @@ func selectionFlags(flags *pflag.FlagSet) *selection {
 	settings.AddFlags(flags, "number")
 	tagFlag(flags, &sel.query.Tag)
 	flags.StringVar(&sel.since, "since", "", "only entries since a `time`: 12h, 7d, 2w, today or 2026-07-13")
+	flags.StringVar(&sel.before, "before", "", "only entries before a `time`")
+	flags.BoolVar(&sel.query.Arrived, "arrived", false, "go by when entries were stored, not by their dates")
 	flags.BoolVarP(&sel.query.Unread, "unread", "u", false, "only unread entries")
 	flags.BoolVarP(&sel.query.Starred, "starred", "s", false, "only starred entries")
 	flags.BoolVarP(&sel.query.Reworded, "edited", "e", false, "only edited entries, by the time of the last edit")
@@ -48,11 +52,13 @@ func tagFlag(flags *pflag.FlagSet, tag *string) {
 // complete makes the query whole, once the flags are parsed. It takes the name
 // of a feed from args, if there is one.
 func (sel *selection) complete(s *session, args []string) (err error) {
-	if sel.since != "" {
-		sel.query.Since, err = cli.ParseTime(sel.since, s.look.Now)
-		if err != nil {
-			return cli.Usagef("--since %q: %w", sel.since, err)
-		}
+	sel.query.Since, err = s.parseTime("--since", sel.since)
+	if err != nil {
+		return err
+	}
+	sel.query.Before, err = s.parseTime("--before", sel.before)
+	if err != nil {
+		return err
 	}
 	if sel.minor && sel.query.Changed {
 		return cli.Usagef("--minor goes with --edited, not with --changed")
@@ -69,6 +75,18 @@ func (sel *selection) complete(s *session, args []string) (err error) {
 		s.loadMarks() // else the query does, and fails without them
 	}
 	return nil
+}
+
+// parseTime returns the zero time for a flag that was not given.
+func (s *session) parseTime(flag, text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	t, err := cli.ParseTime(text, s.look.Now)
+	if err != nil {
+		return t, cli.Usagef("%s %q: %w", flag, text, err)
+	}
+	return t, nil
 }
 
 // ofEdits reports whether the entries are selected for how they changed.
@@ -94,13 +112,16 @@ func (sel *selection) each(s *session, do func(*entry.Entry) error) (count int, 
 // entries keeps the newest under a limit, whichever end comes first.
 func (sel *selection) entries(s *session) iter.Seq2[entry.Entry, error] {
 	q := sel.query
-	if s.config.Settings.Sort == settings.Newest || q.Limit == 0 {
+	if q.Limit == 0 {
 		q.OldestFirst = s.config.Settings.Sort == settings.Oldest
 		return s.reader.Entries(q)
 	}
+	if s.config.Settings.Sort == settings.Newest {
+		return s.newest(q)
+	}
 	return func(yield func(entry.Entry, error) bool) {
 		var newest []entry.Entry
-		for e, err := range s.reader.Entries(q) {
+		for e, err := range s.newest(q) {
 			if err == nil {
 				newest = append(newest, e)
 			} else if !yield(e, err) {
@@ -115,20 +136,43 @@ func (sel *selection) entries(s *session) iter.Seq2[entry.Entry, error] {
 	}
 }
 
+// newest yields the entries of a query that has a limit. If the user did not
+// type that limit, it looks one entry further, and says if the list was cut.
+func (s *session) newest(q rssd.Query) iter.Seq2[entry.Entry, error] {
+	if s.config.Sources["number"] == "flag" {
+		return s.reader.Entries(q)
+	}
+	limit := q.Limit
+	q.Limit++
+	return func(yield func(entry.Entry, error) bool) {
+		count := 0
+		for e, err := range s.reader.Entries(q) {
+			if count == limit {
+				s.notef("these are the newest %d; -n 0 gives all", limit)
+				return
+			}
+			if err == nil {
+				count++
+			}
+			if !yield(e, err) {
+				return
+			}
+		}
+	}
+}
+
 // explainEmpty says why nothing was selected, and what to do next.
 func (sel *selection) explainEmpty(s *session) {
 	feeds, _ := s.reader.Feeds()
-	var tags []string
 	stored := 0
 	for _, f := range feeds {
-		tags = append(tags, f.Tags...)
 		if sel.query.Feed == "" || sel.query.Feed == f.Name {
 			stored += f.Status.EntryCount
 		}
 	}
 	// Only a filter that is alone can be named as the cause.
 	filters := 0
-	for _, isSet := range []bool{sel.query.Text != "", sel.query.Tag != "", sel.since != "", sel.query.Unread, sel.query.Starred, sel.ofEdits()} {
+	for _, isSet := range []bool{sel.query.Text != "", sel.query.Tag != "", sel.since != "", sel.before != "", sel.query.Unread, sel.query.Starred, sel.ofEdits()} {
 		if isSet {
 			filters++
 		}
@@ -137,11 +181,11 @@ func (sel *selection) explainEmpty(s *session) {
 	if sel.query.Feed != "" {
 		where = " in " + sel.query.Feed
 	}
-	switch {
+	switch unknownTag := s.checkTag(feeds, sel.query.Tag); {
 	case len(feeds) == 0:
 		s.notef("nothing is stored yet; subscribe with 'rssd add <url>', then poll with %s", s.hint("rssd once"))
-	case sel.query.Tag != "" && !hasTag(tags, sel.query.Tag):
-		s.notef("no feed has the tag %q%s; %s shows the tags", sel.query.Tag, cli.Suggest(sel.query.Tag, tags), s.hint("rss feeds"))
+	case unknownTag != nil:
+		s.notef("%v", unknownTag)
 	case stored == 0 && sel.query.Text == "":
 		s.notef("no entries are stored yet; %s shows whether polls fail", s.hint("rss feeds"))
 	case filters == 1 && sel.query.History:
@@ -163,6 +207,18 @@ func (sel *selection) explainEmpty(s *session) {
 	}
 }
 
+// checkTag returns an error if a tag is given that none of the feeds has.
+func (s *session) checkTag(feeds []rssd.FeedInfo, tag string) error {
+	var tags []string
+	for _, f := range feeds {
+		tags = append(tags, f.Tags...)
+	}
+	if tag == "" || hasTag(tags, tag) {
+		return nil
+	}
+	return fmt.Errorf("no feed has the tag %q%s; %s shows the tags", tag, cli.Suggest(tag, tags), s.hint("rss feeds"))
+}
+
 // feedArg returns the feed that an optional argument names, or "" for all.
 func (s *session) feedArg(args []string) (string, error) {
 	if len(args) == 0 {
@@ -170,7 +226,7 @@ func (s *session) feedArg(args []string) (string, error) {
 	}
 	_, err := s.reader.Feed(args[0])
 	if errors.Is(err, rssd.ErrNotFound) {
-		return "", s.unknownFeed(err, args[0])
+		return s.feedByTitle(args[0], err)
 	}
 	return args[0], err
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -15,6 +17,7 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -25,6 +28,7 @@ type session struct {
 	reader *rssd.Reader
 	marks  *rssd.Marks
 	config *settings.Config
+	feeds  map[string]*entry.Feed // those that [session.feed] has read
 
 	out     io.Writer // standard output, through a pager if it grows long
 	columns int       // of the terminal, or 0 if standard output is none
@@ -61,7 +65,7 @@ func newSession(env *cli.Env, flags *pflag.FlagSet) (*session, error) {
 	if err := config.ApplyFlags(flags); err != nil {
 		return nil, err
 	}
-	s := &session{env: env, root: root, reader: newReader(root), config: config}
+	s := &session{env: env, root: root, reader: newReader(root), config: config, feeds: map[string]*entry.Feed{}}
 	s.marks = rssd.NewMarks(s.reader, config.Settings.Marks)
 	s.look = view.Look{Color: cli.Color(env.Stdout), Width: config.Settings.Width, Dates: config.Settings.DateFormat, Now: time.Now()}
 	s.columns, _ = cli.Terminal(env.Stdout)
@@ -134,6 +138,18 @@ func (s *session) loadMarks() {
 	if err := s.skipDamaged(err); err != nil {
 		s.notef("%v", err)
 	}
+}
+
+// feed returns what a list shows of a feed. Only the feeds in the list are read,
+// and one that is damaged has just its name.
+func (s *session) feed(name string) *entry.Feed {
+	if s.feeds[name] == nil {
+		doc, _ := os.ReadFile(filepath.Join(s.root, storefs.FeedFile(name)))
+		feed, _ := entry.ParseFeed(doc)
+		feed.Name = name
+		s.feeds[name] = &feed
+	}
+	return s.feeds[name]
 }
 
 // newReader returns a Reader that stays open until the program ends.

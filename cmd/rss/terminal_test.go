@@ -13,6 +13,7 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/treetest"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+	"github.com/rssd-dev/rssd/entry"
 )
 
 // The scripts have no terminal, so what only a terminal gets is tested here.
@@ -21,33 +22,33 @@ func TestListsOnATerminal(t *testing.T) {
 	tree := treetest.Sample(t, t.TempDir())
 	for columns, want := range map[int]string{
 		70: `
-d818f0df  2d ago  blog  ●   Foxes
+d818f0df  2d ago  The Blog  ●   Foxes
           Findings The quick brown fox reads the first and the second…
-8489922e  4d ago  blog  ● ✎ Prices
+8489922e  4d ago  The Blog  ● ✎ Prices
           Kept. It costs nine euros.
-FEED  UNREAD  ALL  HEALTH   TITLE      TAGS
-blog       3    3  ok       The Blog   Go,work
-down       0    0  failing  Down
+FEED       UNREAD  ALL  HEALTH   LATEST  NAME  TAGS
+Down            0    0  failing          down
   └ 404 Not Found (since 2025-01-06 12:00)
-news       2    2  ok       Town News
+The Blog        3    3  ok       2d ago  blog  Go,work
+Town News       2    2  ok       3d ago  news
 `,
 		32: `
 d818f0df  ●   Foxes
           Findings The quick br…
 8489922e  ● ✎ Prices
           Kept. It costs nine e…
-FEED  UNREAD  ALL  HEALTH
-blog       3    3  ok
-down       0    0  failing
+FEED       UNREAD  ALL  HEALTH
+Down            0    0  failing
   └ 404 Not Found (since
     2025-01-06 12:00)
-news       2    2  ok
+The Blog        3    3  ok
+Town News       2    2  ok
 `,
 	} {
 		var out strings.Builder
 		s := &session{
 			root: tree.Root, reader: newReader(tree.Root), config: &settings.Config{Settings: settings.Default()},
-			out: &out, columns: columns, look: view.Look{Dates: settings.Relative, Now: treetest.Day(7)},
+			feeds: map[string]*entry.Feed{}, out: &out, columns: columns, look: view.Look{Dates: settings.Relative, Now: treetest.Day(7)},
 		}
 		t.Setenv("XDG_DATA_HOME", t.TempDir())
 		s.marks = rssd.NewMarks(s.reader, t.TempDir())

@@ -15,6 +15,9 @@ import (
 // Label returns the line that stands for an entry in a list.
 func Label(e *entry.Entry) string { return cmp.Or(e.Label(), "(untitled)") }
 
+// Title returns what a feed goes by on a terminal.
+func Title(f *entry.Feed) string { return cmp.Or(cli.SafeLine(f.Title), cli.SafeLine(f.Name)) }
+
 // ShortID returns the digits of an id that lists show.
 func ShortID(e *entry.Entry) string { return cli.SafeLine(storefs.IDPrefix(e.ID)) }
 

@@ -1,0 +1,163 @@
+package main
+
+import (
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+	"github.com/rssd-dev/rssd/entry"
+)
+
+func feedsCommand() cli.Command {
+	return cli.Command{
+		Name:     "feeds",
+		Summary:  "List the feeds, with their counts and health",
+		Details:  "In a pipe, tabs part the columns: name, unread, entries, health, title, tags,\nthe cause of a failure and the date of the newest entry.",
+		Examples: []string{"rss feeds", `rss feeds --json | jq '.[] | select(.health != "ok")'`},
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			var tag string
+			tagFlag(flags, &tag)
+			asJSON := jsonFlag(flags)
+			return inSession(flags, func(s *session, _ []string) error {
+				feeds, err := s.countedFeeds(tag)
+				switch {
+				case err != nil:
+					return err
+				case *asJSON:
+					return s.printJSON(feedRows(feeds))
+				case len(feeds) == 0:
+					(&selection{query: rssd.Query{Tag: tag}}).explainEmpty(s)
+					return nil
+				case s.columns == 0:
+					return s.printPlainFeeds(feeds)
+				}
+				return s.printFeeds(feeds)
+			})
+		},
+	}
+}
+
+// A countedFeed has the counts of its folder, which may differ from those of
+// status.xml: a user can delete entries.
+type countedFeed struct {
+	rssd.FeedInfo
+	count rssd.Count
+}
+
+func (s *session) countedFeeds(tag string) ([]countedFeed, error) {
+	infos, err := s.reader.Feeds()
+	if err != nil {
+		return nil, err
+	}
+	infos = slices.DeleteFunc(infos, func(f rssd.FeedInfo) bool { return tag != "" && !hasTag(f.Tags, tag) })
+
+	s.loadMarks()
+	feeds, faults := make([]countedFeed, len(infos)), make([]error, len(infos))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, info := range infos {
+		group.Go(func() error {
+			counts, err := s.marks.Count(s.reader.List(rssd.Query{Feed: info.Name}))
+			feeds[i], faults[i] = countedFeed{info, counts[info.Name]}, err
+			return nil
+		})
+	}
+	group.Wait()
+	for i, f := range feeds {
+		s.skipDamaged(f.Err)
+		s.skipDamaged(faults[i])
+	}
+	return feeds, nil
+}
+
+func hasTag(tags []string, tag string) bool {
+	return slices.ContainsFunc(tags, func(t string) bool { return strings.EqualFold(t, tag) })
+}
+
+// printFeeds is for a terminal, where feeds go by their titles.
+func (s *session) printFeeds(feeds []countedFeed) error {
+	table, columns := s.table(1, 2), 7
+	if s.columns < roomForDates {
+		columns = 4
+	} else if s.columns < roomForAll {
+		columns = 5
+	}
+	header := []string{"FEED", "UNREAD", "ALL", "HEALTH", "LATEST", "NAME", ""}
+	if slices.ContainsFunc(feeds, func(f countedFeed) bool { return len(f.Tags) > 0 }) {
+		header[6] = "TAGS"
+	}
+	for i, name := range header {
+		header[i] = s.look.Paint(view.Faint, name)
+	}
+	table.Add(header[:columns])
+
+	slices.SortStableFunc(feeds, func(a, b countedFeed) int {
+		return strings.Compare(strings.ToLower(view.Title(&a.Feed)), strings.ToLower(view.Title(&b.Feed)))
+	})
+	for _, f := range feeds {
+		condition, style := view.Condition(&f.FeedInfo)
+		var notes []string
+		if trouble := s.look.Trouble(&f.FeedInfo); trouble != "" {
+			notes = view.Look{Width: s.columns}.Hang("  └ ", s.look.Paint(view.Red, trouble))
+		}
+		table.Add([]string{
+			s.look.Paint(view.Cyan, view.Title(&f.Feed)), strconv.Itoa(f.count.Unread), strconv.Itoa(f.count.Entries),
+			s.look.Paint(style, condition), s.latest(f), cli.SafeLine(f.Name),
+			s.look.Paint(view.Faint, cli.SafeLine(strings.Join(f.Tags, ","))),
+		}[:columns], notes...)
+	}
+	return table.Flush()
+}
+
+func (s *session) printPlainFeeds(feeds []countedFeed) error {
+	table := s.table()
+	for _, f := range feeds {
+		condition, _ := view.Condition(&f.FeedInfo)
+		table.Add([]string{
+			cli.SafeLine(f.Name), strconv.Itoa(f.count.Unread), strconv.Itoa(f.count.Entries), condition,
+			cli.SafeLine(f.Title), cli.SafeLine(strings.Join(f.Tags, ",")), s.look.Trouble(&f.FeedInfo), s.latest(f),
+		})
+	}
+	return table.Flush()
+}
+
+func (s *session) latest(f countedFeed) string {
+	if f.Latest.IsZero() {
+		return ""
+	}
+	return s.look.Date(f.Latest)
+}
+
+type feedRow struct {
+	Name    string       `json:"name"`
+	Title   string       `json:"title"`
+	URL     string       `json:"url"`
+	Tags    []string     `json:"tags"`
+	State   entry.State  `json:"state"`
+	Health  entry.Health `json:"health"`
+	Error   *string      `json:"error"`
+	Entries int          `json:"entries"`
+	Unread  int          `json:"unread"`
+	Latest  *string      `json:"latest"`
+}
+
+func feedRows(feeds []countedFeed) []feedRow {
+	rows := make([]feedRow, len(feeds))
+	for i, f := range feeds {
+		rows[i] = feedRow{
+			Name: f.Name, Title: f.Title, URL: f.URL, Tags: jsonList(f.Tags),
+			State: f.State, Health: f.Status.Health, Entries: f.count.Entries, Unread: f.count.Unread, Latest: jsonTime(f.Latest),
+		}
+		if failure := f.Status.LastError; failure != nil {
+			rows[i].Error = &failure.Message
+		}
+	}
+	return rows
+}
