@@ -39,7 +39,7 @@ func (p *poll) conclude(result Result, err error) Result {
 		p.noteFailure(now, failure)
 	}
 	result.Feed = u.name
-	if u.status.Health != entry.Gone {
+	if u.status.Health != entry.Gone && !p.sub.Paused {
 		result.Next = u.state.Due
 	}
 
@@ -96,7 +96,7 @@ func (p *poll) noteFailure(now time.Time, failure *entry.Failure) {
 	}
 
 	// A refresh by hand adds nothing to the backoff.
-	byHand := p.occasion == byName || p.occasion == dueOrNot && waiting && was.Failures > 0
+	byHand := p.occasion == byName || p.occasion >= dueOrNot && waiting && was.Failures > 0
 	if byHand {
 		u.state.Failures = max(was.Failures, 1)
 	}
@@ -137,9 +137,9 @@ func (p *poll) announceOutcome(result Result) {
 	if from := cmp.Or(was.Health, entry.OK); from != is.Health {
 		u.announce(FeedHealthChanged, EventData{From: string(from), To: string(is.Health)})
 	}
-	last := result.event(p.occasion == byName)
+	last := result.event(p.occasion)
 	repeated := result.Outcome == Failed && was.LastError != nil && was.LastError.Kind == last.Data.ErrorKind
-	if !repeated || last.Data.Forced {
+	if !repeated || p.occasion >= onRequest {
 		u.announce(last.Kind, last.Data)
 	}
 }

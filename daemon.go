@@ -28,7 +28,7 @@ const (
 
 // Run polls each feed when it is due, until ctx ends; then it returns nil, and
 // leaves no goroutine behind. It follows changes to feeds.d as they happen, and
-// takes the requests of [RequestPoll].
+// takes the requests of [RequestPoll] and [PollRoot].
 //
 // Feeds that fail and files that are invalid do not stop it: they are reported
 // as events and results. If the Store is closed, it ends with an error that
@@ -240,7 +240,7 @@ func earlier(a, b time.Time) time.Time {
 	return a
 }
 
-// rescan brings the daemon in line with feeds.d and var/poll.
+// rescan brings the daemon in line with feeds.d, and takes the requests.
 func (d *daemon) rescan(ctx context.Context, now time.Time) {
 	d.rescanAt = now.Add(rescanEvery)
 	err := d.engine.store.keepLock()
@@ -253,12 +253,21 @@ func (d *daemon) rescan(ctx context.Context, now time.Time) {
 	}
 	d.watcher.Renew() // first, so that no change goes unseen
 
-	requests := watch.TakeRequests(d.engine.store.root) // before feeds.d is read: one may be for a file that is new
+	// Before feeds.d is read: a request may be for a file that is new.
+	forced, polite := watch.Forced.Take(d.engine.store.root), watch.Polite.Take(d.engine.store.root)
 	d.readSubscriptions(ctx, now)
-	for _, name := range requests {
+	d.grant(forced, byName, now)
+	d.grant(polite, onRequest, now)
+}
+
+// grant makes the feeds due that were asked for.
+func (d *daemon) grant(feeds []string, occasion occasion, now time.Time) {
+	if len(feeds) > 0 {
+		d.engine.client.Forgive() // hosts that were given up are to be tried too
+	}
+	for _, name := range feeds {
 		if f := d.feeds[name]; f != nil {
-			d.engine.client.Forgive() // its pages are to be tried too
-			f.occasion = byName
+			f.occasion = max(f.occasion, occasion)
 			d.schedule(f, now)
 		}
 	}

@@ -201,7 +201,7 @@ func TestRequestPoll(t *testing.T) {
 func TestRequestPollEndsWithTheDaemon(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.subscribe("blog", "")
-		time.AfterFunc(time.Second, func() { watch.TakeRequests(w.root) }) // and is killed
+		time.AfterFunc(time.Second, func() { watch.Forced.Take(w.root) }) // and is killed
 		if _, err := RequestPoll(w.Context(), w.root, "blog"); err != errDaemonEnded {
 			t.Errorf("got %v", err)
 		}
@@ -253,7 +253,11 @@ func TestTheWatcherSeesEachKindOfChange(t *testing.T) {
 				{func() { w.publish("a") }, "a"},
 				{func() { w.must(os.Rename(w.path("feeds.d"), w.path("old"))); w.must(Init(w.root)); w.publish("b") }, "b"},
 				{func() { w.publish("c") }, "c"},
-				{func() { w.must(os.Rename(w.path("var"), w.path("old/var"))); w.must(request(t.Context(), w.root, "c")) }, "c"},
+				{func() {
+					w.must(os.Rename(w.path("var"), w.path("old/var")))
+					w.must(request(t.Context(), w.root, watch.Forced, map[string]bool{"c": true}))
+				}, "c"},
+				{func() { w.writeFile("var/refresh/c", "") }, "c"},
 				{func() { w.writeFile("var/poll/b", "") }, "b"},
 				{func() { edit(); w.must(os.Symlink(dotfile, w.path("feeds.d/linked.xml"))) }, "linked"},
 				{edit, "linked"},

@@ -119,14 +119,15 @@ const (
 	Unchanged Outcome = "unchanged" // it is as it was at the last poll
 	Throttled Outcome = "throttled" // its server has asked for a pause, now or earlier
 	Gone      Outcome = "gone"      // it was not requested, since it once failed with a 410
+	Paused    Outcome = "paused"    // it was not requested, since its subscription says so
 	Failed    Outcome = "failed"
 )
 
 // Poll makes one pass, and returns a result for each feed, sorted by name.
 //
-// With no names it polls every feed, due or not, but for those that are gone or
-// whose server has asked for a pause; and it retires the feeds whose file is
-// gone. Feeds that are named are polled whatever they wait for, and if one has
+// With no names it polls every feed, due or not, but for those that are paused or
+// gone, or whose server has asked for a pause; and it retires the feeds whose file
+// is gone. Feeds that are named are polled whatever they wait for, and if one has
 // no subscription, the error wraps [ErrNotFound] and none is polled.
 //
 // To poll again and again, use [Engine.PollDue] or [Engine.Run], which keep to
@@ -146,12 +147,17 @@ func (e *Engine) Poll(ctx context.Context, feeds ...string) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	return e.pollSome(ctx, subs, invalid, byName)
+}
+
+// pollSome is a run that retires nothing.
+func (e *Engine) pollSome(ctx context.Context, subs []Subscription, invalid []*FileError, occasion occasion) ([]Result, error) {
 	ctx, end, err := e.beginRun(ctx, "poll")
 	if err != nil {
 		return nil, err
 	}
 	defer end()
-	return e.pollAll(ctx, subs, invalid, byName)
+	return e.pollAll(ctx, subs, invalid, occasion)
 }
 
 // PollDue is like [Engine.Poll] with no names, but polls only the feeds that
@@ -209,8 +215,12 @@ func (e *Engine) pollAll(ctx context.Context, subs []Subscription, invalid []*Fi
 		})
 	}
 	workers.Wait()
+	return sortedByFeed(results), err
+}
+
+func sortedByFeed(results []Result) []Result {
 	slices.SortStableFunc(results, func(a, b Result) int { return strings.Compare(a.Feed, b.Feed) })
-	return results, err
+	return results
 }
 
 // inLine sorts feeds that are to be polled together. Their host may be given up
@@ -262,8 +272,11 @@ func feedOf(invalid *FileError) string {
 // has always been.
 func (e *Engine) dueTime(sub *Subscription, now time.Time) time.Time {
 	state := e.store.states.Get(sub.Name)
-	if state.Subscription != e.store.subscriptionKey(sub) {
+	switch {
+	case state.Subscription != e.store.subscriptionKey(sub):
 		return time.Time{}
+	case sub.Paused:
+		return now.AddDate(100, 0, 0) // only a change ends the wait
 	}
 	return state.withPages(schedule.Due(now, state.Polled, state.Due))
 }
@@ -359,8 +372,12 @@ func (e *Engine) report(r Result) {
 	e.callbacks.Run()
 }
 
+func invalidResult(file *FileError) Result {
+	return Result{Feed: feedOf(file), Outcome: Failed, Err: file}
+}
+
 func (e *Engine) reportInvalid(file *FileError) Result {
-	r := Result{Feed: feedOf(file), Outcome: Failed, Err: file}
+	r := invalidResult(file)
 	e.emit(Event{Kind: SubscriptionInvalid, Feed: r.Feed, Data: EventData{File: path.Base(file.Path), Error: file.Err.Error()}})
 	e.report(r)
 	return r

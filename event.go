@@ -2,6 +2,7 @@ package rssd
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -52,6 +53,8 @@ type EventData struct {
 	Deferred       int       `json:"deferred,omitempty"`        // how many items wait for later polls
 	Suppressed     int       `json:"suppressed,omitempty"`      // how many edits do
 	Forced         bool      `json:"forced,omitempty"`          // the poll was asked for by name
+	Requested      bool      `json:"requested,omitempty"`       // it is part of a pass that a daemon was asked for
+	Reason         Outcome   `json:"reason,omitempty"`          // why the feed was skipped: Paused or Gone
 
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
@@ -102,12 +105,15 @@ const (
 	FeedRedirected         EventKind = "feed.redirected"     // From, To
 	FeedAnomaly            EventKind = "feed.anomaly"        // Deferred
 
-	// One of these four ends a poll, with Next and Forced. A failure that
-	// repeats the last has none, unless the poll was forced.
+	// One of these four ends a poll, with Next, Forced and Requested. A failure
+	// that repeats the last has none, unless the poll was forced or requested.
 	FeedPollSucceeded EventKind = "feed.poll-succeeded" // New, Revised, MinorRevisions, Deferred, Suppressed
 	FeedUnchanged     EventKind = "feed.unchanged"
 	FeedThrottled     EventKind = "feed.throttled"
 	FeedPollFailed    EventKind = "feed.poll-failed" // ErrorKind, Error
+
+	// FeedSkipped stands in for those if a requested feed is not to be polled.
+	FeedSkipped EventKind = "feed.skipped" // Reason, Requested
 
 	// These four have ID, Path, Title, Link, Revision and Minor.
 	EntryNew                EventKind = "entry.new"
@@ -232,15 +238,18 @@ var outcomeOf = map[EventKind]Outcome{
 }
 
 // event returns the event that ends the poll.
-func (r Result) event(forced bool) Event {
+func (r Result) event(occasion occasion) Event {
 	ev := Event{Feed: r.Feed, Data: EventData{
 		New: r.New, Revised: r.Revised, MinorRevisions: r.Minor, Deferred: r.Deferred, Suppressed: r.Suppressed,
-		Next: r.Next.Truncate(time.Second), Forced: forced,
+		Next: r.Next.Truncate(time.Second), Forced: occasion == byName, Requested: occasion == onRequest,
 	}}
 	for kind, outcome := range outcomeOf {
 		if outcome == r.Outcome {
 			ev.Kind = kind
 		}
+	}
+	if ev.Kind == "" {
+		ev.Kind, ev.Data.Reason = FeedSkipped, r.Outcome
 	}
 	if failure, ok := errors.AsType[*entry.Failure](r.Err); ok {
 		ev.Data.ErrorKind, ev.Data.Error = failure.Kind, failure.Message
@@ -252,7 +261,7 @@ func (r Result) event(forced bool) Event {
 func resultOf(ev Event) Result {
 	d := ev.Data
 	r := Result{
-		Feed: ev.Feed, Outcome: outcomeOf[ev.Kind],
+		Feed: ev.Feed, Outcome: cmp.Or(outcomeOf[ev.Kind], d.Reason),
 		New: d.New, Revised: d.Revised, Minor: d.MinorRevisions, Deferred: d.Deferred, Suppressed: d.Suppressed, Next: d.Next,
 	}
 	if r.Outcome == Failed {

@@ -43,9 +43,10 @@ type poll struct {
 type occasion int
 
 const (
-	whenDue  occasion = iota // the feed's time has come, or that of one of its pages
-	dueOrNot                 // it waits only if it is gone, or its server has asked for a pause
-	byName                   // it waits for nothing
+	whenDue   occasion = iota // the feed's time has come, or that of one of its pages
+	dueOrNot                  // it waits only if it is paused or gone, or its server has asked for a pause
+	onRequest                 // as dueOrNot, but another process waits for the outcome in the log
+	byName                    // it waits for nothing
 )
 
 // poll polls one feed, and calls leaveHost once it has no more need of the host.
@@ -73,13 +74,16 @@ func (p *poll) run(ctx context.Context, leaveHost func()) (Result, error) {
 	if err := cmp.Or(p.update.damage, p.adoptSubscription()); err != nil {
 		return p.conclude(Result{}, err), nil
 	}
-	if p.occasion == whenDue && p.update.state.onlyPagesAreDue(p.began) {
+	if p.occasion == whenDue && !p.sub.Paused && p.update.state.onlyPagesAreDue(p.began) {
 		leaveHost()
 		return p.revisitAlone(ctx), nil
 	}
 	if result, waits := p.mustWait(wallClock()); waits {
 		// A change of the subscription takes effect all the same.
 		result.failIf(cmp.Or(p.writeFeedIfLoaded(), p.update.finish()))
+		if p.occasion == onRequest {
+			p.announceOutcome(result)
+		}
 		return result, nil
 	}
 
@@ -143,7 +147,7 @@ func (p *poll) adoptSubscription() error {
 	}
 	u.feed.URL, u.feed.Tags = p.sub.PublicURL(), p.sub.Tags
 	u.feed.Title = cmp.Or(p.sub.Title, u.feed.Title, u.name)
-	u.feed.State, u.feed.RetiredAt = entry.Active, time.Time{}
+	u.feed.State, u.feed.RetiredAt = p.sub.state(), time.Time{}
 	return nil
 }
 
@@ -169,6 +173,8 @@ func (p *poll) mustWait(now time.Time) (Result, bool) {
 	u := p.update
 	switch {
 	case p.occasion == byName:
+	case p.sub.Paused:
+		return Result{Feed: u.name, Outcome: Paused}, true
 	case u.status.Health == entry.Gone:
 		return Result{Feed: u.name, Outcome: Gone}, true
 	case u.state.activePause(now) != fetch.Pause{}:

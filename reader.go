@@ -39,8 +39,8 @@ type FeedInfo struct {
 	Latest time.Time // the date of its newest entry; zero if it has none
 
 	// Polled is when its last poll ended, well or not, and Due when the next is
-	// due. They come from var/, and are zero if unknown. A feed that is retired
-	// or gone is never due.
+	// due. They come from var/, and are zero if unknown. A feed that is paused,
+	// retired or gone is never due.
 	Polled, Due time.Time
 }
 
@@ -98,7 +98,7 @@ func (r *Reader) describe(name string, states cache.Snapshot[feedState]) FeedInf
 	if state.Latest.IsZero() || state.Mtimes != mtimesOf(r.fsys, name) {
 		info.Latest = latestOf(r.fsys, name)
 	}
-	if feed.State != entry.Retired && status.Health != entry.Gone {
+	if feed.State != entry.Retired && feed.State != entry.Paused && status.Health != entry.Gone {
 		info.Due = state.Due
 	}
 	return info

@@ -24,30 +24,44 @@ var (
 	errAnswerLost  = errors.New("the daemon could not write to its event log, so the outcome of the poll is unknown; is the disk full?")
 )
 
-// PollRoot polls the named feeds whether or not a daemon is running. If the root
-// is free, it opens it for one call of [Engine.Poll]. If not, it calls
-// [RequestPoll] for each feed in turn, and opts, which may be nil, do not apply.
-//
-// With no names it makes a whole pass, which a daemon cannot be asked for: beside
-// one, the error wraps [ErrLocked].
+// PollRoot is [Engine.Poll], whether or not a daemon is running. If the root is
+// free, it opens it for that one call. If not, it asks the daemon as [RequestPoll]
+// does, and of opts, which may be nil, only OnResult applies.
 func PollRoot(ctx context.Context, root string, opts *Options, feeds ...string) ([]Result, error) {
 	store, err := Open(root)
 	if err == nil {
 		defer store.Close()
 		return NewEngine(store, opts).Poll(ctx, feeds...)
 	}
-	if !errors.Is(err, ErrLocked) || len(feeds) == 0 {
+	if !errors.Is(err, ErrLocked) {
 		return nil, err
 	}
-	var results []Result
-	for _, feed := range slices.Compact(slices.Sorted(slices.Values(feeds))) {
-		result, err := RequestPoll(ctx, root, feed)
-		if err != nil {
-			return results, err
-		}
-		results = append(results, result)
+	return requestPolls(ctx, root, opts, feeds)
+}
+
+// PollTagged is like [PollRoot] with no names, for the feeds that have one of the
+// tags in any letter case. It passes over invalid files, and retires nothing. If no
+// feed has one of the tags, the error wraps [ErrNotFound] and none is polled.
+func PollTagged(ctx context.Context, root string, opts *Options, tags ...string) ([]Result, error) {
+	subs, _, err := Subscriptions(root)
+	if err != nil {
+		return nil, err
 	}
-	return results, nil
+	for _, tag := range tags {
+		if !slices.ContainsFunc(subs, func(sub Subscription) bool { return sub.HasTag(tag) }) {
+			return nil, fmt.Errorf("tag %q: %w", tag, ErrNotFound)
+		}
+	}
+	subs = slices.DeleteFunc(subs, func(sub Subscription) bool { return !slices.ContainsFunc(tags, sub.HasTag) })
+
+	store, err := Open(root)
+	if errors.Is(err, ErrLocked) {
+		return askDaemon(ctx, root, opts, watch.Polite, subs, nil)
+	} else if err != nil {
+		return nil, err
+	}
+	defer store.Close()
+	return NewEngine(store, opts).pollSome(ctx, subs, nil, dueOrNot)
 }
 
 // RequestPoll asks the daemon of a root, which may be another process, to poll
@@ -58,24 +72,60 @@ func PollRoot(ctx context.Context, root string, opts *Options, feeds ...string) 
 // [ErrLocked] if no daemon takes the request within five seconds. So call it
 // where [Open] has failed with ErrLocked.
 func RequestPoll(ctx context.Context, root, feed string) (Result, error) {
-	subs, invalid, err := Subscriptions(root)
-	if err == nil {
-		subs, invalid, err = named([]string{feed}, subs, invalid)
-	}
+	results, err := requestPolls(ctx, root, nil, []string{feed})
 	if err != nil {
 		return Result{}, err
-	} else if len(subs) == 0 {
-		return Result{Feed: feed, Outcome: Failed, Err: invalid[0]}, nil
 	}
+	return results[len(results)-1], nil // after that of an invalid file with the same name
+}
 
+// requestPolls asks the daemon for the named feeds, or with no names for a pass.
+func requestPolls(ctx context.Context, root string, opts *Options, feeds []string) ([]Result, error) {
+	subs, invalid, err := Subscriptions(root)
+	if err != nil {
+		return nil, err
+	}
+	if len(feeds) == 0 {
+		return askDaemon(ctx, root, opts, watch.Polite, subs, invalid)
+	}
+	subs, invalid, err = named(feeds, subs, invalid)
+	if err != nil {
+		return nil, err
+	}
+	return askDaemon(ctx, root, opts, watch.Forced, subs, invalid)
+}
+
+// askDaemon has subs polled, and returns their results with those of the invalid files.
+func askDaemon(ctx context.Context, root string, opts *Options, queue watch.Queue, subs []Subscription, invalid []*FileError) (results []Result, err error) {
+	report := func(r Result) {
+		results = append(results, r)
+		if opts != nil && opts.OnResult != nil {
+			opts.OnResult(r)
+		}
+	}
+	for _, file := range invalid {
+		report(invalidResult(file))
+	}
+	awaited := map[string]bool{}
+	for _, sub := range subs {
+		awaited[sub.Name] = true
+	}
+	if len(awaited) > 0 {
+		err = converse(ctx, root, queue, awaited, report)
+	}
+	return sortedByFeed(results), err
+}
+
+// converse requests the awaited feeds, and reports each answer as the log brings it.
+func converse(ctx context.Context, root string, queue watch.Queue, awaited map[string]bool, report func(Result)) error {
 	reader := NewReader(os.DirFS(root))
 	last, err := reader.LastEvent()
 	if err != nil {
-		return Result{}, err
+		return err
 	}
 	seq := max(last.Seq, eventlog.Lost(reader.varDir())) // the last that the daemon gave out
-	if err := request(ctx, root, feed); err != nil {
-		return Result{}, err
+	if err := request(ctx, root, queue, awaited); err != nil {
+		return err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -83,20 +133,27 @@ func RequestPoll(ctx context.Context, root, feed string) (Result, error) {
 	for ev, err := range reader.Follow(ctx, last) {
 		switch {
 		case err != nil:
-			return Result{}, err
-		case ev.Feed == feed && ev.Data.Forced:
-			return resultOf(ev), nil
-		case ev.Feed == feed && ev.Kind == SubscriptionRemoved:
-			return Result{}, fmt.Errorf("subscription %q: %w", feed, ErrNotFound)
+			return err
+		case awaited[ev.Feed] && (ev.Data.Forced || ev.Data.Requested && queue == watch.Polite):
+			delete(awaited, ev.Feed)
+			report(resultOf(ev))
+		case awaited[ev.Feed] && ev.Kind == SubscriptionRemoved && queue == watch.Polite:
+			delete(awaited, ev.Feed)
+		case awaited[ev.Feed] && ev.Kind == SubscriptionRemoved:
+			return fmt.Errorf("subscription %q: %w", ev.Feed, ErrNotFound)
 		case ev.Kind == DaemonStopping && ev.Data.Mode == "daemon":
-			return Result{}, errDaemonEnded
-		case ev.Seq > seq+1: // the gap may hold the answer, or be older than the request
+			return errDaemonEnded
+		}
+		if len(awaited) == 0 {
+			return nil
+		}
+		if ev.Seq > seq+1 { // the gap may hold an answer, or be older than the request
 			giveUp := time.AfterFunc(answerWithin, func() { cancel(errAnswerLost) })
 			defer giveUp.Stop()
 		}
 		seq = ev.Seq
 	}
-	return Result{}, context.Cause(ctx)
+	return context.Cause(ctx)
 }
 
 // cancelIfUnanswered watches for what the log cannot tell: that the daemon was
@@ -114,20 +171,30 @@ func cancelIfUnanswered(ctx context.Context, cancel context.CancelCauseFunc, roo
 	}
 }
 
-// request asks for a poll, and waits until a daemon has taken the request.
-func request(ctx context.Context, root, feed string) error {
-	file, err := watch.Request(root, feed)
-	if err != nil {
-		return err
+// request asks for polls, and waits until a daemon has taken the requests.
+func request(ctx context.Context, root string, queue watch.Queue, feeds map[string]bool) error {
+	var files []string
+	for feed := range feeds {
+		file, err := queue.Request(root, feed)
+		if err != nil {
+			return err
+		}
+		files = append(files, file)
 	}
 	deadline := time.Now().Add(takenWithin)
-	for time.Now().Before(deadline) && sleep(ctx, 50*time.Millisecond) {
-		if _, err := os.Lstat(file); err != nil {
-			return nil
+	for len(files) > 0 && time.Now().Before(deadline) && sleep(ctx, 50*time.Millisecond) {
+		files = slices.DeleteFunc(files, func(file string) bool {
+			_, err := os.Lstat(file)
+			return err != nil
+		})
+	}
+	withdrawn := false
+	for _, file := range files {
+		if err := os.Remove(file); err == nil { // else it was taken at the last moment
+			withdrawn = true
 		}
 	}
-	err = os.Remove(file)
-	if err != nil || ctx.Err() != nil { // it was taken at the last moment
+	if !withdrawn || ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return fmt.Errorf("%s: %w, and no daemon takes requests", root, ErrLocked)

@@ -28,6 +28,7 @@ type Subscription struct {
 	Title    string        // default: the feed's own
 	Interval time.Duration // default: 15 minutes
 	Tags     []string
+	Paused   bool // poll it only when it is named
 	FullText bool // take each item's body from its web page
 
 	// Watch is for how long after an entry has arrived its page is fetched
@@ -68,6 +69,7 @@ func (s *Subscription) settings() []feedsd.Setting {
 		feedsd.One("title", &s.Title, feedsd.Line),
 		feedsd.One("interval", &s.Interval, feedsd.Interval),
 		feedsd.Many("tag", &s.Tags, feedsd.Line),
+		feedsd.One("paused", &s.Paused, feedsd.Bool),
 		feedsd.One("fulltext", &s.FullText, feedsd.Bool),
 		feedsd.One("watch", &s.Watch, feedsd.Interval),
 		feedsd.Many("skip", &s.Skip, filterCodec),
@@ -133,9 +135,22 @@ func ParseInterval(text string) (time.Duration, error) { return feedsd.ParseInte
 // PublicURL returns the URL as it was written, less its user and password.
 func (s *Subscription) PublicURL() string { return feedsd.WithoutUser(s.URL) }
 
+// HasTag reports whether the subscription has a tag, in any letter case.
+func (s *Subscription) HasTag(tag string) bool {
+	return slices.ContainsFunc(s.Tags, func(own string) bool { return strings.EqualFold(own, tag) })
+}
+
 // hasSecrets reports whether the subscription's file is for its owner's eyes only.
 func (s *Subscription) hasSecrets() bool {
 	return s.PublicURL() != s.URL || slices.ContainsFunc(s.Headers, func(h Header) bool { return h.Value != "" })
+}
+
+// state returns what feed.xml is to say of the subscription's feed.
+func (s *Subscription) state() entry.State {
+	if s.Paused {
+		return entry.Paused
+	}
+	return entry.Active
 }
 
 // wants reports whether the filters let an item through. A filter on the body

@@ -28,6 +28,7 @@ type State string
 // The states of a feed.
 const (
 	Active  State = "active"
+	Paused  State = "paused" // subscribed to, but not polled
 	Retired State = "retired"
 )
 

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/storefs"
 )
 
 // A job is one run of a command on a root.
@@ -96,6 +99,36 @@ func shellQuote(word string) string {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// subscribed returns the names of the feeds that the user has typed, each once, or
+// an error if one has no file in feeds.d.
+func (j job) subscribed(typed []string) (feeds []string, _ error) {
+	valid, invalid, err := rssd.Subscriptions(j.root)
+	if err != nil {
+		return nil, err
+	}
+	var known []string
+	for _, sub := range valid {
+		known = append(known, sub.Name)
+	}
+	for _, fault := range invalid {
+		file := path.Base(fault.Path)
+		known = append(known, storefs.FeedName(strings.TrimSuffix(file, path.Ext(file))))
+	}
+	for _, word := range typed {
+		feed := storefs.FeedName(word)
+		if !slices.Contains(known, feed) {
+			for _, fault := range invalid {
+				j.warnFile(fault) // it may be the one that is meant
+			}
+			return nil, fmt.Errorf("no subscription is named %q%s", word, cli.Suggest(word, known))
+		}
+		if !slices.Contains(feeds, feed) {
+			feeds = append(feeds, feed)
+		}
+	}
+	return feeds, nil
 }
 
 // warnFile reports a faulty file of the root.

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"syscall"
 	"time"
 
@@ -11,7 +14,6 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 func onceCommand() cli.Command {
@@ -35,25 +37,34 @@ func onceCommand() cli.Command {
 }
 
 func (j job) once(opts rssd.Options, due, quiet bool) error {
-	ctx, stop := untilSignal()
-	defer stop()
 	store, err := rssd.Open(j.root)
 	if err != nil {
 		return err
 	}
 	defer store.Close()
+	return j.run(pass{due: due, quiet: quiet}, opts, func(ctx context.Context, opts *rssd.Options) ([]rssd.Result, error) {
+		if due {
+			return rssd.NewEngine(store, opts).PollDue(ctx)
+		}
+		return rssd.NewEngine(store, opts).Poll(ctx)
+	})
+}
 
-	r := report{env: j.env, quiet: quiet}
-	opts.OnEvent = r.noteEvent
-	bar := j.startProgress(due, quiet)
-	opts.OnResult = bar.advance
-	var results []rssd.Result
-	engine := rssd.NewEngine(store, &opts)
-	if due {
-		results, err = engine.PollDue(ctx)
-	} else {
-		results, err = engine.Poll(ctx)
-	}
+// A pass says which feeds are polled together, and how much is to be said of them.
+type pass struct {
+	due   bool
+	tags  []string
+	quiet bool
+}
+
+// run calls poll, shows its progress, and reports how it went.
+func (j job) run(p pass, opts rssd.Options, poll func(context.Context, *rssd.Options) ([]rssd.Result, error)) error {
+	ctx, stop := untilSignal()
+	defer stop()
+	r := report{env: j.env, quiet: p.quiet}
+	bar := j.startProgress(p)
+	opts.OnEvent, opts.OnResult = r.noteEvent, bar.advance
+	results, err := poll(ctx, &opts)
 	bar.clear()
 
 	failed := r.print(results)
@@ -62,10 +73,10 @@ func (j job) once(opts rssd.Options, due, quiet bool) error {
 		return errInterrupted
 	case err != nil:
 		return err
-	case quiet:
+	case p.quiet:
 	case len(results) > 0:
 		j.env.Printf("%s\n", summary(results))
-	case due:
+	case p.due:
 		j.env.Printf("No feed is due.\n")
 	default:
 		j.env.Printf("No subscriptions yet. Add one with: %s\n", j.command("rssd add <url>"))
@@ -77,47 +88,79 @@ var errInterrupted = errors.New("interrupted; what was stored is safe")
 
 func pollCommand() cli.Command {
 	return cli.Command{
-		Name:     "poll",
-		Args:     "<feed>",
-		Summary:  "Poll one feed now, whatever it waits for",
-		Details:  "If a daemon is running, it is asked to do it, and the outcome is reported here.",
-		Examples: []string{"rssd poll go-blog"},
+		Name:    "poll",
+		Args:    "[feed]...",
+		Summary: "Poll some feeds now, or all, also beside a daemon",
+		Details: `A feed that you name is polled whatever it waits for. --all and --tag leave out
+the feeds that are paused or gone, or whose server has asked for a pause.
+
+If a daemon is running, it is asked to do it, and the outcome is reported here.`,
+		Examples: []string{"rssd poll go-blog", "rssd poll --all", "rssd poll --tag news"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
+			all := flags.Bool("all", false, "poll every feed")
+			tags := flags.StringArray("tag", nil, "poll the feeds with this `tag` (repeatable)")
 			var opts rssd.Options
 			timeoutFlag(flags, &opts)
-			return inRoot(func(j job, args []string) error { return j.poll(opts, args[0]) })
+			return inRoot(func(j job, feeds []string) error {
+				switch named, tagged := len(feeds) > 0, len(*tags) > 0; {
+				case named && (*all || tagged):
+					return cli.Usagef("name feeds, or give --all or --tag, but not both")
+				case named:
+					return j.poll(opts, feeds...)
+				case tagged:
+					return j.pollTagged(opts, *tags)
+				case *all:
+					return j.pollAll(opts)
+				}
+				return cli.Usagef("missing <feed>, --all or --tag")
+			})
 		},
 	}
 }
 
-func (j job) poll(opts rssd.Options, feed string) error {
+func (j job) poll(opts rssd.Options, feeds ...string) error {
 	ctx, stop := untilSignal()
 	defer stop()
-	r := report{env: j.env, everyFeed: true}
-	opts.OnEvent = r.noteEvent
-	results, err := rssd.PollRoot(ctx, j.root, &opts, storefs.FeedName(feed))
-	switch {
-	case ctx.Err() != nil:
-		return errInterrupted
-	case errors.Is(err, rssd.ErrNotFound):
-		return j.noSuchFeed(feed)
-	case err != nil:
+	feeds, err := j.subscribed(feeds)
+	if err != nil {
 		return err
 	}
-	return r.print(results)
+	r := report{env: j.env, everyFeed: true}
+	opts.OnEvent = r.noteEvent
+	results, err := rssd.PollRoot(ctx, j.root, &opts, feeds...)
+	failed := r.print(results)
+	if ctx.Err() != nil {
+		return errInterrupted
+	}
+	return cmp.Or(err, failed)
 }
 
-// noSuchFeed explains a name that no valid subscription has.
-func (j job) noSuchFeed(feed string) error {
-	valid, invalid, _ := rssd.Subscriptions(j.root)
+func (j job) pollAll(opts rssd.Options) error {
+	return j.run(pass{}, opts, func(ctx context.Context, opts *rssd.Options) ([]rssd.Result, error) {
+		return rssd.PollRoot(ctx, j.root, opts)
+	})
+}
+
+func (j job) pollTagged(opts rssd.Options, tags []string) error {
+	valid, invalid, err := rssd.Subscriptions(j.root)
+	if err != nil {
+		return err
+	}
 	for _, fault := range invalid {
-		j.warnFile(fault) // it may be the one that is meant
+		j.warnFile(fault) // it may have the tag
 	}
-	var names []string
+	var known []string
 	for _, sub := range valid {
-		names = append(names, sub.Name)
+		known = append(known, sub.Tags...)
 	}
-	return fmt.Errorf("no subscription is named %q%s", feed, cli.Suggest(feed, names))
+	for _, tag := range tags {
+		if !slices.ContainsFunc(valid, func(sub rssd.Subscription) bool { return sub.HasTag(tag) }) {
+			return fmt.Errorf("no subscription has the tag %q%s", tag, cli.Suggest(tag, known))
+		}
+	}
+	return j.run(pass{tags: tags}, opts, func(ctx context.Context, opts *rssd.Options) ([]rssd.Result, error) {
+		return rssd.PollTagged(ctx, j.root, opts, tags...)
+	})
 }
 
 func daemonCommand() cli.Command {

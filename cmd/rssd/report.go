@@ -88,8 +88,8 @@ func summary(results []rssd.Result) string {
 		}
 	}
 	text := fmt.Sprintf("%s: %d new, %d revised", cli.Count(len(results), "feed", "feeds"), added, edits)
-	return commaList(text, ifAny(minor, "minor"), ifAny(outcomes[rssd.Throttled], "waiting"), ifAny(outcomes[rssd.Gone], "gone"),
-		ifAny(outcomes[rssd.Failed], "failed"), ifAny(invalid, "invalid"))
+	return commaList(text, ifAny(minor, "minor"), ifAny(outcomes[rssd.Throttled], "waiting"), ifAny(outcomes[rssd.Paused], "paused"),
+		ifAny(outcomes[rssd.Gone], "gone"), ifAny(outcomes[rssd.Failed], "failed"), ifAny(invalid, "invalid"))
 }
 
 // changes counts the minor revisions apart, so that "revised" stands for edits.
@@ -134,14 +134,17 @@ type progress struct {
 }
 
 // startProgress shows the line, unless nobody is there to see it.
-func (j job) startProgress(due, quiet bool) *progress {
+func (j job) startProgress(of pass) *progress {
 	width, ok := cli.Terminal(j.env.Stderr)
-	if !ok || quiet || os.Getenv("TERM") == "dumb" {
+	if !ok || of.quiet || os.Getenv("TERM") == "dumb" {
 		return &progress{terminal: io.Discard, width: 1}
 	}
 	p := &progress{terminal: j.env.Stderr, width: width}
-	if !due {
+	if !of.due {
 		valid, invalid, _ := rssd.Subscriptions(j.root)
+		if len(of.tags) > 0 {
+			valid, invalid = slices.DeleteFunc(valid, func(sub rssd.Subscription) bool { return !slices.ContainsFunc(of.tags, sub.HasTag) }), nil
+		}
 		p.total = len(valid) + len(invalid)
 	}
 	p.draw()
@@ -212,6 +215,8 @@ func whatHappened(kind rssd.EventKind, d rssd.EventData) (level, string) {
 			return news, changes(d.New, d.Revised, d.MinorRevisions)
 		}
 		return detail, "nothing new; next at " + d.Next.Local().Format("Jan 2 15:04:05")
+	case rssd.FeedSkipped:
+		return detail, "not polled: it is " + string(d.Reason)
 	case rssd.FeedThrottled:
 		return news, throttledNotice(d.Next)
 	case rssd.FeedPollFailed:

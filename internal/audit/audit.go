@@ -94,8 +94,8 @@ func Feed(doc []byte, feed string) error {
 	}
 	return firstBroken(
 		rule{f.Name == feed, fmt.Sprintf("it belongs to the feed %q", f.Name)},
-		rule{oneOf(f.State, entry.Active, entry.Retired), "its state is unknown"},
-		rule{f.RetiredAt.IsZero() == (f.State == entry.Active), "a retired feed, and no other, has a retired-at time"},
+		rule{oneOf(f.State, entry.Active, entry.Paused, entry.Retired), "its state is unknown"},
+		rule{f.RetiredAt.IsZero() == (f.State != entry.Retired), "a retired feed, and no other, has a retired-at time"},
 	)
 }
 

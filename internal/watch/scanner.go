@@ -35,7 +35,11 @@ func newScanner(root string) *scanner {
 	return s
 }
 
-func (s *scanner) Renew() { makeRequestsDir(s.root) }
+func (s *scanner) Renew() {
+	for _, q := range queues {
+		q.makeDir(s.root)
+	}
+}
 
 func (s *scanner) Close() {
 	s.stop()
@@ -61,7 +65,7 @@ func (s *scanner) look(ctx context.Context, folders, files []string) {
 }
 
 func (s *scanner) folders() []string {
-	return []string{describe(feedsd.Dir(s.root)), describe(filepath.Join(s.root, requestsDir))}
+	return []string{describe(feedsd.Dir(s.root)), describe(Forced.dir(s.root)), describe(Polite.dir(s.root))}
 }
 
 func (s *scanner) files() []string {

@@ -24,7 +24,7 @@ func TestTheScannerSeesEachKindOfChange(t *testing.T) {
 			{"an edit in place", func() error { return write("root/feeds.d/a.xml", "12") }, true},
 			{"a symlink", func() error { return errors.Join(write("b", "1"), os.Symlink("../../b", "root/feeds.d/b.xml")) }, true},
 			{"an edit behind it", func() error { return write("b", "12") }, true},
-			{"a request", func() error { _, err := Request("root", "a"); return err }, true},
+			{"a request", func() error { _, err := Forced.Request("root", "a"); return err }, true},
 			{"the daemon's own output", func() error { return errors.Join(write("root/log", "1"), write("root/var/cache", "1")) }, false},
 			{"a deletion", func() error { return os.Remove("root/feeds.d/a.xml") }, true},
 			{"a move of the root", func() error { return os.Rename("root", "away") }, true},

@@ -96,8 +96,10 @@ func (w *listener) matters(path string) bool {
 func (w *listener) Renew() {
 	subscriptions := filepath.Join(w.root, storefs.SubscriptionsDir)
 	wanted := map[string]bool{w.root: true, subscriptions: true}
-	if requests, err := makeRequestsDir(w.root); err == nil {
-		wanted[requests] = true
+	for _, q := range queues {
+		if dir, err := q.makeDir(w.root); err == nil {
+			wanted[dir] = true
+		}
 	}
 	// A folder tells of no change to the files that its symlinks lead to.
 	files, _ := os.ReadDir(subscriptions)
@@ -130,13 +132,21 @@ func behindLink(link string) string {
 	return filepath.Dir(target)
 }
 
-// requestsDir is where a file that is named after a feed asks for its poll.
-const requestsDir = storefs.VarDir + "/poll"
+// A Queue is a folder where a file that is named after a feed asks for its poll.
+type Queue string
+
+// The queues of a root.
+const (
+	Forced Queue = storefs.VarDir + "/poll"    // the poll waits for nothing
+	Polite Queue = storefs.VarDir + "/refresh" // it keeps to a pause
+)
+
+var queues = []Queue{Forced, Polite}
 
 // Request asks for the poll of a feed, and returns the file that stands for the
 // request until a daemon takes it.
-func Request(root, feed string) (file string, err error) {
-	dir, err := makeRequestsDir(root)
+func (q Queue) Request(root, feed string) (file string, err error) {
+	dir, err := q.makeDir(root)
 	if err != nil {
 		return "", err
 	}
@@ -144,23 +154,25 @@ func Request(root, feed string) (file string, err error) {
 	return file, os.WriteFile(file, nil, 0o666)
 }
 
-// TakeRequests returns the feeds that were asked for, and deletes their files.
-func TakeRequests(root string) (feeds []string) {
-	files, _ := os.ReadDir(filepath.Join(root, requestsDir))
+// Take returns the feeds that were asked for, and deletes their files.
+func (q Queue) Take(root string) (feeds []string) {
+	files, _ := os.ReadDir(q.dir(root))
 	for _, file := range files {
-		if err := os.Remove(filepath.Join(root, requestsDir, file.Name())); err == nil {
+		if err := os.Remove(filepath.Join(q.dir(root), file.Name())); err == nil {
 			feeds = append(feeds, file.Name())
 		}
 	}
 	return feeds
 }
 
-// makeRequestsDir does not make the root, which may have been deleted on purpose.
-func makeRequestsDir(root string) (string, error) {
-	for _, dir := range []string{storefs.VarDir, requestsDir} {
-		if err := os.Mkdir(filepath.Join(root, dir), 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+func (q Queue) dir(root string) string { return filepath.Join(root, string(q)) }
+
+// makeDir does not make the root, which may have been deleted on purpose.
+func (q Queue) makeDir(root string) (string, error) {
+	for _, dir := range []string{filepath.Dir(q.dir(root)), q.dir(root)} {
+		if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
 			return "", err
 		}
 	}
-	return filepath.Join(root, requestsDir), nil
+	return q.dir(root), nil
 }

@@ -118,8 +118,8 @@ func Condition(f *rssd.FeedInfo) (string, Style) {
 	switch {
 	case f.Err != nil:
 		return "damaged", Red
-	case f.State == entry.Retired:
-		return string(entry.Retired), Faint
+	case f.State == entry.Retired || f.State == entry.Paused:
+		return string(f.State), Faint
 	case f.Status.Health == entry.Failing || f.Status.Health == entry.Gone:
 		return string(f.Status.Health), Red
 	case f.Status.Health == entry.OK:
@@ -134,7 +134,7 @@ func (l Look) Trouble(f *rssd.FeedInfo) string {
 	switch {
 	case f.Err != nil:
 		return cli.SafeLine(f.Err.Error())
-	case failure == nil || f.State == entry.Retired:
+	case failure == nil || f.State == entry.Retired || f.State == entry.Paused:
 		return ""
 	case failure.Since.IsZero():
 		return cli.SafeLine(cmp.Or(failure.Message, failure.Kind))
