@@ -23,7 +23,7 @@ func main() {
 			tuiCommand(), lsCommand(), searchCommand(), feedsCommand(),
 			showCommand(), linkCommand(), openCommand(), linksCommand(), infoCommand(),
 			revisionsCommand(), diffCommand(),
-			markCommand(), exportCommand(), configCommand(),
+			markCommand(), exportCommand(), serveCommand(), configCommand(),
 		},
 	}
 	os.Exit(program.Run(os.Args[1:], os.Stdout, os.Stderr))

@@ -1,0 +1,130 @@
+package greader
+
+import (
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// Labels are the tags of all feeds, by their lower case. To rssd "Go" and "go" are
+// one tag, so an app gets one folder, with the spelling of the first feed.
+type labels map[string]stream
+
+func labelsOf(feeds []*entry.Feed) labels {
+	l := labels{}
+	for _, f := range slices.Backward(feeds) {
+		for _, tag := range f.Tags {
+			l[strings.ToLower(tag)] = stream{labelKind, tag}
+		}
+	}
+	return l
+}
+
+func (l labels) of(f *entry.Feed) (streams []stream) {
+	for _, tag := range f.Tags {
+		if label, ok := l[strings.ToLower(tag)]; ok {
+			streams = append(streams, label)
+		}
+	}
+	return streams
+}
+
+func (l labels) sorted() []stream {
+	return slices.SortedFunc(maps.Values(l), func(a, b stream) int { return strings.Compare(a.name, b.name) })
+}
+
+type subscription struct {
+	ID         string   `json:"id"`
+	Title      string   `json:"title"`
+	Categories []folder `json:"categories"`
+	URL        string   `json:"url"`
+	HTMLURL    string   `json:"htmlUrl"`
+	IconURL    string   `json:"iconUrl"`
+}
+
+type folder struct {
+	ID    string `json:"id"`
+	Label string `json:"label,omitempty"`
+	Type  string `json:"type,omitempty"`
+}
+
+func foldersOf(streams []stream) []folder {
+	folders := []folder{} // NetNewsWire fails on null
+	for _, s := range streams {
+		folders = append(folders, folder{s.String(), s.name, "folder"})
+	}
+	return folders
+}
+
+func (h *Handler) subscriptions(w http.ResponseWriter, _ *http.Request) error {
+	feeds, err := h.mirror.allFeeds()
+	if err != nil {
+		return err
+	}
+	labels, list := labelsOf(feeds), []subscription{}
+	for _, f := range feeds {
+		list = append(list, subscription{
+			ID:         feedKind + f.Name,
+			Title:      asText(titleOf(f)),
+			Categories: foldersOf(labels.of(f)),
+			URL:        standIn(f),
+			HTMLURL:    publicURL(f.Link, f.URL),
+			IconURL:    publicURL(f.Image, f.URL),
+		})
+	}
+	return sendJSON(w, object{"subscriptions": list})
+}
+
+// standIn is sent in place of a feed's address. Apps need one that is well-formed
+// and the feed's alone. This one leads nowhere, by RFC 6761.
+func standIn(f *entry.Feed) string { return "https://rssd.invalid/" + url.PathEscape(f.Name) }
+
+// titleOf does not give a title that is the feed's address, as in some lists of feeds.
+func titleOf(f *entry.Feed) string {
+	if f.Title == "" || f.URL != "" && strings.Contains(f.Title, f.URL) {
+		return f.Name
+	}
+	return f.Title
+}
+
+func (h *Handler) tags(w http.ResponseWriter, _ *http.Request) error {
+	feeds, err := h.mirror.allFeeds()
+	if err != nil {
+		return err
+	}
+	return sendJSON(w, object{"tags": append([]folder{{ID: starred.String()}}, foldersOf(labelsOf(feeds).sorted())...)})
+}
+
+type unreadCount struct {
+	ID     string `json:"id"`
+	Count  int    `json:"count"`
+	Newest micros `json:"newestItemTimestampUsec,string"`
+}
+
+func (h *Handler) unreadCounts(w http.ResponseWriter, _ *http.Request) error {
+	feeds, err := h.mirror.allFeeds()
+	if err != nil {
+		return err
+	}
+	byFeed, err := h.mirror.tallies()
+	if err != nil {
+		return err
+	}
+	labels, sums := labelsOf(feeds), map[stream]tally{}
+	var counts []unreadCount
+	for _, f := range feeds {
+		t := byFeed[f.Name]
+		counts = append(counts, unreadCount{feedKind + f.Name, t.unread, t.last})
+		for _, s := range append(labels.of(f), readingList) {
+			sums[s] = sums[s].plus(t)
+		}
+	}
+	for _, s := range append(labels.sorted(), readingList) {
+		counts = append(counts, unreadCount{s.String(), sums[s].unread, sums[s].last})
+	}
+	return sendJSON(w, object{"max": sums[readingList].unread, "unreadcounts": counts})
+}

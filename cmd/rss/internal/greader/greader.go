@@ -1,0 +1,202 @@
+// Package greader serves a tree to apps that speak the Google Reader API, as
+// FreshRSS and Miniflux answer it. It writes nothing but marks.
+//
+// A request passes the guard (guard.go), is read into a selection (stream.go),
+// which the mirror answers from memory (mirror.go, lookup.go); files are opened to
+// render items (item.go, atom.go) and to mark them (mark.go).
+package greader
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/rssd-dev/rssd"
+)
+
+// maxBody is the size of the largest request, in bytes.
+const maxBody = 1 << 20
+
+// Options are what a [Handler] needs. All must be set.
+type Options struct {
+	Tree     fs.FS       // the root
+	Marks    *rssd.Marks // of that root; no one else may refresh them
+	Password string
+	Warn     func(error) // is told of damaged files, failures and wrong passwords
+}
+
+// A Handler answers the API at / and under /api/greader.php.
+type Handler struct {
+	reader *rssd.Reader
+	marks  *rssd.Marks
+	guard  *guard
+	mirror *mirror
+	warn   func(error)
+	told   sync.Map // the damage that warn has heard of
+}
+
+// New returns a Handler, or an error if the tree or the marks cannot be read.
+func New(opts Options) (*Handler, error) {
+	if opts.Password == "" {
+		return nil, errors.New("the password is empty")
+	}
+	h := &Handler{reader: rssd.NewReader(opts.Tree), marks: opts.Marks, guard: newGuard(opts.Password), warn: opts.Warn}
+	h.mirror = &mirror{fsys: opts.Tree, reader: h.reader, marks: h.marks, skipDamaged: h.skipDamaged}
+	return h, h.mirror.use(func() error { return nil })
+}
+
+// A call answers a request whose form is parsed. It returns an error only if it
+// has written nothing.
+type call func(h *Handler, w http.ResponseWriter, r *http.Request) error
+
+// calls are those under reader/api/0/.
+var calls = map[string]call{
+	"token":                 (*Handler).editToken,
+	"user-info":             (*Handler).userInfo,
+	"subscription/list":     (*Handler).subscriptions,
+	"tag/list":              (*Handler).tags,
+	"unread-count":          (*Handler).unreadCounts,
+	"stream/items/ids":      (*Handler).itemIDs,
+	"stream/items/contents": (*Handler).itemContents,
+	"stream/contents":       (*Handler).streamContents,
+	"edit-tag":              postOnly((*Handler).editTag),
+	"mark-all-as-read":      postOnly((*Handler).markAllAsRead),
+	"subscription/edit":     refuseChange,
+	"subscription/quickadd": refuseChange,
+	"subscription/import":   refuseChange,
+	"rename-tag":            refuseChange,
+	"disable-tag":           refuseChange,
+}
+
+func postOnly(change call) call {
+	return func(h *Handler, w http.ResponseWriter, r *http.Request) error {
+		if r.Method != http.MethodPost {
+			w.Header().Set("Allow", http.MethodPost)
+			return refusef(http.StatusMethodNotAllowed, "A change needs POST.")
+		}
+		return change(h, w, r)
+	}
+}
+
+// route returns the call for a path, or nil, and the stream that the path ends in.
+// An [http.ServeMux] would redirect a label that has "//" or ".." in it.
+func route(path string) (_ call, stream string) {
+	if stream, ok := strings.CutPrefix(path, "reader/atom/"); ok {
+		return (*Handler).atom, stream
+	}
+	name, ok := strings.CutPrefix(path, "reader/api/0/")
+	if !ok {
+		return nil, ""
+	}
+	if stream, ok := strings.CutPrefix(name, "stream/contents/"); ok {
+		return (*Handler).streamContents, stream
+	}
+	return calls[name], ""
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	r.Body = http.MaxBytesReader(w, r.Body, maxBody)
+
+	err := h.serve(w, r)
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		http.Error(w, refused.reason, refused.status)
+	} else if err != nil {
+		h.warn(err)
+		http.Error(w, "rss serve cannot read its tree or save its marks. Its log has the cause.", http.StatusInternalServerError)
+	}
+}
+
+func (h *Handler) serve(w http.ResponseWriter, r *http.Request) error {
+	// An address that was typed with a slash at its end gives two in a row.
+	path := strings.TrimLeft(r.URL.Path, "/")
+	path = strings.TrimLeft(strings.TrimPrefix(path, "api/greader.php/"), "/")
+	if path == "accounts/ClientLogin" {
+		return h.login(w, r)
+	}
+	if err := h.authorize(w, r); err != nil {
+		return err
+	}
+	answer, stream := route(path)
+	if answer == nil {
+		return refusef(http.StatusNotFound, "rss serve does not have this call.")
+	}
+	if err := parseForm(r); err != nil {
+		return err
+	}
+	if stream != "" {
+		r.Form.Set("s", stream)
+	}
+	return answer(h, w, r)
+}
+
+// parseForm takes both encodings of a form. None is large enough to go to a file.
+func parseForm(r *http.Request) error {
+	err := r.ParseForm()
+	if err == nil {
+		err = r.ParseMultipartForm(maxBody)
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return refusef(http.StatusRequestEntityTooLarge, "A request may have %d bytes at most.", maxBody)
+	}
+	if err != nil && !errors.Is(err, http.ErrNotMultipart) {
+		return refusef(http.StatusBadRequest, "The parameters cannot be read: %v.", err)
+	}
+	return nil
+}
+
+// A refusal is an error that is the client's to hear of.
+type refusal struct {
+	status int
+	reason string
+}
+
+func (r *refusal) Error() string { return r.reason }
+
+func refusef(status int, format string, args ...any) error {
+	return &refusal{status, fmt.Sprintf(format, args...)}
+}
+
+var errReadOnly = refusef(http.StatusForbidden,
+	"rss serve cannot change subscriptions or their tags. Run 'rssd add', or edit feeds.d, on the machine that polls.")
+
+func refuseChange(*Handler, http.ResponseWriter, *http.Request) error { return errReadOnly }
+
+// skipDamaged warns of a damaged file, once, and returns any other error.
+func (h *Handler) skipDamaged(err error) error {
+	if _, damaged := errors.AsType[*rssd.FileError](err); !damaged {
+		return err
+	}
+	if _, known := h.told.LoadOrStore(err.Error(), true); !known {
+		h.warn(fmt.Errorf("passing over %w", err))
+	}
+	return nil
+}
+
+// An object is a small part of an answer in JSON.
+type object = map[string]any
+
+// sendJSON and sendText return nil: a client that has gone is no failure of ours.
+func sendJSON(w http.ResponseWriter, answer any) error {
+	startJSON(w).Encode(answer)
+	return nil
+}
+
+func sendText(w http.ResponseWriter, text string) error {
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	io.WriteString(w, text)
+	return nil
+}
+
+func startJSON(w http.ResponseWriter) *json.Encoder {
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}

@@ -1,0 +1,260 @@
+package greader
+
+import (
+	"cmp"
+	"fmt"
+	"html"
+	"io"
+	"iter"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/semantic"
+)
+
+// The most that one page holds.
+const (
+	maxIDs   = 50_000
+	maxItems = 10_000
+)
+
+func (h *Handler) itemIDs(w http.ResponseWriter, r *http.Request) error {
+	sel, err := parseSelection(r.Form, maxIDs)
+	if err != nil {
+		return err
+	}
+	hits, next, err := h.mirror.page(sel)
+	if err != nil {
+		return err
+	}
+	type ref struct {
+		ID itemID `json:"id,string"`
+	}
+	refs := make([]ref, len(hits))
+	for i := range hits {
+		refs[i].ID = hits[i].id
+	}
+	return sendJSON(w, struct {
+		Refs []ref  `json:"itemRefs"`
+		Next string `json:"continuation,omitempty"`
+	}{refs, next})
+}
+
+func (h *Handler) streamContents(w http.ResponseWriter, r *http.Request) error {
+	sel, err := parseSelection(r.Form, maxItems)
+	if err != nil {
+		return err
+	}
+	hits, next, err := h.mirror.page(sel)
+	if err != nil {
+		return err
+	}
+	return h.sendItems(w, sel.streams[0], hits, next)
+}
+
+func (h *Handler) itemContents(w http.ResponseWriter, r *http.Request) error {
+	ids, err := parseItemIDs(r.Form["i"])
+	if err != nil {
+		return err
+	}
+	hits, err := h.mirror.find(ids)
+	if err != nil {
+		return err
+	}
+	if r.Form.Get("r") == "o" {
+		slices.Reverse(hits)
+	}
+	return h.sendItems(w, readingList, hits, "")
+}
+
+// sendItems writes one item at a time, so a page of any size takes little memory.
+func (h *Handler) sendItems(w http.ResponseWriter, s stream, hits []hit, next string) error {
+	feeds, err := h.mirror.allFeeds()
+	if err != nil {
+		return err
+	}
+	labels := labelsOf(feeds)
+
+	out := startJSON(w)
+	io.WriteString(w, `{"id":`)
+	out.Encode(s.String())
+	if next != "" {
+		io.WriteString(w, `,"continuation":`)
+		out.Encode(next)
+	}
+	fmt.Fprintf(w, `,"updated":%d,"items":[`, time.Now().Unix())
+	separator := ""
+	for it := range h.load(hits) {
+		io.WriteString(w, separator)
+		if out.Encode(it.asJSON(labels)) != nil {
+			break // the client has gone
+		}
+		separator = ","
+	}
+	io.WriteString(w, "]}\n")
+	return nil
+}
+
+// An item is an entry as apps get it. All its addresses are fit to send.
+type item struct {
+	hit
+	entry.Item
+	updated time.Time
+	html    string
+}
+
+// load passes over the entries whose files are damaged.
+func (h *Handler) load(hits []hit) iter.Seq[*item] {
+	return func(yield func(*item) bool) {
+		for _, hit := range hits {
+			e, err := h.reader.Load(hit.Stub)
+			if err != nil {
+				h.skipDamaged(err)
+				continue
+			}
+			change, err := h.reader.LastEdit(&e)
+			h.skipDamaged(err) // the entry is still of use without its diff
+			if !yield(newItem(hit, e, change)) {
+				return
+			}
+		}
+	}
+}
+
+func newItem(hit hit, e entry.Entry, change rssd.Change) *item {
+	for _, revision := range []*entry.Entry{&e, &change.Before, &change.After} {
+		cleanAddresses(&revision.Item, revision.FeedURL, hit.about.URL)
+	}
+	// With no title and byline, this is the body and a list of what is attached:
+	// NetNewsWire and Read You show no enclosure that is not in the body.
+	article := entry.Item{Body: e.Body, Enclosures: e.Enclosures, Comments: e.Comments, Related: e.Related}
+	it := &item{hit: hit, Item: e.Item, updated: e.Published, html: article.HTML()}
+
+	edited := e.LastEdit().Time
+	if edited.After(it.updated) {
+		it.updated = edited
+	}
+	if !change.IsZero() {
+		if diff := change.Diff(); len(diff) > 0 {
+			it.html += "<hr>\n<p><strong>Edited on " + edited.UTC().Format(time.DateOnly) + "</strong></p>\n" + diff.HTML()
+		}
+	}
+	return it
+}
+
+// cleanAddresses applies [publicURL] to all of an item.
+func cleanAddresses(it *entry.Item, private ...string) {
+	it.Link, it.Comments = publicURL(it.Link, private...), publicURL(it.Comments, private...)
+	for i := range it.Related {
+		it.Related[i] = publicURL(it.Related[i], private...)
+	}
+	it.Enclosures = slices.DeleteFunc(it.Enclosures, func(file entry.Enclosure) bool { return publicURL(file.URL, private...) == "" })
+	for node := range it.Body.All() {
+		if isPrivate(node.URL, private) {
+			node.URL = ""
+		}
+	}
+}
+
+// publicURL returns "" for an address that is unsafe, or is the feed's own, as
+// a link such as "#note" becomes in an item that has no page.
+func publicURL(address string, private ...string) string {
+	if isPrivate(address, private) {
+		return ""
+	}
+	return semantic.URL(address, "")
+}
+
+func isPrivate(address string, private []string) bool {
+	address, _, _ = strings.Cut(address, "#")
+	return address != "" && slices.ContainsFunc(private, func(p string) bool { return rssd.SameURL(address, p) })
+}
+
+var tagStart = regexp.MustCompile(`<[a-zA-Z/!?]`)
+
+// asText makes a title or a name read the same to apps that take it for HTML and
+// to those that do not. Like FreshRSS it uses the full-width forms of <, > and &,
+// but only in a text that would be misread.
+func asText(text string) string {
+	if tagStart.MatchString(text) {
+		text = strings.NewReplacer("<", "＜", ">", "＞").Replace(text)
+	}
+	if html.UnescapeString(text) != text {
+		text = strings.ReplaceAll(text, "&", "＆")
+	}
+	return text
+}
+
+// states returns the states that an item is in.
+func (it *item) states() []stream {
+	states := []stream{readingList}
+	if it.mark.Read {
+		states = append(states, read)
+	}
+	if it.mark.Starred {
+		states = append(states, starred)
+	}
+	return states
+}
+
+// Which numbers are strings is Google's choice, and apps depend on it.
+type (
+	jsonItem struct {
+		ID         string     `json:"id"`
+		CrawlMsec  int64      `json:"crawlTimeMsec,string"`
+		Usec       micros     `json:"timestampUsec,string"`
+		Published  int64      `json:"published"`
+		Updated    int64      `json:"updated"`
+		Title      string     `json:"title"`
+		Author     string     `json:"author"`
+		Canonical  []jsonLink `json:"canonical"`
+		Alternate  []jsonLink `json:"alternate"`
+		Enclosures []jsonLink `json:"enclosure,omitempty"`
+		Categories []string   `json:"categories"`
+		Origin     jsonOrigin `json:"origin"`
+		Summary    jsonBody   `json:"summary"`
+	}
+	jsonLink struct {
+		Href   string `json:"href"`
+		Type   string `json:"type,omitempty"`
+		Length int64  `json:"length,omitempty"`
+	}
+	jsonOrigin struct {
+		Stream  string `json:"streamId"`
+		Title   string `json:"title"`
+		HTMLURL string `json:"htmlUrl"`
+	}
+	jsonBody struct {
+		Content string `json:"content"`
+	}
+)
+
+func (it *item) asJSON(labels labels) jsonItem {
+	site := publicURL(it.about.Link, it.about.URL)
+	link := cmp.Or(it.Link, site) // apps take the first link without looking if there is one
+	j := jsonItem{
+		ID:        it.id.long(),
+		CrawlMsec: int64(it.arrived) / 1000,
+		Usec:      it.arrived,
+		Published: it.Published.Unix(),
+		Updated:   it.updated.Unix(),
+		Title:     asText(it.Label()),
+		Author:    asText(strings.Join(it.Authors, ", ")),
+		Canonical: []jsonLink{{Href: link}},
+		Alternate: []jsonLink{{Href: link, Type: "text/html"}},
+		Origin:    jsonOrigin{feedKind + it.Feed, asText(titleOf(it.about)), site},
+		Summary:   jsonBody{it.html},
+	}
+	for _, file := range it.Enclosures {
+		j.Enclosures = append(j.Enclosures, jsonLink{file.URL, cmp.Or(file.Type, "application/octet-stream"), file.Length})
+	}
+	for _, s := range append(it.states(), labels.of(it.about)...) {
+		j.Categories = append(j.Categories, s.String())
+	}
+	return j
+}

@@ -1,0 +1,108 @@
+package greader
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/rssd-dev/rssd"
+)
+
+// What it means to add a state to an item, and to remove it. Apps send other
+// states too, such as "tracking-kept-unread", which mean nothing here.
+var (
+	adding   = map[stream]rssd.Marking{read: rssd.MarkRead, keptUnread: rssd.MarkUnread, starred: rssd.MarkStar}
+	removing = map[stream]rssd.Marking{read: rssd.MarkUnread, keptUnread: rssd.MarkRead, starred: rssd.MarkUnstar}
+)
+
+// parseMarkings returns the changes that the parameters a and r ask for.
+func parseMarkings(form url.Values) (markings []rssd.Marking, _ error) {
+	added, errA := parseStreams(form["a"])
+	removed, errR := parseStreams(form["r"])
+	if err := cmp.Or(errA, errR); err != nil {
+		return nil, err
+	}
+	all := slices.Concat(added, removed)
+	if len(all) == 0 {
+		return nil, refusef(http.StatusBadRequest, "a or r must name a state.")
+	}
+	if slices.ContainsFunc(all, func(s stream) bool { return s.kind != stateKind }) {
+		return nil, errReadOnly
+	}
+
+	asks := func(how rssd.Marking) bool {
+		return slices.ContainsFunc(added, func(s stream) bool { return adding[s] == how }) ||
+			slices.ContainsFunc(removed, func(s stream) bool { return removing[s] == how })
+	}
+	for _, opposites := range [][]rssd.Marking{{rssd.MarkRead, rssd.MarkUnread}, {rssd.MarkStar, rssd.MarkUnstar}} {
+		asked := slices.DeleteFunc(opposites, func(how rssd.Marking) bool { return !asks(how) })
+		if len(asked) > 1 {
+			return nil, refusef(http.StatusBadRequest, "a and r ask for both %s and %s.", asked[0], asked[1])
+		}
+		markings = append(markings, asked...)
+	}
+	return markings, nil
+}
+
+func (h *Handler) editTag(w http.ResponseWriter, r *http.Request) error {
+	markings, errMarkings := parseMarkings(r.Form)
+	ids, errIDs := parseItemIDs(r.Form["i"])
+	if err := cmp.Or(errMarkings, errIDs); err != nil {
+		return err
+	}
+	hits, err := h.mirror.find(ids)
+	if err != nil {
+		return err
+	}
+	for _, how := range markings {
+		if err := h.mark(how, hits); err != nil {
+			return err
+		}
+	}
+	return sendText(w, "OK")
+}
+
+func (h *Handler) markAllAsRead(w http.ResponseWriter, r *http.Request) error {
+	streams, errStreams := parseStreams(r.Form["s"])
+	until, errTime := parseTime(r.Form, "ts")
+	if err := cmp.Or(errStreams, errTime); err != nil {
+		return err
+	}
+	if streams == nil {
+		return refusef(http.StatusBadRequest, "s must name a stream.")
+	}
+	hits, _, err := h.mirror.page(selection{streams: streams, without: []stream{read}, until: until, limit: math.MaxInt})
+	if err != nil {
+		return err
+	}
+	if err := h.mark(rssd.MarkRead, hits); err != nil {
+		return err
+	}
+	return sendText(w, "OK")
+}
+
+// mark passes over a file that was damaged or deleted since the mirror read it:
+// an app would send a change that fails again at each sync, and for ever.
+func (h *Handler) mark(how rssd.Marking, hits []hit) error {
+	stubs := make([]rssd.Stub, len(hits))
+	for i := range hits {
+		stubs[i] = hits[i].Stub
+	}
+	defer h.mirror.noteMarks(stubs)
+
+	err := h.marks.Set(how, stubs...)
+	if _, damaged := errors.AsType[*rssd.FileError](err); !damaged {
+		return err
+	}
+	_, _, err = h.marks.SetAll(how, func(yield func(rssd.Stub, error) bool) {
+		for _, stub := range stubs {
+			if !yield(stub, nil) {
+				return
+			}
+		}
+	})
+	return h.skipDamaged(err)
+}

@@ -1,0 +1,213 @@
+package greader
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+// An itemID is the hexadecimal digit 1, and then the first 15 of an entry's id.
+// So it is positive, and always has 16 digits in hexadecimal and 19 in decimal,
+// which tells the two apart.
+type itemID int64
+
+const longIDPrefix = "tag:google.com,2005:reader/item/"
+
+// itemIDOf returns 0 for an id that rssd did not make.
+func itemIDOf(entryID string) itemID {
+	digits := strings.TrimPrefix(entryID, "sha256:")
+	if len(digits) < 15 {
+		return 0
+	}
+	id, _ := strconv.ParseInt("1"+digits[:15], 16, 64)
+	return itemID(id)
+}
+
+func (id itemID) hex() string  { return fmt.Sprintf("%016x", uint64(id)) }
+func (id itemID) long() string { return longIDPrefix + id.hex() }
+
+// inName returns the digits of the id that the name of the entry's file has.
+func (id itemID) inName() string { return storefs.IDPrefix(id.hex()[1:]) }
+
+func parseItemIDs(texts []string) ([]itemID, error) {
+	ids := make([]itemID, len(texts))
+	for i, text := range texts {
+		digits, isLong := strings.CutPrefix(text, longIDPrefix)
+		base := 10
+		if isLong || len(digits) == 16 {
+			base = 16
+		}
+		// An app may remember ids of another server, which can be negative.
+		id, err := strconv.ParseUint(strings.TrimPrefix(digits, "-"), base, 64)
+		if err != nil {
+			return nil, refusef(http.StatusBadRequest, "%.80q is not the id of an item.", text)
+		}
+		if !strings.HasPrefix(digits, "-") {
+			ids[i] = itemID(id)
+		}
+	}
+	return ids, nil
+}
+
+// A stream is a set of entries: those of a feed, with a label or in a state.
+type stream struct{ kind, name string }
+
+// The kinds of streams, as their ids begin.
+const (
+	feedKind  = "feed/"
+	labelKind = "user/-/label/"
+	stateKind = "user/-/state/com.google/"
+)
+
+var (
+	readingList = stream{stateKind, "reading-list"}
+	read        = stream{stateKind, "read"}
+	starred     = stream{stateKind, "starred"}
+	keptUnread  = stream{stateKind, "kept-unread"}
+	unread      = stream{stateKind, "unread"} // a name of FreshRSS
+)
+
+func (s stream) String() string { return s.kind + s.name }
+
+func parseStreams(ids []string) (streams []stream, _ error) {
+	for _, id := range ids {
+		if id == "" {
+			continue
+		}
+		s, ok := parseStream(id)
+		if !ok {
+			return nil, refusef(http.StatusBadRequest, "%.80q is not a feed, a label or a state.", id)
+		}
+		streams = append(streams, s)
+	}
+	return streams, nil
+}
+
+func parseStream(id string) (stream, bool) {
+	if rest, ok := strings.CutPrefix(id, "user/"); ok { // the user's id may stand for the hyphen
+		_, rest, _ = strings.Cut(rest, "/")
+		id = "user/-/" + rest
+	}
+	for _, kind := range []string{feedKind, labelKind, stateKind} {
+		if name, ok := strings.CutPrefix(id, kind); ok {
+			return stream{kind, name}, true
+		}
+	}
+	return readingList, id == readingList.name // FreshRSS takes it bare
+}
+
+// holds reports whether an entry is in the stream. Google's other states, such
+// as "broadcast", are empty.
+func (s stream) holds(f *feed, mark rssd.Mark) bool {
+	switch {
+	case s.kind == feedKind:
+		return f.Name == s.name
+	case s.kind == labelKind:
+		return slices.ContainsFunc(f.Tags, func(tag string) bool { return strings.EqualFold(tag, s.name) })
+	case s == read:
+		return mark.Read
+	case s == unread, s == keptUnread:
+		return !mark.Read
+	case s == starred:
+		return mark.Starred
+	}
+	return s == readingList
+}
+
+// A selection is the entries that a request asks for.
+type selection struct {
+	streams      []stream // in one of these
+	with         []stream // and in all of these
+	without      []stream // and in none of these
+	since, until micros   // by arrival, and both included; 0 for no bound
+	oldestFirst  bool
+	after        rssd.Stub // the last of the page before, if there was one
+	limit        int
+}
+
+// micros is a time in microseconds since 1970.
+type micros int64
+
+const defaultLimit = 20
+
+// parseSelection reads the parameters of a stream. It cuts n down to most.
+func parseSelection(form url.Values, most int) (sel selection, _ error) {
+	var errs [7]error
+	sel.streams, errs[0] = parseStreams(form["s"])
+	sel.with, errs[1] = parseStreams(form["it"])
+	sel.without, errs[2] = parseStreams(form["xt"])
+	sel.since, errs[3] = parseTime(form, "ot")
+	sel.until, errs[4] = parseTime(form, "nt")
+	sel.after, errs[5] = parseContinuation(form.Get("c"))
+	var n int64
+	n, errs[6] = parseNumber(form, "n")
+
+	sel.limit = int(min(cmp.Or(n, defaultLimit), int64(most)))
+	sel.oldestFirst = form.Get("r") == "o"
+	if sel.streams == nil {
+		sel.streams = []stream{readingList}
+	}
+	return sel, cmp.Or(errs[:]...)
+}
+
+// admits applies the streams of the selection.
+func (sel *selection) admits(f *feed, mark rssd.Mark) bool {
+	holds := func(s stream) bool { return s.holds(f, mark) }
+	lacks := func(s stream) bool { return !s.holds(f, mark) }
+	return slices.ContainsFunc(sel.streams, holds) && !slices.ContainsFunc(sel.without, holds) && !slices.ContainsFunc(sel.with, lacks)
+}
+
+// spans applies its times.
+func (sel *selection) spans(arrived micros) bool {
+	return arrived >= sel.since && (sel.until == 0 || arrived <= sel.until)
+}
+
+// parseNumber returns 0 for a parameter that is not there.
+func parseNumber(form url.Values, name string) (int64, error) {
+	n, err := strconv.ParseInt(cmp.Or(form.Get(name), "0"), 10, 64)
+	if err != nil || n < 0 {
+		return 0, refusef(http.StatusBadRequest, "%s must be a whole number that is not negative.", name)
+	}
+	return n, nil
+}
+
+// parseTime tells the unit from the size, since apps do not agree on one.
+func parseTime(form url.Values, name string) (micros, error) {
+	n, err := parseNumber(form, name)
+	switch {
+	case n < 1e11: // seconds, up to the year 5138
+		n *= 1e6
+	case n < 1e14:
+		n *= 1e3
+	case n >= 1e17:
+		n /= 1e3
+	}
+	return micros(n), err
+}
+
+// continuation names a place in the order of publication, which stays where it is
+// while entries come and go.
+func continuation(s rssd.Stub) string {
+	return base64.RawURLEncoding.EncodeToString([]byte(s.Feed + "/" + storefs.Name{Stem: s.Stem}.String()))
+}
+
+func parseContinuation(text string) (rssd.Stub, error) {
+	if text == "" {
+		return rssd.Stub{}, nil
+	}
+	decoded, err := base64.RawURLEncoding.DecodeString(text)
+	feed, file, _ := strings.Cut(string(decoded), "/")
+	name, ok := storefs.ParseName(file)
+	if err != nil || !ok {
+		return rssd.Stub{}, refusef(http.StatusBadRequest, "c is not a continuation that this server gave.")
+	}
+	return rssd.Stub{Feed: feed, Stem: name.Stem}, nil
+}

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/greader"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+type serveFlags struct{ listen, cert, key string }
+
+func serveCommand() cli.Command {
+	return cli.Command{
+		Name:    "serve",
+		Summary: "Let apps on a phone or laptop read the tree, with the same marks",
+		Details: "It speaks the Google Reader API, as FreshRSS and Miniflux do. The password is\n" +
+			"$RSS_PASSWORD, and any user name will do. It writes nothing but marks.",
+		Examples: []string{
+			"RSS_PASSWORD=… rss serve # for this machine, or a reverse proxy on it",
+			"RSS_PASSWORD=… rss serve --listen :8766 --tls-cert cert.pem --tls-key key.pem",
+		},
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			var f serveFlags
+			flags.StringVar(&f.listen, "listen", "127.0.0.1:8766", "listen at this `host:port`")
+			flags.StringVar(&f.cert, "tls-cert", "", "speak HTTPS, with the certificates in this PEM `file`")
+			flags.StringVar(&f.key, "tls-key", "", "and the key in this `file`")
+			return func(env *cli.Env, _ []string) error {
+				s, err := newSession(env, flags)
+				if err != nil {
+					return err
+				}
+				return s.nameRoot(s.serve(f))
+			}
+		},
+	}
+}
+
+func (s *session) serve(f serveFlags) error {
+	for _, note := range s.notes {
+		s.env.Warnf("%s", note)
+	}
+	if _, _, err := net.SplitHostPort(f.listen); err != nil {
+		return cli.Usagef("--listen needs a host and a port, such as 127.0.0.1:8766, not %q", f.listen)
+	}
+	secure, err := loadTLS(f.cert, f.key)
+	if err != nil {
+		return err
+	}
+	password := os.Getenv("RSS_PASSWORD")
+	if password == "" {
+		return errors.New("there is no password: choose one for your apps, and start with RSS_PASSWORD='…' rss serve")
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	handler, err := greader.New(greader.Options{
+		Tree: storefs.Dir(s.root), Marks: s.marks, Password: password,
+		Warn: func(err error) { s.env.Warnf("%s", cli.SafeLine(s.nameRoot(err).Error())) },
+	})
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", f.listen)
+	if err != nil {
+		return fmt.Errorf("%w; name another address with --listen", err)
+	}
+	s.announce(listener.Addr().(*net.TCPAddr), secure != nil)
+	if secure != nil {
+		listener = tls.NewListener(listener, secure)
+	}
+
+	server := &http.Server{
+		Handler:           handler,
+		MaxHeaderBytes:    64 << 10,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		WriteTimeout:      5 * time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		ErrorLog:          log.New(s.env.Stderr, "rss: ", 0),
+	}
+	return serveUntil(ctx, server, listener)
+}
+
+// loadTLS returns nil if neither file is named.
+func loadTLS(cert, key string) (*tls.Config, error) {
+	if cert == "" && key == "" {
+		return nil, nil
+	}
+	if cert == "" || key == "" {
+		return nil, cli.Usagef("--tls-cert and --tls-key go together")
+	}
+	cert, certErr := cli.ExpandHome(cert)
+	key, keyErr := cli.ExpandHome(key)
+	if err := errors.Join(certErr, keyErr); err != nil {
+		return nil, err
+	}
+	pair, err := tls.LoadX509KeyPair(cert, key)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the certificate %s with the key %s: %w", cert, key, err)
+	}
+	return &tls.Config{Certificates: []tls.Certificate{pair}}, nil
+}
+
+// announce says what to type into an app.
+func (s *session) announce(at *net.TCPAddr, secure bool) {
+	scheme, host := "http", at.IP.String()
+	if secure {
+		scheme = "https"
+	} else if !at.IP.IsLoopback() {
+		s.env.Warnf("warning: %s is open to the network without TLS, so others on it can read the password: "+
+			"give --tls-cert and --tls-key, or listen on 127.0.0.1 behind a reverse proxy", at)
+	}
+	if name, err := os.Hostname(); err == nil && at.IP.IsUnspecified() {
+		host = name
+	}
+	s.env.Printf("Serving %s. In your app, add an account of the kind FreshRSS or Google Reader:\n\n"+
+		"  Address   %s://%s\n  User      any name\n  Password  the value of RSS_PASSWORD\n",
+		s.root, scheme, net.JoinHostPort(host, fmt.Sprint(at.Port)))
+}
+
+// serveUntil serves until ctx ends, and then gives requests a moment to finish.
+func serveUntil(ctx context.Context, server *http.Server, listener net.Listener) error {
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		server.Close() // a mark is durable before it is confirmed, so none is lost
+	}
+	return nil
+}
