@@ -38,6 +38,9 @@ func (p *poll) conclude(result Result, err error) Result {
 		result.Outcome, result.Err = Failed, failure
 		p.noteFailure(now, failure)
 	}
+	if p.sub.isFile() { // there is no server to spare
+		u.state.Due = now.Add(p.interval())
+	}
 	result.Feed = u.name
 	if u.status.Health != entry.Gone && !p.sub.Paused {
 		result.Next = u.state.Due
@@ -49,7 +52,7 @@ func (p *poll) conclude(result Result, err error) Result {
 }
 
 func (p *poll) interval() time.Duration {
-	return schedule.Interval(p.sub.Interval, fetch.IsLoopback(fetch.Host(p.sub.URL)))
+	return schedule.Interval(p.sub.Interval, p.sub.isFile() || fetch.IsLoopback(fetch.Host(p.sub.URL)))
 }
 
 func (p *poll) noteSuccess(now time.Time) {

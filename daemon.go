@@ -27,8 +27,8 @@ const (
 )
 
 // Run polls each feed when it is due, until ctx ends; then it returns nil, and
-// leaves no goroutine behind. It follows changes to feeds.d as they happen, and
-// takes the requests of [RequestPoll] and [PollRoot].
+// leaves no goroutine behind. It follows changes to feeds.d and defaults.xml as
+// they happen, and takes the requests of [RequestPoll] and [PollRoot].
 //
 // Feeds that fail and files that are invalid do not stop it: they are reported
 // as events and results. If the Store is closed, it ends with an error that
@@ -43,6 +43,7 @@ func (e *Engine) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	defaults, exists, defaultsErr := readDefaults(e.store.root) // the first rescan reports it
 	ctx, end, err := e.beginRun(ctx, "daemon")
 	if err != nil {
 		return err
@@ -53,7 +54,12 @@ func (e *Engine) Run(ctx context.Context) error {
 	d := &daemon{engine: e, watcher: watcher, workers: pool.New(e.opts.Workers, fetch.PerHost), feeds: map[string]*daemonFeed{}, ended: make(chan endedPoll)}
 	defer d.workers.Wait()
 	defer cancel()
-	d.start(subs, wallClock())
+	d.defaults.seen = exists
+	if defaultsErr == nil {
+		d.defaults.valid = &defaults
+		applyDefaults(subs, &defaults)
+		d.start(subs, wallClock())
+	}
 	return d.loop(ctx)
 }
 
@@ -68,7 +74,15 @@ type daemon struct {
 	agenda     []appointment     // soonest first
 	invalid    map[string]string // the error that was last reported for each file
 	unreadable string            // and for feeds.d as a whole
+	defaults   daemonDefaults
 	rescanAt   time.Time
+}
+
+type daemonDefaults struct {
+	valid   *Subscription // the last valid version. While there is none, no feed is polled
+	seen    bool          // there was a file at the last look
+	missing time.Time     // when it last went
+	invalid string        // the error that was last reported
 }
 
 type daemonFeed struct {
@@ -223,6 +237,7 @@ func (d *daemon) reschedule(poll endedPoll) {
 // moveBack keeps every wait as long as it was, after the clock was set back.
 func (d *daemon) moveBack(by time.Duration) {
 	d.agenda, d.rescanAt = nil, time.Time{}
+	d.defaults.missing = d.defaults.missing.Add(-by)
 	for _, f := range d.feeds {
 		if !f.missing.IsZero() {
 			f.missing = f.missing.Add(-by)
@@ -280,6 +295,15 @@ func (d *daemon) readSubscriptions(ctx context.Context, now time.Time) {
 		return // what cannot be read is not gone
 	}
 	d.noteInvalid(invalid)
+	started := d.defaults.valid != nil
+	d.followDefaults(now)
+	if d.defaults.valid == nil {
+		return
+	}
+	applyDefaults(subs, d.defaults.valid)
+	if !started {
+		d.start(subs, now)
+	}
 
 	present := make(map[string]bool, len(subs))
 	for i := range subs {
@@ -298,6 +322,30 @@ func (d *daemon) readSubscriptions(ctx context.Context, now time.Time) {
 	// An invalid file may be any feed's, and a missing folder may be a disk that is not mounted.
 	if err == nil && len(invalid) == 0 {
 		d.engine.retireAllBut(ctx, func(feed string) bool { return d.feeds[feed] != nil }) // or else at the next rescan
+	}
+}
+
+// followDefaults reads defaults.xml. It keeps the last valid version while the file
+// is invalid, or may be gone only because an editor is saving it.
+func (d *daemon) followDefaults(now time.Time) {
+	state := &d.defaults
+	defaults, exists, err := readDefaults(d.engine.store.root)
+	if state.seen && !exists {
+		state.missing = now
+	}
+	state.seen = exists
+	switch end := state.missing.Add(graceTime); {
+	case !exists && end.After(now):
+		d.rescanAt = earlier(d.rescanAt, end)
+	case err == nil:
+		state.valid, state.invalid = &defaults, ""
+	case err.Error() != state.invalid:
+		state.invalid = err.Error()
+		meanwhile := "its last valid version stays in use"
+		if state.valid == nil {
+			meanwhile = "no feed is polled until that is mended"
+		}
+		d.engine.emit(Event{Kind: DefaultsInvalid, Data: EventData{Error: state.invalid + "; " + meanwhile}})
 	}
 }
 

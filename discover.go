@@ -53,6 +53,21 @@ func Discover(ctx context.Context, address string, opts *Options) (Discovery, er
 	return Discovery{}, first
 }
 
+// DiscoverFile reads the feed at a file URL, which [Discover] refuses. Call it only
+// with an address from the user whose files they are.
+func DiscoverFile(ctx context.Context, address string) (Discovery, error) {
+	resp, err := newClient(nil).ReadFile(ctx, address)
+	if err != nil {
+		return Discovery{}, err
+	}
+	defer resp.Close()
+	found, err := readDiscovery(address, resp)
+	if err != nil {
+		return Discovery{}, fmt.Errorf("%s: %w", address, err)
+	}
+	return found, nil
+}
+
 func discoverAt(ctx context.Context, client *fetch.Client, address string) (Discovery, error) {
 	page, err := client.Get(ctx, fetch.Request{URL: address})
 	if err != nil {

@@ -135,8 +135,9 @@ const (
 //
 // A feed that fails, or a file that is invalid, is no error but a [Result]. If
 // ctx ends or the Store is closed, Poll returns that error and the results so far.
+// While defaults.xml is invalid it polls nothing, and the error wraps a [*FileError].
 func (e *Engine) Poll(ctx context.Context, feeds ...string) ([]Result, error) {
-	subs, invalid, err := Subscriptions(e.store.root)
+	subs, invalid, err := subscriptionsToPoll(e.store.root)
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +164,7 @@ func (e *Engine) pollSome(ctx context.Context, subs []Subscription, invalid []*F
 // PollDue is like [Engine.Poll] with no names, but polls only the feeds that
 // are due. Called every few minutes, it is as polite as [Engine.Run].
 func (e *Engine) PollDue(ctx context.Context) ([]Result, error) {
-	subs, invalid, err := Subscriptions(e.store.root)
+	subs, invalid, err := subscriptionsToPoll(e.store.root)
 	if err != nil {
 		return nil, err
 	}

@@ -98,6 +98,9 @@ const (
 	// that the whole root is away.
 	SubscriptionsUnreadable EventKind = "subscriptions.unreadable" // Error
 
+	// DefaultsInvalid is a daemon's word that it cannot use defaults.xml.
+	DefaultsInvalid EventKind = "defaults.invalid" // Error
+
 	FeedCreated            EventKind = "feed.created"
 	FeedRetired            EventKind = "feed.retired"
 	FeedIdentityDowngraded EventKind = "feed.identity-downgraded"

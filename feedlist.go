@@ -24,9 +24,18 @@ type ListedFeed struct {
 // not valid.
 func (f ListedFeed) Label() string { return feedlist.Feed{URL: f.URL, Title: f.Title}.Label() }
 
+// refuseFile keeps a list, which anyone may have written, from naming a file.
+func (f *ListedFeed) refuseFile() {
+	sub, _ := asReadBack(Subscription{URL: f.URL}) // which drops characters that could hide the scheme
+	if f.Skipped == nil && f.Err == nil && sub.isFile() {
+		f.Err = faultIn("url", "a list cannot name a file; if it is yours, give it to rssd add")
+	}
+}
+
 // ReadFeedList reads OPML or newsboat's urls file, and tells them apart by their
 // content. Folders and categories become tags. A URL that is listed more than
-// once gives one ListedFeed, with all its tags. It is for [Import] to check URLs.
+// once gives one ListedFeed, with all its tags. A file URL gives an Err; it is
+// for [Import] to check the others.
 //
 // The error concerns the list as a whole, such as one that is cut off, or has
 // over 16 MiB or 50,000 entries.
@@ -39,6 +48,7 @@ func ReadFeedList(r io.Reader) ([]ListedFeed, error) {
 	for i, f := range feeds {
 		sub := Subscription{URL: f.URL, Title: f.Title, Tags: f.Tags}
 		list[i] = ListedFeed{Subscription: sub, Line: f.Line, Skipped: f.Skip, Err: f.Err, Note: f.Note}
+		list[i].refuseFile()
 	}
 	return list, nil
 }
@@ -52,9 +62,11 @@ func Import(root string, list []ListedFeed) ([]ListedFeed, error) {
 	list = slices.Clone(list)
 	var tried []*ListedFeed
 	var subs []Subscription
-	for i, f := range list {
+	for i := range list {
+		f := &list[i]
+		f.refuseFile()
 		if f.Skipped == nil && f.Err == nil {
-			tried, subs = append(tried, &list[i]), append(subs, f.Subscription)
+			tried, subs = append(tried, f), append(subs, f.Subscription)
 		}
 	}
 	added, refused, err := SubscribeAll(root, subs)

@@ -35,9 +35,13 @@ func newAddress(doc *feed.Document, asked string, resp *fetch.Response) string {
 	return doc.MovedTo
 }
 
-// noteMove remembers the new address that a document names, if any.
+// noteMove remembers the new address that a document names, if any. A file stays
+// the user's choice, even if a script has copied another feed's words into it.
 func (p *poll) noteMove(doc *feed.Document, resp *fetch.Response) {
 	u := p.update
+	if p.sub.isFile() {
+		return
+	}
 	switch to := newAddress(doc, cmp.Or(u.status.MovedTo, p.sub.PublicURL()), resp); to {
 	case "":
 		u.state.Move = move{}

@@ -83,6 +83,9 @@ func (o *outage) end(local bool, round, now time.Time) (failed map[string]casual
 // noteFailing adds a poll's failure to the outage, if one could be its cause.
 // It reports whether there seems to be one.
 func (e *Engine) noteFailing(p *poll, failure *entry.Failure) (inOutage bool) {
+	if p.sub.isFile() {
+		return false
+	}
 	state := &p.update.state
 	switch failure.Kind {
 	case entry.FailureStorage, entry.FailureConfig, entry.FailureTooLarge,
@@ -100,6 +103,9 @@ func (e *Engine) noteFailing(p *poll, failure *entry.Failure) (inOutage bool) {
 
 // noteWorking ends the outage. If it was ours, its feeds are due.
 func (e *Engine) noteWorking(p *poll, now time.Time) {
+	if p.sub.isFile() { // it says nothing of any network
+		return
+	}
 	failed, wasOurs := e.outage.end(p.update.state.Local, p.round, now)
 	for feed := range failed {
 		// Without the feed's turn: a poll that has it will know better.

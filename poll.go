@@ -186,6 +186,9 @@ func (p *poll) mustWait(now time.Time) (Result, bool) {
 // request fetches the feed, from where it has moved to if it has.
 func (p *poll) request(ctx context.Context) (*fetch.Response, error) {
 	u, client := p.update, p.engine.client
+	if p.sub.isFile() {
+		return client.ReadFile(ctx, p.sub.URL)
+	}
 	req, err := p.sub.request(p.sub.URL)
 	if err != nil {
 		return nil, err

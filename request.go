@@ -43,7 +43,7 @@ func PollRoot(ctx context.Context, root string, opts *Options, feeds ...string) 
 // tags in any letter case. It passes over invalid files, and retires nothing. If no
 // feed has one of the tags, the error wraps [ErrNotFound] and none is polled.
 func PollTagged(ctx context.Context, root string, opts *Options, tags ...string) ([]Result, error) {
-	subs, _, err := Subscriptions(root)
+	subs, _, err := subscriptionsToPoll(root)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func RequestPoll(ctx context.Context, root, feed string) (Result, error) {
 
 // requestPolls asks the daemon for the named feeds, or with no names for a pass.
 func requestPolls(ctx context.Context, root string, opts *Options, feeds []string) ([]Result, error) {
-	subs, invalid, err := Subscriptions(root)
+	subs, invalid, err := subscriptionsToPoll(root)
 	if err != nil {
 		return nil, err
 	}

@@ -53,3 +53,24 @@ func TestSchema(t *testing.T) {
 		}
 	})
 }
+
+func TestSchemaOfSubscriptions(t *testing.T) {
+	if _, err := exec.LookPath("xmllint"); err != nil {
+		t.Skip(err)
+	}
+	for doc, valid := range map[string]bool{
+		subFull:       true,
+		allDefaults:   true,
+		"<defaults/>": true,
+		"<subscription><paused>true</paused><watch>0</watch><url>file:///feed</url></subscription>": true,
+		"<subscription><title>No URL</title></subscription>":                                        false,
+		"<defaults><tag>news</tag></defaults>":                                                      false,
+		"<defaults><interval>often</interval></defaults>":                                           false,
+	} {
+		xmllint := exec.Command("xmllint", "--noout", "--relaxng", "schema/subscription.rng", "-")
+		xmllint.Stdin = strings.NewReader(doc)
+		if out, err := xmllint.CombinedOutput(); (err == nil) != valid {
+			t.Errorf("%s: %s", doc, out)
+		}
+	}
+}

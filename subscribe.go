@@ -3,6 +3,7 @@ package rssd
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -102,7 +104,7 @@ func admit(sub Subscription, names *feedsd.Registry) (Subscription, error) {
 		return sub, &DuplicateError{Feed: feed}
 	}
 	if file := names.FileOf(sub.Name); file != "" {
-		return sub, faultIn("name", "the name %q is in use by %s/%s", sub.Name, storefs.SubscriptionsDir, file)
+		return sub, nameInUse(sub.Name, file)
 	}
 	if sub.Name == "" {
 		sub.Name = names.FreeName(sub.URL, hint)
@@ -127,7 +129,8 @@ func asReadBack(sub Subscription) (Subscription, error) {
 // ChangeSubscription calls change with what the file of a feed says, writes back
 // the elements whose fields it has changed, and returns the subscription as it
 // will be read. If someone else saves the file meanwhile, change is called again
-// with their version. Like [Subscribe], it does not need the writer's lock.
+// with their version. Like [Subscribe], it does not need the writer's lock. It never
+// sees or writes the root's [Defaults].
 //
 // The file is replaced in one step. It keeps its comments, layout, encoding and
 // mode, and a symlink stays one. But if it gets its first password or header's
@@ -149,14 +152,9 @@ func ChangeSubscription(root, feed string, change func(*Subscription)) (Subscrip
 var errSavedMeanwhile = errors.New("the file was saved by someone else")
 
 func tryChange(root, feed string, change func(*Subscription)) (Subscription, error) {
-	file, err := fileOf(root, feed)
+	file, content, err := readFileOf(root, feed)
 	if err != nil {
 		return Subscription{}, err
-	}
-	filePath := filepath.Join(feedsd.Dir(root), file)
-	content, err := feedsd.Read(filePath)
-	if err != nil {
-		return Subscription{}, invalidSubscription(file, err)
 	}
 	before, err := decodeSubscription(content)
 	if err != nil {
@@ -167,7 +165,7 @@ func tryChange(root, feed string, change func(*Subscription)) (Subscription, err
 	draft = draft.inFile(file)
 	change(&draft) // with no lock held, so that it may call anything
 	if draft.Name != "" && draft.Name != feed {
-		return Subscription{}, faultIn("name", "the name of %s cannot be changed: that would make another feed, without its entries", feed)
+		return Subscription{}, renamingFault(feed)
 	}
 	draft.Name = before.Name // which the file need not state
 	after, err := asReadBack(draft)
@@ -178,17 +176,72 @@ func tryChange(root, feed string, change func(*Subscription)) (Subscription, err
 	if fault != nil {
 		return Subscription{}, (*SubscriptionError)(fault)
 	}
+	return replaceFile(root, file, content, edited)
+}
+
+func renamingFault(feed string) error {
+	return faultIn("name", "the name of %s cannot be changed: that would make another feed, without its entries", feed)
+}
+
+// RewriteSubscription is [ChangeSubscription] for a text editor: rewrite is given the
+// bytes of a feed's file, and returns those that take their place. The file may be
+// invalid, but the result may not. An error of rewrite ends the call.
+func RewriteSubscription(root, feed string, rewrite func(content []byte) ([]byte, error)) (Subscription, error) {
+	for {
+		file, content, err := readFileOf(root, feed)
+		if err != nil {
+			return Subscription{}, err
+		}
+		edited, err := rewrite(bytes.Clone(content))
+		if err != nil {
+			return Subscription{}, err
+		}
+		sub, err := replaceFile(root, file, content, edited)
+		if err != errSavedMeanwhile {
+			return sub, err
+		}
+	}
+}
+
+func readFileOf(root, feed string) (file string, content []byte, err error) {
+	file, err = fileOf(root, feed)
+	if err != nil {
+		return "", nil, err
+	}
+	content, err = feedsd.Read(filepath.Join(feedsd.Dir(root), file))
+	if err == nil && len(content) > feedsd.MaxSize { // it was not read whole
+		_, err = decodeSubscription(content)
+	}
+	if err != nil {
+		return "", nil, invalidSubscription(file, err)
+	}
+	return file, content, nil
+}
+
+// replaceFile gives a file in feeds.d an edited content, if that is valid and the
+// file still has the content that it had.
+func replaceFile(root, file string, content, edited []byte) (Subscription, error) {
+	before, invalid := decodeSubscription(content)
+	after, err := decodeSubscription(edited)
+	if err != nil {
+		return Subscription{}, err
+	}
+	before, after = before.inFile(file), after.inFile(file)
+	if invalid == nil && after.Name != before.Name {
+		return Subscription{}, renamingFault(before.Name)
+	}
 	if bytes.Equal(edited, content) {
-		return after.inFile(file), nil
+		return after, nil
 	}
 
 	unlock := feedsd.Lock(feedsd.Dir(root))
 	defer unlock()
+	filePath := filepath.Join(feedsd.Dir(root), file)
 	if current, _ := feedsd.Read(filePath); !bytes.Equal(current, content) {
 		return Subscription{}, errSavedMeanwhile
 	}
 	if !feedsd.SameURL(before.URL, after.URL) {
-		if err := checkURLIsFree(root, after.URL); err != nil {
+		if err := checkIsFree(root, &after); err != nil {
 			return Subscription{}, err
 		}
 	}
@@ -200,17 +253,26 @@ func tryChange(root, feed string, change func(*Subscription)) (Subscription, err
 	if err != nil {
 		return Subscription{}, err
 	}
-	return after.inFile(file), syncFolder(dir)
+	return after, syncFolder(dir)
 }
 
-func checkURLIsFree(root, address string) error {
-	subs, _, err := readSubscriptionFiles(root)
-	for _, sub := range subs {
-		if feedsd.SameURL(sub.URL, address) {
-			return &DuplicateError{Feed: sub.Name}
+// checkIsFree fails if another file has the URL or the name of sub.
+func checkIsFree(root string, sub *Subscription) error {
+	others, _, err := readSubscriptionFiles(root)
+	for _, other := range others {
+		switch {
+		case other.File == sub.File:
+		case feedsd.SameURL(other.URL, sub.URL):
+			return &DuplicateError{Feed: other.Name}
+		case other.Name == sub.Name:
+			return nameInUse(sub.Name, other.File)
 		}
 	}
 	return err
+}
+
+func nameInUse(name, file string) error {
+	return faultIn("name", "the name %q is in use by %s/%s", name, storefs.SubscriptionsDir, file)
 }
 
 // fileOf returns the one file in feeds.d that is a feed's. One that is invalid
@@ -254,6 +316,51 @@ func Unsubscribe(root, feed string) error {
 		return err
 	}
 	return syncFolder(dir)
+}
+
+// NoteSubscriptions shows readers at once what has changed in the subscriptions of
+// some feeds, as their next poll would: a title, the tags, and whether the feed is
+// active, paused or retired. It uses no network, and passes over a feed that is not
+// in the store. A running daemon does all this by itself.
+func (s *Store) NoteSubscriptions(ctx context.Context, feeds ...string) error {
+	subs, invalid, err := Subscriptions(s.root)
+	if err != nil {
+		return err
+	}
+	for _, feed := range feeds {
+		if NewReader(s.fsys).findFeed(feed) != nil {
+			continue
+		}
+		u, err := s.begin(ctx, feed)
+		if err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(subs, func(sub Subscription) bool { return sub.Name == feed }); i >= 0 {
+			err = u.noteSubscription(&subs[i])
+		} else if len(invalid) == 0 { // an invalid file may be any feed's
+			err = u.retire()
+		}
+		err = cmp.Or(err, s.log(u.events))
+		u.release()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u *update) noteSubscription(sub *Subscription) error {
+	if err := cmp.Or(u.damage, u.loadFeed()); err != nil || u.feed.URL == "" {
+		return err
+	}
+	u.state.Subscription = "" // even if the file is changed back, a poll must look at it
+	u.saveState()
+	u.feed.Title, u.feed.Tags = cmp.Or(sub.Title, u.feed.Title), sub.Tags
+	u.feed.State, u.feed.RetiredAt = sub.state(), time.Time{}
+	if err := u.writeFeed(); err != nil {
+		return err
+	}
+	return u.finish()
 }
 
 // SameURL reports whether [Subscribe] takes two URLs for that of one feed: if they

@@ -17,13 +17,15 @@ import (
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/feedsd"
+	"github.com/rssd-dev/rssd/internal/fetch"
 	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
-// A Subscription is one file in a root's feeds.d. Only URL is required.
+// A Subscription is one file in a root's feeds.d. Only URL is required, and
+// some fields that are zero take their value from the root's [Defaults].
 type Subscription struct {
-	URL      string        // http or https; it may hold a user and password
+	URL      string        // http or https, with any user and password; or file:///, so beware of one from a stranger
 	Name     string        // of the feed's folder; default: the file's name
 	Title    string        // default: the feed's own
 	Interval time.Duration // default: 15 minutes
@@ -34,6 +36,10 @@ type Subscription struct {
 	// Watch is for how long after an entry has arrived its page is fetched
 	// again, to find the edits that the feed does not show. It needs FullText.
 	Watch time.Duration
+
+	// NoFullText and NoWatch make a FullText or Watch that is zero win over the
+	// root's defaults. In the file they are the values false and 0.
+	NoFullText, NoWatch bool
 
 	// A change to nothing but what one of Ignore matches is a minor revision.
 	Ignore []*regexp.Regexp
@@ -70,8 +76,8 @@ func (s *Subscription) settings() []feedsd.Setting {
 		feedsd.One("interval", &s.Interval, feedsd.Interval),
 		feedsd.Many("tag", &s.Tags, feedsd.Line),
 		feedsd.One("paused", &s.Paused, feedsd.Bool),
-		feedsd.One("fulltext", &s.FullText, feedsd.Bool),
-		feedsd.One("watch", &s.Watch, feedsd.Interval),
+		feedsd.Overriding("fulltext", &s.FullText, &s.NoFullText, feedsd.Bool),
+		feedsd.Overriding("watch", &s.Watch, &s.NoWatch, feedsd.Period),
 		feedsd.Many("skip", &s.Skip, filterCodec),
 		feedsd.Many("only", &s.Only, filterCodec),
 		feedsd.Many("ignore", &s.Ignore, feedsd.Pattern),
@@ -139,6 +145,9 @@ func (s *Subscription) PublicURL() string { return feedsd.WithoutUser(s.URL) }
 func (s *Subscription) HasTag(tag string) bool {
 	return slices.ContainsFunc(s.Tags, func(own string) bool { return strings.EqualFold(own, tag) })
 }
+
+// isFile reports whether the feed is read from a file, and not from a server.
+func (s *Subscription) isFile() bool { return fetch.IsFile(s.URL) }
 
 // hasSecrets reports whether the subscription's file is for its owner's eyes only.
 func (s *Subscription) hasSecrets() bool {
@@ -236,7 +245,7 @@ func (h Header) element() feedsd.Element {
 // Subscriptions reads a root's feeds.d. It needs no lock, and writes nothing.
 //
 // The valid subscriptions are sorted by Name, and have Name and File set. Any
-// other field that a file leaves out stays zero. Each file that cannot be used
+// other field that a file leaves out stays zero, whatever [Defaults] says. Each file that cannot be used
 // is in invalid, and costs no other file; if it could be read, its error wraps a
 // [*SubscriptionError]. The last result concerns the folder as a whole: it wraps
 // [ErrNoRoot] if there is none.
@@ -246,6 +255,64 @@ func Subscriptions(root string) (valid []Subscription, invalid []*FileError, err
 	invalid = append(invalid, clashing...)
 	slices.SortFunc(invalid, func(a, b *FileError) int { return strings.Compare(a.Path, b.Path) })
 	return valid, invalid, err
+}
+
+// Defaults reads a root's defaults.xml, which may set Interval, FullText, Watch,
+// Skip, Ignore, MaxNew and MaxRevisions for all feeds. A subscription's own value
+// wins, and its rules add to these. If there is no such file, all are zero.
+//
+// The error is a [*FileError]. If the file could be read, it wraps a
+// [*SubscriptionError].
+func Defaults(root string) (Subscription, error) {
+	defaults, _, err := readDefaults(root)
+	return defaults, err
+}
+
+func readDefaults(root string) (defaults Subscription, exists bool, _ error) {
+	file, err := feedsd.Read(filepath.Join(root, feedsd.DefaultsFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return Subscription{}, false, nil
+	} else if err != nil {
+		return Subscription{}, true, &FileError{Path: feedsd.DefaultsFile, Err: err}
+	}
+	fault := feedsd.DecodeDefaults(file, defaults.settings(), "interval", "fulltext", "watch", "skip", "ignore", "max-new", "max-revisions")
+	if fault != nil {
+		return Subscription{}, true, &FileError{Path: feedsd.DefaultsFile, Err: (*SubscriptionError)(fault)}
+	}
+	return defaults, true, nil
+}
+
+// applyDefaults makes subscriptions say how their feeds are polled. They are no
+// longer what their files say, and must not be written back.
+func applyDefaults(subs []Subscription, defaults *Subscription) {
+	for i := range subs {
+		s := &subs[i]
+		if !s.NoFullText {
+			s.FullText = s.FullText || defaults.FullText
+		}
+		if !s.NoWatch {
+			s.Watch = cmp.Or(s.Watch, defaults.Watch)
+		}
+		s.NoFullText, s.NoWatch = false, false
+		s.Interval = cmp.Or(s.Interval, defaults.Interval)
+		s.MaxNew, s.MaxRevisions = cmp.Or(s.MaxNew, defaults.MaxNew), cmp.Or(s.MaxRevisions, defaults.MaxRevisions)
+		s.Skip, s.Ignore = slices.Concat(defaults.Skip, s.Skip), slices.Concat(defaults.Ignore, s.Ignore)
+	}
+}
+
+// subscriptionsToPoll is [Subscriptions] with the defaults applied. Without them a
+// poll would store, for good, what they are there to keep out.
+func subscriptionsToPoll(root string) (valid []Subscription, invalid []*FileError, err error) {
+	valid, invalid, err = Subscriptions(root)
+	if err != nil {
+		return nil, nil, err
+	}
+	defaults, err := Defaults(root)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w; no feed is polled until that is mended", err)
+	}
+	applyDefaults(valid, &defaults)
+	return valid, invalid, nil
 }
 
 // readSubscriptionFiles reads each file in feeds.d by itself, in the order of

@@ -128,6 +128,7 @@ const (
 	FailureRedirect = "redirect"   // a redirect was endless, invalid or forbidden
 	FailureNotAFeed = "not-a-feed" // the answer could not be read as a feed
 	FailureTooLarge = "too-large"  // the answer was past a limit
+	FailureFile     = "file"       // the feed is a file, which could not be read
 	FailureConfig   = "config"     // the subscription, the environment or a hook is at fault
 	FailureStorage  = "storage"    // the tree could not be read or written
 )

@@ -21,7 +21,8 @@ func main() {
 			"rssd once # poll, then read with rss",
 		},
 		Commands: []cli.Command{
-			addCommand(), importCommand(), exportCommand(), initCommand(), validateCommand(),
+			addCommand(), editCommand(), pauseCommand(), resumeCommand(), removeCommand(),
+			importCommand(), exportCommand(), initCommand(), validateCommand(),
 			onceCommand(), daemonCommand(), pollCommand(), checkCommand(), pruneCommand(),
 			demoCommand(), demoMutateCommand(), serveFixturesCommand(),
 		},

@@ -96,6 +96,7 @@ the feeds that are paused or gone, or whose server has asked for a pause.
 
 If a daemon is running, it is asked to do it, and the outcome is reported here.`,
 		Examples: []string{"rssd poll go-blog", "rssd poll --all", "rssd poll --tag news"},
+		Values:   subscriptionValues,
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			all := flags.Bool("all", false, "poll every feed")
 			tags := flags.StringArray("tag", nil, "poll the feeds with this `tag` (repeatable)")

@@ -205,7 +205,7 @@ func whatHappened(kind rssd.EventKind, d rssd.EventData) (level, string) {
 		return news, "changed"
 	case rssd.SubscriptionRemoved:
 		return news, "removed"
-	case rssd.SubscriptionInvalid:
+	case rssd.SubscriptionInvalid, rssd.DefaultsInvalid:
 		return trouble, d.Error
 	case rssd.SubscriptionsUnreadable:
 		return trouble, "feeds.d cannot be read: " + d.Error

@@ -5,7 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -109,11 +112,14 @@ func addCommand() cli.Command {
 		Args:    "<url>",
 		Summary: "Subscribe to a feed, or to that of a web page",
 		Details: `From a web page it takes the first of its feeds that works. It writes one file
-to feeds.d, and makes the root if there is none. Delete the file to unsubscribe.`,
+to feeds.d, and makes the root if there is none. For a feed that a script writes,
+give a file:/// URL, or a path that starts with /, ./ or ../.`,
 		Examples: []string{
 			"rssd add go.dev/blog",
 			"rssd add https://xkcd.com/atom.xml --name xkcd --tag fun --interval 6h",
+			"rssd add ./builds.xml --poll # a file, and its entries at once",
 		},
+		Values: subscriptionValues,
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			var sub rssd.Subscription
 			var opts rssd.Options
@@ -121,16 +127,38 @@ to feeds.d, and makes the root if there is none. Delete the file to unsubscribe.
 			flags.StringArrayVar(&sub.Tags, "tag", nil, "give it this `tag` (repeatable)")
 			intervalFlag(flags, &sub.Interval, "interval", "the `time` between polls, such as 30m or 1d (default 15m)")
 			flags.BoolVar(&sub.FullText, "fulltext", false, "take each entry's body from its web page")
+			poll := flags.Bool("poll", false, "fetch its entries now")
 			timeoutFlag(flags, &opts)
-			return inRoot(func(j job, args []string) error { return j.add(args[0], sub, opts) })
+			return inRoot(func(j job, args []string) error {
+				sub.NoFullText = flags.Changed("fulltext") && !sub.FullText
+				return j.add(pathAsURL(args[0]), sub, opts, *poll)
+			})
 		},
 	}
 }
 
-func (j job) add(address string, sub rssd.Subscription, opts rssd.Options) error {
+var typedPath = regexp.MustCompile(`^(/[^/]|\.\.?/)`)
+
+// pathAsURL turns what is plainly a path into a file URL, and leaves the rest as it is.
+func pathAsURL(typed string) string {
+	path, err := filepath.Abs(typed)
+	if err != nil || !typedPath.MatchString(typed) {
+		return typed
+	}
+	return (&url.URL{Scheme: "file", Path: path}).String()
+}
+
+func discover(address string, opts *rssd.Options) (rssd.Discovery, error) {
 	ctx, stop := untilSignal()
 	defer stop()
-	found, err := rssd.Discover(ctx, address, &opts)
+	if strings.HasPrefix(strings.ToLower(address), "file:") {
+		return rssd.DiscoverFile(ctx, address)
+	}
+	return rssd.Discover(ctx, address, opts)
+}
+
+func (j job) add(address string, sub rssd.Subscription, opts rssd.Options, poll bool) error {
+	found, err := discover(address, &opts)
 	if err != nil {
 		return err
 	}
@@ -152,6 +180,9 @@ func (j job) add(address string, sub rssd.Subscription, opts rssd.Options) error
 		j.env.Printf("  the page also links to %s\n", other)
 	}
 	j.env.Printf("Subscribed as %s in %s\n", sub.Name, j.path(storefs.SubscriptionsDir, sub.File))
+	if poll {
+		return j.poll(opts, sub.Name)
+	}
 	j.env.Printf("Fetch it with: %s\n", j.command("rssd poll "+sub.Name))
 	return nil
 }
@@ -291,7 +322,7 @@ func (j job) export([]string) error {
 func validateCommand() cli.Command {
 	return cli.Command{
 		Name:     "validate",
-		Summary:  "Check every subscription file",
+		Summary:  "Check every subscription file, and defaults.xml",
 		Details:  "It uses no network and writes nothing. It exits 1 if a file is invalid.",
 		Examples: []string{"rssd validate"},
 		Setup:    cli.NoFlags(inRoot(job.validate)),
@@ -315,6 +346,10 @@ func (j job) validate([]string) error {
 		j.warnFile(fault)
 	}
 	j.noteStrangers("feeds.d/")
+	_, defaultsErr := rssd.Defaults(j.root)
+	if defaultsErr != nil {
+		j.env.Warnf("%s", cli.SafeLine(defaultsErr.Error()))
+	}
 	j.env.Printf("%s: %d valid, %d invalid\n", cli.Count(len(valid)+len(invalid), "subscription", "subscriptions"), len(valid), len(invalid))
-	return failIf(len(invalid) > 0)
+	return failIf(len(invalid) > 0 || defaultsErr != nil)
 }

@@ -41,6 +41,7 @@ func parseJSON(src, url string) (*Document, error) {
 	b := newBuilder(url, entry.BasisGUID)
 	b.Title, b.Description, b.Language = plain(feed.Title).line(), plain(feed.Description).line(), plain(feed.Language).line()
 	b.Link = plain(feed.HomePageURL).url(url)
+	b.url = cmp.Or(b.url, b.Link) // a file has no address to resolve others against
 	b.Image, _ = firstURL([]text{plain(feed.Icon), plain(feed.Favicon)}, url)
 	b.authors = plainNames(jsonNames(feed.Authors, feed.Author))
 	for _, raw := range items {

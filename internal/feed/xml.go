@@ -39,6 +39,7 @@ func parseXML(src string, root token, url string, newest Newest) (*Document, err
 	} else {
 		rssHead(b, head)
 	}
+	b.url = cmp.Or(b.url, b.Link) // a file has no address to resolve others against
 	b.MovedTo = head.first("itunes:new-feed-url").raw().url("")
 	b.Items = slices.Grow(b.Items, len(f.items))
 	b.noteStored(newest(len(f.items)))

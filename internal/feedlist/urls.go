@@ -27,7 +27,7 @@ func parseURLs(text string) ([]Feed, error) {
 			f.Skip = errors.New("a saved search, not a feed; rss search does that")
 		case "exec", "filter":
 			f.URL = kind + ":…" // a command may hold any secret
-			f.Err = errors.New("rssd runs no commands; serve the script's output over HTTP")
+			f.Err = errors.New("rssd runs no commands; have the script write a file, and give that to rssd add")
 		}
 		for _, word := range words[1:] {
 			switch {

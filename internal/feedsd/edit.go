@@ -15,7 +15,7 @@ import (
 // says what after does. It touches only the elements that differ, and keeps
 // every comment, the layout and the encoding.
 func Edit(file []byte, before, after []Setting) ([]byte, *Fault) {
-	doc, fault := parse(file)
+	doc, fault := subscriptionForm.parse(file)
 	if fault != nil {
 		return nil, fault
 	}
@@ -50,7 +50,7 @@ func Edit(file []byte, before, after []Setting) ([]byte, *Fault) {
 	if err != nil {
 		return nil, &Fault{Err: err}
 	}
-	_, fault = parse(edited) // it may have grown too large
+	_, fault = subscriptionForm.parse(edited) // it may have grown too large
 	return edited, fault
 }
 

@@ -1,4 +1,5 @@
-// Package feedsd reads and writes the folder feeds.d, whose files people type.
+// Package feedsd reads and writes the folder feeds.d, whose files people type, and
+// reads defaults.xml, which is written in the same way.
 //
 // It does not know which elements a subscription has. The caller lists them as
 // a table of [Setting] values, and that one table serves [Decode], [Encode]
@@ -54,6 +55,24 @@ func One[T comparable](name string, value *T, codec Codec[T]) Setting {
 	return Setting{name: name, attrs: codec.Attrs, read: read, write: write, respell: codec.respell}
 }
 
+// Overriding is like [One], for a value that has a default elsewhere. So its zero
+// value is written too if isZero is set, and reading that value sets isZero.
+func Overriding[T comparable](name string, value *T, isZero *bool, codec Codec[T]) Setting {
+	s := One(name, value, codec)
+	s.read = func(el Element) (err error) {
+		*value, err = codec.Read(el)
+		*isZero = *value == *new(T)
+		return err
+	}
+	s.write = func() []Element {
+		if *value == *new(T) && !*isZero {
+			return nil
+		}
+		return []Element{codec.Write(*value)}
+	}
+	return s
+}
+
 // Many is an element that may be repeated.
 func Many[T any](name string, values *[]T, codec Codec[T]) Setting {
 	read := func(el Element) error {
@@ -91,8 +110,16 @@ func (f *Fault) Error() string {
 
 // Decode reads a file into the variables of settings. It leaves alone those
 // that the file does not mention. After a fault their values mean nothing.
-func Decode(file []byte, settings []Setting) *Fault {
-	doc, fault := parse(file)
+func Decode(file []byte, settings []Setting) *Fault { return subscriptionForm.decode(file, settings) }
+
+// DecodeDefaults is [Decode] for defaults.xml. It knows only the settings that have
+// a meaning for all feeds, which are named.
+func DecodeDefaults(file []byte, settings []Setting, names ...string) *Fault {
+	return defaultsForm.decode(file, slices.DeleteFunc(settings, func(s Setting) bool { return !slices.Contains(names, s.name) }))
+}
+
+func (f form) decode(file []byte, settings []Setting) *Fault {
+	doc, fault := f.parse(file)
 	if fault != nil {
 		return fault
 	}

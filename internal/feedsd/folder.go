@@ -16,11 +16,15 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/fetch"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
 // Dir returns the path of a root's feeds.d.
 func Dir(root string) string { return filepath.Join(root, storefs.SubscriptionsDir) }
+
+// DefaultsFile is the file beside feeds.d that holds what all subscriptions share.
+const DefaultsFile = "defaults.xml"
 
 // List returns the names of the subscription files in dir, sorted.
 func List(dir string) (names []string, err error) {
@@ -195,10 +199,13 @@ func (r *Registry) FreeName(address, hint string) string {
 	return r.numbered(suggestName(hint, address))
 }
 
-// suggestName makes a name from hint, or else from the host of a valid URL.
+// suggestName makes a name from hint, or else from the host or file of a valid URL.
 func suggestName(hint, address string) string {
 	if name := storefs.Slug(hint); name != storefs.Slug("") {
 		return name
+	}
+	if file, err := fetch.FilePath(address); err == nil {
+		return storefs.FeedName(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
 	}
 	u, _ := ParseURL(address)
 	return storefs.FeedName(strings.TrimPrefix(strings.ToLower(u.Hostname()), "www."))

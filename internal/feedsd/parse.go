@@ -13,6 +13,17 @@ import (
 	"github.com/rssd-dev/rssd/internal/transcode"
 )
 
+// A form is a kind of file.
+type form struct {
+	top     string // the name of its outermost element
+	example string
+}
+
+var (
+	subscriptionForm = form{"subscription", "<subscription><url>…</url></subscription>"}
+	defaultsForm     = form{"defaults", "<defaults><interval>1h</interval></defaults>"}
+)
+
 // A document is a file as it was typed.
 type document struct {
 	text     string // in UTF-8
@@ -23,7 +34,7 @@ type document struct {
 // A span is a part of a document's text, in bytes.
 type span struct{ from, to int }
 
-// A rawElement is one child of <subscription>, as it was typed.
+// A rawElement is one child of the top element, as it was typed.
 type rawElement struct {
 	name  string
 	attrs []xml.Attr
@@ -58,22 +69,22 @@ func (el rawElement) element(known ...string) (Element, error) {
 
 var errNotText = errors.New("the file is not valid UTF-8 text: save it as UTF-8, or declare its encoding")
 
-// parse finds the children of a file's <subscription>. No message quotes text
+// parse finds the children of a file's top element. No message quotes text
 // from the file, which may hold secrets.
-func parse(file []byte) (document, *Fault) {
+func (f form) parse(file []byte) (document, *Fault) {
 	if len(file) > MaxSize {
-		return document{}, &Fault{Err: fmt.Errorf("too large: a subscription may have %d KiB at most; a list of feeds is for rssd import", MaxSize>>10)}
+		return document{}, &Fault{Err: fmt.Errorf("too large: the file may have %d KiB at most; a list of feeds is for rssd import", MaxSize>>10)}
 	}
 	label := transcode.XMLLabel([]byte(replaceComments(string(file), blank)))
 	text := transcode.Unrepaired(file, label)
 	if strings.Contains(text, "\x00") {
 		return document{}, &Fault{Err: errNotText}
 	}
-	elements, fault := readElements(newTypedDecoder(text, text != string(file)))
+	elements, fault := f.readElements(newTypedDecoder(text, text != string(file)))
 	return document{text, label, elements}, fault
 }
 
-func readElements(d *xml.Decoder) ([]rawElement, *Fault) {
+func (f form) readElements(d *xml.Decoder) ([]rawElement, *Fault) {
 	var (
 		elements []rawElement
 		open     []string // the names of the elements that are not closed yet
@@ -89,7 +100,7 @@ func readElements(d *xml.Decoder) ([]rawElement, *Fault) {
 		case err == io.EOF && len(open) > 0:
 			line, err = 0, fmt.Errorf("the file ends before </%s>", open[len(open)-1])
 		case err == io.EOF && !started:
-			line, err = 0, errors.New("the file is empty: it needs <subscription><url>…</url></subscription>")
+			line, err = 0, errors.New("the file is empty: it needs "+f.example)
 		case err == io.EOF:
 			return elements, nil
 		case err != nil:
@@ -100,7 +111,7 @@ func readElements(d *xml.Decoder) ([]rawElement, *Fault) {
 		case xml.StartElement:
 			switch {
 			case len(open) == 0:
-				err = checkTopElement(t, started)
+				err = f.checkTop(t, started)
 			case len(open) == 1:
 				elements = append(elements, rawElement{name: t.Name.Local, attrs: t.Attr, line: line, outer: span{from: from}, inner: span{from: to}})
 			default:
@@ -126,7 +137,7 @@ func readElements(d *xml.Decoder) ([]rawElement, *Fault) {
 				elements[len(elements)-1].text += string(t)
 			} else if text := bytes.TrimSpace(t); len(text) > 0 {
 				line += bytes.Count(t[:bytes.Index(t, text)], []byte("\n"))
-				err = errors.New("stray text: a value belongs in an element, as in <subscription><url>…</url></subscription>")
+				err = errors.New("stray text: a value belongs in an element, as in " + f.example)
 			}
 		}
 		if err != nil {
@@ -139,16 +150,16 @@ func readElements(d *xml.Decoder) ([]rawElement, *Fault) {
 	}
 }
 
-func checkTopElement(top xml.StartElement, second bool) error {
+func (f form) checkTop(top xml.StartElement, second bool) error {
 	switch name := strings.ToLower(top.Name.Local); {
 	case second:
-		return fmt.Errorf("<%s> stands after </subscription>: a file holds one subscription", top.Name.Local)
-	case name == "opml":
+		return fmt.Errorf("<%s> stands after </%s>: a file holds one %[2]s element", top.Name.Local, f.top)
+	case f == subscriptionForm && name == "opml":
 		return errors.New("this is an OPML list, not a subscription: move it out of feeds.d and give it to rssd import")
-	case name == "rss" || name == "feed" || name == "rdf":
+	case f == subscriptionForm && (name == "rss" || name == "feed" || name == "rdf"):
 		return errors.New("this is a feed, not a subscription: give its address to rssd add")
-	case name != "subscription":
-		return fmt.Errorf("the file starts with <%s>, not <subscription>", top.Name.Local)
+	case name != f.top:
+		return fmt.Errorf("the file starts with <%s>, not <%s>", top.Name.Local, f.top)
 	}
 	_, err := rawElement{name: top.Name.Local, attrs: top.Attr}.element()
 	return err

@@ -7,6 +7,7 @@ import (
 	"math"
 	"net/netip"
 	"net/url"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -25,6 +26,7 @@ var (
 	Bool     = plain(readBool, strconv.FormatBool)
 	Count    = plain(readCount, strconv.Itoa) // a number from 1 up
 	Interval = plain(readInterval, formatInterval)
+	Period   = plain(readPeriod, formatInterval) // an Interval, or 0 for none
 )
 
 // OneOf is the codec of a choice among words in lower case.
@@ -50,10 +52,16 @@ func (el Element) mustBe(what string) error {
 }
 
 func readURL(el Element) (string, error) {
-	if el.Text == "" {
-		return "", nil
+	var err error
+	switch {
+	case el.Text == "":
+	case fetch.IsFile(el.Text):
+		_, err = fetch.FilePath(el.Text)
+	case strings.HasPrefix(el.Text, "/"):
+		err = errors.New("the URL must start with http:// or https://, or for a file with file:///")
+	default:
+		_, err = ParseURL(el.Text)
 	}
-	_, err := ParseURL(el.Text)
 	return el.Text, err
 }
 
@@ -85,6 +93,15 @@ func readCount(el Element) (int, error) {
 }
 
 func readInterval(el Element) (time.Duration, error) { return ParseInterval(el.Text) }
+
+var noTime = regexp.MustCompile(`(?i)^(0+ *[smhdw]?|false|no|off)$`)
+
+func readPeriod(el Element) (time.Duration, error) {
+	if noTime.MatchString(el.Text) {
+		return 0, nil
+	}
+	return readInterval(el)
+}
 
 var intervalPart = regexp.MustCompile(`^(\d+(?:\.\d+)?)\s*([a-z]+)\s*`)
 
@@ -134,6 +151,8 @@ func intervalUnit(word string) time.Duration {
 func formatInterval(d time.Duration) string {
 	const day = 24 * time.Hour
 	switch {
+	case d == 0:
+		return "0"
 	case d%day == 0:
 		return strconv.Itoa(int(d/day)) + "d"
 	case d%time.Hour == 0:
@@ -144,7 +163,7 @@ func formatInterval(d time.Duration) string {
 	return d.String()
 }
 
-// ParseURL checks an address that is to be polled. Its errors never repeat
+// ParseURL checks an address on the web. Its errors never repeat
 // a password.
 func ParseURL(address string) (*url.URL, error) {
 	scheme, _, _ := strings.Cut(strings.ToLower(address), "://")
@@ -205,6 +224,9 @@ func SameURL(a, b string) bool { return urlKey(a) == urlKey(b) }
 // urlKey returns a string that is the same for all spellings of an address,
 // with or without a user and password, and by http or https.
 func urlKey(address string) string {
+	if file, err := fetch.FilePath(address); err == nil {
+		return "file:" + filepath.Clean(file)
+	}
 	u, err := url.Parse(address)
 	if err != nil {
 		return address

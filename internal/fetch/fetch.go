@@ -1,7 +1,8 @@
 // Package fetch makes rssd's HTTP requests, with its manners towards servers
 // and its guards against them: two requests at once to a host, Retry-After,
 // giving up on a host that stalls, limits of time and size, secrets that stay
-// with their host, and no way from a public address to a private one.
+// with their host, and no way from a public address to a private one. It also
+// reads the feeds that are files.
 package fetch
 
 import (

@@ -65,7 +65,7 @@ func (s *scanner) look(ctx context.Context, folders, files []string) {
 }
 
 func (s *scanner) folders() []string {
-	return []string{describe(feedsd.Dir(s.root)), describe(Forced.dir(s.root)), describe(Polite.dir(s.root))}
+	return []string{describe(feedsd.Dir(s.root)), describe(filepath.Join(s.root, feedsd.DefaultsFile)), describe(Forced.dir(s.root)), describe(Polite.dir(s.root))}
 }
 
 func (s *scanner) files() []string {

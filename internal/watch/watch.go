@@ -17,7 +17,7 @@ import (
 	"github.com/rssd-dev/rssd/storefs"
 )
 
-// A Watcher follows the subscriptions and the requests of one root.
+// A Watcher follows the subscriptions, the defaults and the requests of one root.
 type Watcher interface {
 	// Changes receives when something may have changed since it last received.
 	Changes() <-chan struct{}
@@ -90,7 +90,7 @@ func (w *listener) relay() {
 // matters leaves out other files in the root, such as the daemon's own output.
 func (w *listener) matters(path string) bool {
 	name := filepath.Base(path)
-	return filepath.Dir(path) != w.root || name == storefs.SubscriptionsDir || name == storefs.VarDir
+	return filepath.Dir(path) != w.root || name == storefs.SubscriptionsDir || name == storefs.VarDir || name == feedsd.DefaultsFile
 }
 
 func (w *listener) Renew() {
@@ -107,6 +107,10 @@ func (w *listener) Renew() {
 		if _, isSubscription := feedsd.FeedName(file.Name()); isSubscription && file.Type() == fs.ModeSymlink {
 			wanted[behindLink(filepath.Join(subscriptions, file.Name()))] = true
 		}
+	}
+	defaults := filepath.Join(w.root, feedsd.DefaultsFile)
+	if _, err := os.Readlink(defaults); err == nil {
+		wanted[behindLink(defaults)] = true
 	}
 	for _, path := range w.notify.WatchList() {
 		if !wanted[path] {

@@ -42,6 +42,10 @@ type Command struct {
 	Details  string   // more for --help, wrapped by hand
 	Examples []string // each a command line, and after " # " what it does
 
+	// Values, if set, gives the candidates for a word of Args or a placeholder, in
+	// place of the usual ones unless it has none.
+	Values func(env *Env, param string) []string
+
 	// Setup declares the command's flags, and returns what to run once they are
 	// parsed. A flag's `placeholder` is completed like a word of Args.
 	Setup func(*pflag.FlagSet) Action

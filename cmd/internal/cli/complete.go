@@ -68,7 +68,7 @@ func (p *Program) candidates(env *Env, words []string, partial string) []string 
 	if len(words) > 0 {
 		if f := c.awaitsValue(words[len(words)-1]); f != nil {
 			placeholder, _ := pflag.UnquoteUsage(f)
-			return p.values(env, placeholder)
+			return p.values(env, c, placeholder)
 		}
 	}
 	switch {
@@ -81,13 +81,18 @@ func (p *Program) candidates(env *Env, words []string, partial string) []string 
 		})
 		return found
 	case name == "":
-		return p.values(env, "command")
+		return p.values(env, c, "command")
 	}
-	return p.values(env, paramAt(c.Args, flags.NArg()))
+	return p.values(env, c, paramAt(c.Args, flags.NArg()))
 }
 
 // values returns the candidates for a word of Args or a flag's placeholder.
-func (p *Program) values(env *Env, param string) (found []string) {
+func (p *Program) values(env *Env, c Command, param string) (found []string) {
+	if c.Values != nil {
+		if found := c.Values(env, param); len(found) > 0 {
+			return found
+		}
+	}
 	switch {
 	case strings.Contains(param, "|"):
 		return strings.Split(param, "|")

@@ -1,0 +1,199 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+func editCommand() cli.Command {
+	return cli.Command{
+		Name:    "edit",
+		Args:    "<feed>",
+		Summary: "Change a subscription, by flags or in your editor",
+		Details: `Flags change only what they name, and keep the file's comments. With no flag, it
+opens a copy of the file in $VISUAL or $EDITOR, and saves that if it is valid.
+A bad value changes nothing.`,
+		Examples: []string{
+			"rssd edit go-blog --title Go --interval 1d",
+			"rssd edit go-blog --tag work --untag tech",
+			"rssd edit news --fulltext=false # whatever defaults.xml says",
+			"rssd edit news # for filters, headers and the rest",
+		},
+		Values: subscriptionValues,
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			changes := changeFlags(flags)
+			return inRoot(func(j job, args []string) error {
+				return j.changeEach(args, func(feed string) (bool, error) {
+					if len(*changes) == 0 {
+						return j.editByHand(feed)
+					}
+					return j.edit(feed, *changes)
+				})
+			})
+		},
+	}
+}
+
+// A change is what one flag does to a subscription.
+type change func(*rssd.Subscription)
+
+// changeFlags declares the flags of edit, which add to the list in their order.
+func changeFlags(flags *pflag.FlagSet) *[]change {
+	var changes []change
+	add := func(c change, err error) error {
+		changes = append(changes, c)
+		return err
+	}
+	flags.Func("title", "the `title` that lists show; '' for the feed's own", func(title string) error {
+		return add(func(s *rssd.Subscription) { s.Title = title }, nil)
+	})
+	flags.Func("url", "the feed's new `address`; it keeps its entries", func(typed string) error {
+		// It is checked later: the message for a bad flag would repeat a password.
+		return add(func(s *rssd.Subscription) { s.URL = pathAsURL(typed) }, nil)
+	})
+	flags.Func("interval", "the `time` between polls, such as 30m or 1d; or default", func(text string) (err error) {
+		var interval time.Duration
+		if !strings.EqualFold(text, "default") {
+			interval, err = rssd.ParseInterval(text)
+		}
+		return add(func(s *rssd.Subscription) { s.Interval = interval }, err)
+	})
+	flags.Func("tag", "give it this `tag` (repeatable)", func(text string) error {
+		tag, err := parseTag(text)
+		return add(func(s *rssd.Subscription) { s.Tags = append(s.Tags, tag) }, err)
+	})
+	flags.Func("untag", "take this `tag` away (repeatable)", func(text string) error {
+		tag, err := parseTag(text)
+		isTag := func(own string) bool { return strings.EqualFold(own, tag) }
+		return add(func(s *rssd.Subscription) { s.Tags = slices.DeleteFunc(s.Tags, isTag) }, err)
+	})
+	flags.BoolFunc("fulltext", "take each entry's body from its web page, or with =false do not", func(text string) error {
+		on, err := strconv.ParseBool(text)
+		if err != nil {
+			return errors.New("neither true nor false")
+		}
+		return add(func(s *rssd.Subscription) { s.FullText, s.NoFullText = on, !on }, nil)
+	})
+	return &changes
+}
+
+func parseTag(text string) (string, error) {
+	tag := strings.Join(strings.Fields(text), " ")
+	if tag == "" {
+		return "", errors.New("a tag cannot be empty")
+	}
+	return tag, nil
+}
+
+func (j job) edit(feed string, changes []change) (changed bool, _ error) {
+	var before rssd.Subscription
+	after, err := rssd.ChangeSubscription(j.root, feed, func(sub *rssd.Subscription) {
+		before = *sub
+		before.Tags = slices.Clone(sub.Tags)
+		for _, change := range changes {
+			change(sub)
+		}
+	})
+	if err != nil {
+		return false, err
+	}
+	return j.reportEdit(after, !reflect.DeepEqual(after, before)), nil
+}
+
+func (j job) reportEdit(sub rssd.Subscription, changed bool) bool {
+	if changed {
+		j.env.Printf("Changed %s\n", j.path(storefs.SubscriptionsDir, sub.File))
+	} else {
+		j.env.Printf("Nothing changed.\n")
+	}
+	return changed
+}
+
+// editByHand has the user edit a copy, so that a daemon never sees work in progress.
+// If that work cannot be used, the copy is kept.
+func (j job) editByHand(feed string) (changed bool, err error) {
+	dir, err := os.MkdirTemp("", "rssd-edit-") // for its owner alone: the file may hold a password
+	if err != nil {
+		return false, err
+	}
+	draft := filepath.Join(dir, feed+".xml")
+	var original []byte
+	opened := false
+	rewrite := func(content []byte) ([]byte, error) {
+		if !opened {
+			original, opened = content, true
+			if err := os.WriteFile(draft, content, 0o600); err != nil {
+				return nil, err
+			}
+		} else if !bytes.Equal(content, original) {
+			return nil, errors.New("its file was saved by someone else meanwhile")
+		}
+		if err := runEditor(draft); err != nil {
+			return nil, err
+		}
+		return os.ReadFile(draft)
+	}
+	sub, err := rssd.RewriteSubscription(j.root, feed, rewrite)
+	for j.wantsToMend(err) {
+		sub, err = rssd.RewriteSubscription(j.root, feed, rewrite)
+	}
+
+	edited, readErr := os.ReadFile(draft)
+	changed = readErr == nil && !bytes.Equal(edited, original)
+	if err != nil && changed {
+		return false, fmt.Errorf("%w; your version is in %s", err, draft)
+	}
+	os.RemoveAll(dir)
+	if err != nil {
+		return false, err
+	}
+	return j.reportEdit(sub, changed), nil
+}
+
+// wantsToMend asks the user, if err is a fault in what they typed and they are there.
+func (j job) wantsToMend(err error) bool {
+	_, invalid := errors.AsType[*rssd.SubscriptionError](err)
+	_, duplicate := errors.AsType[*rssd.DuplicateError](err)
+	_, beyondMending := errors.AsType[*rssd.FileError](err)
+	if !invalid && !duplicate || beyondMending || !term.IsTerminal(int(os.Stdin.Fd())) {
+		return false
+	}
+	j.env.Warnf("%s", cli.SafeLine(err.Error()))
+	fmt.Fprint(j.env.Stderr, "Edit it again? [Y/n] ")
+	answer, err := bufio.NewReader(os.Stdin).ReadString('\n')
+	return err == nil && !strings.HasPrefix(strings.ToLower(strings.TrimSpace(answer)), "n")
+}
+
+// runEditor leaves the variable to a shell, as git does, since it may hold flags.
+func runEditor(file string) error {
+	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
+	cmd := exec.Command("/bin/sh", "-c", editor+` "$1"`, "sh", file)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+
+	interrupts := make(chan os.Signal, 1) // Ctrl-C is the editor's
+	signal.Notify(interrupts, os.Interrupt)
+	defer signal.Stop(interrupts)
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("the editor %s failed: %w", editor, err)
+	}
+	return nil
+}
