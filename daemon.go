@@ -51,7 +51,7 @@ func (e *Engine) Run(ctx context.Context) error {
 	defer end()
 
 	ctx, cancel := context.WithCancel(ctx)
-	d := &daemon{engine: e, watcher: watcher, workers: pool.New(e.opts.Workers, fetch.PerHost), feeds: map[string]*daemonFeed{}, ended: make(chan endedPoll)}
+	d := &daemon{engine: e, watcher: watcher, workers: e.newPool(), feeds: map[string]*daemonFeed{}, ended: make(chan endedPoll)}
 	defer d.workers.Wait()
 	defer cancel()
 	d.defaults.seen = exists
@@ -208,8 +208,8 @@ func (d *daemon) launch(ctx context.Context, f *daemonFeed, now time.Time) {
 	sub, occasion := f.sub, f.occasion
 	pollCtx, stop := context.WithCancel(ctx)
 	f.occasion, f.stop = whenDue, stop
-	d.workers.Submit(fetch.Host(sub.URL), occasion == byName, func(leaveHost func()) {
-		result, err := d.engine.poll(pollCtx, sub, occasion, now, leaveHost)
+	d.workers.Submit(fetch.Host(sub.URL), occasion == byName, func(turn *pool.Turn) {
+		result, err := d.engine.poll(pollCtx, sub, occasion, now, turn)
 		ended := endedPoll{feed: f, next: d.engine.wakeAfter(result), err: err}
 		if err != nil && pollCtx.Err() != nil {
 			ended.owed, ended.err = occasion, nil

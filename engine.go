@@ -29,7 +29,10 @@ type Options struct {
 	// see what is dialled, and judges a host by its spelling alone.
 	Transport http.RoundTripper
 
-	Workers int           // feeds polled at once; default: 32
+	// Workers is the number of feeds that are polled at once. By default that is
+	// 32, and up to 192 while their servers answer that nothing has changed.
+	Workers int
+
 	Timeout time.Duration // for one request; default: 30 seconds
 
 	// PollNow makes [Engine.Run] begin with every feed, due or not, and without
@@ -83,7 +86,6 @@ func NewEngine(store *Store, opts *Options) *Engine {
 
 func (o *Options) withDefaults() Options {
 	opts := *cmp.Or(o, &Options{})
-	opts.Workers = cmp.Or(max(opts.Workers, 0), 32)
 	opts.Timeout = cmp.Or(max(opts.Timeout, 0), 30*time.Second)
 	return opts
 }
@@ -91,6 +93,16 @@ func (o *Options) withDefaults() Options {
 func newClient(o *Options) *fetch.Client {
 	opts := o.withDefaults()
 	return fetch.NewClient(opts.Transport, "rssd/"+Version+" (+https://github.com/rssd-dev/rssd)", opts.Timeout)
+}
+
+// newPool returns the workers of a pass or a daemon. An answer of 304 takes next to
+// no bandwidth or memory, so many more of those may be awaited than of feeds.
+func (e *Engine) newPool() *pool.Pool {
+	limits := pool.Limits{Heavy: 32, Light: 192, PerHost: fetch.PerHost}
+	if e.opts.Workers > 0 {
+		limits.Heavy, limits.Light = e.opts.Workers, e.opts.Workers
+	}
+	return pool.New(limits)
 }
 
 // A Result says how the poll of one feed went.
@@ -198,15 +210,15 @@ func (e *Engine) pollAll(ctx context.Context, subs []Subscription, invalid []*Fi
 		results = append(results, e.reportInvalid(file))
 	}
 	var mu sync.Mutex
-	workers := pool.New(e.opts.Workers, fetch.PerHost)
+	workers := e.newPool()
 	round := wallClock()
 	line := make([]*Subscription, len(subs))
 	for i := range subs {
 		line[i] = &subs[i]
 	}
 	for _, sub := range e.inLine(line) {
-		workers.Submit(fetch.Host(sub.URL), false, func(leaveHost func()) {
-			result, pollErr := e.poll(ctx, sub, occasion, round, leaveHost)
+		workers.Submit(fetch.Host(sub.URL), false, func(turn *pool.Turn) {
+			result, pollErr := e.poll(ctx, sub, occasion, round, turn)
 			mu.Lock()
 			defer mu.Unlock()
 			err = cmp.Or(err, pollErr)

@@ -194,6 +194,34 @@ func TestABusyHostHoldsUpNoOther(t *testing.T) {
 	})
 }
 
+func TestFeedsWithoutNewsAreAskedManyAtOnce(t *testing.T) {
+	simulate(t, func(w *world) {
+		for n := range 200 {
+			name := fmt.Sprint("f", n)
+			w.subscribe(name, "")
+			w.serve(urlOf(name), func(rw http.ResponseWriter, req *http.Request) {
+				time.Sleep(time.Second)
+				rw.Header().Set("ETag", `"1"`)
+				if req.Header.Get("If-None-Match") != "" {
+					rw.WriteHeader(http.StatusNotModified)
+					return
+				}
+				document(rss())(rw, req)
+			})
+		}
+		var took []time.Duration
+		for _, workers := range []int{0, 0, 50} {
+			w.engine(Options{Workers: workers}, func(e *Engine) {
+				start := time.Now()
+				_, err := e.Poll(w.Context())
+				w.must(err)
+				took = append(took, time.Since(start)/time.Second)
+			})
+		}
+		w.equal("seconds for a first pass, an idle one, and one with 50 workers", took, []time.Duration{7, 2, 4})
+	})
+}
+
 func TestSecretsStayOutOfTheTree(t *testing.T) {
 	t.Setenv("RSSD_TEST_KEY", "s3cret-key\n")
 	w := newWorld(t)

@@ -67,7 +67,7 @@ func (p *poll) followMove(ctx context.Context, result *Result) error {
 
 	movedTo, state := u.status.MovedTo, u.state
 	u.status.MovedTo, u.state.Last, u.state.Backlog = home, lastResponse{}, p.first
-	there, err := p.read(ctx, func() {})
+	there, err := p.read(ctx)
 	if err != nil {
 		u.status.MovedTo, u.state.Move, u.state.Local, u.state.Backlog = movedTo, state.Move, state.Local, false
 		if ctx.Err() == nil && isOurFault(asFailure(err)) {

@@ -18,6 +18,7 @@ import (
 	"github.com/rssd-dev/rssd/internal/archive"
 	"github.com/rssd-dev/rssd/internal/feed"
 	"github.com/rssd-dev/rssd/internal/fetch"
+	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/schedule"
 )
 
@@ -25,6 +26,7 @@ import (
 // stand in this file in the order in which they run, and conclude.go has the last.
 type poll struct {
 	engine   *Engine
+	turn     *pool.Turn
 	update   *update
 	sub      *Subscription
 	occasion occasion
@@ -49,16 +51,15 @@ const (
 	byName                    // it waits for nothing
 )
 
-// poll polls one feed, and calls leaveHost once it has no more need of the host.
-// An error means that the poll did not take place: ctx ended, or the store is
-// closed.
-func (e *Engine) poll(ctx context.Context, sub *Subscription, occasion occasion, round time.Time, leaveHost func()) (Result, error) {
+// poll polls one feed. An error means that the poll did not take place: ctx
+// ended, or the store is closed.
+func (e *Engine) poll(ctx context.Context, sub *Subscription, occasion occasion, round time.Time, turn *pool.Turn) (Result, error) {
 	u, err := e.store.begin(ctx, sub.Name)
 	if err != nil {
 		return Result{}, err
 	}
-	p := &poll{engine: e, update: u, sub: sub, occasion: occasion, began: wallClock(), round: round, before: u.status}
-	result, err := p.run(ctx, leaveHost)
+	p := &poll{engine: e, turn: turn, update: u, sub: sub, occasion: occasion, began: wallClock(), round: round, before: u.status}
+	result, err := p.run(ctx)
 	if err != nil {
 		u.release()
 		return Result{}, err
@@ -69,13 +70,13 @@ func (e *Engine) poll(ctx context.Context, sub *Subscription, occasion occasion,
 	return result, nil
 }
 
-func (p *poll) run(ctx context.Context, leaveHost func()) (Result, error) {
+func (p *poll) run(ctx context.Context) (Result, error) {
 	p.noteFirstPoll()
 	if err := cmp.Or(p.update.damage, p.adoptSubscription()); err != nil {
 		return p.conclude(Result{}, err), nil
 	}
 	if p.occasion == whenDue && !p.sub.Paused && p.update.state.onlyPagesAreDue(p.began) {
-		leaveHost()
+		p.turn.LeaveHost()
 		return p.revisitAlone(ctx), nil
 	}
 	if result, waits := p.mustWait(wallClock()); waits {
@@ -87,7 +88,7 @@ func (p *poll) run(ctx context.Context, leaveHost func()) (Result, error) {
 		return result, nil
 	}
 
-	result, err := p.read(ctx, leaveHost)
+	result, err := p.read(ctx)
 	if err == nil {
 		err = p.followMove(ctx, &result)
 	}
@@ -101,13 +102,16 @@ func (p *poll) run(ctx context.Context, leaveHost func()) (Result, error) {
 }
 
 // read requests the feed, and stores what is new in it.
-func (p *poll) read(ctx context.Context, leaveHost func()) (Result, error) {
+func (p *poll) read(ctx context.Context) (Result, error) {
 	resp, err := p.request(ctx)
-	leaveHost()
+	p.turn.LeaveHost()
 	if err != nil {
 		return Result{}, err
 	}
 	defer resp.Close()
+	if resp.Status == http.StatusNotModified {
+		p.turn.MarkLight()
+	}
 	p.update.state.Local = !resp.Public
 	if err := p.findPages(); err != nil {
 		return Result{}, err

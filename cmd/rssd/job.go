@@ -141,7 +141,7 @@ func portFlag(flags *pflag.FlagSet) *uint16 {
 }
 
 func workersFlag(flags *pflag.FlagSet, opts *rssd.Options) {
-	flags.Func("workers", "poll `N` feeds at once (default 32)", func(text string) error {
+	flags.Func("workers", "poll `N` feeds at once (default 32, and more while they have no news)", func(text string) error {
 		n, err := strconv.Atoi(text)
 		if err != nil || n < 1 {
 			return errors.New("not a whole number from 1 up")

@@ -27,35 +27,49 @@ func Each(n int, do func(i int)) {
 // A Pool runs jobs in the order in which they come, and only a few at once for
 // any one host. A job whose host is busy waits without taking a goroutine from
 // the others. An idle Pool has no goroutines.
+//
+// While its jobs turn out light it runs more of them at once, so that the
+// number of heavy ones under way stays about the same.
 type Pool struct {
-	perHost int
+	limits  Limits
 	workers sync.WaitGroup
 
-	mu    sync.Mutex
-	free  int      // goroutines that may yet be started
-	ready []func() // jobs that wait only for a goroutine
-	hosts map[string]*queue
+	mu      sync.Mutex
+	running int     // goroutines
+	heavy   float64 // the share of recent jobs that were not light
+	ready   []*Turn // they wait only for a goroutine
+	hosts   map[string]*queue
+}
+
+// Limits say how many jobs run at once.
+type Limits struct {
+	Heavy   int // at first, and while no job is light
+	Light   int // when nearly all are
+	PerHost int
 }
 
 // A queue is the jobs of one host.
 type queue struct {
 	admitted int // ready, or using the host
-	waiting  []func()
+	waiting  []*Turn
 }
 
-// New returns a Pool that runs size jobs at once, and perHost for one host.
-func New(size, perHost int) *Pool {
-	return &Pool{perHost: perHost, free: size, hosts: map[string]*queue{}}
+// A Turn is one job's place in a Pool. Only that job may call its methods.
+type Turn struct {
+	pool        *Pool
+	host        string
+	job         func(*Turn)
+	left, light bool
 }
 
-// Submit queues a job; an urgent one goes before all others. The job may call
-// leaveHost to let the host's next one begin while it goes on with other work.
-func (p *Pool) Submit(host string, urgent bool, job func(leaveHost func())) {
-	run := func() {
-		leave := sync.OnceFunc(func() { p.leave(host) })
-		defer leave()
-		job(leave)
-	}
+// New returns an idle Pool.
+func New(limits Limits) *Pool {
+	return &Pool{limits: limits, heavy: 1, hosts: map[string]*queue{}}
+}
+
+// Submit queues a job; an urgent one goes before all others.
+func (p *Pool) Submit(host string, urgent bool, job func(*Turn)) {
+	t := &Turn{pool: p, host: host, job: job}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.hosts[host] == nil {
@@ -64,54 +78,86 @@ func (p *Pool) Submit(host string, urgent bool, job func(leaveHost func())) {
 	switch q := p.hosts[host]; {
 	case urgent:
 		q.admitted++
-		p.start(0, run)
-	case q.admitted < p.perHost:
+		p.ready = slices.Insert(p.ready, 0, t)
+	case q.admitted < p.limits.PerHost:
 		q.admitted++
-		p.start(len(p.ready), run)
+		p.ready = append(p.ready, t)
 	default:
-		q.waiting = append(q.waiting, run)
+		q.waiting = append(q.waiting, t)
 	}
+	p.startWorkers()
 }
 
 // Wait returns when all jobs have ended.
 func (p *Pool) Wait() { p.workers.Wait() }
 
-func (p *Pool) leave(host string) {
+// MarkLight says that the job has cost little but waiting.
+func (t *Turn) MarkLight() { t.light = true }
+
+// LeaveHost lets the host's next job begin, while this one goes on with other work.
+func (t *Turn) LeaveHost() {
+	if t.left {
+		return
+	}
+	t.left = true
+	p := t.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	q := p.hosts[host]
-	if len(q.waiting) > 0 && q.admitted <= p.perHost {
-		p.start(len(p.ready), q.waiting[0])
-		q.waiting = q.waiting[1:]
+	q := p.hosts[t.host]
+	if len(q.waiting) > 0 && q.admitted <= p.limits.PerHost {
+		p.ready, q.waiting = append(p.ready, q.waiting[0]), q.waiting[1:]
+		p.startWorkers()
 		return
 	}
 	q.admitted--
 	if q.admitted == 0 {
-		delete(p.hosts, host)
+		delete(p.hosts, t.host)
 	}
 }
 
-// start puts a job among the ready ones, at the given place.
-func (p *Pool) start(place int, job func()) {
-	p.ready = slices.Insert(p.ready, place, job)
-	if p.free > 0 {
-		p.free--
+// size returns how many goroutines may run now.
+func (p *Pool) size() int {
+	return int(min(float64(p.limits.Heavy)/p.heavy, float64(p.limits.Light)))
+}
+
+func (p *Pool) startWorkers() {
+	for len(p.ready) > 0 && p.running < p.size() {
+		p.running++
+		first := p.take()
 		p.workers.Go(func() {
-			for job := p.take(); job != nil; job = p.take() {
-				job()
+			for t := first; t != nil; t = p.next(t) {
+				t.job(t)
+				t.LeaveHost()
 			}
 		})
 	}
 }
 
-// take returns the next job, or nil to a goroutine that is to end.
-func (p *Pool) take() (job func()) {
+func (p *Pool) take() *Turn {
+	t := p.ready[0]
+	p.ready[0], p.ready = nil, p.ready[1:]
+	return t
+}
+
+// next counts a job that has ended. It returns its goroutine's next one, or nil
+// if that is to end.
+func (p *Pool) next(ended *Turn) *Turn {
+	const weight = 1.0 / 8 // of the latest job, in the share
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.ready) == 0 {
-		p.free++
-		return nil
+	p.heavy *= 1 - weight
+	if !ended.light {
+		p.heavy += weight
 	}
-	job, p.ready = p.ready[0], p.ready[1:]
-	return job
+
+	if len(p.ready) > 0 && p.running <= p.size() {
+		t := p.take()
+		p.startWorkers()
+		return t
+	}
+	p.running--
+	if p.running == 0 {
+		p.heavy = 1 // the next jobs may come much later, and be of another kind
+	}
+	return nil
 }
