@@ -29,7 +29,7 @@ func median(samples []sample) sample {
 	}
 }
 
-func medianOf[T ~int64](samples []sample, figure func(sample) T) T {
+func medianOf[S any, T ~int64](samples []S, figure func(S) T) T {
 	var all []T
 	for _, s := range samples {
 		all = append(all, figure(s))
