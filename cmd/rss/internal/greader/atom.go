@@ -85,12 +85,16 @@ func (h *Handler) atom(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
+// withBrackets marks a diff as [entry.Diff.Text] does. newsboat shows del and ins
+// like any other text, which would run the old words and the new together.
+var withBrackets = strings.NewReplacer("<del>", "[-<del>", "</del>", "</del>-]", "<ins>", "[+<ins>", "</ins>", "</ins>+]")
+
 func (it *item) asAtom() atomEntry {
 	a := atomEntry{
 		ID: it.id.long(), Title: it.Label(), Published: it.Published, Updated: it.updated,
 		Author:  cmp.Or(strings.Join(it.Authors, ", "), titleOf(it.about)),
 		Links:   alternate(it.Link),
-		Content: atomContent{"html", it.html},
+		Content: atomContent{"html", it.body + withBrackets.Replace(it.edit)},
 	}
 	for _, file := range it.Enclosures {
 		a.Links = append(a.Links, atomLink{"enclosure", file.URL, file.Type, file.Length})

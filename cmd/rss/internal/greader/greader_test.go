@@ -2,6 +2,7 @@ package greader
 
 import (
 	"encoding/json"
+	"encoding/xml"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -277,6 +278,15 @@ func TestAnEditedBodyEndsWithWhatChanged(t *testing.T) {
 </div>
 `, it.Summary.Content)
 	w.same("updated", treetest.Day(10).Unix(), it.Updated)
+
+	var doc struct {
+		Content []string `xml:"entry>content"`
+	}
+	_, atom := w.request("/reader/atom/feed/blog", "")
+	w.must(xml.Unmarshal([]byte(atom), &doc))
+	if !strings.Contains(doc.Content[1], "[-<del>five</del>-][+<ins>nine</ins>+]") {
+		t.Errorf("as Atom it is %s", doc.Content[1])
+	}
 }
 
 func TestAsText(t *testing.T) {

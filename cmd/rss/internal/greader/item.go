@@ -105,7 +105,8 @@ type item struct {
 	hit
 	entry.Item
 	updated time.Time
-	html    string
+	body    string // as HTML
+	edit    string // what its last edit changed, as HTML
 }
 
 // load passes over the entries whose files are damaged.
@@ -133,7 +134,7 @@ func newItem(hit hit, e entry.Entry, change rssd.Change) *item {
 	// With no title and byline, this is the body and a list of what is attached:
 	// NetNewsWire and Read You show no enclosure that is not in the body.
 	article := entry.Item{Body: e.Body, Enclosures: e.Enclosures, Comments: e.Comments, Related: e.Related}
-	it := &item{hit: hit, Item: e.Item, updated: e.Published, html: article.HTML()}
+	it := &item{hit: hit, Item: e.Item, updated: e.Published, body: article.HTML()}
 
 	edited := e.LastEdit().Time
 	if edited.After(it.updated) {
@@ -141,7 +142,7 @@ func newItem(hit hit, e entry.Entry, change rssd.Change) *item {
 	}
 	if !change.IsZero() {
 		if diff := change.Diff(); len(diff) > 0 {
-			it.html += "<hr>\n<p><strong>Edited on " + edited.UTC().Format(time.DateOnly) + "</strong></p>\n" + diff.HTML()
+			it.edit = "<hr>\n<p><strong>Edited on " + edited.UTC().Format(time.DateOnly) + "</strong></p>\n" + diff.HTML()
 		}
 	}
 	return it
@@ -248,7 +249,7 @@ func (it *item) asJSON(labels labels) jsonItem {
 		Canonical: []jsonLink{{Href: link}},
 		Alternate: []jsonLink{{Href: link, Type: "text/html"}},
 		Origin:    jsonOrigin{feedKind + it.Feed, asText(titleOf(it.about)), site},
-		Summary:   jsonBody{it.html},
+		Summary:   jsonBody{it.body + it.edit},
 	}
 	for _, file := range it.Enclosures {
 		j.Enclosures = append(j.Enclosures, jsonLink{file.URL, cmp.Or(file.Type, "application/octet-stream"), file.Length})
