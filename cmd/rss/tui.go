@@ -17,16 +17,18 @@ func tuiCommand() cli.Command {
 		Name:     "tui",
 		Args:     "[feed]",
 		Summary:  "Read in three panes, with the keys of vim",
-		Details:  "Press ? for the keys, and q to quit. New entries appear as rssd stores them.",
-		Examples: []string{"rss tui", "rss tui rust-blog --width 100"},
+		Details:  "Press Space to read on, ? for the keys, and :q to quit.\nNew entries appear as rssd stores them.",
+		Examples: []string{"rss tui", "rss tui --tag work --only unread", "rss tui rust-blog --width 100"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
-			settings.AddFlags(flags, "width", "sort", "date_format", "browser")
-			return inSession(flags, (*session).runTUI)
+			var tag string
+			tagFlag(flags, &tag)
+			settings.AddFlags(flags, "only", "width", "sort", "date_format", "browser", "player")
+			return inSession(flags, func(s *session, args []string) error { return s.runTUI(args, tag) })
 		},
 	}
 }
 
-func (s *session) runTUI(args []string) error {
+func (s *session) runTUI(args []string, tag string) error {
 	feed, err := s.feedArg(args)
 	if err != nil {
 		return err
@@ -35,6 +37,7 @@ func (s *session) runTUI(args []string) error {
 		return errors.New("the TUI needs a terminal; 'rss ls' and 'rss show' work in a pipe")
 	}
 	return tui.Run(tui.Options{
-		Reader: s.reader, Marks: s.marks, Settings: s.config.Settings, Feed: feed, Warning: errors.Join(s.config.Warnings...),
+		Root: s.root, Reader: s.reader, Marks: s.marks, Settings: s.config.Settings, Keys: s.config.Keys,
+		Feed: feed, Tag: tag, Warning: errors.Join(s.config.Warnings...),
 	})
 }

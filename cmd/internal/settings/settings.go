@@ -35,7 +35,24 @@ type Settings struct {
 	DateFormat DateFormat
 	Number     int    // how many entries a list has at most; 0 for all
 	Marks      string // the folder of the marks, for [rssd.NewMarks]
+	Player     Player
+	Only       Only
 }
+
+// An Only says which entries the TUI lists.
+type Only string
+
+// The kinds of entry.
+const (
+	All     Only = "all"
+	Unread  Only = "unread"
+	Starred Only = "starred"
+	Edited  Only = "edited"
+	Changed Only = "changed"
+)
+
+// Kinds returns each value of the setting only.
+func Kinds() []Only { return []Only{Unread, Starred, Edited, Changed, All} }
 
 // An Order says which end of a list comes first.
 type Order string
@@ -48,11 +65,13 @@ const (
 
 // Default returns the settings that hold where nothing is set.
 func Default() Settings {
-	return Settings{Width: 80, Sort: Newest, DateFormat: Relative, Number: 50}
+	return Settings{Width: 80, Sort: Newest, DateFormat: Relative, Number: 50, Player: defaultPlayer, Only: All}
 }
 
 // Names returns the name of each setting.
-func Names() []string { return []string{"width", "browser", "sort", "date_format", "number", "marks"} }
+func Names() []string {
+	return []string{"width", "browser", "sort", "date_format", "number", "marks", "player", "only"}
+}
 
 // Canonical returns a name as it stands in [Names], in whatever case and with
 // whichever of - and _ it was typed.
@@ -75,6 +94,10 @@ func (s *Settings) Get(name string) (any, error) {
 		return s.Number, nil
 	case "marks":
 		return s.Marks, nil
+	case "player":
+		return s.Player, nil
+	case "only":
+		return s.Only, nil
 	}
 	return nil, fmt.Errorf("%w %q%s", errUnknown, name, cli.Suggest(name, Names()))
 }
@@ -101,6 +124,13 @@ func (s *Settings) Set(name, text string) (err error) {
 		next.Marks = text
 		if !filepath.IsAbs(text) && !strings.HasPrefix(text, "~/") {
 			err = errors.New("want the path of a folder, from / or ~/")
+		}
+	case "player":
+		next.Player = Player(text)
+	case "only":
+		next.Only = Only(strings.ToLower(text))
+		if !slices.Contains(Kinds(), next.Only) {
+			err = errors.New("want unread, starred, edited, changed or all")
 		}
 	default:
 		_, err = s.Get(name)
@@ -129,6 +159,10 @@ func AddFlags(flags *pflag.FlagSet, names ...string) {
 			flags.String(flagName(name), "", "relative, iso, or a `pattern` such as '%d %b %Y'")
 		case "number":
 			flags.StringP(name, "n", "", "the newest `N` entries, 0 for all (default 50)")
+		case "player":
+			flags.String(name, "", "the `program` that plays enclosures (default mpv)")
+		case "only":
+			flags.String(name, "", "list only entries of this `kind`: unread, starred, edited, changed or all")
 		}
 	}
 }
@@ -144,8 +178,9 @@ func parseCount(text, unit string) (int, error) {
 // A Config is the settings together with where they came from.
 type Config struct {
 	Settings Settings
-	Sources  map[string]string // by name: a file, a flag, a variable or "default"
-	Warnings []error           // about what was passed over
+	Sources  map[string]string  // by name: a file, a flag, a variable or "default"
+	Keys     map[string]Binding // by key, as Bubble Tea names it
+	Warnings []error            // about what was passed over
 }
 
 const (
@@ -156,7 +191,7 @@ const (
 // Load takes each setting from the first file that has it: $RSS_CONFIG, the
 // root's rss.toml, then the user's. $RSS_MARKS outvotes them.
 func Load(root string) (*Config, error) {
-	c := &Config{Settings: Default(), Sources: map[string]string{}}
+	c := &Config{Settings: Default(), Sources: map[string]string{}, Keys: map[string]Binding{}}
 	for _, name := range Names() {
 		c.Sources[name] = "default"
 	}
@@ -227,7 +262,7 @@ func readFile(path string) (map[string]any, error) {
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
 		cause := strings.TrimPrefix(err.Error(), "toml: ")
-		return nil, fmt.Errorf(`%s:%d: %s (lines look like width = 80 or sort = "oldest")`, path, line, cause)
+		return nil, fmt.Errorf(`%s:%d: %s (lines look like width = 80, sort = "oldest" or, under [keys], "^R" = "refresh")`, path, line, cause)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -240,14 +275,20 @@ func (c *Config) apply(values map[string]any, path string, own bool) error {
 	seen := map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		name := Canonical(key)
+		if name == "keys" {
+			if err := c.applyKeys(values[key], path, own); err != nil {
+				return err
+			}
+			continue
+		}
 		if _, err := c.Settings.Get(key); err != nil {
 			if _, isTable := values[key].(map[string]any); isTable {
-				err = fmt.Errorf("[%s] is ignored: settings stand at the top, in no table", key)
+				err = fmt.Errorf("[%s] is ignored: settings stand at the top, and the only table is [keys]", key)
 			}
 			c.Warnings = append(c.Warnings, fmt.Errorf("%s: %w", path, err))
 			continue
 		}
-		personal := name == "browser" || name == "marks"
+		personal := name == "browser" || name == "player" || name == "marks"
 		if personal && values[key] == "" {
 			continue // left blank, as in a template
 		}

@@ -27,21 +27,21 @@ type colonCommand struct {
 func colonCommands() []colonCommand {
 	page := func(kind pageKind) func(*model, string) (tea.Cmd, error) {
 		return func(m *model, _ string) (tea.Cmd, error) {
-			if m.page.kind != kind {
-				m.togglePage(kind)
-			}
+			m.openPage(kind)
 			return nil, nil
 		}
 	}
 	return []colonCommand{
 		{"e edit", "feed", "go to a feed, or without one to all; Tab completes", (*model).edit},
+		{"tag", "name", "show only the feeds with a tag, or without one all", (*model).narrowToTag},
+		{"filter", "words", "narrow the list to a search, or without one end that", (*model).narrowToSearch},
 		{"only", "unread", "list only unread, starred, edited or changed entries, or all", (*model).narrow},
 		{"links", "", "list the entry's links", page(linksPage)},
 		{"open o", "3", "open link [3]", (*model).openNumber},
 		{"catchup", "", "mark all entries of the list as read", func(m *model, _ string) (tea.Cmd, error) { return m.catchUp(), nil }},
 		{"set", "width=100", "change a setting, until you quit", (*model).set},
 		{"help h", "", "", page(helpPage)},
-		{"q q! qa quit wq x", "", "quit", func(m *model, _ string) (tea.Cmd, error) { return m.quit(), nil }},
+		{"q q! qa quit wq x", "", "quit, from anywhere", func(m *model, _ string) (tea.Cmd, error) { return m.quit(), nil }},
 	}
 }
 
@@ -71,44 +71,57 @@ func (m *model) execute(line string) tea.Cmd {
 	return nil
 }
 
-func filters() []filter { return []filter{showUnread, showStarred, showEdited, showChanged, showAll} }
-
-func (m *model) feedNames() (names []string) {
-	for _, f := range m.archive.feeds {
-		names = append(names, f.Name)
-	}
-	return names
-}
-
-// edit goes to a feed. The start of its name will do, as the prompt suggests.
+// edit goes to a feed, or for "" to the first row.
 func (m *model) edit(typed string) (tea.Cmd, error) {
-	row := m.feedRow(typed)
-	if row == 0 && typed != "" {
-		names := m.feedNames()
-		row = 1 + slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, strings.ToLower(typed)) })
-		if row == 0 {
-			return nil, fmt.Errorf("there is no feed %q%s", typed, cli.Suggest(typed, names))
+	target := m.scopes[0]
+	if typed != "" {
+		f, err := m.directory.findFeed(typed)
+		if err != nil {
+			return nil, err
 		}
+		target = scope{feed: f.Name}
 	}
 	m.closePage()
-	m.selectFeed(row)
 	m.focus = entriesPane
-	return nil, nil
+	return m.goToScope(target), nil
+}
+
+func (m *model) narrowToTag(typed string) (tea.Cmd, error) {
+	tag, err := m.directory.findTag(typed)
+	if err != nil {
+		return nil, err
+	}
+	m.closePage()
+	m.tag, m.focus = tag, min(m.focus, entriesPane)
+	return m.goToScope(scope{tag: tag}), nil
+}
+
+func (m *model) narrowToSearch(typed string) (tea.Cmd, error) {
+	m.closePage()
+	m.filter, m.focus, m.search.shown = typed, entriesPane, false
+	if typed == "" {
+		return m.relistInPlace(), nil
+	}
+	return m.relist(), nil
 }
 
 func (m *model) narrow(typed string) (tea.Cmd, error) {
-	i := slices.IndexFunc(filters(), func(f filter) bool { return strings.HasPrefix(string(f), cmp.Or(typed, "all")) })
-	if i < 0 {
-		return nil, errors.New(":only takes unread, starred, edited, changed or all")
+	for _, kind := range settings.Kinds() {
+		if strings.HasPrefix(string(kind), cmp.Or(typed, "all")) {
+			return m.showOnly(kind), nil
+		}
 	}
+	return nil, errors.New(":only takes unread, starred, edited, changed or all")
+}
+
+func (m *model) showOnly(kind settings.Only) tea.Cmd {
 	m.closePage()
-	m.only, m.focus = filters()[i], min(m.focus, entriesPane)
-	if m.only == showAll {
-		m.relistInPlace()
-	} else {
-		m.relist()
+	m.settings.Only, m.focus = kind, min(m.focus, entriesPane)
+	m.arrange(m.scope())
+	if kind == settings.All {
+		return m.relistInPlace()
 	}
-	return nil, nil
+	return m.relist()
 }
 
 func (m *model) openNumber(typed string) (tea.Cmd, error) {
@@ -125,7 +138,7 @@ func changeable() []string {
 }
 
 // set changes a setting, or shows those for which no value is given.
-func (m *model) set(typed string) (tea.Cmd, error) {
+func (m *model) set(typed string) (cmd tea.Cmd, err error) {
 	names := changeable()
 	if typed != "" {
 		names = []string{strings.TrimSuffix(typed, "?")}
@@ -135,11 +148,13 @@ func (m *model) set(typed string) (tea.Cmd, error) {
 		if settings.Canonical(names[0]) == "marks" {
 			return nil, errors.New("marks cannot change while the TUI runs: set it in rss.toml or $RSS_MARKS")
 		}
-		order := m.settings.Sort
+		before := m.settings
 		if err := m.settings.Set(names[0], strings.TrimLeft(typed[end:], "= ")); err != nil {
 			return nil, err
-		} else if m.settings.Sort != order {
-			m.relistInPlace()
+		} else if m.settings.Sort != before.Sort {
+			cmd = m.relistInPlace()
+		} else if m.settings.Only != before.Only {
+			cmd = m.showOnly(m.settings.Only)
 		}
 	}
 	var values []string
@@ -151,7 +166,7 @@ func (m *model) set(typed string) (tea.Cmd, error) {
 		values = append(values, fmt.Sprintf("%s=%v", name, value))
 	}
 	m.say("%s", strings.Join(values, " "))
-	return nil, nil
+	return cmd, nil
 }
 
 func newPrompt() textinput.Model {
@@ -162,14 +177,15 @@ func newPrompt() textinput.Model {
 	return prompt
 }
 
-// ask opens the prompt, for ":" a command and for "/" a search.
-func (m *model) ask(sign string) tea.Cmd {
+// ask opens the prompt, for ":" a command, for "/" a search and for "|" a pipe.
+func (m *model) ask(sign, text string) tea.Cmd {
 	var suggestions []string
 	if sign == ":" {
 		suggestions = m.completions()
 	}
 	m.prompt.Prompt = sign
 	m.prompt.Reset()
+	m.prompt.SetValue(text)
 	m.prompt.SetSuggestions(suggestions)
 	return m.prompt.Focus()
 }
@@ -181,6 +197,9 @@ func (m *model) typeInPrompt(key tea.KeyPressMsg) (cmd tea.Cmd) {
 	case name == "enter" && m.prompt.Prompt == "/":
 		m.prompt.Blur()
 		return m.startSearch(strings.TrimSpace(text))
+	case name == "enter" && m.prompt.Prompt == "|":
+		m.prompt.Blur()
+		return m.pipe(strings.TrimSpace(text))
 	case name == "enter":
 		m.prompt.Blur()
 		return m.execute(text)
@@ -191,15 +210,21 @@ func (m *model) typeInPrompt(key tea.KeyPressMsg) (cmd tea.Cmd) {
 }
 
 func (m *model) completions() []string {
-	lines := []string{"links", "open ", "catchup", "help"}
-	for _, f := range filters() {
-		lines = append(lines, "only "+string(f))
+	lines := []string{"links", "open ", "catchup", "filter ", "help"}
+	for _, kind := range settings.Kinds() {
+		lines = append(lines, "only "+string(kind))
 	}
 	for _, name := range changeable() {
 		lines = append(lines, "set "+name+"=")
 	}
-	for _, name := range m.feedNames() {
-		lines = append(lines, "e "+cli.SafeLine(name))
+	for _, tag := range m.directory.tags {
+		lines = append(lines, "tag "+cli.SafeLine(tag))
+	}
+	for _, f := range m.directory.feeds {
+		lines = append(lines, "e "+cli.SafeLine(f.Name))
+	}
+	for _, f := range m.directory.feeds {
+		lines = append(lines, "e "+f.label)
 	}
 	return lines
 }

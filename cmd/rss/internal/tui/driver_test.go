@@ -3,6 +3,7 @@ package tui
 import (
 	"flag"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -39,7 +40,7 @@ func newDriver(t testing.TB) *driver {
 	tree := treetest.Sample(t, t.TempDir())
 	t.Setenv("XDG_DATA_HOME", t.TempDir())
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
-	opts := Options{Reader: tree.Reader(), Settings: settings.Default()}
+	opts := Options{Root: tree.Root, Reader: tree.Reader(), Settings: settings.Default()}
 	opts.Settings.Marks = filepath.Join(t.TempDir(), "marks.d")
 	return &driver{TB: t, tree: tree, opts: opts}
 }
@@ -50,6 +51,11 @@ func (d *driver) start(width, height int) *driver {
 	if d.m, err = newModel(d.opts, func() time.Time { return treetest.Day(11) }); err != nil {
 		d.Fatal(err)
 	}
+	d.m.handOver = func(cmd *exec.Cmd, then tea.ExecCallback) tea.Cmd {
+		d.sent = append(d.sent, "terminal to "+filepath.Base(cmd.Path))
+		return func() tea.Msg { return then(cmd.Run()) }
+	}
+	d.pending = append(d.pending, d.m.recount(everyFeed())) // Init, without its clock
 	return d.send(tea.WindowSizeMsg{Width: width, Height: height})
 }
 
@@ -72,7 +78,7 @@ func (d *driver) finish() *driver {
 		case nil:
 		case tea.BatchMsg:
 			d.pending = append(d.pending, msg...)
-		case archiveMsg, savedMsg, foundMsg, error:
+		case surveyMsg, listedMsg, savedMsg, foundMsg, pipedMsg, refreshedMsg, error:
 			d.send(msg)
 		default:
 			d.sent = append(d.sent, fmt.Sprintf("%T %v", msg, msg))
@@ -81,15 +87,17 @@ func (d *driver) finish() *driver {
 	return d
 }
 
-var keyPattern = regexp.MustCompile(`<[^<>]+>|.`)
+var keyPattern = regexp.MustCompile(`<[\w-]+>|.`)
 
 // press types keys as vim writes them: "3j<Enter><C-d>".
 func (d *driver) press(keys string) *driver {
-	named := map[string]rune{"<Enter>": tea.KeyEnter, "<Esc>": tea.KeyEscape, "<Tab>": tea.KeyTab, "<BS>": tea.KeyBackspace}
+	named := map[string]rune{"<Enter>": tea.KeyEnter, "<Esc>": tea.KeyEscape, "<Tab>": tea.KeyTab, "<BS>": tea.KeyBackspace, "<Space>": tea.KeySpace}
 	for _, key := range keyPattern.FindAllString(keys, -1) {
 		switch {
 		case named[key] != 0:
 			d.send(tea.KeyPressMsg{Code: named[key]})
+		case key == "<S-Tab>":
+			d.send(tea.KeyPressMsg{Code: tea.KeyTab, Mod: tea.ModShift})
 		case strings.HasPrefix(key, "<C-"):
 			d.send(tea.KeyPressMsg{Code: rune(key[3]), Mod: tea.ModCtrl})
 		default:

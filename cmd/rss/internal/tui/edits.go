@@ -1,34 +1,19 @@
 package tui
 
 import (
-	"github.com/rssd-dev/rssd"
+	tea "charm.land/bubbletea/v2"
+
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
 
-// isEdited opens the head of a later revision, but only once: none ever changes.
-func (m *model) isEdited(stub rssd.Stub) bool {
-	if stub.Revision <= 1 {
-		return false
-	}
-	edited, known := m.edited[stub]
-	if !known {
-		head, _ := m.reader.LoadHead(stub) // the label tells of damage
-		edited = view.Edited(&head)
-		m.edited[stub] = edited
-	}
-	return edited
-}
-
-func (m *model) toggleDiff() {
+func (m *model) toggleDiff() tea.Cmd {
 	if m.page.kind == diffPage || m.current().Revision > 1 {
 		m.togglePage(diffPage)
-		return
-	}
-	e := m.entry()
-	if e != nil {
+	} else if m.entry() != nil {
 		m.say("This entry has not been edited. :only edited lists those that have.")
 	}
+	return nil
 }
 
 // rememberChange is called before an entry is marked as read, so that its diff

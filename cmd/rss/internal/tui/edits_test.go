@@ -17,7 +17,7 @@ func TestTheDiffGoesBackToWhatWasRead(t *testing.T) {
 	d.tree.Revise("blog:1", 11, "sitewide", "<p>Cut short.</p>")
 	d.tree.Revise("blog:2", 11, "", "<p>It costs ten euros.</p>")
 	d.tree.Revise("blog:2", 12, "", "<p>It costs twelve euros.</p>")
-	d.send(changedMsg{feedSet{"blog": true}}).see("Prices", "!Foxes")
+	d.send(changedMsg{feeds: feedSet{"blog": true}}).see("Prices", "!Foxes")
 
 	sinceRead := []string{"changed since you read it", "- It costs nine", `\+ It costs twelve`}
 	d.press("d").see(sinceRead...)

@@ -1,12 +1,13 @@
 package tui
 
 import (
-	"slices"
+	"context"
 	"strings"
+
+	tea "charm.land/bubbletea/v2"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 )
 
@@ -33,132 +34,175 @@ func (c *cursor) follow(at int) {
 // clamp returns n within bounds. If they cross, the lower wins.
 func clamp(n, lowest, highest int) int { return max(lowest, min(n, highest)) }
 
-// feed returns the feed under the cursor, or nil on the row for all feeds.
-func (m *model) feed() *rssd.FeedInfo {
-	if m.feeds.at == 0 {
-		return nil
-	}
-	return &m.archive.feeds[m.feeds.at-1]
-}
-
-func (m *model) feedName() string {
-	if f := m.feed(); f != nil {
-		return f.Name
-	}
-	return ""
-}
-
-// feedRow returns the row of a feed, or that for all feeds if there is none.
-func (m *model) feedRow(name string) int {
-	return 1 + slices.IndexFunc(m.archive.feeds, func(f rssd.FeedInfo) bool { return f.Name == name })
-}
-
-func (m *model) selectFeed(row int) {
-	row = clamp(row, 0, len(m.archive.feeds))
-	if row != m.feeds.at {
-		m.feeds.at = row
-		m.relist()
-	}
-}
-
 // current returns the entry under the cursor, or the zero Stub in an empty list.
 func (m *model) current() rssd.Stub {
-	if len(m.list) == 0 {
+	if len(m.list.stubs) == 0 {
 		return rssd.Stub{}
 	}
-	return m.list[m.entries.at]
+	return m.list.stubs[m.entries.at]
 }
 
-func (m *model) selectEntry(row int) { m.entries.at = clamp(row, 0, len(m.list)-1) }
-
-// A filter narrows the entries pane.
-type filter string
-
-const (
-	showAll     filter = "all"
-	showUnread  filter = "unread"
-	showStarred filter = "starred"
-	showEdited  filter = "edited"
-	showChanged filter = "changed"
-)
-
-func (m *model) passes(stub rssd.Stub) bool {
-	switch m.only {
-	case showUnread:
-		return m.isUnread(stub)
-	case showStarred:
-		return m.markOf(stub).Starred
-	case showEdited:
-		return m.isEdited(stub)
-	case showChanged:
-		return m.isEdited(stub) && m.marks.Changed(stub)
+// source returns the list that is chosen now, with what is in the pane kept.
+func (m *model) source() source {
+	s := source{
+		choice: choice{m.scope(), m.settings.Only, m.filter, m.settings.Sort},
+		reader: m.reader, marks: m.shownMarks(), directory: m.directory,
 	}
-	return true
+	if s.choice == m.list.choice {
+		s.kept = m.list.stubs
+	}
+	return s
+}
+
+// A listing is the run that reads a window of the list. There is one at a time.
+type listing struct {
+	cancel  context.CancelFunc // of the run, or nil if there is none
+	awaited bool               // the user has asked for it, and keys wait for it
+	stale   bool               // the tree has changed since the last run began
+}
+
+// A listedMsg ends a run.
+type listedMsg struct {
+	ctx    context.Context
+	place  place
+	damage error
+	then   func(place) tea.Cmd
+}
+
+// load starts a run that the user waits for, in place of any other.
+func (m *model) load(s source, meets goal, then func(place) tea.Cmd) tea.Cmd {
+	if m.listing.cancel != nil {
+		m.listing.cancel()
+		m.listing.stale = m.listing.stale || !m.listing.awaited // its work is still to do
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	m.listing.cancel, m.listing.awaited = cancel, true
+	reach := m.reach
+	return func() tea.Msg {
+		p, damage := seek(s.stubs(ctx), meets, reach)
+		p.choice = s.choice
+		return listedMsg{ctx, p, damage, then}
+	}
+}
+
+func (m *model) takeListed(msg listedMsg) tea.Cmd {
+	if msg.ctx.Err() != nil { // another run has taken over
+		return nil
+	}
+	m.listing.cancel()
+	m.listing.cancel, m.listing.awaited = nil, false
+	m.fail(msg.damage)
+	return msg.then(msg.place)
+}
+
+// show fills the entries pane. Within one list, it scrolls no more than it must.
+func (m *model) show(p place) tea.Cmd {
+	top := 0
+	if p.choice == m.list.choice {
+		top = m.list.first + m.entries.top - p.first
+	}
+	m.list, m.entries = p.window, cursor{p.at, top}
+	return nil
 }
 
 // relist fills the entries pane anew, with the cursor at its top.
-func (m *model) relist() {
+func (m *model) relist() tea.Cmd {
 	m.search.stop()
-	m.list, m.entries = m.listed(rssd.Stub{}), cursor{}
+	s := m.source()
+	s.kept = nil
+	return m.load(s, func(int, rssd.Stub) bool { return true }, m.show)
 }
 
 // relistInPlace is like relist, but the cursor stays on its entry, which stays
 // in the list even if it has been read since.
-func (m *model) relistInPlace() {
-	current := m.current()
-	m.list = m.listed(current)
-	if current == (rssd.Stub{}) {
-		return
+func (m *model) relistInPlace() tea.Cmd {
+	s, current := m.source(), m.current()
+	if len(m.list.stubs) == 0 || s.scope != m.list.scope {
+		return m.relist()
 	}
-	row, _ := rowOf(m.list, current, m.settings.Sort)
-	m.entries.follow(clamp(row, 0, len(m.list)-1))
+	m.search.stop()
+	s.kept = []rssd.Stub{current}
+	return m.load(s, s.reaching(current), func(p place) tea.Cmd {
+		m.list = p.window
+		m.entries.follow(p.at)
+		return nil
+	})
 }
 
-func (m *model) listed(keep rssd.Stub) (list []rssd.Stub) {
-	feed := m.feedName()
-	if feed == "" && m.only == showAll && m.settings.Sort == settings.Newest {
-		return m.archive.stubs
+// reaching returns the goal of an entry or, if that is gone, of the next.
+func (c choice) reaching(target rssd.Stub) goal {
+	return func(_ int, stub rssd.Stub) bool { return target == rssd.Stub{} || c.compare(stub, target) >= 0 }
+}
+
+// keepListFresh reads the window again, unnoticed, if the tree has changed or
+// the cursor nears an edge.
+func (m *model) keepListFresh() tea.Cmd {
+	if m.listing.cancel != nil || !m.listing.stale && !m.nearsEdge(m.list, m.entries.at) {
+		return nil
 	}
-	for _, stub := range m.archive.stubs {
-		if (feed == "" || stub.Feed == feed) && (m.passes(stub) || stub.Compare(keep) == 0) {
-			list = append(list, stub)
+	s := m.source()
+	cmd := m.load(s, s.reaching(m.current()), func(p place) tea.Cmd {
+		at := 0 // the cursor may have moved meanwhile
+		if len(m.list.stubs) > 0 {
+			at, _ = p.index(m.current())
 		}
-	}
-	if m.settings.Sort == settings.Oldest {
-		slices.Reverse(list)
-	}
-	return list
+		if m.nearsEdge(p.window, at) {
+			m.listing.stale = true
+			return nil
+		}
+		m.list = p.window
+		m.entries.follow(clamp(at, 0, len(p.stubs)-1))
+		return nil
+	})
+	m.listing.awaited, m.listing.stale = false, false
+	return cmd
 }
 
-// rowOf returns the row of an entry, or where it would be.
-func rowOf(list []rssd.Stub, stub rssd.Stub, order settings.Order) (row int, found bool) {
-	if order == settings.Oldest {
-		return slices.BinarySearchFunc(list, stub, rssd.Stub.Compare)
-	}
-	return slices.BinarySearchFunc(list, stub, newestFirst)
+func (m *model) nearsEdge(w window, at int) bool {
+	return w.first > 0 && at < m.reach/2 || w.more && at >= len(w.stubs)-m.reach/2
 }
 
-// loadLabels keeps the labels of the rows in sight, and no others.
+// goToRow moves to a row of the whole list, or as near as it can, and calls then.
+func (m *model) goToRow(row int, then func() tea.Cmd) tea.Cmd {
+	at := row - m.list.first
+	if (at >= 0 || m.list.first == 0) && (at < len(m.list.stubs) || !m.list.more) {
+		m.entries.at = clamp(at, 0, len(m.list.stubs)-1)
+		return then()
+	}
+	return m.load(m.source(), func(r int, _ rssd.Stub) bool { return r >= row }, func(p place) tea.Cmd {
+		m.show(p)
+		return then()
+	})
+}
+
+// A label is what a row shows of an entry's file.
+type label struct {
+	text   string
+	edited bool
+}
+
+// loadLabels keeps the labels of the rows in sight and of the cursor, and no others.
 func (m *model) loadLabels(height int) {
-	labels := make(map[rssd.Stub]string, height)
-	for _, stub := range inSight(m.list, m.entries.scrolled(len(m.list), height).top, height) {
-		labels[stub] = m.labels[stub]
-		if labels[stub] == "" {
-			labels[stub] = loadLabel(m.reader, stub)
-		}
+	height = max(1, height)
+	labels := make(map[rssd.Stub]label, height)
+	for _, stub := range inSight(m.list.stubs, m.entries.scrolled(len(m.list.stubs), height).top, height) {
+		labels[stub] = m.label(stub)
 	}
 	m.labels = labels
 }
 
-func loadLabel(r *rssd.Reader, stub rssd.Stub) string {
-	e, err := r.LoadHead(stub)
+func (m *model) label(stub rssd.Stub) label {
+	if known, ok := m.labels[stub]; ok {
+		return known
+	}
+	e, err := m.reader.LoadHead(stub)
 	if err == nil && strings.TrimSpace(e.Title) == "" {
-		e, err = r.Load(stub)
+		e, err = m.reader.Load(stub)
 	}
 	if err != nil {
-		return "(damaged) " + cli.SafeLine(stub.Stem.Slug())
+		return label{text: "(damaged) " + cli.SafeLine(stub.Stem.Slug())}
 	}
-	return view.Label(&e)
+	return label{view.Label(&e), view.Edited(&e)}
 }
 
 func inSight[T any](rows []T, top, height int) []T {

@@ -1,8 +1,10 @@
 package tui
 
 import (
+	"context"
 	"fmt"
 	"iter"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -12,87 +14,152 @@ import (
 
 // A markQueue saves changes beside the keys, one at a time and in order.
 type markQueue struct {
-	changes []markChange // the first is being saved
-	trouble string       // what the last refresh said, so that it is said once
+	marker  *marker
+	jobs    []markJob // the first is under way
+	trouble string    // what the last refresh said, so that it is said once
 
 	closing  bool  // the user has quit, and only the saves are waited for
 	closeErr error // why the last of those failed
 }
 
-// A markChange is of one entry, or else of a list. The zero one only refreshes.
-type markChange struct {
+// A markJob is a turn of the marker. The zero one only refreshes.
+type markJob struct {
+	do func(*marker) (marking, error)
+
+	// A change of one entry is shown before it is saved. Keys wait for any other.
 	how   rssd.Marking
 	entry rssd.Stub
-	list  []rssd.Stub
 }
 
-// A savedMsg tells what came of the first change in the queue.
+func (j markJob) isAwaited() bool { return j.do != nil && j.how == "" }
+
+// A marking is a change that has been made.
+type marking struct {
+	how    rssd.Marking
+	count  int
+	feeds  feedSet
+	first  rssd.Stub
+	undo   func() error
+	undone bool
+}
+
+// A marker sets marks and takes them back. Only the job under way may use it.
+type marker struct {
+	marks   *rssd.Marks
+	history []marking
+}
+
+func (k *marker) set(how rssd.Marking, list iter.Seq2[rssd.Stub, error]) (marking, error) {
+	const remembered = 100
+	changed, undo, err := k.marks.SetAll(how, list)
+	done := marking{how: how, count: len(changed), feeds: feedSet{}, undo: undo}
+	for _, stub := range changed {
+		done.feeds[stub.Feed] = true
+	}
+	if len(changed) > 0 {
+		done.first = changed[0]
+		k.history = append(k.history[max(0, len(k.history)-remembered+1):], done)
+	}
+	return done, err
+}
+
+func (k *marker) undo() (marking, error) {
+	if len(k.history) == 0 {
+		return marking{undone: true}, nil
+	}
+	last := k.history[len(k.history)-1]
+	err := last.undo()
+	if err == nil || isDamage(err) { // or else it can be tried again
+		k.history = k.history[:len(k.history)-1]
+	}
+	last.undone = true
+	return last, err
+}
+
+// A savedMsg tells what came of the first job in the queue.
 type savedMsg struct {
-	marked int // entries of a list
-	err    error
+	marking
+	err error
 
 	othersChanged bool
 	refreshErr    error
 }
 
-// save also takes in the marks of other programs.
-func (c markChange) save(marks *rssd.Marks) tea.Cmd {
+// start also takes in the marks of other programs.
+func (q *markQueue) start() tea.Cmd {
+	job, marker := q.jobs[0], q.marker
 	return func() tea.Msg {
 		var msg savedMsg
-		if c.entry != (rssd.Stub{}) {
-			msg.err = marks.Set(c.how, c.entry)
-		} else if c.how != "" {
-			marked, _, err := marks.SetAll(c.how, inFeeds(c.list, nil))
-			msg.marked, msg.err = len(marked), err
+		if job.do != nil {
+			msg.marking, msg.err = job.do(marker)
 		}
-		msg.othersChanged, msg.refreshErr = marks.Refresh()
+		msg.othersChanged, msg.refreshErr = marker.marks.Refresh()
 		return msg
 	}
 }
 
-func (m *model) enqueue(c markChange) tea.Cmd {
-	m.saves.changes = append(m.saves.changes, c)
-	if len(m.saves.changes) > 1 {
+func (m *model) enqueue(job markJob) tea.Cmd {
+	m.saves.jobs = append(m.saves.jobs, job)
+	if len(m.saves.jobs) > 1 {
 		return nil
 	}
-	return c.save(m.marks)
+	return m.saves.start()
 }
 
 // refreshMarks leaves it to a save, if one is under way.
 func (m *model) refreshMarks() tea.Cmd {
-	if len(m.saves.changes) > 0 {
+	if len(m.saves.jobs) > 0 {
 		return nil
 	}
-	return m.enqueue(markChange{})
+	return m.enqueue(markJob{})
 }
 
 func (m *model) takeSaved(msg savedMsg) tea.Cmd {
 	q := &m.saves
-	saved := q.changes[0]
-	q.changes = q.changes[1:]
+	job := q.jobs[0]
+	q.jobs = q.jobs[1:]
 
-	ofList := saved.how != "" && saved.entry == rssd.Stub{}
-	if ofList {
-		m.say("Marked %s as %s", cli.Count(msg.marked, "entry", "entries"), saved.how)
+	if msg.count > 0 && fmt.Sprint(msg.err) == fmt.Sprint(msg.refreshErr) {
+		msg.err = nil // a damaged file of marks, which did not stop it
+	}
+	if job.isAwaited() {
+		m.report(msg.marking)
 	}
 	m.noteTrouble(msg.refreshErr)
 	m.fail(msg.err)
-	if ofList || msg.othersChanged {
-		m.recount(nil)
-	} else if saved.how != "" {
-		m.recount(feedSet{saved.entry.Feed: true})
+	if msg.othersChanged {
+		msg.feeds = everyFeed()
 	}
-
 	if q.closing && msg.err != nil {
 		q.closeErr = msg.err
 	}
 	switch {
-	case len(q.changes) > 0:
-		return q.changes[0].save(m.marks)
+	case len(q.jobs) > 0:
+		return tea.Batch(q.start(), m.recount(msg.feeds))
 	case q.closing:
 		return tea.Quit
 	}
-	return nil
+	return m.recount(msg.feeds)
+}
+
+// report says what was done. After an undo, the cursor goes back to the entry.
+func (m *model) report(done marking) {
+	what := fmt.Sprintf("%s as %s", cli.Count(done.count, "entry", "entries"), map[rssd.Marking]string{
+		rssd.MarkRead: "read", rssd.MarkUnread: "unread", rssd.MarkStar: "starred", rssd.MarkUnstar: "not starred",
+	}[done.how])
+	switch {
+	case done.undone && done.count == 0:
+		m.say("There is nothing to undo")
+	case done.undone:
+		m.say("Undid marking %s", what)
+		if at, listed := m.list.index(done.first); listed && done.count == 1 && m.focus != feedsPane {
+			m.entries.at = at
+		}
+	case done.count == 0:
+		m.say("Nothing here is unread")
+	default:
+		m.say("Marked %s%s", what, m.keymap.hint("undo", "; %s undoes that"))
+	}
 }
 
 // noteTrouble shows the error of a refresh, unless the one before had it too.
@@ -105,7 +172,7 @@ func (m *model) noteTrouble(err error) {
 
 func (m *model) quit() tea.Cmd {
 	m.search.stop()
-	if len(m.saves.changes) > 0 && !m.saves.closing {
+	if len(m.saves.jobs) > 0 && !m.saves.closing {
 		m.saves.closing = true
 		m.say("Saving the marks…")
 		return nil
@@ -113,81 +180,107 @@ func (m *model) quit() tea.Cmd {
 	return tea.Quit
 }
 
-// markOf shows a change before it is saved. If the save fails, the mark goes back.
-func (m *model) markOf(stub rssd.Stub) rssd.Mark {
-	mark := m.marks.OfStub(stub)
-	for _, c := range m.saves.changes {
-		if c.entry.Compare(stub) != 0 {
+// shownMarks show a change before it is saved. If the save fails, the mark goes back.
+type shownMarks struct {
+	saved   *rssd.Marks
+	unsaved []markJob
+}
+
+func (m *model) shownMarks() shownMarks { return shownMarks{m.marks, m.saves.jobs} }
+
+func (s shownMarks) of(stub rssd.Stub) rssd.Mark {
+	mark := s.saved.OfStub(stub)
+	for _, job := range s.unsaved {
+		if job.entry.Compare(stub) != 0 {
 			continue
 		}
-		switch c.how {
+		switch job.how {
 		case rssd.MarkRead, rssd.MarkUnread:
-			mark.Read = c.how == rssd.MarkRead
+			mark.Read = job.how == rssd.MarkRead
 		case rssd.MarkStar, rssd.MarkUnstar:
-			mark.Starred = c.how == rssd.MarkStar
+			mark.Starred = job.how == rssd.MarkStar
 		}
 	}
 	return mark
 }
 
-func (m *model) isUnread(stub rssd.Stub) bool { return !m.markOf(stub).Read }
-
 // setMark changes a mark of the entry under the cursor.
 func (m *model) setMark(how rssd.Marking) tea.Cmd {
-	if m.entry() == nil {
-		return nil
-	}
-	return m.enqueue(markChange{how: how, entry: m.current()})
+	stub := m.current()
+	return m.enqueue(markJob{how: how, entry: stub, do: func(k *marker) (marking, error) { return k.set(how, listOf(stub)) }})
 }
 
 // markAsRead does nothing if this very revision has been read.
 func (m *model) markAsRead() tea.Cmd {
 	stub, e := m.current(), m.entry()
-	if e == nil || !m.isUnread(stub) && m.marks.Seen(stub) == stub.Revision {
+	if e == nil || m.shownMarks().of(stub).Read && m.marks.Seen(stub) == stub.Revision {
 		return nil
 	}
 	m.rememberChange(e)
 	return m.setMark(rssd.MarkRead)
 }
 
+// toggleRead then moves down, also from an entry that cannot be marked.
 func (m *model) toggleRead() tea.Cmd {
-	if m.entry() != nil && m.isUnread(m.current()) {
-		return m.setMark(rssd.MarkRead)
+	if m.focus == feedsPane {
+		return tea.Batch(m.toggleScope(), m.move(1))
 	}
-	return m.setMark(rssd.MarkUnread)
+	var save tea.Cmd
+	if e := m.entry(); e != nil && m.shownMarks().of(m.current()).Read {
+		save = m.setMark(rssd.MarkUnread)
+	} else if e != nil {
+		save = m.setMark(rssd.MarkRead)
+	}
+	m.closePage()
+	return tea.Batch(save, m.goToRow(m.entryRow()+1, nothing))
+}
+
+// toggleScope marks the feeds of a row as read. A single feed that has nothing
+// unread is marked as unread instead: for many feeds, that would be a slip.
+func (m *model) toggleScope() tea.Cmd {
+	q, reader := m.scope().query(), m.reader
+	return m.enqueue(markJob{do: func(k *marker) (marking, error) {
+		how := rssd.MarkRead
+		if q.Feed != "" {
+			counts, _ := k.marks.Count(reader.List(q)) // marking will tell of errors
+			if all := counts[""]; all.Entries > 0 && all.Unread == 0 {
+				how = rssd.MarkUnread
+			}
+		}
+		return k.set(how, reader.List(q))
+	}})
 }
 
 func (m *model) toggleStar() tea.Cmd {
-	if m.entry() != nil && m.markOf(m.current()).Starred {
+	switch {
+	case m.entry() == nil:
+		return nil
+	case m.shownMarks().of(m.current()).Starred:
 		return m.setMark(rssd.MarkUnstar)
 	}
 	return m.setMark(rssd.MarkStar)
 }
 
+// catchUp marks what is in the pane, if that is the whole list, and so spares an
+// entry that arrives at this moment.
 func (m *model) catchUp() tea.Cmd {
-	m.say("Marking…")
-	return m.enqueue(markChange{how: rssd.MarkRead, list: m.list})
-}
-
-// recount counts the entries of some feeds anew, and sums up all.
-func (m *model) recount(feeds feedSet) {
-	counts, _ := m.marks.Count(inFeeds(m.archive.stubs, feeds))
-	all := counts[""]
-	for feed, count := range m.counts {
-		if feed != "" && !feeds.has(feed) {
-			counts[feed] = count
-			all.Entries += count.Entries
-			all.Unread += count.Unread
-		}
+	list := m.source().stubs(context.Background())
+	if m.list.isWhole() {
+		list = listOf(m.list.stubs...)
 	}
-	counts[""], m.counts = all, counts
+	m.say("Marking…")
+	return m.enqueue(markJob{do: func(k *marker) (marking, error) { return k.set(rssd.MarkRead, list) }})
 }
 
-// inFeeds yields the stubs of some feeds, as a Reader would list them.
-func inFeeds(stubs []rssd.Stub, feeds feedSet) iter.Seq2[rssd.Stub, error] {
+func (m *model) undo() tea.Cmd { return m.enqueue(markJob{do: (*marker).undo}) }
+
+func (m *model) isMarking() bool { return slices.ContainsFunc(m.saves.jobs, markJob.isAwaited) }
+
+// listOf yields stubs as a Reader would list them.
+func listOf(stubs ...rssd.Stub) iter.Seq2[rssd.Stub, error] {
 	return func(yield func(rssd.Stub, error) bool) {
 		for _, stub := range stubs {
-			if feeds.has(stub.Feed) && !yield(stub, nil) {
+			if !yield(stub, nil) {
 				return
 			}
 		}

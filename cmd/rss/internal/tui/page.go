@@ -23,6 +23,7 @@ const (
 	diffPage
 	linksPage
 	helpPage
+	outputPage // of a command that the entry was piped to
 )
 
 // A page is the content of the reader pane.
@@ -31,6 +32,8 @@ type page struct {
 	// Where closing any page but the article goes back to.
 	backFocus pane
 	backTop   int
+
+	output string // for the outputPage
 
 	shown pageInputs // of lines
 	lines []string
@@ -48,7 +51,7 @@ type pageInputs struct {
 
 // entry loads the entry under the cursor. If it cannot, it says why.
 func (m *model) entry() *entry.Entry {
-	if len(m.list) == 0 {
+	if len(m.list.stubs) == 0 {
 		m.fail(errors.New("there is no entry here"))
 		return nil
 	}
@@ -64,8 +67,12 @@ func (m *model) entry() *entry.Entry {
 func (m *model) togglePage(kind pageKind) {
 	if m.page.kind == kind {
 		m.closePage()
-		return
+	} else {
+		m.openPage(kind)
 	}
+}
+
+func (m *model) openPage(kind pageKind) {
 	if m.page.kind == articlePage {
 		m.page.backFocus, m.page.backTop = m.focus, m.page.top
 	}
@@ -86,11 +93,13 @@ func (m *model) loadPage(area size) {
 	}
 	p, room := &m.page, max(1, area.width-2*readerMargin)
 	next := pageInputs{p.kind, m.current(), m.notice(), room, m.settings.DateFormat}
-	if p.kind != helpPage {
+	if p.kind == outputPage {
+		next.notice = p.output
+	} else if p.kind != helpPage {
 		next.width = min(room, cmp.Or(m.settings.Width, room))
 	}
 	if next != p.shown {
-		if next.stub.Compare(p.shown.stub) != 0 && p.shown != (pageInputs{}) || next.notice != p.shown.notice {
+		if next.stub.Compare(p.shown.stub) != 0 && p.shown != (pageInputs{}) || next.kind == p.shown.kind && next.notice != p.shown.notice {
 			p.top, p.backTop = 0, 0
 		}
 		p.shown, p.lines = next, nil
@@ -108,7 +117,7 @@ func (m *model) loadPage(area size) {
 
 func (m *model) compose(s pageInputs, look view.Look) []string {
 	if s.kind == helpPage {
-		return helpLines(look)
+		return m.keymap.helpLines(look)
 	} else if s.notice != "" {
 		return look.Wrap(s.notice)
 	}
@@ -126,7 +135,7 @@ func (m *model) compose(s pageInputs, look view.Look) []string {
 	case s.kind != linksPage:
 		return look.Article(&e)
 	case len(e.References()) == 0:
-		return look.Wrap("This entry has no links. o opens the entry itself.")
+		return look.Wrap("This entry has no links." + m.keymap.hint("open", " %s opens the entry itself."))
 	}
 	return look.Links(&e)
 }
@@ -135,45 +144,63 @@ func (m *model) compose(s pageInputs, look view.Look) []string {
 // do about an empty list, or what ails the feed under the cursor.
 func (m *model) notice() string {
 	look, f := m.look(0), m.feed()
-	if f != nil && m.page.kind == articlePage && (m.focus == feedsPane || len(m.list) == 0) {
-		if trouble := look.Trouble(f); trouble != "" {
-			condition, style := view.Condition(f)
-			return fmt.Sprintf("%s\n%s\n\n%s", look.Paint(view.Bold, cli.SafeLine(cmp.Or(f.Title, f.Name))),
+	if f != nil && m.page.kind == articlePage && (m.focus == feedsPane || len(m.list.stubs) == 0) {
+		if trouble := look.Trouble(&f.FeedInfo); trouble != "" {
+			condition, style := view.Condition(&f.FeedInfo)
+			return fmt.Sprintf("%s\n%s\n\n%s", look.Paint(view.Bold, f.label),
 				look.Paint(view.Faint, cli.SafeLine(f.URL)), look.Paint(style, "This feed is "+condition+": "+trouble))
 		}
 	}
 	switch {
-	case len(m.list) > 0:
+	case len(m.list.stubs) > 0:
 		return ""
-	case len(m.archive.feeds) == 0:
-		return "Nothing is stored yet.\n\nSubscribe with 'rssd add <url>', then run 'rssd daemon' or 'rssd once'. Entries appear here as they arrive."
-	case m.only == showChanged:
+	case len(m.directory.feeds) == 0:
+		return "Nothing is stored yet.\n\nSubscribe with 'rssd add <url>', then " + m.keymap.hint("refresh", "press %s, or ") +
+			"run 'rssd daemon' or 'rssd once'. Entries appear here as they arrive."
+	case m.list.filter != "":
+		return fmt.Sprintf("No entry here matches %s. %s ends the filter.", cli.SafeLine(m.list.filter), cmp.Or(m.keymap.hint("escape", "%s"), ":filter"))
+	case m.list.only == settings.Changed:
 		return "No entry here was edited after you read it. :only all shows the rest."
-	case m.only != showAll:
-		return fmt.Sprintf("No entry here is %s. :only all shows the rest.", m.only)
+	case m.list.only != settings.All:
+		return fmt.Sprintf("No entry here is %s. :only all shows the rest.", m.list.only)
 	}
 	return "No entries are stored yet."
 }
 
 // helpLines is made from the tables of keys and commands, so it tells the truth.
-func helpLines(look view.Look) []string {
-	const keyColumn, commandColumn = 7, 16
+func (k keymap) helpLines(look view.Look) []string {
+	const keyColumn, nameColumn, roomForNames = 12, 17, 70
 	lines := look.Pack("   ",
 		strings.TrimSpace(look.Signs(rssd.Mark{}, false))+" unread",
 		strings.TrimSpace(look.Signs(rssd.Mark{Read: true, Starred: true}, false))+" starred",
 		strings.TrimSpace(look.Signs(rssd.Mark{Read: true}, true))+" edited",
 		look.Paint(view.Red, failingSign)+" failing")
+	pad := func(style view.Style, text string, width int) string {
+		return view.Fit(look.Paint(style, text), max(width, ansi.StringWidth(text)+1))
+	}
+
 	lines = append(lines, "")
-	for _, b := range bindings() {
-		if b.name != "" {
-			lines = append(lines, look.Hang(view.Fit(look.Paint(view.Cyan, b.name), keyColumn), b.help)...)
+	var spare []string
+	for _, a := range k {
+		keys := a.keyNames()
+		if len(keys) == 0 {
+			spare = append(spare, a.name)
+			continue
 		}
+		margin := pad(view.Cyan, strings.Join(keys, " "), keyColumn)
+		if look.Width >= roomForNames || a.name == "run" {
+			margin += pad(view.Faint, a.name, nameColumn)
+		}
+		lines = append(lines, look.Hang(margin, a.help)...)
 	}
 	lines = append(lines, "")
 	for _, c := range colonCommands() {
 		if usage := ":" + strings.Fields(c.names)[0] + " " + c.arg; c.help != "" {
-			lines = append(lines, look.Hang(view.Fit(look.Paint(view.Cyan, usage), commandColumn), c.help)...)
+			lines = append(lines, look.Hang(pad(view.Cyan, usage, nameColumn), c.help)...)
 		}
+	}
+	if len(spare) > 0 {
+		lines = append(append(lines, ""), look.Wrap("[keys] in rss.toml can also bind "+strings.Join(spare, ", ")+".")...)
 	}
 	return lines
 }

@@ -9,8 +9,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -60,20 +60,13 @@ func (m *model) layout() layout {
 	return l
 }
 
-// feedsWidth fits the longest name and a count, as far as there is room.
+// feedsWidth fits the longest title and a count, as far as there is room.
 func (m *model) feedsWidth() int {
 	const besideName, widest = 8, 32
-	longest := len(allFeeds)
-	for i := range m.archive.feeds {
-		longest = max(longest, len(m.archive.feeds[i].Name))
-	}
-	return min(longest+besideName, m.width/4, widest)
+	return min(m.nameWidth+besideName, m.width/4, widest)
 }
 
-const (
-	allFeeds    = "All feeds"
-	failingSign = "!"
-)
+const failingSign = "!"
 
 func (m *model) View() tea.View {
 	l, look := m.layout(), m.look(0)
@@ -137,30 +130,30 @@ func (m *model) listRow(row string, in pane, selected bool) string {
 
 func (m *model) feedRows(area size) (rows []string) {
 	look := m.look(0)
-	for row := m.feeds.top; row <= len(m.archive.feeds) && len(rows) < area.height; row++ {
-		var f rssd.FeedInfo
-		if row > 0 {
-			f = m.archive.feeds[row-1]
-		}
+	for i, s := range inSight(m.scopes, m.feeds.top, area.height) {
 		style, right := view.Plain, " "
-		if unread := m.counts[f.Name].Unread; unread > 0 {
+		if unread := m.counts[s].Unread; unread > 0 {
 			right = " " + look.Paint(view.Blue, strconv.Itoa(unread)) + " "
 		}
-		if look.Trouble(&f) != "" {
+		switch f := m.directory.byName[s.feed]; {
+		case s.tag != "":
+			style = view.Cyan
+		case f == nil:
+		case look.Trouble(&f.FeedInfo) != "":
 			style, right = view.Red, " "+look.Paint(view.Red, failingSign)+right
-		} else if f.State == entry.Retired {
+		case f.isRetired():
 			style = view.Faint.With(view.Italic)
 		}
-		name := look.Paint(style, cmp.Or(cli.SafeLine(f.Name), allFeeds))
-		rows = append(rows, m.listRow(spread(name, right, area.width-1), feedsPane, row == m.feeds.at))
+		name := look.Paint(style, m.directory.label(s))
+		rows = append(rows, m.listRow(spread(name, right, area.width-1), feedsPane, m.feeds.top+i == m.feeds.at))
 	}
 	return rows
 }
 
 func (m *model) entryRows(area size) (rows []string) {
 	const roomForDates, roomForFeeds = 36, 52
-	top := m.entries.scrolled(len(m.list), area.height).top
-	look, stubs := m.look(0), inSight(m.list, top, area.height)
+	top := m.entries.scrolled(len(m.list.stubs), area.height).top
+	look, stubs := m.look(0), inSight(m.list.stubs, top, area.height)
 	if len(stubs) == 0 && m.layout().reader.height == 0 { // no reader pane is there to say why
 		return m.look(area.width-readerMargin).Hang(strings.Repeat(" ", readerMargin), m.notice())
 	} else if len(stubs) == 0 {
@@ -169,21 +162,22 @@ func (m *model) entryRows(area size) (rows []string) {
 	dateWidth, feedWidth := 0, 0
 	for _, stub := range stubs {
 		dateWidth = max(dateWidth, ansi.StringWidth(look.Date(stub.Stem.Published())))
-		feedWidth = max(feedWidth, min(len(stub.Feed), area.width/4-3))
+		feedWidth = max(feedWidth, min(ansi.StringWidth(m.directory.label(scope{feed: stub.Feed})), area.width/4-3))
 	}
 	for i, stub := range stubs {
-		mark, style, right := m.markOf(stub), view.Plain, " "
+		mark, style, right := m.shownMarks().of(stub), view.Plain, " "
 		if mark.Read {
 			style = view.Faint
 		}
 		if area.width >= roomForDates {
 			right = "  " + spread("", look.Paint(view.Faint, look.Date(stub.Stem.Published())), dateWidth) + " "
 		}
-		if area.width >= roomForFeeds && m.feed() == nil {
-			right = "  " + view.Fit(look.Paint(view.Cyan, cli.SafeLine(stub.Feed)), feedWidth) + right
+		if area.width >= roomForFeeds && m.list.feed == "" {
+			right = "  " + view.Fit(look.Paint(view.Cyan, m.directory.label(scope{feed: stub.Feed})), feedWidth) + right
 		}
-		label := look.Highlight(m.labels[stub], m.search.matches(m.labels[stub]), style, view.Reverse)
-		row := spread(look.Signs(mark, m.isEdited(stub))+" "+label, right, area.width-1)
+		label := m.labels[stub]
+		text := look.Highlight(label.text, m.highlights(label.text), style, view.Reverse)
+		row := spread(look.Signs(mark, label.edited)+" "+text, right, area.width-1)
 		rows = append(rows, m.listRow(row, entriesPane, top+i == m.entries.at))
 	}
 	return rows
@@ -191,7 +185,7 @@ func (m *model) entryRows(area size) (rows []string) {
 
 func (m *model) readerRows(area size) (rows []string) {
 	for _, line := range inSight(m.page.lines, m.page.top, area.height) {
-		rows = append(rows, strings.Repeat(" ", readerMargin)+m.search.highlight(line))
+		rows = append(rows, strings.Repeat(" ", readerMargin)+m.highlight(line))
 	}
 	return rows
 }
@@ -206,13 +200,15 @@ func (m *model) statusLine() string {
 		return ansi.Truncate(m.prompt.View(), m.width, "")
 	case m.search.isRunning():
 		return view.Fit("Searching for "+cli.SafeLine(m.search.text)+"…", m.width)
+	case m.listing.awaited && m.filter != "":
+		return view.Fit("Searching for "+cli.SafeLine(m.filter)+"…", m.width)
 	case m.message != "":
 		return view.Fit(m.message, m.width)
 	}
 	look := m.look(0)
 	left, right := m.summary(look), m.position()
-	if m.awaitArchive != nil {
-		left, right = "Counting…", ""
+	if m.refresh.isRunning() {
+		right = look.Paint(view.Yellow, m.refresh.progress()) + "  " + right
 	}
 	if m.width >= roomForHints {
 		right += "  " + look.Paint(view.Faint, m.hint())
@@ -224,7 +220,7 @@ func (m *model) statusLine() string {
 
 func (m *model) mode() string {
 	if m.page.kind != articlePage {
-		return [...]string{diffPage: "diff", linksPage: "links", helpPage: "help"}[m.page.kind]
+		return [...]string{diffPage: "diff", linksPage: "links", helpPage: "help", outputPage: "output"}[m.page.kind]
 	}
 	return [...]string{feedsPane: "feeds", entriesPane: "entries", readerPane: "reader"}[m.focus]
 }
@@ -234,24 +230,30 @@ func (m *model) summary(look view.Look) string {
 	if m.page.kind == helpPage {
 		return ""
 	}
-	parts, trouble := []string{allFeeds}, ""
+	// A long title must not push out what follows it.
+	parts, trouble := []string{ansi.Truncate(m.directory.label(m.scope()), m.width/3, "…")}, ""
 	if f := m.feed(); f != nil {
-		// A long title must not push out what follows it.
-		parts[0], trouble = ansi.Truncate(cli.SafeLine(cmp.Or(f.Title, f.Name)), m.width/3, "…"), look.Trouble(f)
-		if condition, _ := view.Condition(f); condition == "retired" {
-			parts = append(parts, condition)
+		trouble = look.Trouble(&f.FeedInfo)
+		if f.State != entry.Active && f.State != "" {
+			parts = append(parts, cli.SafeLine(string(f.State)))
 		}
 	}
 	if m.width < roomForHints && m.focus == feedsPane {
 		parts = parts[1:]
 	}
-	if m.only != showAll {
-		parts = append(parts, "only "+string(m.only))
+	if m.settings.Only != settings.All {
+		parts = append(parts, "only "+string(m.settings.Only))
+	}
+	if m.filter != "" {
+		parts = append(parts, "filter "+cli.SafeLine(m.filter))
 	}
 	if trouble != "" { // it needs all the room there is
 		return strings.Join(append(parts, look.Paint(view.Red, trouble)), " · ")
 	}
-	return strings.Join(append(parts, fmt.Sprintf("%d unread", m.counts[m.feedName()].Unread)), " · ")
+	if m.counts == nil {
+		return strings.Join(append(parts, "counting…"), " · ")
+	}
+	return strings.Join(append(parts, fmt.Sprintf("%d unread", m.counts[m.scope()].Unread)), " · ")
 }
 
 // position shows the keys typed so far, or else the place in the focused pane.
@@ -264,20 +266,38 @@ func (m *model) position() string {
 		return fmt.Sprintf("%d%%", 100*m.page.top/hidden)
 	case m.focus == readerPane:
 		return "all"
-	case m.focus == entriesPane && len(m.list) > 0:
-		return fmt.Sprintf("%d/%d", m.entries.at+1, len(m.list))
+	case m.listing.awaited:
+		return "…"
+	case m.focus == entriesPane && len(m.list.stubs) > 0:
+		return fmt.Sprintf("%d/%s", m.entryRow()+1, m.length())
+	case m.length() == "1":
+		return "1 entry"
 	}
-	return cli.Count(len(m.list), "entry", "entries")
+	return m.length() + " entries"
+}
+
+// length returns how long the list is or, if nobody has counted, "1001+".
+func (m *model) length() string {
+	seen := m.list.first + len(m.list.stubs)
+	switch {
+	case !m.list.more:
+		return strconv.Itoa(seen)
+	case m.list.only == settings.All && m.list.filter == "" && m.counts != nil:
+		return strconv.Itoa(m.counts[m.list.scope].Entries)
+	}
+	return strconv.Itoa(seen) + "+"
 }
 
 func (m *model) hint() string {
+	k := m.keymap
+	back, help := cmp.Or(k.hint("back", "%s back"), k.hint("leave", "%s back"), k.hint("escape", "%s back")), cmp.Or(k.hint("help", "%s help"), ":help")
 	switch {
 	case m.page.kind == linksPage:
-		return "3o opens [3]  q back"
+		return k.hint("open", "3%s opens [3]  ") + back
 	case m.page.kind != articlePage:
-		return "q back"
-	case m.focus != feedsPane && m.isEdited(m.current()):
-		return "d diff  ? help"
+		return back
+	case m.focus != feedsPane && m.labels[m.current()].edited:
+		return k.hint("diff", "%s diff  ") + help
 	}
-	return "? help"
+	return help
 }

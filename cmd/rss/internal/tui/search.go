@@ -11,7 +11,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/rssd-dev/rssd"
-	"github.com/rssd-dev/rssd/cmd/internal/settings"
 )
 
 // A search is the last query, and the run that looks for its next match.
@@ -32,19 +31,22 @@ func (s *search) stop() {
 	s.cancel, s.thenRead = nil, false
 }
 
-// matches returns the spans of text to highlight.
-func (s *search) matches(text string) [][2]int {
-	if !s.shown {
-		return nil
+// matches returns the spans of text that the search finds.
+func (s *search) matches(text string) [][2]int { return rssd.Query{Text: s.text}.Matches(text) }
+
+// highlights returns the spans of text to highlight: of the search, or else of the filter.
+func (m *model) highlights(text string) [][2]int {
+	if m.search.shown {
+		return m.search.matches(text)
 	}
-	return rssd.Query{Text: s.text}.Matches(text)
+	return rssd.Query{Text: m.list.filter}.Matches(text)
 }
 
 // highlight marks the matches in a painted line.
-func (s *search) highlight(line string) string {
+func (m *model) highlight(line string) string {
 	text := ansi.Strip(line)
 	var ranges []lipgloss.Range
-	for _, span := range s.matches(text) {
+	for _, span := range m.highlights(text) {
 		from, to := ansi.StringWidth(text[:span[0]]), ansi.StringWidth(text[:span[1]])
 		ranges = append(ranges, lipgloss.NewRange(from, to, lipgloss.NewStyle().Reverse(true)))
 	}
@@ -72,17 +74,16 @@ func (m *model) findNext(step int) tea.Cmd {
 // step. If the feeds pane or the reader has none, it goes on to the entries.
 func (m *model) find(offset, step int) tea.Cmd {
 	m.search.shown = true
-	found := false
-	switch m.focus {
-	case feedsPane:
-		found = m.findFeed(offset, step)
-	case readerPane:
-		found = m.findLine(offset, step)
+	if m.focus == feedsPane {
+		if row, found := m.findScope(offset, step); found {
+			return m.selectScope(row)
+		}
 	}
+	found := m.focus == readerPane && m.findLine(offset, step)
 	switch {
 	case found:
 		return nil
-	case m.page.kind != articlePage || len(m.list) == 0:
+	case m.page.kind != articlePage || len(m.list.stubs) == 0:
 		m.fail(m.noMatch())
 		return nil
 	case m.focus == feedsPane:
@@ -90,23 +91,21 @@ func (m *model) find(offset, step int) tea.Cmd {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	m.search.cancel = cancel
-	run := searchRun{m.reader, rssd.Query{Feed: m.feedName(), Text: m.search.text}, m.list, m.settings.Sort}
-	from := m.entries.at + offset
-	return func() tea.Msg { return run.find(ctx, from, step) }
+	run := searchRun{m.source(), m.search.text, m.current(), offset == 0, step}
+	return func() tea.Msg { return run.find(ctx) }
 }
 
 func (m *model) noMatch() error { return fmt.Errorf("no match for %s", m.search.text) }
 
-func (m *model) findFeed(offset, step int) (found bool) {
-	rows := len(m.archive.feeds) + 1
-	for i := range rows {
-		row := (m.feeds.at + offset + i*step + rows) % rows
-		if row > 0 && m.search.matches(m.archive.feeds[row-1].Name) != nil {
-			m.selectFeed(row)
-			return true
+// findScope looks at titles, names and tags.
+func (m *model) findScope(offset, step int) (row int, found bool) {
+	for i := range m.scopes {
+		row := (m.feeds.at + offset + i*step + len(m.scopes)) % len(m.scopes)
+		if s := m.scopes[row]; row > 0 && m.search.matches(m.directory.label(s)+"\n"+s.feed) != nil {
+			return row, true
 		}
 	}
-	return false
+	return 0, false
 }
 
 // findLine scrolls to a match. For any but the first, it has to be out of sight.
@@ -130,10 +129,11 @@ func (m *model) findLine(offset, step int) (found bool) {
 
 // A searchRun is all that a search needs of the model, none of which changes.
 type searchRun struct {
-	reader *rssd.Reader
-	query  rssd.Query
-	list   []rssd.Stub
-	order  settings.Order
+	source    source
+	text      string
+	from      rssd.Stub
+	inclusive bool // from may be the match
+	step      int
 }
 
 // A foundMsg ends a run.
@@ -144,26 +144,29 @@ type foundMsg struct {
 	err     error
 }
 
-// find looks from a row to the end of the list, and then through the rest.
-func (r searchRun) find(ctx context.Context, from, step int) foundMsg {
-	q := r.query
-	q.OldestFirst = (r.order == settings.Oldest) == (step > 0)
+// find looks from an entry to the end of the list, and then through the rest.
+func (r searchRun) find(ctx context.Context) foundMsg {
+	q := r.source.query(ctx)
+	q.Text, q.OldestFirst = r.text+" "+q.Text, q.OldestFirst == (r.step > 0)
+	isListed := q.Keep
 	for _, wrapped := range []bool{false, true} {
 		q.Keep = func(stub rssd.Stub) bool {
-			if ctx.Err() != nil {
-				return false
-			}
-			row, listed := rowOf(r.list, stub, r.order)
-			return listed && ((row-from)*step < 0) == wrapped
+			side := r.source.compare(stub, r.from) * r.step
+			return (side > 0 || side == 0 && r.inclusive) != wrapped && isListed(stub)
 		}
-		for e, err := range r.reader.Entries(q) {
-			if _, damaged := errors.AsType[*rssd.FileError](err); !damaged {
-				stub, _ := rssd.StubOf(&e)
+		for stub, err := range selected(r.source.reader, q) {
+			if !isDamage(err) {
 				return foundMsg{ctx, stub, wrapped, err}
 			}
 		}
 	}
 	return foundMsg{ctx: ctx}
+}
+
+// isDamage reports whether err concerns only single files.
+func isDamage(err error) bool {
+	_, damaged := errors.AsType[*rssd.FileError](err)
+	return damaged
 }
 
 func (m *model) takeFound(msg foundMsg) tea.Cmd {
@@ -172,18 +175,28 @@ func (m *model) takeFound(msg foundMsg) tea.Cmd {
 	}
 	thenRead := m.search.thenRead
 	m.search.stop()
-	row, found := rowOf(m.list, msg.stub, m.settings.Sort)
-	if !found {
+	if msg.stub.Feed == "" {
 		m.fail(cmp.Or(msg.err, m.noMatch()))
 		return nil
 	}
-	m.selectEntry(row)
 	if msg.wrapped {
 		m.say("The search went round the end of the list")
 	}
-	var cmd tea.Cmd
+	if at, found := m.list.index(msg.stub); found {
+		m.entries.at = at
+		return m.showMatch(thenRead)
+	}
+	s := m.source()
+	return m.load(s, s.reaching(msg.stub), func(p place) tea.Cmd {
+		m.show(p)
+		return m.showMatch(thenRead)
+	})
+}
+
+// showMatch scrolls to the first match in the entry under the cursor.
+func (m *model) showMatch(read bool) (cmd tea.Cmd) {
 	m.focus = max(m.focus, entriesPane)
-	if thenRead || m.focus == readerPane {
+	if read || m.focus == readerPane {
 		cmd = m.read()
 	}
 	m.prepareScreen()

@@ -1,9 +1,9 @@
 // Package tui is the full-screen reader: three panes and a status line, driven
 // by the keys of vim.
 //
-// It holds the names of all entries, and opens only the files that are on the
-// screen. Whatever can take long runs as a command, beside the keys: a search,
-// saving marks, and listing the feeds that changed.
+// Of the entries it holds only the names of those around the cursor, and opens
+// only the files that are on the screen. Whatever can take long runs as a command,
+// beside the keys: listing, counting, searching and saving marks.
 package tui
 
 import (
@@ -11,7 +11,7 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"sync"
+	"os/exec"
 	"time"
 
 	"charm.land/bubbles/v2/textinput"
@@ -25,11 +25,14 @@ import (
 
 // Options say what to read, and how.
 type Options struct {
+	Root     string // for rssd, which polls it on request
 	Reader   *rssd.Reader
 	Marks    *rssd.Marks
 	Settings settings.Settings
-	Feed     string // to start in, or "" for all
-	Warning  error  // to show at the start
+	Keys     map[string]settings.Binding // outvote the built-in ones
+	Feed     string                      // to start in, or "" for all
+	Tag      string                      // of the feeds to show, or "" for all
+	Warning  error                       // to show at the start
 }
 
 // Run takes over the terminal until the user quits.
@@ -47,6 +50,7 @@ func Run(opts Options) error {
 	program := tea.NewProgram(m, environment())
 	go follow(ctx, opts.Reader, last, program.Send)
 	_, err = program.Run()
+	m.refresh.stop()
 	return cmp.Or(err, m.saves.closeErr)
 }
 
@@ -69,34 +73,83 @@ const (
 )
 
 type model struct {
+	root     string
 	reader   *rssd.Reader
 	marks    *rssd.Marks
 	settings settings.Settings
+	keymap   keymap
 	now      func() time.Time
+	handOver func(*exec.Cmd, tea.ExecCallback) tea.Cmd // gives a program the terminal
 
-	archive      archive
-	awaitArchive func() archiveMsg // waits for the whole archive, while there is only its start
-	reloads      reloadQueue
-	saves        markQueue
-	counts       map[string]rssd.Count     // by feed, and under "" for all
-	edited       map[rssd.Stub]bool        // of the revisions that were asked about
-	sinceRead    map[rssd.Stub]rssd.Change // of the entries that were read again in this run
+	directory directory
+	counts    map[scope]rssd.Count // nil until all feeds are counted
+	surveys   surveyQueue
+	saves     markQueue
+	refresh   refresh
+	sinceRead map[rssd.Stub]rssd.Change // of the entries that were read again in this run
 
 	width, height int
 	focus         pane
-	feeds         cursor // row 0 stands for all feeds
-	entries       cursor
-	list          []rssd.Stub // of the entries pane; replaced, never changed
-	only          filter
-	labels        map[rssd.Stub]string // of the rows on the screen
-	page          page
-	search        search
+
+	tag       string  // narrows the feeds pane
+	scopes    []scope // the rows of the feeds pane
+	nameWidth int     // of the longest
+	feeds     cursor
+
+	filter  string // a search that narrows the entries pane
+	list    window
+	listing listing
+	reach   int // how many entries a window holds to each side of the cursor
+	entries cursor
+	labels  map[rssd.Stub]label // of the rows on the screen
+
+	page   page
+	search search
 
 	prompt  textinput.Model // has the keys while it is focused
 	repeat  int             // the count typed before a key
 	afterG  bool            // a first g was typed
+	held    []tea.Msg       // input that waits for what it is to act on
 	message string          // painted; shown until the next key
 }
+
+// newModel returns as soon as it has what the first frame shows. The counts follow.
+func newModel(opts Options, now func() time.Time) (*model, error) {
+	keymap, err := newKeymap(opts.Keys)
+	if err != nil {
+		return nil, err
+	}
+	m := &model{
+		root: opts.Root, reader: opts.Reader, marks: opts.Marks, settings: opts.Settings, keymap: keymap, now: now,
+		handOver: tea.ExecProcess, reach: 1000, prompt: newPrompt(),
+		saves: markQueue{marker: &marker{marks: opts.Marks}}, sinceRead: map[rssd.Stub]rssd.Change{},
+	}
+	marksRead := make(chan error, 1)
+	go func() {
+		_, err := m.marks.Refresh()
+		marksRead <- err
+	}()
+	feeds, err := m.reader.Feeds()
+	if err != nil {
+		return nil, err
+	}
+	m.directory = newDirectory(feeds)
+	m.tag, err = m.directory.findTag(opts.Tag)
+	if err != nil {
+		return nil, err
+	}
+	m.arrange(scope{tag: m.tag})
+	if opts.Feed != "" {
+		m.arrange(scope{feed: opts.Feed})
+		m.focus = entriesPane
+	}
+	m.handle(m.relist()())
+	m.fail(opts.Warning)
+	m.noteTrouble(<-marksRead)
+	return m, nil
+}
+
+func (m *model) Init() tea.Cmd { return tea.Batch(m.recount(everyFeed()), nextTick()) }
 
 // A tickMsg keeps relative dates true, and brings in marks made elsewhere.
 type tickMsg struct{}
@@ -106,38 +159,43 @@ func nextTick() tea.Cmd {
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	cmd := m.handle(msg)
+	cmds := []tea.Cmd{m.handle(msg)}
 	m.prepareScreen()
-	return m, cmd
+	for len(m.held) > 0 && !m.isBusy() {
+		input := m.held[0]
+		m.held = m.held[1:]
+		cmds = append(cmds, m.takeInput(input))
+		m.prepareScreen()
+	}
+	return m, tea.Batch(append(cmds, m.keepListFresh())...)
 }
 
 func (m *model) handle(msg tea.Msg) tea.Cmd {
-	switch msg.(type) {
-	case listedMsg, tea.KeyPressMsg, changedMsg:
-		m.finishStart()
-	}
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
-	case tea.KeyPressMsg:
-		m.message = ""
-		return m.takeKey(msg)
+	case tea.KeyPressMsg, tea.PasteMsg:
+		return m.takeOrHold(msg)
 	case changedMsg:
 		return m.noteChange(msg)
-	case archiveMsg:
-		return m.takeArchive(msg)
+	case surveyMsg:
+		return m.takeSurvey(msg)
+	case listedMsg:
+		return m.takeListed(msg)
 	case savedMsg:
 		return m.takeSaved(msg)
 	case foundMsg:
 		return m.takeFound(msg)
+	case pipedMsg:
+		m.takePiped(msg)
+	case refreshedMsg:
+		m.takeRefreshed(msg)
 	case tickMsg:
 		return tea.Batch(m.refreshMarks(), nextTick())
 	case error:
 		m.fail(msg)
-	default: // such as pasted text
-		var cmd tea.Cmd
-		m.prompt, cmd = m.prompt.Update(msg)
-		return cmd
+	default: // the prompt's own
+		return m.takeInput(msg)
 	}
 	return nil
 }
@@ -146,10 +204,10 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 func (m *model) prepareScreen() {
 	l := m.layout()
 	if l.feeds.height > 0 {
-		m.feeds = m.feeds.scrolled(len(m.archive.feeds)+1, l.feeds.height)
+		m.feeds = m.feeds.scrolled(len(m.scopes), l.feeds.height)
 	}
 	if l.entries.height > 0 && !l.shortList { // so that the list comes back as it was
-		m.entries = m.entries.scrolled(len(m.list), l.entries.height)
+		m.entries = m.entries.scrolled(len(m.list.stubs), l.entries.height)
 	}
 	m.loadLabels(l.entries.height)
 	m.loadPage(l.reader)
@@ -170,61 +228,5 @@ func (m *model) say(format string, args ...any) {
 func (m *model) fail(err error) {
 	if err != nil {
 		m.message = m.look(0).Paint(view.Red, cli.SafeLine(err.Error()))
-	}
-}
-
-// newModel returns as soon as it has what the first frame shows. Sorting and
-// counting the rest of a large archive takes as long again.
-func newModel(opts Options, now func() time.Time) (*model, error) {
-	m := &model{reader: opts.Reader, marks: opts.Marks, settings: opts.Settings, now: now, only: showAll, prompt: newPrompt()}
-	m.edited, m.sinceRead = map[rssd.Stub]bool{}, map[rssd.Stub]rssd.Change{}
-	newest, whole := make(chan archive, 1), make(chan archiveMsg, 1)
-	go func() {
-		whole <- loadArchive(opts.Reader, func(a archive) {
-			if opts.Feed == "" && opts.Settings.Sort == settings.Newest {
-				newest <- a
-			}
-		})
-	}()
-	_, err := m.marks.Refresh()
-	m.fail(opts.Warning)
-	m.noteTrouble(err)
-
-	select {
-	case m.archive = <-newest:
-		m.awaitArchive = sync.OnceValue(func() archiveMsg { return <-whole })
-		m.relist()
-	case msg := <-whole:
-		if msg.err != nil {
-			return nil, msg.err
-		}
-		m.takeArchive(msg)
-	}
-	if opts.Feed != "" {
-		m.selectFeed(m.feedRow(opts.Feed))
-		m.focus = entriesPane
-	}
-	return m, nil
-}
-
-// A listedMsg says that the whole archive has been listed.
-type listedMsg struct{}
-
-func (m *model) Init() tea.Cmd {
-	await := m.awaitArchive
-	if await == nil {
-		return nextTick()
-	}
-	return tea.Batch(nextTick(), func() tea.Msg {
-		await()
-		return listedMsg{}
-	})
-}
-
-// finishStart waits for the whole archive, so that no key acts on a part of it.
-func (m *model) finishStart() {
-	if await := m.awaitArchive; await != nil {
-		m.awaitArchive = nil
-		m.takeArchive(await())
 	}
 }

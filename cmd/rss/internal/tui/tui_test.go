@@ -30,7 +30,7 @@ func TestFrames(t *testing.T) {
 		width, height int
 		keys          string
 	}{
-		{80, 16, ""}, {80, 16, "jj"}, {80, 16, "l2j<Enter>sd"}, {80, 24, "?"},
+		{80, 16, ""}, {80, 16, "3j"}, {80, 16, "l2j<Enter>sd"}, {80, 60, "?"},
 		{140, 10, "l:links<Enter>"}, {36, 7, "l"}, {36, 7, "l<Enter>"},
 	} {
 		fmt.Fprintf(&got, "== %dx%d %q\n%s\n", c.width, c.height, c.keys, newDriver(t).start(c.width, c.height).press(c.keys).frame())
@@ -55,17 +55,17 @@ func TestKeys(t *testing.T) {
 		"l<C-d><C-d><C-u>":                     {"2/5"},
 		"l<Enter>":                             {" reader ", "4 unread", "› +Foxes"},
 		"l<Enter>hh":                           {" feeds "},
-		"lmjsm":                                {"3 unread", "› ★ +Episode"},
-		"lmm":                                  {"5 unread"},
+		"lmsmk":                                {"3 unread", "› ★ +Episode"},
+		"lmkm":                                 {"5 unread"},
 		"lJJK":                                 {" reader ", "3 unread", "› +Episode"},
 		"ld":                                   {"has not been edited"},
 		":only starred<Enter>d":                {"there is no entry here"},
 		"l3Gdd":                                {" entries ", "!five"},
 		"?<Esc>":                               {" feeds "},
 		"<Tab>":                                {"1/5"},
-		"ljmk<Tab>":                            {"3/5", "4 unread"},
+		"ljmkk<Tab>":                           {"3/5", "4 unread"},
 		"l<Enter><Tab>":                        {"› +Episode", "3 unread"},
-		"j:catchup<Enter>l<Tab>":               {"›news", "›● +Episode", "2 unread"},
+		"4j:catchup<Enter>l<Tab>":              {"›Town News", "›● +Episode", "2 unread"},
 		":catchup<Enter><Tab>":                 {"Nothing is unread"},
 		":e ne<Enter>":                         {"Town News", "1/2", "!Foxes"},
 		":e b<Tab>":                            {"^:e blog$"},
@@ -74,16 +74,16 @@ func TestKeys(t *testing.T) {
 		":e down<Enter>sdoy<Enter>":            {"This feed is failing: 404"},
 		":only edited<Enter>l":                 {"1/1", "only edited", "Prices"},
 		":only starred<Enter>":                 {"No entry here is starred"},
-		"lmj:only unread<Enter>mr":             {"1/4", "› +Episode"},
+		"lm:only unread<Enter>mkr":             {"1/4", "› +Episode"},
 		"lj:set sort=oldest<Enter>0":           {"4/5", "›● +Episode"},
 		":set width=20<Enter>":                 {"│ https://example.org/$", "^width=20$"},
-		":set date_format=%d.%m.<Enter>":       {`Foxes +blog +05\.01\.`},
+		":set date_format=%d.%m.<Enter>":       {`Foxes +The Blog +05\.01\.`},
 		":set width=wide<Enter>":               {`width cannot be "wide"`},
 		":set<Enter>":                          {"^width=80 browser= sort=newest"},
 		":lnks<Enter>":                         {`unknown command "lnks" \(did you mean "links"\?\)`},
 		":open 3<Enter>":                       {"there is no link 3: the entry has 2 links"},
-		":x<BS><BS>j":                          {"›blog"},
-		"/new<Enter>":                          {"›news"},
+		":x<BS><BS>j":                          {"›#Go"},
+		"/new<Enter>":                          {"›Town News"},
 		"/euros<Enter>":                        {" entries ", "3/5"},
 		"l/COSTS<Enter>":                       {"1/5"},
 		"l/costs<Enter>n":                      {"3/5"},
@@ -109,7 +109,7 @@ func TestEscAndAKeyAtOnce(t *testing.T) {
 
 func TestANarrowWindowStillSaysWhy(t *testing.T) {
 	d := newDriver(t).start(40, 12).see(`^ feeds  5 unread +\? help$`)
-	d.press("jj").see("^ feeds  404 Not Found")
+	d.press("3j").see("^ feeds  404 Not Found")
 	d.press("l").see("^ This feed is failing: 404 Not Found$", `^ \(since 2025-01-06 12:00\)$`)
 	d.press(":e<Enter>:only starred<Enter>").see("No entry here is starred")
 }
@@ -156,7 +156,7 @@ func TestOpenAndYank(t *testing.T) {
 func TestQuittingWaitsForTheMarks(t *testing.T) {
 	d := newDriver(t).start(80, 24)
 	d.slow = true
-	d.press("lmjmjsmmq").finish()
+	d.press("lmmsmkmq").finish()
 	if len(d.sent) != 1 || !strings.HasPrefix(d.sent[0], "tea.QuitMsg") {
 		t.Errorf("sent %q", d.sent)
 	}
@@ -203,42 +203,58 @@ func TestLiveUpdatesLeaveTheCursorOnItsEntry(t *testing.T) {
 	d.tree.Put(d.tree.Post("posts", 9, "Just in", ""))
 	d.tree.Put(d.tree.Post("added", 8, "A new feed", ""))
 	d.tree.Edit(d.tree.Post("posts", -20, "Post 20", ""), 10, "<p>Corrected.</p>")
-	d.send(changedMsg{feedSet{"posts": true, "added": true}}).see("›posts +41", " added +1", "›● ✎ Post 20", "21/41", "Corrected")
+	d.send(changedMsg{feeds: feedSet{"posts": true, "added": true}}).see("›posts +41", " added +1", "›● ✎ Post 20", "21/41", "Corrected")
 	if row() != before {
 		t.Errorf("the cursor went from row %d to %d", before, row())
 	}
 
 	d.press(":e<Enter>").see(`›● +Just in.*\n.*A new feed.*\n.*Foxes`)
 	os.RemoveAll(filepath.Join(d.tree.Root, "store/posts"))
-	d.send(changedMsg{feedSet{"posts": true}}).see("!posts", "1/6")
+	d.send(changedMsg{feeds: feedSet{"posts": true}}).see("!posts", "1/6")
 }
 
 func TestChangesDuringAReloadAreNotLost(t *testing.T) {
 	d := newDriver(t).start(80, 24)
-	_, reload := d.m.Update(changedMsg{feedSet{"blog": true}})
+	_, reload := d.m.Update(changedMsg{feeds: feedSet{"blog": true}})
 	stale := reload()
 	for _, feed := range []string{"blog", "news"} {
 		d.tree.Put(d.tree.Post(feed, 9, "Late in "+feed, ""))
-		d.send(changedMsg{feedSet{feed: true}})
+		d.send(changedMsg{feeds: feedSet{feed: true}})
 	}
 	d.send(stale).see("Late in blog", "Late in news")
 }
 
 func TestFollowGathersEvents(t *testing.T) {
-	for log, want := range map[string]feedSet{
-		`{"seq":1,"event":"entry.new","feed":"a"} {"seq":2,"event":"feed.unchanged","feed":"b"} {"seq":3,"event":"feed.poll-failed","feed":"c"}`: {"a": true, "c": true},
-		`{"seq":1,"event":"daemon.started"} {"seq":2,"event":"entry.new","feed":"a"}`:                                                            nil,
+	for log, want := range map[string]changedMsg{
+		`{"seq":1,"event":"entry.new","feed":"a"} {"seq":2,"event":"feed.unchanged","feed":"b"} {"seq":3,"event":"feed.poll-failed","feed":"c"}`: {feedSet{"a": true, "c": true}, 2},
+		`{"seq":1,"event":"daemon.started"} {"seq":2,"event":"entry.new","feed":"a"}`:                                                            {everyFeed(), 0},
+		`{"seq":1,"event":"entry.new","feed":"a"} {"seq":3,"event":"feed.unchanged","feed":"b"}`:                                                 {everyFeed(), 1},
 	} {
-		synctest.Test(t, func(t *testing.T) {
-			tree := fstest.MapFS{"var/events.jsonl": {Data: []byte(strings.ReplaceAll(log, " ", "\n") + "\n")}}
-			ctx, cancel := context.WithTimeout(t.Context(), 10*settleTime)
-			defer cancel()
-			var got []tea.Msg
-			follow(ctx, rssd.NewReader(tree), rssd.Event{}, func(msg tea.Msg) { got = append(got, msg) })
-			if diff := cmp.Diff([]tea.Msg{changedMsg{want}}, got, cmp.AllowUnexported(changedMsg{})); diff != "" {
-				t.Error(diff)
-			}
-		})
+		if diff := cmp.Diff([]tea.Msg{want}, followed(t, log), cmp.AllowUnexported(changedMsg{})); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+// followed returns what follow makes of events that have spaces between them.
+func followed(t *testing.T, log string) (got []tea.Msg) {
+	synctest.Test(t, func(t *testing.T) {
+		tree := fstest.MapFS{"var/events.jsonl": {Data: []byte(strings.ReplaceAll(log, " ", "\n") + "\n")}}
+		ctx, cancel := context.WithTimeout(t.Context(), 10*settleTime)
+		defer cancel()
+		follow(ctx, rssd.NewReader(tree), rssd.Event{}, func(msg tea.Msg) { got = append(got, msg) })
+	})
+	return got
+}
+
+func TestAGapInTheLogReloadsEveryFeed(t *testing.T) {
+	for seq, want := range map[int][]string{2: {"!Untold", "2 unread"}, 3: {"Untold", "3 unread"}} {
+		d := newDriver(t).start(80, 24).press(":e news<Enter>")
+		d.tree.Put(d.tree.Post("news", 9, "Untold", ""))
+		for _, msg := range followed(t, fmt.Sprintf(`{"seq":1,"event":"entry.new","feed":"down"} {"seq":%d,"event":"feed.unchanged","feed":"blog"}`, seq)) {
+			d.send(msg)
+		}
+		d.see(want...)
 	}
 }
 
@@ -277,7 +293,9 @@ func TestStartingInAFeedOrInNothing(t *testing.T) {
 func TestAnyKeysAtAnySizeFillTheScreenAndNoMore(t *testing.T) {
 	d := newDriver(t).addPosts("posts", 30)
 	d.tree.Put(d.tree.Post("blog", 9, "日本語 \u009b31m\u202e 👩‍🔬", "<pre>a\tb\u009d</pre><p><a href='/"+strings.Repeat("long", 60)+"'>x</a></p>"))
-	keys := rapid.SampledFrom(strings.Fields(`j k h l G gg 7 <C-d> <C-b> <Enter> <Esc> <Tab> J K d m s ? n N r q : /
+	d.tree.Feed(entry.Feed{Name: "posts", Title: "日本 \u009b31m\u202e", Tags: []string{"a\tb\u009d"}}, 30, nil)
+	keys := rapid.SampledFrom(strings.Fields(`j k h l G gg 7 <C-d> <C-b> <Enter> <Esc> <Tab> J K d m s ? n N r q : / A u <Space> <S-Tab>
+		:tag␣go<Enter> :filter␣post<Enter>
 		/o<Enter> :links<Enter> :only␣unread<Enter> :only<Enter> :e␣down<Enter> :set␣width=1<Enter> :set␣sort=oldest<Enter>`))
 	rapid.Check(t, func(t *rapid.T) {
 		d.start(80, 24)

@@ -1,0 +1,227 @@
+package tui
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
+)
+
+// nothing is what follows a move that is an end in itself.
+func nothing() tea.Cmd { return nil }
+
+// entryRow returns the place of the cursor in the whole list.
+func (m *model) entryRow() int { return m.list.first + m.entries.at }
+
+// row returns the place in the focused pane.
+func (m *model) row() int { return [...]int{m.feeds.at, m.entryRow(), m.page.top}[m.focus] }
+
+// pageRows returns how far a page goes in the focused pane, with a row of overlap.
+func (m *model) pageRows() int {
+	l := m.layout()
+	return max(1, [...]size{l.feeds, l.entries, l.reader}[m.focus].height-1)
+}
+
+func (m *model) move(rows int) tea.Cmd { return m.jump(m.row() + rows) }
+
+func (m *model) jump(row int) tea.Cmd {
+	switch m.focus {
+	case feedsPane:
+		return m.selectScope(row)
+	case entriesPane:
+		return m.goToRow(row, nothing)
+	}
+	m.page.top = max(0, row)
+	return nil
+}
+
+// changeFeed goes to another row of the feeds pane, from any pane.
+func (m *model) changeFeed(rows int) tea.Cmd {
+	m.closePage()
+	m.focus = min(m.focus, entriesPane)
+	return m.selectScope(m.feeds.at + rows)
+}
+
+func (m *model) left() tea.Cmd {
+	if m.page.kind == articlePage {
+		m.focus = max(m.focus-1, feedsPane)
+	} else {
+		m.closePage()
+	}
+	return nil
+}
+
+// back quits from the panes up to lowest, and else goes one step to the left.
+func (m *model) back(lowest pane) tea.Cmd {
+	if m.focus <= lowest {
+		return m.quit()
+	}
+	return m.left()
+}
+
+func (m *model) escape() tea.Cmd {
+	switch {
+	case m.page.kind != articlePage:
+		m.closePage()
+	case m.search.shown:
+		m.search.shown = false
+	case m.focus == readerPane:
+		m.focus = entriesPane
+	case m.filter != "":
+		m.filter = ""
+		return m.relistInPlace()
+	case m.tag != "":
+		m.tag = ""
+		return m.goToScope(m.scope())
+	}
+	return nil
+}
+
+func (m *model) enter() tea.Cmd {
+	if m.focus == feedsPane {
+		m.focus = entriesPane
+		return nil
+	}
+	return m.read()
+}
+
+// read goes to the reader pane, and marks its entry as read.
+func (m *model) read() tea.Cmd {
+	m.closePage()
+	if len(m.list.stubs) == 0 {
+		return nil
+	}
+	m.focus = readerPane
+	return m.markAsRead()
+}
+
+// readAt reads the entry that is so many rows further down. From a diff it goes
+// to that entry's diff, if it has one.
+func (m *model) readAt(rows int) tea.Cmd {
+	before, kind := m.current(), m.page.kind
+	return m.goToRow(m.entryRow()+rows, func() tea.Cmd {
+		if m.current() == before {
+			m.say("No more entries this way")
+			return nil
+		}
+		cmd := m.read()
+		if kind == diffPage && m.label(m.current()).edited {
+			m.togglePage(diffPage)
+		}
+		return cmd
+	})
+}
+
+// readOn is all that reading takes: it opens an entry, pages through it, and at
+// its end opens the next that is unread.
+func (m *model) readOn() tea.Cmd {
+	isEntry := m.page.kind == articlePage || m.page.kind == diffPage
+	switch {
+	case m.focus == feedsPane || isEntry && len(m.list.stubs) == 0:
+		return m.findUnread(m.read)
+	case m.focus == entriesPane:
+		return m.read()
+	case !isEntry:
+		return m.move(m.pageRows())
+	}
+	save := m.markAsRead() // m may have moved here, which reads nothing
+	if m.page.top < len(m.page.lines)-m.layout().reader.height {
+		return tea.Batch(save, m.move(m.pageRows()))
+	}
+	return tea.Batch(save, m.findUnread(m.read))
+}
+
+func (m *model) nextUnread() tea.Cmd {
+	m.closePage()
+	return m.findUnread(m.arrive)
+}
+
+// arrive reads the entry that was found if the user is in the reader pane.
+func (m *model) arrive() tea.Cmd {
+	if m.focus == readerPane {
+		return m.read()
+	}
+	m.focus = entriesPane
+	return nil
+}
+
+// previousUnread looks up the list, as far as the window goes.
+func (m *model) previousUnread() tea.Cmd {
+	m.closePage()
+	s := m.source()
+	for at, stub := range slices.Backward(m.list.stubs[:m.entries.at]) {
+		if s.awaits(stub) {
+			m.entries.at = at
+			return m.arrive()
+		}
+	}
+	m.say("Nothing is unread just above")
+	return nil
+}
+
+// findUnread looks down the list, then from its top, then in the next feeds. If
+// it finds an entry, it moves there and calls then.
+func (m *model) findUnread(then func() tea.Cmd) tea.Cmd {
+	s, from := m.source(), m.entries.at+1
+	if m.focus == feedsPane {
+		from = m.entries.at // the user has not been to that one yet
+	}
+	for i := range m.list.stubs {
+		at := (from + i) % len(m.list.stubs)
+		if at != from+i && !m.list.isWhole() {
+			break
+		}
+		if s.awaits(m.list.stubs[at]) {
+			m.entries.at = at
+			return then()
+		}
+	}
+
+	var lists []hunt
+	if m.list.more {
+		lists = append(lists, hunt{s.scope, m.current()})
+	}
+	if !m.list.isWhole() {
+		lists = append(lists, hunt{scope: s.scope})
+	}
+	if s.feed != "" && s.filter == "" && (s.only == settings.All || s.only == settings.Unread) {
+		for _, other := range slices.Concat(m.scopes[m.feeds.at+1:], m.scopes[:m.feeds.at]) {
+			f := m.directory.byName[other.feed]
+			if f != nil && !f.isRetired() && (m.counts == nil || m.counts[other].Unread > 0) {
+				lists = append(lists, hunt{scope: other})
+			}
+		}
+	}
+	return m.huntUnread(lists, then)
+}
+
+// A hunt is a list to look through for an unread entry.
+type hunt struct {
+	scope scope
+	after rssd.Stub // or zero, to start at the top
+}
+
+func (m *model) huntUnread(lists []hunt, then func() tea.Cmd) tea.Cmd {
+	if len(lists) == 0 {
+		m.say("Nothing is unread")
+		return nil
+	}
+	s, h := m.source(), lists[0]
+	s.scope = h.scope
+	isNext := func(_ int, stub rssd.Stub) bool {
+		return (h.after == rssd.Stub{} || s.compare(stub, h.after) > 0) && s.awaits(stub)
+	}
+	return m.load(s, isNext, func(p place) tea.Cmd {
+		if !p.found {
+			return m.huntUnread(lists[1:], then)
+		}
+		if row := slices.Index(m.scopes, h.scope); row >= 0 {
+			m.feeds.at = row
+		}
+		m.arrange(h.scope)
+		m.show(p)
+		return then()
+	})
+}

@@ -1,0 +1,198 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// address returns a link of the entry under the cursor, or for 0 its own. If
+// there is none, it says so and returns "".
+func (m *model) address(link int) string {
+	e := m.entry()
+	if e == nil {
+		return ""
+	}
+	address, err := view.Address(e, link)
+	m.fail(err)
+	return address
+}
+
+func (m *model) copyAddress(link int) tea.Cmd {
+	address := m.address(link)
+	if address == "" {
+		return nil
+	}
+	m.say("Copied %s", address)
+	return tea.SetClipboard(address)
+}
+
+func (m *model) open(link int) tea.Cmd {
+	address := m.address(link)
+	if address == "" {
+		return nil
+	}
+	browser, err := m.settings.Browser.Command(address)
+	if err != nil {
+		m.fail(err)
+		return nil
+	}
+	m.say("Opening %s", address)
+	return m.launch("the browser", browser, m.settings.Browser.InTerminal())
+}
+
+func (m *model) play(link int) tea.Cmd {
+	e := m.entry()
+	if e == nil {
+		return nil
+	}
+	address := playable(e.Enclosures)
+	if link > 0 || address == "" {
+		address = m.address(link)
+	}
+	if address == "" {
+		return nil
+	}
+	player, err := m.settings.Player.Command(address)
+	if err != nil {
+		m.fail(err)
+		return nil
+	}
+	if !m.settings.Player.InTerminal() {
+		m.say("Playing %s", address)
+	}
+	return m.launch("the player", player, m.settings.Player.InTerminal())
+}
+
+// playable returns the first sound or video, else the first file that is no picture.
+func playable(files []entry.Enclosure) (address string) {
+	for _, file := range files {
+		kind, _, _ := strings.Cut(strings.ToLower(file.Type), "/")
+		if kind == "audio" || kind == "video" {
+			return cli.SafeLine(file.URL)
+		}
+		if address == "" && kind != "image" {
+			address = cli.SafeLine(file.URL)
+		}
+	}
+	return address
+}
+
+// run starts a program of [keys] for the entry under the cursor.
+func (m *model) run(program settings.Program, link int) tea.Cmd {
+	e := m.entry()
+	if e == nil {
+		return nil
+	}
+	address, err := view.Address(e, link)
+	if err != nil && program.NeedsAddress() {
+		m.fail(err)
+		return nil
+	}
+	cmd, err := program.Command(settings.Subject{Address: address, Title: view.Label(e), FeedTitle: m.directory.label(scope{feed: e.Feed})})
+	if err != nil {
+		m.fail(err)
+		return nil
+	}
+	m.say("Ran %s", filepath.Base(cmd.Path))
+	return m.launch("the program", cmd, program.InTerminal())
+}
+
+// launch gives a program the terminal until it ends, or else starts it apart.
+func (m *model) launch(role string, cmd *exec.Cmd, inTerminal bool) tea.Cmd {
+	report := func(err error) tea.Msg {
+		if err != nil {
+			return fmt.Errorf("%s %s failed: %w", role, cmd.Args[0], err)
+		}
+		return nil
+	}
+	if inTerminal {
+		return m.handOver(cmd, report)
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // so that it outlives this terminal
+	return func() tea.Msg { return report(cmd.Run()) }
+}
+
+// A pipedMsg brings what a command has printed.
+type pipedMsg struct {
+	output string
+	err    error
+}
+
+// pipe gives the entry's text to a command line. The shell sees only that line.
+func (m *model) pipe(line string) tea.Cmd {
+	e := m.entry()
+	if e == nil || line == "" {
+		return nil
+	}
+	look := m.look(m.settings.Width)
+	look.Color = false
+	cmd := exec.Command("/bin/sh", "-c", line)
+	cmd.Stdin = strings.NewReader(strings.Join(look.Article(e), "\n") + "\n")
+	cmd.WaitDelay = 100 * time.Millisecond // xclip leaves a child that keeps the output open
+	var output boundedText
+	if !drawsScreen(line) {
+		cmd.Stdout, cmd.Stderr = &output, &output
+	}
+	return m.handOver(cmd, func(err error) tea.Msg {
+		if errors.Is(err, exec.ErrWaitDelay) {
+			err = nil
+		}
+		return pipedMsg{output.text.String(), err}
+	})
+}
+
+// drawsScreen reports whether the last program of a pipeline is known to need the
+// terminal for its output.
+func drawsScreen(line string) bool {
+	known := []string{"less", "more", "most", "moar", "bat", "vi", "vim", "nvim", "view", "nano", "w3m", "lynx", "urlview", "urlscan"}
+	words := strings.Fields(line[strings.LastIndex(line, "|")+1:])
+	return len(words) > 0 && slices.Contains(known, filepath.Base(words[0]))
+}
+
+// A boundedText takes output until it is full, which ends a command such as yes.
+type boundedText struct{ text strings.Builder }
+
+func (b *boundedText) Write(p []byte) (int, error) {
+	const limit = 256 << 10
+	if b.text.Len() >= limit {
+		return 0, errors.New("too much output")
+	}
+	return b.text.Write(p)
+}
+
+// takePiped shows a short line in the status line, and more in the reader pane.
+func (m *model) takePiped(msg pipedMsg) {
+	output := plainText(msg.output)
+	if strings.Contains(output, "\n") || len(output) > m.width/2 && msg.err == nil {
+		m.page.output, output = output, ""
+		m.openPage(outputPage)
+	}
+	switch {
+	case msg.err != nil && output != "":
+		m.fail(fmt.Errorf("%s (%w)", output, msg.err))
+	case msg.err != nil:
+		m.fail(fmt.Errorf("the command failed: %w", msg.err))
+	case m.page.kind != outputPage || output != "":
+		m.say("%s", cmp.Or(output, "Piped"))
+	}
+}
+
+// plainText returns a program's output without colours, tabs or a last line end.
+func plainText(output string) string {
+	return strings.TrimRight(strings.ReplaceAll(cli.Safe(ansi.Strip(output)), "\t", "    "), " \n")
+}

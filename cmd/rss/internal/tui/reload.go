@@ -1,0 +1,195 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/rssd-dev/rssd"
+)
+
+// A feedSet holds names of feeds. As in a query, "" stands for all.
+type feedSet map[string]bool
+
+func everyFeed() feedSet { return feedSet{"": true} }
+
+func (s feedSet) has(feed string) bool { return s[""] || s[feed] }
+
+// union returns a new set. It takes all for many, since those cost less at once
+// than one by one.
+func (s feedSet) union(other feedSet) feedSet {
+	const many = 100
+	both := feedSet{}
+	maps.Copy(both, s)
+	maps.Copy(both, other)
+	if both[""] || len(both) > many {
+		return everyFeed()
+	}
+	return both
+}
+
+// A changedMsg tells what the event log has said.
+type changedMsg struct {
+	feeds  feedSet // have changed on disk
+	polled int     // how many polls have ended
+}
+
+func (m *model) noteChange(msg changedMsg) tea.Cmd {
+	m.refresh.polled += msg.polled
+	return m.startSurvey(survey{describe: msg.feeds, count: msg.feeds})
+}
+
+// reloadAll is for changes that come with no event, as in a copy made by rsync.
+func (m *model) reloadAll() tea.Cmd {
+	m.labels, m.page.shown = nil, pageInputs{}
+	return tea.Batch(m.relistInPlace(), m.noteChange(changedMsg{feeds: everyFeed()}), m.refreshMarks())
+}
+
+func (m *model) recount(feeds feedSet) tea.Cmd { return m.startSurvey(survey{count: feeds}) }
+
+// A survey names the feeds that are to be read, and those that are to be counted.
+type survey struct{ describe, count feedSet }
+
+// A surveyQueue lets one survey run at a time, and gathers what is asked meanwhile.
+type surveyQueue struct {
+	running bool
+	waiting survey
+}
+
+// A surveyMsg brings what a survey has found.
+type surveyMsg struct {
+	survey
+	directory directory
+	counts    map[scope]rssd.Count
+	damage    error // of the folders that were passed over
+	err       error // there is no directory
+}
+
+func (m *model) startSurvey(s survey) tea.Cmd {
+	q := &m.surveys
+	q.waiting = survey{q.waiting.describe.union(s.describe), q.waiting.count.union(s.count)}
+	if q.running || len(q.waiting.count) == 0 {
+		return nil
+	}
+	s, *q = q.waiting, surveyQueue{running: true}
+	reader, marks, directory, counts := m.reader, m.marks, m.directory, m.counts
+	return func() tea.Msg { return s.run(reader, marks, directory, counts) }
+}
+
+// run takes what it is not asked about from the directory and the counts so far.
+func (s survey) run(r *rssd.Reader, marks *rssd.Marks, d directory, known map[scope]rssd.Count) surveyMsg {
+	msg := surveyMsg{survey: s, directory: d}
+	if len(s.describe) > 0 {
+		var infos []rssd.FeedInfo
+		infos, msg.err = describe(r, d, s.describe)
+		msg.directory = newDirectory(infos)
+	}
+	counts := map[string]rssd.Count{}
+	for feed := range s.count {
+		some, err := marks.Count(r.List(rssd.Query{Feed: feed}))
+		maps.Copy(counts, some)
+		if !errors.Is(err, rssd.ErrNotFound) {
+			msg.damage = cmp.Or(msg.damage, err)
+		}
+	}
+	msg.counts = msg.directory.sum(func(feed string) rssd.Count {
+		if s.count.has(feed) {
+			return counts[feed]
+		}
+		return known[scope{feed: feed}]
+	})
+	return msg
+}
+
+// describe returns all feeds by name, and reads again only those that changed.
+func describe(r *rssd.Reader, d directory, changed feedSet) (infos []rssd.FeedInfo, err error) {
+	if changed[""] {
+		return r.Feeds()
+	}
+	for _, f := range d.feeds {
+		if !changed[f.Name] {
+			infos = append(infos, f.FeedInfo)
+		}
+	}
+	for name := range changed {
+		info, err := r.Feed(name)
+		if !errors.Is(err, rssd.ErrNotFound) {
+			info.Name, info.Err = name, cmp.Or(err, info.Err)
+			infos = append(infos, info)
+		}
+	}
+	slices.SortFunc(infos, func(a, b rssd.FeedInfo) int { return strings.Compare(a.Name, b.Name) })
+	return infos, nil
+}
+
+// takeSurvey leaves each cursor on the feed or entry that it was on.
+func (m *model) takeSurvey(msg surveyMsg) tea.Cmd {
+	m.surveys.running = false
+	if len(msg.describe) > 0 || m.counts == nil { // and not again after each mark
+		m.fail(cmp.Or(msg.err, msg.damage))
+	}
+	if msg.err != nil {
+		return m.startSurvey(survey{})
+	}
+	selected := m.scope()
+	for feed := range msg.describe {
+		if feed == "" || m.directory.includes(selected, feed) || msg.directory.includes(selected, feed) {
+			m.listing.stale = true
+		}
+	}
+	m.directory, m.counts = msg.directory, msg.counts
+	return tea.Batch(m.goToScope(selected), m.startSurvey(survey{}))
+}
+
+// settleTime gathers the events of a poll into one change.
+const settleTime = 200 * time.Millisecond
+
+// follow sends a changedMsg for what the event log tells, until ctx ends.
+func follow(ctx context.Context, r *rssd.Reader, after rssd.Event, send func(tea.Msg)) {
+	changes := make(chan changedMsg)
+	go func() {
+		defer close(changes)
+		for event, err := range r.Follow(ctx, after) {
+			if err == nil {
+				changes <- changeOf(event, after)
+			} else if ctx.Err() == nil {
+				send(fmt.Errorf("new entries may not appear until you reload: %w", err))
+			}
+			after = event
+		}
+	}()
+
+	for change := range changes {
+		var all changedMsg
+		for settled, more := time.After(settleTime), true; more; {
+			all = changedMsg{all.feeds.union(change.feeds), all.polled + change.polled}
+			select {
+			case change, more = <-changes:
+			case <-settled:
+				more = false
+			}
+		}
+		send(all)
+	}
+}
+
+func changeOf(event, before rssd.Event) (change changedMsg) {
+	switch event.Kind {
+	case rssd.FeedPollSucceeded, rssd.FeedUnchanged, rssd.FeedThrottled, rssd.FeedPollFailed:
+		change.polled = 1
+	}
+	switch {
+	case event.Kind == rssd.DaemonStarted || event.Seq != before.Seq+1: // events may have been lost
+		change.feeds = everyFeed()
+	case event.Feed != "" && event.Kind != rssd.FeedUnchanged:
+		change.feeds = feedSet{event.Feed: true}
+	}
+	return change
+}
