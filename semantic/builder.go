@@ -81,6 +81,9 @@ func (b *builder) text(s string) {
 	}
 }
 
+// endsInDigit reports whether the text so far does.
+func (b *builder) endsInDigit() bool { return unicode.IsDigit(lastRune(b.chars.String())) }
+
 func (b *builder) lineBreak() {
 	b.closeUnwanted()
 	b.breaks++

@@ -2,6 +2,7 @@ package semantic
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -43,6 +44,7 @@ func (c *codeText) read(parent *html.Node) {
 		case n.Type == html.TextNode:
 			c.writeText(n.Data)
 		case n.Type != html.ElementNode || isUnseen(n) || a == atom.Button || isGutter(n):
+		case a == atom.Td && isUnmarkedGutter(n):
 		case a == atom.Br:
 			c.write("\n")
 		case a == atom.Img && emojiOf(n, attr(n, "src")) != "":
@@ -78,11 +80,22 @@ func isGutter(n *html.Node) bool {
 	if first := n.FirstChild; first != nil && first.Type == html.TextNode && !isNumbers(first.Data) {
 		return false // the quick way, for most of the elements in highlighted code
 	}
-	isMarked := hasClass(n, "ln", "lnt", "lineno", "linenos", "linenodiv", "linenumber", "line-number", "line-numbers",
-		"line_numbers", "line-numbers-wrapper", "gutter", "rouge-gutter", "blob-num", "hljs-ln-numbers",
-		"crayon-nums", "urvanov-syntax-highlighter-nums") || style(n, "user-select") == "none" || isAriaHidden(n)
 	// Some put such a class on the code that is to be numbered.
-	return isMarked && n.DataAtom != atom.Code && !hasClass(n, "line", "code-line") && hasOnlyNumbers(n)
+	if n.DataAtom == atom.Code || hasClass(n, "line", "code-line") || !hasOnlyNumbers(n) {
+		return false
+	}
+	return gutterClass.MatchString(attr(n, "class")) || isAriaHidden(n) ||
+		style(n, "user-select") == "none" || style(n, "-webkit-user-select") == "none"
+}
+
+// gutterClass matches such as "lnt", "LineNr", "line-numbers-wrapper" and "rouge-gutter".
+var gutterClass = regexp.MustCompile(`(?i)(^|\s)((rouge-)?gutter|blob-num|(crayon|urvanov-syntax-highlighter)-nums|` +
+	`(\S+[_-])?(lnt?|ln-numbers|line[_-]?(no|nr|num|number)s?(div|-wrapper)?))(\s|$)`)
+
+// isUnmarkedGutter reports whether a cell within a pre holds the number of the line beside it.
+func isUnmarkedGutter(td *html.Node) bool {
+	code := after(td)
+	return before(td) == nil && code != nil && after(code) == nil && hasOnlyNumbers(td)
 }
 
 func hasOnlyNumbers(n *html.Node) bool {
@@ -95,6 +108,9 @@ func hasOnlyNumbers(n *html.Node) bool {
 }
 
 func isNumbers(text string) bool {
+	if unicode.IsDigit(firstRune(text)) {
+		text = strings.TrimRight(text, ":| ") // as in "12: "
+	}
 	return !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) && !unicode.IsSpace(r) })
 }
 
@@ -113,7 +129,8 @@ func isCodeRow(cells []*html.Node) bool {
 	}
 	numbers, code := cells[0], cells[1]
 	if isGutter(numbers) {
-		return startsWithPre(code) || hasClass(code, "code", "blob-code", "hljs-ln-code", "crayon-code", "urvanov-syntax-highlighter-code")
+		isCode := func(n *html.Node) bool { return n.DataAtom == atom.Pre || n.DataAtom == atom.Code && after(n) == nil }
+		return startsWith(code, isCode) || hasClass(code, "code", "blob-code", "hljs-ln-code", "crayon-code", "urvanov-syntax-highlighter-code")
 	}
 	// A sanitizer may have taken the classes.
 	return startsWithPre(code) && startsWithPre(numbers) && hasOnlyNumbers(numbers) && countsLines(firstText(numbers))

@@ -1,6 +1,7 @@
 package semantic
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -22,6 +23,15 @@ func (m *mapper) enclosed(opening string, n *html.Node, closing string) {
 	m.out.text(opening)
 	m.children(n)
 	m.out.text(closing)
+}
+
+// reading maps the small text above a word in ruby.
+func (m *mapper) reading(rt *html.Node) {
+	if unicode.Is(unicode.Ps, firstRune(firstText(rt))) { // the author wrote the brackets
+		m.children(rt)
+	} else {
+		m.enclosed("(", rt, ")")
+	}
 }
 
 func (m *mapper) quotation(q *html.Node) {
@@ -52,6 +62,7 @@ func (m *mapper) checkbox(input *html.Node) {
 func (m *mapper) linkText(a *html.Node) {
 	const longestMark = len("[100]")
 	saysSo := attr(a, "role") == "doc-noteref" || attr(a, "rel") == "footnote" ||
+		attr(a, "epub:type") == "noteref" || hasAttr(a, "data-footnote-ref") ||
 		hasClass(a, "footnote", "footnote-anchor", "footnote-ref", "footnote-reference", "footnoteRef")
 	if saysSo && len(Line(firstText(a))) <= longestMark {
 		m.marked(entry.Sup, a)
@@ -59,6 +70,8 @@ func (m *mapper) linkText(a *html.Node) {
 		m.children(a)
 	}
 }
+
+var noteFragment = regexp.MustCompile(`(?i)#.*(fn|ftn|note)`)
 
 // isNoteMark reports whether a finished node looks like the mark of a footnote:
 // a number that touches the word before it, and links to a place in a page. It
@@ -77,6 +90,9 @@ func isNoteMark(n, previous *entry.Node, around []openMark) bool {
 	}
 	last, _ := utf8.DecodeLastRuneInString(previous.Text)
 	endsWord := unicode.In(last, unicode.Ll, unicode.Lu, unicode.Nd, unicode.Pe, unicode.Pf) || strings.ContainsRune(`.,;!?%"。`, last)
+	if unicode.In(last, unicode.Lo, unicode.M) { // in a script with no spaces, every number touches a word
+		endsWord = noteFragment.MatchString(n.URL)
+	}
 	isSetApart := func(m openMark) bool { return m.kind == entry.Sup || m.kind == entry.Sub || m.kind == entry.Code }
 	return previous.Kind == entry.Text && endsWord && !slices.ContainsFunc(around, isSetApart)
 }

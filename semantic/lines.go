@@ -110,7 +110,7 @@ func isWrappedProse(lines []string, width int) bool {
 		ends++
 		if wraps(line, next, width, i == 0) {
 			wrapped++
-			if !endsSentence(line) && continuesSentence(next) {
+			if !endsSentence(line) && (continuesSentence(next) || openSentence.MatchString(line)) {
 				midSentence++
 			}
 		}
@@ -118,12 +118,18 @@ func isWrappedProse(lines []string, width int) bool {
 	return (midSentence > 0 && hasSentences || midSentence > 2) && 2*wrapped >= ends
 }
 
+// openSentence matches a line whose sentence goes on even if a capital follows,
+// as a name or a German noun does: it has begun within the line, or ends on a
+// comma or on a word that needs another.
+var openSentence = regexp.MustCompile(`\p{Ll}{3}[.!?] +\p{Lu}|,$| (a|an|the|of|to|in|on|at|by|for|from|with|and|or|that)$`)
+
 // itemStart matches what starts a line of a list: a bullet, a number, a time, a
 // label or an address.
-var itemStart = regexp.MustCompile(`^(?:[-*+–—•>|#\p{So}]|\d+[.)]\s|[(\[]?\d+:\d\d|\[\w+\]\s|[\pL\pN-]+:(?:\s|//)|www\.)`)
+var itemStart = regexp.MustCompile(`^(?:[-*+–—•>|#\p{So}]|\d{1,3}[.)]\s|[(\[]?\d+:\d\d|\[\w+\]\s|[\pL\pN-]+:(?:\s|//)|www\.)`)
 
 func mayWrap(line, next string) bool {
-	return line != "" && next != "" && !strings.HasSuffix(line, ":") && !itemStart.MatchString(next)
+	isLabel := strings.HasSuffix(line, ":") && !continuesSentence(next)
+	return line != "" && next != "" && !isLabel && !itemStart.MatchString(next)
 }
 
 // wraps reports whether a line of prose ends only for want of room, or to set a

@@ -77,9 +77,14 @@ func (m *mapper) styled(n *html.Node) {
 	}
 	space := style(n, "white-space")
 	m.keepsLines = keptLines || strings.HasPrefix(space, "pre")
-	if n.DataAtom == atom.Div && space == "pre" { // as pasted from an editor
+	switch {
+	case n.DataAtom == atom.Div && space == "pre": // as pasted from an editor
 		m.codeBlock(n)
-	} else {
+	case n.DataAtom == atom.Span && style(n, "display") == "block":
+		m.boundary()
+		m.element(n)
+		m.boundary()
+	default:
 		m.element(n)
 	}
 	m.out.wanted, m.keepsLines = m.out.wanted[:marks], keptLines
@@ -104,7 +109,7 @@ func (m *mapper) element(n *html.Node) {
 	case atom.Q:
 		m.quotation(n)
 	case atom.Rt:
-		m.enclosed("(", n, ")")
+		m.reading(n)
 	case atom.Input:
 		m.checkbox(n)
 	case atom.Button:
@@ -157,6 +162,10 @@ func (m *mapper) other(n *html.Node) {
 		m.widget(n)
 	case n.DataAtom == atom.Span && hasClass(n, "sidenote", "marginnote", "kg-bookmark-publisher"):
 		m.enclosed(" (", n, ")") // only a style sheet sets these apart
+	case n.DataAtom == atom.Span && isForScreenReaders(n):
+		m.enclosed(" ", n, "")
+	case n.DataAtom == atom.Span && attr(n, "role") == "button":
+		m.button(n)
 	default:
 		m.unwrap(n)
 	}

@@ -48,7 +48,11 @@ func (m *mapper) math(n *html.Node) {
 		m.boundary()
 		defer m.boundary()
 	}
-	m.out.text(cmp.Or(m.formula(n).text, attr(n, "alttext")))
+	text := cmp.Or(m.formula(n).text, attr(n, "alttext"))
+	if unicode.IsDigit(firstRune(text)) && m.out.endsInDigit() { // 2¾ is not 23/4
+		text = " " + text
+	}
+	m.out.text(text)
 }
 
 func texOf(math *html.Node) string {

@@ -51,12 +51,17 @@ func emojiOf(img *html.Node, url string) string {
 	if !isEmoji(alt) {
 		return ""
 	}
-	const largest = 72 // pixels
-	pixels, err := strconv.Atoi(cmp.Or(sizeOf(img, "height"), sizeOf(img, "width")))
-	if err == nil && pixels <= largest || url == "" || emojiFile.MatchString(url) {
+	if url == "" || isLetterSized(img) || emojiFile.MatchString(url) {
 		return alt
 	}
 	return ""
+}
+
+func isLetterSized(img *html.Node) bool {
+	const mostPixels, mostEms = 72, 3
+	size, inEms := strings.CutSuffix(cmp.Or(sizeOf(img, "height"), sizeOf(img, "width")), "em")
+	n, err := strconv.ParseFloat(size, 64)
+	return err == nil && (n <= mostEms || !inEms && n <= mostPixels)
 }
 
 // emojiFile matches the address of a file that is named for what it is, or for

@@ -20,16 +20,16 @@ func isUnseen(n *html.Node) bool {
 	case atom.Script:
 		return !isTeXScript(n)
 	case atom.Rp: // the mapper writes brackets of its own
-		return n.Parent.DataAtom == atom.Ruby
+		return n.Parent.DataAtom == atom.Ruby || n.Parent.DataAtom == atom.Rtc
 	case atom.Option, atom.Optgroup:
 		return n.Parent.DataAtom == atom.Select || n.Parent.DataAtom == atom.Datalist
 	}
-	if isDropped(n.DataAtom) {
+	if isDropped(n.DataAtom) || n.DataAtom == atom.Dialog && !hasAttr(n, "open") {
 		return true
 	}
 	for _, a := range n.Attr {
 		switch {
-		case a.Key == "hidden" && !strings.EqualFold(a.Val, "until-found"), a.Key == "style" && isHiddenByStyle(n):
+		case a.Key == "hidden" && isHiddenByAttribute(n), a.Key == "style" && isHiddenByStyle(n):
 			if !isShownAnyway(n) {
 				return true
 			}
@@ -51,6 +51,11 @@ func shownChildren(n *html.Node, names ...atom.Atom) iter.Seq[*html.Node] {
 	}
 }
 
+// isHiddenByAttribute is for an element that has "hidden", which a style outranks.
+func isHiddenByAttribute(n *html.Node) bool {
+	return !strings.EqualFold(attr(n, "hidden"), "until-found") && style(n, "display") == ""
+}
+
 func isHiddenByStyle(n *html.Node) bool {
 	return style(n, "display") == "none" || style(n, "visibility") == "hidden"
 }
@@ -70,6 +75,10 @@ func isShownAnyway(n *html.Node) bool {
 }
 
 func isAriaHidden(n *html.Node) bool { return attr(n, "aria-hidden") == "true" }
+
+func isForScreenReaders(n *html.Node) bool {
+	return hasClass(n, "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text")
+}
 
 // isTwin reports whether n is hidden from screen readers because its neighbour
 // says the same. The attribute alone hides nothing from the eye.
@@ -100,7 +109,7 @@ func repeats(n, other *html.Node) bool {
 	switch {
 	case text == "" || otherText == "" || isHiddenByStyle(other) || hasAttr(other, "hidden"):
 		return false
-	case hasClass(other, "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text"):
+	case isForScreenReaders(other):
 		return !strings.ContainsFunc(text, unicode.IsLetter) || strings.Contains(otherText, text)
 	}
 	return text == otherText
@@ -117,6 +126,9 @@ func isFurniture(n *html.Node) bool {
 			return true
 		case "wp-embedded-content": // the frame of a post whose link stands before it
 			return n.DataAtom == atom.Iframe && style(n, "clip") != ""
+		case "wp-block-file__button": // a second link to the file
+			previous := before(n)
+			return previous != nil && attr(previous, "href") == attr(n, "href")
 		case "MathJax", "MathJax_Preview", "MathJax_Display", "MathJax_CHTML", "MathJax_SVG", "MathJax_SVG_Display":
 			return precedesTeXScript(n)
 		case "anchor", "headerlink", "header-anchor", "heading-anchor", "hash-link", "anchor-link", "anchorjs-link":

@@ -118,13 +118,47 @@ func findArticle(doc *html.Node, base *url.URL) (markup string, err error) {
 	parser := readability.NewParser()
 	parser.KeepClasses = true // they name the language of code
 	parser.DisableJSONLD = true
+	disguise(doc)
 	article, err := parser.ParseAndMutate(doc, base)
 	if err != nil || article.Node == nil {
 		return "", cmp.Or(err, errNoArticle)
 	}
+	reveal(article.Node)
 	var out strings.Builder
 	err = article.RenderHTML(&out)
 	return out.String(), err
+}
+
+// The extractor removes every input and script, but a task's checkbox and a
+// formula's TeX are text. They pass through it as data elements with this attribute.
+const realName = "data-rssd-element"
+
+func disguise(doc *html.Node) {
+	for n := range doc.Descendants() {
+		kind := strings.ToLower(attr(n.Attr, "type"))
+		isTask := n.DataAtom == atom.Input && kind == "checkbox" && isInItem(n)
+		if isTask || n.DataAtom == atom.Script && strings.HasPrefix(kind, "math/tex") {
+			n.Attr = append(n.Attr, html.Attribute{Key: realName, Val: n.Data})
+			n.DataAtom, n.Data = atom.Data, "data"
+		}
+	}
+}
+
+// isInItem tells the checkbox of a task from those of forms and menus.
+func isInItem(input *html.Node) bool {
+	parent := input.Parent
+	if parent.DataAtom == atom.P || parent.DataAtom == atom.Label {
+		parent = parent.Parent
+	}
+	return parent.DataAtom == atom.Li
+}
+
+func reveal(article *html.Node) {
+	for n := range article.Descendants() {
+		if name := attr(n.Attr, realName); name == "script" || name == "input" && n.FirstChild == nil {
+			n.DataAtom, n.Data = atom.Lookup([]byte(name)), name
+		}
+	}
 }
 
 // work estimates the extractor's effort for n. It cannot be interrupted, and it

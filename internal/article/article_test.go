@@ -26,6 +26,8 @@ func TestExtract(t *testing.T) {
 		{"a base element", `<base href="/static/">`, `<p><img src="fig.png"></p>`, `<img src="https://example.org/static/fig.png">`},
 		{"a footnote", "", `<p>See <a href="#n1">the note</a> below.</p>`, `href="https://example.org/2026/post#n1"`},
 		{"a tracked link", "", `<p>See <a href="/a?utm_source=x">this</a> as well.</p>`, `href="https://example.org/a"`},
+		{"tasks", "", `<ul><li><input type="checkbox" checked> Pack<li><input type="checkbox"> Leave</ul>`, "<li>[x] Pack</li>\n<li>[ ] Leave</li>"},
+		{"TeX in a script", "", `<p>So <script type="math/tex">a<b</script> holds.<script>no()</script></p>`, "So <code>a&lt;b</code> holds.</p>"},
 		{"code", "", "<pre><code class='language-go'>if a {\n\tb()\n}</code></pre>", "<code class=\"language-go\">if a {\n\tb()\n}</code>"},
 	}
 	for _, tt := range tests {
@@ -108,12 +110,17 @@ func TestSectionsAreKeptAndFurnitureIsNot(t *testing.T) {
 		plainSection + `<section id="comments"><h2>Comments</h2>` + words + `</section>` + plainSection: true,
 		`<h2 id="social-cost">The marked words</h2>` + prose:                                            true,
 		`<h2 class="header"><span id="Extra_time">The marked words</span></h2>` + prose:                 true,
+		`<div id="http-headers"><header><h2>Fields</h2></header>` + words + `</div>`:                    true,
+		`<section id="related-work"><h2>Studies</h2><ul><li>` + words[3:] + `</ul></section>`:           true,
+		`<section id="skyscraper-design"><h2>Towers</h2>` + words + `</section>`:                        true,
+		`<div id="social-cost">` + words + `</div>`:                                                     true,
 		`<p id="remark-on-tides">The marked words.</p>`:                                                 true,
 		`<pre>up() <span class="hljs-comment">// The marked words</span></pre>`:                         true,
 
 		plainSection + `<section id="comments"><h2>Comments</h2>` + words + `</section>`:        false,
 		`<div class="jp-relatedposts"><h3>More</h3>` + words + `</div>`:                         false,
 		`<div class="related-reading"><h3>More</h3><p><a href="/a">` + words[3:] + `</a></div>`: false,
+		`<div id="author-bio">` + words + `</div>`:                                              false,
 		`<div class="sidebar-promo">` + words + `</div>`:                                        false,
 	} {
 		found, err := Extract([]byte(page("", story)), "text/html", address)

@@ -17,11 +17,11 @@ import (
 var (
 	// suspect matches what the extractor holds against a name.
 	suspect = regexp.MustCompile(`(?i)-ad-|ad-break|agegate|author|banner|breadcrumbs|com-|comment|community|contact|disqus|extra|footer|gdpr|header|` +
-		`legends|masthead|menu|meta|pager|pagination|popup|promo|related|remark|replies|rss|share|shopping|sidebar|social|sponsor|supplemental|tags|widget`)
+		`legends|masthead|menu|meta|pager|pagination|popup|promo|related|remark|replies|rss|share|shopping|sidebar|skyscraper|social|sponsor|supplemental|tags|widget`)
 
 	// furnitureWord matches each word of a name such as "related-posts".
 	furnitureWord = regexp.MustCompile(`^((ad|author|banner|bio|breadcrumb|comment|contact|disqus|footer|gdpr|header|masthead|menu|meta|nav|newsletter|` +
-		`popup|promo|related|replie|share|sidebar|social|sponsor|sponsored|tag|widget|` +
+		`popup|promo|related|replie|share|sidebar|skyscraper|social|sponsor|sponsored|tag|widget|` +
 		`area|article|bar|block|body|box|container|content|entry|form|info|inner|item|link|list|main|page|post|section|site|storie|text|thread|wrap|wrapper)s?)+$|^..?$`)
 )
 
@@ -70,39 +70,59 @@ func keepSections(parent *html.Node) {
 // A shape is what the sections of one article have in common.
 type shape struct{ element, heading atom.Atom }
 
-// shapeOf returns the shape of n, if that is a section: it opens with a heading
-// or calls itself one, and has a paragraph of its own or in a subsection.
+// shapeOf returns the shape of n, if that is a section: it opens with a heading,
+// calls itself one or is a named part of an article element, and it has
+// something to read, of its own or in a subsection.
 func shapeOf(n *html.Node) (s shape, isSection bool) {
 	if n.DataAtom != atom.Section && n.DataAtom != atom.Div {
 		return shape{}, false
 	}
 	s.element = n.DataAtom
-	if opening := firstElement(n.FirstChild); isHeading(opening) {
-		s.heading = opening.DataAtom
-	} else if n.DataAtom != atom.Section {
+	isNamedPart := n.Parent.DataAtom == atom.Article && attr(n.Attr, "id") != ""
+	if heading := headingOf(n); heading != nil {
+		s.heading = heading.DataAtom
+	} else if n.DataAtom != atom.Section && !isNamedPart {
 		return shape{}, false
 	}
 	for child := range n.ChildNodes() {
-		if isParagraph(child) || slices.ContainsFunc(slices.Collect(child.ChildNodes()), isParagraph) {
+		if isPassage(child) || slices.ContainsFunc(slices.Collect(child.ChildNodes()), isPassage) {
 			return s, true
 		}
 	}
 	return shape{}, false
 }
 
-// isParagraph reports whether n is a p with a sentence or more outside its links.
-func isParagraph(n *html.Node) bool {
-	const sentence = 40
-	if n == nil || n.DataAtom != atom.P {
-		return false
+// headingOf returns the heading that a section opens with, or nil. It may be
+// the first thing in a wrapper, such as a header element.
+func headingOf(section *html.Node) *html.Node {
+	opening := firstElement(section.FirstChild)
+	if opening != nil && (opening.DataAtom == atom.Header || opening.DataAtom == atom.Hgroup) {
+		opening = firstElement(opening.FirstChild)
 	}
-	size := 0
+	if !isHeading(opening) {
+		return nil
+	}
+	return opening
+}
+
+func isParagraph(n *html.Node) bool { return n != nil && n.DataAtom == atom.P && isPassage(n) }
+
+// isPassage reports whether n is a block of text with a sentence or more outside its links.
+func isPassage(n *html.Node) bool {
+	const sentence = 40
+	isListing := n.DataAtom == atom.Ul || n.DataAtom == atom.Ol || n.DataAtom == atom.Pre
+	return (isText(n) || isListing) && sizeOutsideLinks(n) >= sentence
+}
+
+func sizeOutsideLinks(n *html.Node) (size int) {
 	for child := range n.ChildNodes() {
-		if child.DataAtom != atom.A {
-			size += len(strings.TrimSpace(textOf(child)))
+		if child.Type == html.TextNode {
+			size += len(strings.TrimSpace(child.Data))
+		} else if child.DataAtom != atom.A {
+			size += sizeOutsideLinks(child)
 		}
 	}
-	return size >= sentence
+	return size
 }
 
 func isHeading(n *html.Node) bool {
@@ -121,8 +141,8 @@ func isFurniture(n *html.Node) bool {
 }
 
 func isNamedAfterHeading(section *html.Node) bool {
-	heading, id := firstElement(section.FirstChild), wordsOf(attr(section.Attr, "id"))
-	return isHeading(heading) && len(id) > 0 && slices.Equal(id, wordsOf(textOf(heading)))
+	heading, id := headingOf(section), wordsOf(attr(section.Attr, "id"))
+	return heading != nil && len(id) > 0 && slices.Equal(id, wordsOf(textOf(heading)))
 }
 
 func wordsOf(text string) []string {

@@ -54,10 +54,21 @@ func joinRepeated(files []entry.Enclosure) (list []entry.Enclosure) {
 	return list
 }
 
-func isFlashPlayer(e entry.Enclosure) bool { return isFlash(e.Type) }
+func isFlashPlayer(e entry.Enclosure) bool { return isFlash(e.Type, e.URL) }
 
-func isFlash(mediaType string) bool {
-	return strings.Contains(strings.ToLower(mediaType), "shockwave-flash")
+func (f file) isFlashPlayer() bool { return isFlash(f.mediaType, f.url.value()) }
+
+func isFlash(mediaType, url string) bool {
+	path, _, _ := strings.Cut(url, "?")
+	return strings.Contains(strings.ToLower(mediaType), "shockwave-flash") || strings.HasSuffix(strings.ToLower(path), ".swf")
+}
+
+// describeFirst gives the first file the description that stands beside them
+// all, unless it has its own. The others are most often the same in other sizes.
+func describeFirst(files []file, description field) {
+	if i := slices.IndexFunc(files, func(f file) bool { return !f.isFlashPlayer() }); i >= 0 && files[i].description == "" {
+		files[i].description = description.prose().line()
+	}
 }
 
 // timeEpisode gives a podcast's duration to the file that is the episode: the

@@ -38,6 +38,7 @@ func addMedia(d *draft, parent fields, levels int) {
 	if levels == 0 {
 		return
 	}
+	start := len(d.files)
 	for _, name := range []string{"media:content", "media:group"} {
 		for f := range parent.all(name) {
 			inside := f.children()
@@ -54,29 +55,44 @@ func addMedia(d *draft, parent fields, levels int) {
 			addMedia(d, inside, levels-1)
 		}
 	}
+	describeFirst(d.files[start:], parent.first("media:description"))
 }
 
 // addRelations adds where an item is discussed, web pages first, and what it points to.
 func addRelations(d *draft, item fields) {
 	var commentFeeds []text
 	for _, f := range item {
-		isLink := f.name == "link" || f.name == "atom:link"
-		switch {
+		switch rel := relationOf(f); {
 		case f.name == "comments":
 			d.comments = append(d.comments, f.addressInside())
 		case f.name == "content" || f.name == "atom:content":
 			d.related = append(d.related, f.address("src"))
-		case isLink && strings.EqualFold(f.attr("rel"), "replies"):
-			if strings.Contains(f.attr("type"), "html") {
-				d.comments = append(d.comments, f.address("href"))
-			} else {
-				commentFeeds = append(commentFeeds, f.address("href"))
-			}
-		case isLink && (strings.EqualFold(f.attr("rel"), "related") || strings.EqualFold(f.attr("rel"), "via")):
-			d.related = append(d.related, f.address("href"))
+		case rel == "replies" && strings.Contains(f.attr("type"), "html"):
+			d.comments = append(d.comments, targetOf(f))
+		case rel == "replies":
+			commentFeeds = append(commentFeeds, targetOf(f))
+		case rel == "related" || rel == "via":
+			d.related = append(d.related, targetOf(f))
 		}
 	}
 	d.comments = append(d.comments, commentFeeds...)
+}
+
+// relationOf returns the rel of an Atom link, which may be written as a URI
+// (RFC 4287, 4.2.7.2). Any other field has none.
+func relationOf(f field) string {
+	if f.name != "link" && f.name != "atom:link" {
+		return ""
+	}
+	return strings.TrimPrefix(strings.ToLower(f.attr("rel")), "http://www.iana.org/assignments/relation/")
+}
+
+// targetOf returns the address of an Atom link, which some write as its text.
+func targetOf(link field) text {
+	if link.attr("href") == "" {
+		return link.addressInside()
+	}
+	return link.address("href")
 }
 
 // logos returns the pictures of a feed, the best first.

@@ -17,7 +17,7 @@ func (d draft) wasReadOtherwise() bool {
 	differs := func(t text) bool {
 		return t.wasPassedOver && t.src != "" || t.format == escapedFormat && strings.Contains(t.src, "&")
 	}
-	return slices.ContainsFunc(d.files, func(f file) bool { return isFlash(f.mediaType) }) ||
+	return slices.ContainsFunc(d.files, file.isFlashPlayer) ||
 		slices.ContainsFunc(d.links, differs) || slices.ContainsFunc(d.contents, differs) || slices.ContainsFunc(d.summaries, differs)
 }
 

@@ -79,6 +79,15 @@ var fieldTests = map[string]struct {
 	"what is related": {inEntry(`<link href="/a"/><link rel="via" href="/v"/><link rel="related" href="/a"/><link rel="related" href="/v"/>
 		<link rel="related" href="javascript:no()"/><content type="application/pdf" src="/p"/>`),
 		entry.Item{Link: "https://feeds.example.net/a", Related: []string{"https://feeds.example.net/v", "https://feeds.example.net/p"}}},
+	"relations in other forms": {inEntry(`<id>a</id><link rel="replies">https://example.org/c</link>
+		<link rel="http://www.iana.org/assignments/relation/via" href="https://example.org/v"/>`),
+		entry.Item{GUID: "a", Comments: "https://example.org/c", Related: []string{"https://example.org/v"}}},
+	"a player with no type": {inItem(`<guid>a</guid><enclosure url="/player.SWF?v=1"/><enclosure url="/a"/>`),
+		entry.Item{GUID: "a", Enclosures: []entry.Enclosure{{URL: "https://feeds.example.net/a"}}}},
+	"a description beside its files": {inItem(`<guid>a</guid><media:content url="/1"/><media:content url="/2"/><media:description>The quay</media:description>
+		<media:group><media:content url="/3"/><media:description>The pier</media:description></media:group>`),
+		entry.Item{GUID: "a", Enclosures: []entry.Enclosure{{URL: "https://feeds.example.net/1", Description: "The quay"},
+			{URL: "https://feeds.example.net/2"}, {URL: "https://feeds.example.net/3", Description: "The pier"}}}},
 	"a video": {inEntry(`<id>a</id><media:group><media:content url="/no" type="application/x-shockwave-flash"/><media:thumbnail url="/t"/>
 		<media:content url="/v" duration="61.6"><media:title>No</media:title><media:description>In&amp;nbsp;short</media:description></media:content></media:group>`),
 		entry.Item{GUID: "a", Image: "https://feeds.example.net/t",
