@@ -63,10 +63,7 @@ func printGrowth(small, large finding) {
 
 func (b *bench) manyFeeds(srv *server, feeds int) ([]finding, error) {
 	const posts = 100
-	sources := make([]source, feeds)
-	for i := range sources {
-		sources[i] = source{i, rssSummaries}
-	}
+	sources := shortSources(feeds)
 	root, err := b.newTree(srv, sources, posts)
 	if err != nil {
 		return nil, err
@@ -78,23 +75,18 @@ func (b *bench) manyFeeds(srv *server, feeds int) ([]finding, error) {
 		return nil, err
 	}
 
-	newest := sources[feeds-1].label(posts - 1)
 	start, err1 := b.repeat(func() (sample, error) { return b.measure(root, b.rssd, "once", "--due") })
 	pass, err2 := b.repeat(func() (sample, error) { return b.measure(root, b.rssd, "once") })
 	idle, err3 := b.watchDaemon(root) // now, while no feed is due
 	if got, want := srv.notModified.Load(), int64(b.runs*feeds); got != want {
 		return nil, errors.Join(err1, err2, err3, fmt.Errorf("%d answers were 304, but the idle passes alone should get %d", got, want))
 	}
-	ls, err4 := b.measureRSS(root, match{args: []string{"ls"}, wantText: newest})
-	tui, err5 := b.measureRSS(root, match{args: []string{"tui"}, wantText: newest})
 	return []finding{
 		{job: "A pass without `var/` (one run)", sample: cold},
 		{job: "A start (`rssd once --due`, none due)", sample: start},
 		{job: "An idle pass (`rssd once`, all 304)", sample: pass},
-		{job: "`rss ls`", sample: ls},
-		{job: "The TUI's first frame", sample: tui},
 		{job: "The daemon, idle for " + b.idle.String(), idle: &idle},
-	}, errors.Join(err1, err2, err3, err4, err5)
+	}, errors.Join(err1, err2, err3)
 }
 
 func (b *bench) longArchive(srv *server, posts int) ([]finding, error) {

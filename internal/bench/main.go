@@ -29,6 +29,8 @@ type bench struct {
 	scale     float64
 	latencies []time.Duration
 	programs  []string
+	archives  []string
+	keep      string
 	cases     []string
 	idle      time.Duration
 	serve     bool
@@ -45,6 +47,8 @@ func main() {
 	pflag.Float64Var(&b.scale, "scale", 1, "multiply the size of every workload by this")
 	pflag.DurationSliceVar(&b.latencies, "latency", []time.Duration{0, 100 * time.Millisecond}, "poll: how long the server waits before each answer")
 	pflag.StringSliceVar(&b.programs, "programs", []string{"rssd", "newsboat", "sfeed"}, "poll: which to run; there is also sfeed-etag")
+	pflag.StringSliceVar(&b.archives, "archives", []string{"large", "vast"}, "read: 100,000 entries of all kinds, a million short ones")
+	pflag.StringVar(&b.keep, "keep", "", "read: keep the archives in this `folder`, and use those that are there")
 	pflag.StringSliceVar(&b.cases, "cases", []string{"many", "long", "huge"}, "growth: many feeds, one long archive, huge feeds")
 	pflag.DurationVar(&b.idle, "idle", 5*time.Minute, "growth: how long to watch the idle daemon, which rescans every 5 minutes")
 	pflag.BoolVar(&b.serve, "serve", false, "poll, read: measure nothing, but prepare a root to profile in, until interrupted")

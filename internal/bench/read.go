@@ -3,19 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
-	"log"
-	"os"
 	"path"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/rssd-dev/rssd/entry"
-	"github.com/rssd-dev/rssd/identity"
-	"github.com/rssd-dev/rssd/internal/feed"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -27,55 +18,88 @@ type match struct {
 	wantText string   // or a part of it
 }
 
+// An archive is a tree to read.
+type archive struct {
+	sources []source
+	posts   int // of each
+}
+
 func (b *bench) read() error {
-	const posts = 200
-	sources := mixedSources(b.scaled(500))
-	srv := newServer(0)
-	defer srv.close()
-	root, err := b.newTree(srv, sources, posts)
+	archives, err := choose(b.archives, map[string]archive{
+		"large": {mixedSources(b.scaled(500)), 200},
+		"vast":  {shortSources(b.scaled(10_000)), 100},
+	})
 	if err != nil {
 		return err
 	}
-	if b.serve {
-		return b.offer(root)
+	for _, a := range archives {
+		root, err := b.openArchive(a)
+		if err != nil {
+			return err
+		}
+		if b.serve {
+			return b.offer(root)
+		}
+		if err := b.readArchive(root, a); err != nil {
+			return err
+		}
 	}
+	return nil
+}
 
-	const find, rgRare, rgCommon = "find store -type l | sort | tail", "rg -il " + rareWord + " store", "rg -il " + commonWord + " store"
+func (b *bench) readArchive(root string, a archive) error {
+	const find, rg = "find store -type l | sort | tail", "rg -il "
 	all, err1 := b.newestFirst(root, "find store -type l")
-	rare, err2 := b.newestFirst(root, rgRare)
-	common, err3 := b.newestFirst(root, rgCommon)
+	rare, err2 := b.newestFirst(root, rg+rareWord+" store")
+	usual, err3 := b.newestFirst(root, rg+usualWord+" store")
 	if err := errors.Join(err1, err2, err3); err != nil {
 		return err
 	}
-	var names []string
-	for _, s := range sources {
-		names = append(names, s.name())
+	unread := slices.DeleteFunc(slices.Clone(all), isRead)
+	var feeds []string
+	for _, s := range a.sources {
+		feeds = append(feeds, s.name())
 	}
 	matches := []match{
 		{args: []string{"ls"}, peer: find, want: all[:50]},
-		{args: []string{"feeds"}, peer: find, want: names},
-		{args: []string{"show", all[len(all)-1]}, peer: find, wantText: sources[0].label(0)},
-		{args: []string{"tui"}, peer: find, wantText: sources[len(sources)-1].label(posts - 1)},
-		{args: []string{"search", "-n", "0", rareWord}, peer: rgRare, want: rare},
-		{args: []string{"search", commonWord}, peer: rgCommon, want: common[:min(50, len(common))]},
+		{args: []string{"ls", "--unread"}, peer: find, want: unread[:min(50, len(unread))]},
+		{args: []string{"feeds"}, peer: find, want: feeds},
+		{args: []string{"show", all[len(all)-1]}, peer: find, wantText: a.sources[0].label(0)},
+		{args: []string{"mark", "unstar", all[len(all)-1]}, peer: find},
+		{args: []string{"tui"}, peer: find, wantText: a.sources[len(feeds)-1].label(a.posts - 1)},
+		{args: []string{"search", "-n", "0", rareWord}, peer: rg + rareWord + " store", want: rare},
+		{args: []string{"search", "-n", "0", usualWord}, peer: rg + usualWord + " store", want: usual},
 	}
 
-	printHead(fmt.Sprintf("Reading %d entries in %d feeds, cache warm", len(all), len(sources)),
+	printHead(fmt.Sprintf("Reading %d entries in %d feeds, %d of them unread, cache warm", len(all), len(feeds), len(unread)),
 		"Command", "Time", "CPU time", "Peak memory", "Against", "Its time", "Speed")
+	peers := map[string]sample{}
 	for _, m := range matches {
 		ours, err := b.measureRSS(root, m)
+		if _, known := peers[m.peer]; !known && err == nil {
+			peers[m.peer], err = b.repeat(func() (sample, error) { return b.measure(root, "sh", "-c", m.peer) })
+		}
 		if err != nil {
 			return err
 		}
-		theirs, err := b.repeat(func() (sample, error) { return b.measure(root, "sh", "-c", m.peer) })
-		if err != nil {
-			return err
-		}
+		theirs := peers[m.peer]
 		printRow("`rss "+strings.Join(m.args, " ")+"`", duration(ours.wall), duration(ours.cpu), memory(ours.peakKiB),
 			"`"+m.peer+"`", duration(theirs.wall), ratio(theirs.wall, ours.wall))
 	}
-	fmt.Printf("\nThe TUI's time is to its first frame. %q is in %d entries, %q in %d.\n", rareWord, len(rare), commonWord, len(common))
-	return nil
+	fmt.Printf("\nThe TUI's time is to its first frame. %q is in %d entries, %q in %d.\n", rareWord, len(rare), usualWord, len(usual))
+	return b.printRoom(root)
+}
+
+// printRoom says what the catalog takes on disk.
+func (b *bench) printRoom(root string) error {
+	lines, err := b.output(root, "du", "-sk", "store", "var/catalog")
+	if err != nil {
+		return err
+	}
+	var store, catalog int64
+	_, err = fmt.Sscanf(strings.Join(lines, " "), "%d store %d", &store, &catalog)
+	fmt.Printf("The store takes %s on disk, and the catalog %s.\n", memory(store), memory(catalog))
+	return err
 }
 
 // measureRSS checks the answer of rss, which warms the cache, and then times it.
@@ -107,66 +131,4 @@ func (b *bench) newestFirst(root, command string) ([]string, error) {
 		found[i] = name.Stem.IDPrefix()
 	}
 	return found, err
-}
-
-// newTree returns a root that is subscribed to the sources and holds so many
-// posts of each, as polls would have stored them, but without their fsyncs.
-func (b *bench) newTree(srv *server, sources []source, posts int) (string, error) {
-	log.Printf("writing %d entries", len(sources)*posts)
-	root, err := b.install(b.rssdPoller(), srv, sources)
-	if err != nil {
-		return "", err
-	}
-	var group errgroup.Group
-	group.SetLimit(runtime.NumCPU())
-	for _, s := range sources {
-		group.Go(func() error { return b.writeFeed(root, s, srv.url(s), posts) })
-	}
-	if err := group.Wait(); err != nil {
-		return "", err
-	}
-	_, err = b.output(root, b.rssd, "check")
-	return root, err
-}
-
-func (b *bench) writeFeed(root string, s source, url string, posts int) error {
-	dir := filepath.Join(root, storefs.EntriesDir(s.name()))
-	if err := errors.Join(b.ctx.Err(), os.MkdirAll(dir, 0o777)); err != nil {
-		return err
-	}
-	const batch = 1000 // posts, which keeps a document within the parser's limits
-	f := entry.Feed{Name: s.name(), URL: url, State: entry.Active}
-	for first := 0; first < posts; first += batch {
-		doc, err := feed.Parse(s.document(first, min(first+batch, posts)), "", url)
-		if err != nil {
-			return err
-		}
-		f.Title, f.Link, f.Description = doc.Title, doc.Link, doc.Description
-		for _, item := range doc.Items {
-			if err := writeEntry(dir, firstRevision(&f, doc.GUIDBasis, item)); err != nil {
-				return err
-			}
-		}
-	}
-	status := entry.Status{Name: f.Name, Health: entry.OK, EntryCount: posts}
-	return files{storefs.FeedFile(f.Name): string(f.XML()), storefs.StatusFile(f.Name): string(status.XML())}.write(root)
-}
-
-func firstRevision(f *entry.Feed, basis entry.Basis, item identity.Item) *entry.Entry {
-	it := item.Map()
-	text := identity.TextHash(it.Title, it.Body)
-	return &entry.Entry{
-		ID: identity.ID(f.Name, basis, it.GUID), Revision: 1, FirstSeen: it.Published,
-		Item: it, Basis: basis, DateOrigin: entry.DateFeed,
-		Feed: f.Name, FeedTitle: f.Title, FeedURL: f.URL,
-		SourceHash: item.SourceHash, TextHash: text, ContentHash: identity.ContentHash(it, text),
-	}
-}
-
-func writeEntry(dir string, e *entry.Entry) error {
-	name := storefs.Name{Stem: storefs.NewStem(e.Published, e.ID, e.Title), Revision: e.Revision}
-	if err := os.WriteFile(filepath.Join(dir, name.String()), e.AppendXML(nil), 0o666); err != nil {
-		return err
-	}
-	return os.Symlink(name.String(), filepath.Join(dir, name.Link().String()))
 }

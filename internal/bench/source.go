@@ -33,6 +33,15 @@ func mixedSources(n int) []source {
 	return sources
 }
 
+// shortSources returns feeds of summaries.
+func shortSources(n int) []source {
+	sources := make([]source, n)
+	for i := range sources {
+		sources[i] = source{i, rssSummaries}
+	}
+	return sources
+}
+
 func (s source) name() string { return fmt.Sprintf("feed-%05d", s.number) }
 func (s source) site() string { return "https://" + s.name() + ".example.com/" }
 
@@ -71,8 +80,11 @@ func (s source) item(post int) string {
 	title, category := s.label(post)+" "+w.phrase(4), w.invented()
 	link := fmt.Sprintf("%sposts/%d/%s/", s.site(), post, w.invented())
 	aside := ""
-	if (s.number*199+post)%2500 == 7 {
-		aside = "<p>" + []string{rareWord, strings.ToUpper(rareWord), "Z" + rareWord[1:]}[w.rand.IntN(3)] + "</p>"
+	switch lot := w.rand.IntN(1000); {
+	case lot < 6:
+		aside = "<p>" + []string{rareWord, strings.ToUpper(rareWord), "R" + rareWord[1:]}[lot%3] + "</p>"
+	case lot < 86:
+		aside = "<p>" + usualWord + "</p>"
 	}
 
 	if s.kind == atomArticles {
@@ -96,10 +108,12 @@ func (s source) item(post int) string {
 `, title, link, s.published(post).Format(time.RFC1123Z), category, html.EscapeString(summary), content)
 }
 
-// The words that searches look for. Neither occurs in markup or inside another word.
+// The words that searches look for. None occurs in markup or inside another word,
+// but their syllables do, so that no index can tell them by a letter or two.
 const (
 	commonWord = "because"
-	rareWord   = "zugzwang"
+	usualWord  = "separates" // in 8% of the posts
+	rareWord   = "relatives" // in 0.6%
 )
 
 // A writer makes up prose and HTML. The same seed gives the same text.
