@@ -267,6 +267,7 @@ func (d *daemon) rescan(ctx context.Context, now time.Time) {
 		return
 	}
 	d.watcher.Renew() // first, so that no change goes unseen
+	d.engine.store.catalog.CatchUpLater()
 
 	// Before feeds.d is read: a request may be for a file that is new.
 	forced, polite := watch.Forced.Take(d.engine.store.root), watch.Polite.Take(d.engine.store.root)

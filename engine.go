@@ -202,6 +202,7 @@ func (e *Engine) pass(ctx context.Context, some, all []Subscription, invalid []*
 			return found
 		})
 	}
+	e.store.catalog.CatchUp(ctx)
 	return results, err
 }
 

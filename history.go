@@ -60,7 +60,7 @@ func (m *Marks) Changed(s Stub) bool {
 		return false
 	}
 	f, _ := m.reader.readFacts(s) // a damaged file tells of no edit
-	return f.edit > seen
+	return int(f.Edit) > seen
 }
 
 // SinceRead returns the revision of an entry that was read, and e itself. Unless

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -15,34 +16,18 @@ import (
 // A listing holds the facts of entries of one feed, oldest first.
 type listing struct {
 	feed    string
-	entries []facts
-}
-
-// The facts of an entry are all that a query needs to select it and to find its
-// place, but for its words. The times are in Unix seconds, to keep lists small.
-type facts struct {
-	storefs.Name // of the highest revision
-
-	arrived int64 // when the first revision was stored
-	revised int64 // when the highest was
-	edited  int64 // when the last edit was
-	edit    int   // the revision that the last edit made; 0 if there is none
-}
-
-func factsOf(name storefs.Name, head *entry.Entry) facts {
-	edit := head.LastEdit()
-	return facts{name, head.FirstSeen.Unix(), head.Stored().Unix(), edit.Time.Unix(), edit.Revision}
+	entries []catalog.Facts
 }
 
 // readFacts is the one place where a query opens a file for an entry's facts.
-func (r *Reader) readFacts(s Stub) (facts, error) {
+func (r *Reader) readFacts(s Stub) (catalog.Facts, error) {
 	head, err := r.LoadHead(s)
-	return factsOf(s.name(), &head), err
+	return catalog.FactsOf(s.name(), &head), err
 }
 
 // newListing returns a listing without times.
 func newListing(feed string, names []storefs.Name) listing {
-	entries := make([]facts, len(names))
+	entries := make([]catalog.Facts, len(names))
 	for i, name := range names {
 		entries[i].Name = name
 	}
@@ -55,29 +40,30 @@ func listingOf(e *entry.Entry) listing {
 	if !ok { // no Reader gave it
 		stub = Stub{e.Feed, storefs.NewStem(e.Published, e.ID, e.Title), e.Revision}
 	}
-	return listing{stub.Feed, []facts{factsOf(stub.name(), e)}}
+	return listing{stub.Feed, []catalog.Facts{catalog.FactsOf(stub.name(), e)}}
 }
 
 // place returns where the entry with the index i stands in an order.
 func (l listing) place(i int, o order) place { return o.place(l.feed, l.entries[i]) }
 
-// readListing gathers the facts of a feed's entries from its files. Times cost
-// the head of a file, so it reads only those that needsTimes asks for. If that
-// file is damaged or gone, the entry is left out.
-func (r *Reader) readListing(feed string, needsTimes func(storefs.Name) bool) (l listing, damage []error) {
-	names, err := storefs.List(r.fsys, feed)
+// readListing gathers the facts of a feed's entries: from its catalog, which may
+// be nil, or else from its files. There, times cost the head of a file, so it
+// reads only those that sel needs. If that file is damaged or gone, the entry is
+// left out.
+func (r *Reader) readListing(feed string, known *catalog.Feed, sel *selection) (l listing, damage []error) {
+	l, err := r.readNames(feed, known, sel)
 	if err != nil {
-		return listing{}, []error{unreadable(storefs.EntriesDir(feed), err)}
+		return listing{}, []error{err}
 	}
-	l = newListing(feed, names)
-	if !slices.ContainsFunc(names, needsTimes) {
+	lacksTimes := func(f catalog.Facts) bool { return !f.Known && sel.needsTimes(f.Name) }
+	if !slices.ContainsFunc(l.entries, lacksTimes) {
 		return l, nil
 	}
 
-	faults := make([]error, len(names))
-	pool.Each(len(names), func(i int) {
-		if name := names[i]; needsTimes(name) {
-			l.entries[i], faults[i] = r.readFacts(Stub{feed, name.Stem, name.Revision})
+	faults := make([]error, len(l.entries))
+	pool.Each(len(l.entries), func(i int) {
+		if f := l.entries[i]; lacksTimes(f) {
+			l.entries[i], faults[i] = r.readFacts(Stub{feed, f.Stem, f.Revision})
 		}
 	})
 	whole := l.entries[:0]
@@ -91,66 +77,151 @@ func (r *Reader) readListing(feed string, needsTimes func(storefs.Name) bool) (l
 	return listing{feed, whole}, damage
 }
 
-// listFeed returns the entries of a feed that fit a selection.
-func (r *Reader) listFeed(feed string, sel *selection) (l listing, damage []error) {
-	if tagged, err := r.hasTag(feed, sel.Tag); !tagged {
-		return listing{}, []error{err}
+func (r *Reader) readNames(feed string, known *catalog.Feed, sel *selection) (listing, error) {
+	if entries, ok := known.Entries(sel.sieve, sel.History); ok {
+		return listing{feed, entries}, nil
 	}
-	l, damage = r.readListing(feed, sel.needsTimes)
-	return sel.narrow(l), damage
+	names, err := storefs.List(r.fsys, feed)
+	if err != nil {
+		return listing{}, unreadable(storefs.EntriesDir(feed), err)
+	}
+	return newListing(feed, names), nil
 }
 
-// merged yields the entries of all listings in order. It consumes the listings,
-// and does only as much of the sorting as the iteration asks for.
-func merged(listings []listing, o order) iter.Seq[Stub] {
-	return func(yield func(Stub) bool) {
-		m := &merger{order: o}
-		for _, l := range listings {
-			if len(l.entries) > 0 {
-				if !o.oldestFirst {
-					slices.Reverse(l.entries)
-				}
-				heap.Push(m, &queue{l, l.place(0, o)})
+// A source is a feed in a query. If the catalog tells where its entries begin,
+// they are listed only when the query gets there.
+type source struct {
+	listing
+	damage  []error
+	catalog *catalog.Feed // nil if there is none to believe
+	waits   bool          // it is still to be listed
+	first   place         // of its first entry; while it waits, the earliest that this can be
+}
+
+// sources returns one for each feed of a selection.
+func (r *Reader) sources(sel *selection) ([]*source, error) {
+	feeds, index, err := r.feedsAndCatalog(sel.Feed)
+	if err != nil {
+		return nil, err
+	}
+	sources := make([]*source, len(feeds))
+	pool.Each(len(feeds), func(i int) { sources[i] = r.sourceOf(feeds[i], index, sel) })
+	return sources, nil
+}
+
+func (r *Reader) sourceOf(feed string, index catalog.Index, sel *selection) *source {
+	s := &source{listing: listing{feed: feed}}
+	if tagged, err := r.hasTag(feed, sel.Tag); err != nil {
+		s.damage = []error{err}
+		return s
+	} else if !tagged {
+		return s
+	}
+	s.catalog = index.Feed(feed)
+	if s.catalog == nil || !s.catalog.Bounds().Min.Known { // damage is told of first
+		r.list(s, sel)
+		return s
+	}
+	bounds := s.catalog.Bounds()
+	s.waits, s.first = sel.overlaps(feed, bounds), sel.order.place(feed, bounds.Max)
+	if sel.OldestFirst {
+		s.first = sel.order.place(feed, bounds.Min)
+	}
+	return s
+}
+
+// list gives a source the entries that fit a selection, in its order.
+func (r *Reader) list(s *source, sel *selection) {
+	l, damage := r.readListing(s.feed, s.catalog, sel)
+	s.entries, s.damage, s.waits, s.catalog = sel.narrow(l).entries, damage, false, nil
+	s.entries = slices.DeleteFunc(s.entries, func(f catalog.Facts) bool { return !sel.keepsMarks(Stub{s.feed, f.Stem, f.Revision}) })
+	if len(s.entries) < len(l.entries)/2 {
+		s.entries = slices.Clone(s.entries) // lets the rest go
+	}
+	if !sel.OldestFirst {
+		slices.Reverse(s.entries)
+	}
+}
+
+// merged yields the entries of all sources in order, and their damage as they
+// are listed. It consumes them, and does only as much of the listing and sorting
+// as the iteration asks for.
+func (r *Reader) merged(sources []*source, sel *selection) iter.Seq2[Stub, error] {
+	return func(yield func(Stub, error) bool) {
+		m := &merger{order: sel.order}
+		var listed, waiting []*source
+		for _, s := range sources {
+			if s.waits {
+				waiting = append(waiting, s)
+			} else {
+				listed = append(listed, s)
 			}
 		}
-		for m.Len() > 0 {
-			q := m.queues[0]
-			if !yield(q.first.stub) {
+		slices.SortFunc(waiting, func(a, b *source) int { return m.order.compare(a.first, b.first) })
+
+		for batch := 8; ; batch *= 2 {
+			for _, s := range listed {
+				for _, err := range s.damage {
+					if !yield(Stub{}, err) {
+						return
+					}
+				}
+				m.add(s)
+			}
+			for m.Len() > 0 && (len(waiting) == 0 || m.order.compare(m.queue[0].first, waiting[0].first) < 0) {
+				if !yield(m.take(), nil) {
+					return
+				}
+			}
+			if len(waiting) == 0 {
 				return
 			}
-			q.entries = q.entries[1:]
-			if len(q.entries) == 0 {
-				heap.Pop(m)
-			} else {
-				q.first = q.place(0, o)
-				heap.Fix(m, 0)
-			}
+			n := min(batch, len(waiting))
+			listed, waiting = waiting[:n], waiting[n:]
+			pool.Each(n, func(i int) { r.list(listed[i], sel) })
 		}
 	}
 }
 
-// A queue is what is left to yield of a listing.
-type queue struct {
-	listing
-	first place
-}
-
-// A merger is a heap of queues, with the one whose first entry is next on top.
+// A merger is a heap of sources, with the one whose first entry is next on top.
 type merger struct {
-	queues []*queue
-	order  order
+	queue []*source
+	order order
+	last  place // of the entry that was taken last
 }
 
-func (m *merger) Len() int      { return len(m.queues) }
-func (m *merger) Swap(i, j int) { m.queues[i], m.queues[j] = m.queues[j], m.queues[i] }
-func (m *merger) Push(q any)    { m.queues = append(m.queues, q.(*queue)) }
+// add passes over entries that have come since the query was at their place.
+func (m *merger) add(s *source) {
+	for ; len(s.entries) > 0; s.entries = s.entries[1:] {
+		s.first = s.place(0, m.order)
+		if m.last == (place{}) || m.order.compare(m.last, s.first) < 0 {
+			heap.Push(m, s)
+			return
+		}
+	}
+}
+
+func (m *merger) take() Stub {
+	s := m.queue[0]
+	m.last = s.first
+	if len(s.entries) == 1 {
+		s.entries = nil
+		heap.Pop(m)
+	} else {
+		s.entries = s.entries[1:]
+		s.first = s.place(0, m.order)
+		heap.Fix(m, 0)
+	}
+	return m.last.stub
+}
+
+func (m *merger) Len() int           { return len(m.queue) }
+func (m *merger) Less(i, j int) bool { return m.order.compare(m.queue[i].first, m.queue[j].first) < 0 }
+func (m *merger) Swap(i, j int)      { m.queue[i], m.queue[j] = m.queue[j], m.queue[i] }
+func (m *merger) Push(s any)         { m.queue = append(m.queue, s.(*source)) }
 
 func (m *merger) Pop() any {
-	last := m.queues[len(m.queues)-1]
-	m.queues = m.queues[:len(m.queues)-1]
+	last := m.queue[len(m.queue)-1]
+	m.queue = m.queue[:len(m.queue)-1]
 	return last
-}
-
-func (m *merger) Less(i, j int) bool {
-	return m.queues[i].first.compare(m.queues[j].first) < 0 == m.order.oldestFirst
 }

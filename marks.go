@@ -374,11 +374,11 @@ func (q Query) refreshMarks() error {
 	return q.Marks.read()
 }
 
-// keepsMarks applies q.Unread, q.Starred and q.Changed.
+// keepsMarks applies q.Unread and q.Starred.
 func (q Query) keepsMarks(s Stub) bool {
-	if !q.usesMarks() {
+	if !q.Unread && !q.Starred {
 		return true
 	}
 	mark := q.Marks.OfStub(s)
-	return !(q.Unread && mark.Read) && (mark.Starred || !q.Starred) && (!q.Changed || q.Marks.Changed(s))
+	return !(q.Unread && mark.Read) && (mark.Starred || !q.Starred)
 }

@@ -158,6 +158,7 @@ func (s *Store) PruneAll(ctx context.Context, p Pruning) ([]Pruned, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer s.catalog.CatchUp(ctx)
 	for i, of := range selected {
 		switch {
 		case ctx.Err() != nil:
@@ -198,6 +199,7 @@ func (s *Store) Prune(feed string) error {
 		return err
 	}
 	s.states.Delete(feed)
+	defer s.catalog.CatchUpLater()
 	return storefs.Remove(s.fsys, feed)
 }
 

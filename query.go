@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/internal/search"
 	"github.com/rssd-dev/rssd/internal/xmltext"
@@ -62,7 +63,8 @@ type Query struct {
 	After string
 
 	// Keep, if set, is asked about each entry before its file is searched or
-	// loaded. It is called in order, on the goroutine that iterates.
+	// loaded; a search may pass over others unasked. It is called in order, on
+	// the goroutine that iterates.
 	Keep func(Stub) bool
 
 	OldestFirst bool // reverses the order
@@ -184,7 +186,7 @@ func (r *Reader) Entries(q Query) iter.Seq2[entry.Entry, error] {
 			return true
 		}
 
-		for stub, err := range r.stubs(q) {
+		for stub, err := range r.stubs(q, terms.Sieve()) {
 			batch = append(batch, batchFile{stub: stub, err: err})
 			isLast := len(terms) == 0 && found+len(batch) == q.Limit
 			if !isLast && len(batch) < min(passed, maxBatch) {
@@ -257,11 +259,12 @@ func appendFile(buf []byte, fsys fs.FS, path string) ([]byte, error) {
 }
 
 // List is like [Reader.Entries], but yields stubs, and ignores q.Text. It opens
-// no entry's file, unless q goes by the times of revisions or of arrival.
+// no entry's file, unless q goes by the times of revisions or of arrival and the
+// catalog lacks the feed.
 func (r *Reader) List(q Query) iter.Seq2[Stub, error] {
 	return func(yield func(Stub, error) bool) {
 		found := 0
-		for stub, err := range r.stubs(q) {
+		for stub, err := range r.stubs(q, nil) {
 			if err == nil {
 				found++
 			}
@@ -272,8 +275,9 @@ func (r *Reader) List(q Query) iter.Seq2[Stub, error] {
 	}
 }
 
-// stubs applies all of q but its Text and Limit.
-func (r *Reader) stubs(q Query) iter.Seq2[Stub, error] {
+// stubs applies all of q but its Text and Limit. It may leave out the entries
+// that do not pass the sieve.
+func (r *Reader) stubs(q Query, sieve search.Sieve) iter.Seq2[Stub, error] {
 	return func(yield func(Stub, error) bool) {
 		sel, err := newSelection(q)
 		if err != nil {
@@ -284,24 +288,73 @@ func (r *Reader) stubs(q Query) iter.Seq2[Stub, error] {
 		if err != nil && !yield(Stub{}, err) || !isDamage(err) {
 			return
 		}
-		feeds, err := r.feedNames(q.Feed)
+		sel.sieve = sieve
+		sources, err := r.sources(sel)
 		if err != nil {
 			yield(Stub{}, err)
 			return
 		}
-		listings, damage := make([]listing, len(feeds)), make([][]error, len(feeds))
-		pool.Each(len(feeds), func(i int) { listings[i], damage[i] = r.listFeed(feeds[i], sel) })
-		for _, err := range slices.Concat(damage...) {
-			if err != nil && !yield(Stub{}, err) {
-				return
-			}
-		}
-		for stub := range merged(listings, sel.order) {
-			if r.keeps(q, stub) && !yield(stub, nil) {
+		for stub, err := range r.merged(sources, sel) {
+			if (err != nil || q.keeps(stub)) && !yield(stub, err) {
 				return
 			}
 		}
 	}
+}
+
+// Count returns how many entries [Reader.List] would yield without q.Keep and
+// q.Limit: by feed, and under "" for all. If q.Marks is set, it counts the unread
+// ones too. It sorts nothing, and so is much faster than counting a list.
+//
+// Damaged files are passed over: the error joins a [*FileError] for each, and the
+// counts hold. After any other error they are nil.
+func (r *Reader) Count(q Query) (map[string]Count, error) {
+	sel, err := newSelection(q)
+	if err != nil {
+		return nil, err
+	}
+	err = q.refreshMarks()
+	if !isDamage(err) {
+		return nil, err
+	}
+	damage := []error{err}
+	sources, err := r.sources(sel)
+	if err != nil {
+		return nil, err
+	}
+	ofSource := make([]Count, len(sources))
+	pool.Each(len(sources), func(i int) { ofSource[i] = r.count(sources[i], sel) })
+
+	var all Count
+	counts := make(map[string]Count, len(sources))
+	for i, c := range ofSource {
+		if c.Entries > 0 {
+			counts[sources[i].feed] = c
+		}
+		all = Count{all.Entries + c.Entries, all.Unread + c.Unread}
+		damage = append(damage, sources[i].damage...)
+	}
+	counts[""] = all
+	return counts, errors.Join(damage...)
+}
+
+// count consumes a source.
+func (r *Reader) count(s *source, sel *selection) (c Count) {
+	if s.waits {
+		r.list(s, sel)
+	}
+	for _, f := range s.entries {
+		stub := Stub{s.feed, f.Stem, f.Revision}
+		if sel.Changed && !sel.Marks.Changed(stub) {
+			continue
+		}
+		c.Entries++
+		if sel.Marks != nil && !sel.Marks.OfStub(stub).Read {
+			c.Unread++
+		}
+	}
+	s.entries = nil
+	return c
 }
 
 // Selects reports whether q selects e, an entry that this Reader gave, such as
@@ -326,7 +379,7 @@ func (r *Reader) Selects(q Query, e *entry.Entry) (bool, error) {
 		return false, err
 	}
 	stub, terms := l.place(0, sel.order).stub, search.Parse(q.Text)
-	if len(sel.narrow(l).entries) == 0 || !r.keeps(q, stub) {
+	if len(sel.narrow(l).entries) == 0 || !q.keepsMarks(stub) || !q.keeps(stub) {
 		return false, nil
 	}
 	if matches := terms.Match(e); matches || !q.History {
@@ -336,17 +389,22 @@ func (r *Reader) Selects(q Query, e *entry.Entry) (bool, error) {
 	return earlier.selected, earlier.err
 }
 
-// keeps applies the parts of q that are asked about one stub at a time.
-func (r *Reader) keeps(q Query, stub Stub) bool {
-	return q.keepsMarks(stub) && (q.Keep == nil || q.Keep(stub))
+// keeps applies the parts of q that may be slow, and so are asked about one stub at a time.
+func (q Query) keeps(stub Stub) bool {
+	return (!q.Changed || q.Marks.Changed(stub)) && (q.Keep == nil || q.Keep(stub))
 }
 
-// feedNames returns the one named feed, or all for "".
-func (r *Reader) feedNames(feed string) ([]string, error) {
+// feedsAndCatalog returns the one named feed, or all for "", and the catalog.
+func (r *Reader) feedsAndCatalog(feed string) (feeds []string, index catalog.Index, err error) {
+	var loading sync.WaitGroup
+	loading.Go(func() { index = r.catalog.Index() })
 	if feed == "" {
-		return r.allFeeds()
+		feeds, err = r.allFeeds()
+	} else {
+		feeds, err = []string{feed}, r.findFeed(feed)
 	}
-	return []string{feed}, r.findFeed(feed)
+	loading.Wait()
+	return feeds, index, err
 }
 
 // hasTag reports whether a feed has a tag. Every feed has the tag "".

@@ -12,22 +12,25 @@ import (
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/cache"
+	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
 // A Reader answers queries over a tree: a live root, a copy of one, or a zip
-// file. It takes no lock and remembers nothing, so each call sees the tree as
-// it is then. It is safe for concurrent use.
+// file. It takes no lock, and each call sees the tree as it is then. It uses the
+// catalog in var/ for each feed whose folder is as that describes it. It is safe
+// for concurrent use.
 type Reader struct {
-	fsys fs.FS
+	fsys    fs.FS
+	catalog *catalog.Reader
 }
 
 // NewReader returns a Reader of the root that fsys holds, such as
 // os.DirFS(root) or the faster [storefs.Dir]. It uses fsys from several
 // goroutines at once. If that has neither store nor feeds.d, a query over all
 // feeds fails with [ErrNoRoot].
-func NewReader(fsys fs.FS) *Reader { return &Reader{fsys: fsys} }
+func NewReader(fsys fs.FS) *Reader { return &Reader{fsys, catalog.NewReader(fsys)} }
 
 // A FeedInfo is what the tree says of one feed. If its feed.xml or status.xml
 // is missing or damaged, that part is zero, but for Name.
@@ -271,21 +274,16 @@ func (r *Reader) byPosition(feed string, position int) (entry.Entry, error) {
 }
 
 func (r *Reader) byID(digits string) (entry.Entry, error) {
-	feeds, err := r.allFeeds()
+	feeds, index, err := r.feedsAndCatalog("")
 	if err != nil {
 		return entry.Entry{}, err
 	}
 	inName := storefs.IDPrefix(digits)
-	listings, faults := make([]listing, len(feeds)), make([]error, len(feeds))
-	pool.Each(len(feeds), func(i int) {
-		names, err := storefs.Find(r.fsys, feeds[i], inName)
-		listings[i] = newListing(feeds[i], names)
-		if err != nil {
-			faults[i] = unreadable(storefs.EntriesDir(feeds[i]), err)
-		}
-	})
+	found, faults := make([][]Stub, len(feeds)), make([]error, len(feeds))
+	pool.Each(len(feeds), func(i int) { found[i], faults[i] = r.findID(feeds[i], index.Feed(feeds[i]), inName) })
 
-	candidates := slices.Collect(merged(listings, order{by: byPublication}))
+	candidates := slices.Concat(found...)
+	slices.SortFunc(candidates, func(a, b Stub) int { return b.Compare(a) })
 	if digits != inName { // only the files hold the further digits
 		candidates = slices.DeleteFunc(candidates, func(s Stub) bool {
 			e, err := r.Load(s)
@@ -302,6 +300,29 @@ func (r *Reader) byID(digits string) (entry.Entry, error) {
 		return entry.Entry{}, fault
 	}
 	return entry.Entry{}, fmt.Errorf("feed or entry %q: %w", digits, ErrNotFound)
+}
+
+// findID returns the entries of a feed whose names have an id that starts with digits.
+func (r *Reader) findID(feed string, known *catalog.Feed, digits string) (found []Stub, _ error) {
+	if !known.MayHaveID(digits) {
+		return nil, nil
+	}
+	if entries, ok := known.Entries(nil, false); ok {
+		for _, f := range entries {
+			if strings.HasPrefix(f.Stem.IDPrefix(), digits) {
+				found = append(found, Stub{feed, f.Stem, f.Revision})
+			}
+		}
+		return found, nil
+	}
+	names, err := storefs.Find(r.fsys, feed, digits)
+	if err != nil {
+		return nil, unreadable(storefs.EntriesDir(feed), err)
+	}
+	for _, name := range names {
+		found = append(found, Stub{feed, name.Stem, name.Revision})
+	}
+	return found, nil
 }
 
 // readOptional reads a document that may be missing.

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rssd-dev/rssd/internal/catalog"
+	"github.com/rssd-dev/rssd/internal/search"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -20,6 +22,8 @@ type selection struct {
 	Query
 	order order
 	after *place // of Query.After, if that is set
+
+	sieve search.Sieve // if set, the catalog may leave out what does not pass it
 }
 
 func newSelection(q Query) (*selection, error) {
@@ -49,35 +53,41 @@ func (sel *selection) needsTimes(name storefs.Name) bool {
 // that fit, oldest first by the selection's date. It consumes the listing.
 func (sel *selection) narrow(l listing) listing {
 	o := sel.order
-	l.entries = slices.DeleteFunc(l.entries, func(f facts) bool { return !sel.admits(f) })
+	l.entries = slices.DeleteFunc(l.entries, func(f catalog.Facts) bool { return !sel.admits(catalog.Bounds{Min: f, Max: f}) })
 	if o.by != byPublication {
-		slices.SortFunc(l.entries, func(a, b facts) int { return o.place(l.feed, a).compare(o.place(l.feed, b)) })
+		slices.SortFunc(l.entries, func(a, b catalog.Facts) int { return o.place(l.feed, a).compare(o.place(l.feed, b)) })
 	}
 
 	first := func(holds func(place) bool) int {
 		return sort.Search(len(l.entries), func(i int) bool { return holds(l.place(i, o)) })
 	}
-	if !sel.Since.IsZero() {
-		l.entries = l.entries[first(func(p place) bool { return !o.date(p).Before(sel.Since) }):]
-	}
-	if !sel.Before.IsZero() {
-		l.entries = l.entries[:first(func(p place) bool { return !o.date(p).Before(sel.Before) })]
-	}
-	if sel.after != nil && o.oldestFirst {
-		l.entries = l.entries[first(func(p place) bool { return p.compare(*sel.after) > 0 }):]
-	} else if sel.after != nil {
-		l.entries = l.entries[:first(func(p place) bool { return p.compare(*sel.after) >= 0 })]
-	}
+	l.entries = l.entries[:first(sel.isTooLate)]
+	l.entries = l.entries[first(func(p place) bool { return !sel.isTooEarly(p) }):]
 	return l
 }
 
-// admits applies the conditions that do not depend on the order.
-func (sel *selection) admits(f facts) bool {
-	arrived := time.Unix(f.arrived, 0)
-	return (!sel.Edited || f.Revision > 1) &&
-		(!sel.needsEdit() || f.edit > 0) &&
-		(sel.ArrivedSince.IsZero() || !arrived.Before(sel.ArrivedSince)) &&
-		(sel.ArrivedBefore.IsZero() || arrived.Before(sel.ArrivedBefore))
+func (sel *selection) isTooEarly(p place) bool {
+	return !sel.Since.IsZero() && sel.order.date(p).Before(sel.Since) ||
+		sel.after != nil && sel.OldestFirst && p.compare(*sel.after) <= 0
+}
+
+func (sel *selection) isTooLate(p place) bool {
+	return !sel.Before.IsZero() && !sel.order.date(p).Before(sel.Before) ||
+		sel.after != nil && !sel.OldestFirst && p.compare(*sel.after) >= 0
+}
+
+// admits applies the conditions that do not depend on the order. It reports
+// whether some entry within the bounds may meet them.
+func (sel *selection) admits(b catalog.Bounds) bool {
+	return (!sel.Edited || b.Max.Revision > 1) &&
+		(!sel.needsEdit() || b.Max.Edit > 0) &&
+		(sel.ArrivedSince.IsZero() || !time.Unix(b.Max.Arrived, 0).Before(sel.ArrivedSince)) &&
+		(sel.ArrivedBefore.IsZero() || time.Unix(b.Min.Arrived, 0).Before(sel.ArrivedBefore))
+}
+
+// overlaps reports whether a feed with these bounds may have an entry that fits.
+func (sel *selection) overlaps(feed string, b catalog.Bounds) bool {
+	return sel.admits(b) && !sel.isTooEarly(sel.order.place(feed, b.Max)) && !sel.isTooLate(sel.order.place(feed, b.Min))
 }
 
 // An order is the sequence in which a query gives its entries.
@@ -122,15 +132,23 @@ func (p place) compare(other place) int {
 	return p.stub.Compare(other.stub)
 }
 
-func (o order) place(feed string, f facts) place {
+// compare is negative if a comes first in the order.
+func (o order) compare(a, b place) int {
+	if o.oldestFirst {
+		return a.compare(b)
+	}
+	return b.compare(a)
+}
+
+func (o order) place(feed string, f catalog.Facts) place {
 	p := place{stub: Stub{feed, f.Stem, f.Revision}}
 	switch o.by {
 	case byArrival:
-		p.seconds = f.arrived
+		p.seconds = f.Arrived
 	case byLastEdit:
-		p.seconds = f.edited
+		p.seconds = f.Edited
 	case byLastRevision:
-		p.seconds = f.revised
+		p.seconds = f.Revised
 	}
 	return p
 }

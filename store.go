@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"github.com/rssd-dev/rssd/internal/cache"
+	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/internal/eventlog"
 	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/storefs"
@@ -23,10 +24,11 @@ import (
 // A Store is the one writer of a root. An [Engine] polls feeds into it, and
 // [Store.Put] stores items from anywhere else. It is safe for concurrent use.
 type Store struct {
-	root   string
-	fsys   storefs.FS
-	states *cache.Cache[feedState]
-	events *eventlog.Writer
+	root    string
+	fsys    storefs.FS
+	states  *cache.Cache[feedState]
+	events  *eventlog.Writer
+	catalog *catalog.Writer
 
 	open      context.Context // ends at Close, with the error for later calls as its cause
 	setClosed context.CancelCauseFunc
@@ -62,8 +64,9 @@ func open(root string, fsys storefs.FS) (*Store, error) {
 	}
 	s := &Store{
 		root: root, fsys: fsys, lock: lock, held: map[string]chan struct{}{},
-		states: cache.Open[feedState](filepath.Join(root, cacheFile)),
-		events: eventlog.NewWriter(filepath.Join(root, storefs.VarDir)),
+		states:  cache.Open[feedState](filepath.Join(root, cacheFile)),
+		events:  eventlog.NewWriter(filepath.Join(root, storefs.VarDir)),
+		catalog: catalog.NewWriter(root, fsys),
 	}
 	s.open, s.setClosed = context.WithCancelCause(context.Background())
 	if err := s.repair(); err != nil {
@@ -168,6 +171,7 @@ func (s *Store) Close() error {
 	for _, done := range underWay {
 		<-done
 	}
+	s.catalog.Close()
 	s.states.Close()
 	return errors.Join(s.events.Close(), s.fsys.Close(), s.lock.unlock())
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/identity"
 	"github.com/rssd-dev/rssd/internal/archive"
+	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -99,6 +100,11 @@ func (u *update) write(stored *archive.Archive, revisions []entry.Entry, staged 
 	if changed {
 		batch.Add(storefs.FeedFile(u.name), doc)
 	}
+	var added *catalog.Addition
+	if len(revisions) > 0 {
+		added = u.store.catalog.Begin(u.name)
+		defer added.End()
+	}
 	var buf []byte
 	for i := range revisions {
 		e := &revisions[i]
@@ -106,6 +112,7 @@ func (u *update) write(stored *archive.Archive, revisions []entry.Entry, staged 
 		e.FeedTitle, e.FeedURL, e.Path = u.feed.Title, u.feed.URL, name.Path(u.name)
 		buf = e.AppendXML(buf[:0])
 		batch.AddRevision(u.name, name, buf)
+		added.Add(name, e, len(buf))
 		e.Body = nil
 	}
 	if staged != nil {
@@ -167,6 +174,7 @@ func (u *update) prune(stems map[storefs.Stem]bool) (err error) {
 		return err
 	}
 	u.store.markDirty(u.name)
+	defer u.store.catalog.CatchUpLater()
 	if err := archive.Prune(u.store.fsys, u.name, stems); err != nil {
 		return err
 	}

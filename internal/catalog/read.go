@@ -1,0 +1,148 @@
+package catalog
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"slices"
+	"sync"
+
+	"github.com/rssd-dev/rssd/internal/search"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+// A Reader reads the catalog of a root. It is safe for concurrent use.
+type Reader struct {
+	fsys fs.FS
+
+	mu    sync.Mutex
+	stamp stamp // of the file that lines is from
+	lines map[string][]byte
+}
+
+// NewReader returns a Reader of the root that fsys holds.
+func NewReader(fsys fs.FS) *Reader { return &Reader{fsys: fsys} }
+
+// An Index is the catalog at one moment. An old one is never wrong: it only
+// knows fewer feeds.
+type Index struct {
+	fsys  fs.FS
+	lines map[string][]byte
+}
+
+// Index returns the catalog as it is now. It reads the index only if that has changed.
+func (r *Reader) Index() Index {
+	now := stampOf(r.fsys, indexFile)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if now != r.stamp {
+		data, _ := fs.ReadFile(r.fsys, indexFile)
+		r.stamp = now
+		r.lines, _ = splitLines(data)
+	}
+	return Index{r.fsys, r.lines}
+}
+
+// A Feed is the catalog of one feed, which was true when it was looked up.
+// Of the nil Feed, which knows nothing, one may ask for ids and entries.
+type Feed struct {
+	fsys fs.FS
+	name string
+	line line
+}
+
+// Feed returns nil unless the catalog describes the feed's folder as it is now.
+func (x Index) Feed(name string) *Feed {
+	l := decodeLine(x.lines[name])
+	if !l.final || l.folder != stampOf(x.fsys, storefs.EntriesDir(name)) {
+		return nil
+	}
+	return &Feed{x.fsys, name, l}
+}
+
+// Len returns the number of entries.
+func (f *Feed) Len() int { return len(f.line.ids) / 2 }
+
+// Bounds returns those of the entries' facts.
+func (f *Feed) Bounds() Bounds { return f.line.bounds }
+
+// MayHaveID reports whether an entry's id may start with digits.
+func (f *Feed) MayHaveID(digits string) bool {
+	return f == nil || len(digits) < 4 || bytes.Contains(f.line.ids, idKey(digits))
+}
+
+// Entries returns the facts of the entries, oldest first, or false if they must be
+// read from the tree after all. It leaves out those that cannot pass a sieve,
+// but with history it keeps all that have earlier revisions.
+func (f *Feed) Entries(sieve search.Sieve, history bool) ([]Facts, bool) {
+	if f == nil {
+		return nil, false
+	}
+	revisions, ok := f.readNames()
+	if !ok || len(sieve) == 0 {
+		return latest(revisions), ok
+	}
+	passed := make([]bool, 0, len(revisions))
+	ok = f.readWords(func(sketch search.Sketch) { passed = append(passed, sieve.Passes(sketch)) })
+	if !ok || len(passed) != len(revisions) {
+		return latest(revisions), true
+	}
+	for i := range revisions {
+		if !passed[i] && (!history || revisions[i].Revision == 1) {
+			revisions[i].Revision = 0 // it must still take the place of earlier ones
+		}
+	}
+	return slices.Clone(slices.DeleteFunc(latest(revisions), func(f Facts) bool { return f.Revision == 0 })), true
+}
+
+var nameBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func (f *Feed) readNames() ([]Facts, bool) {
+	want := f.line.names
+	if want.size == 0 {
+		return nil, false
+	}
+	file, err := f.fsys.Open(namesFile(f.name))
+	if err != nil {
+		return nil, false
+	}
+	defer file.Close()
+	buf := nameBuffers.Get().(*[]byte)
+	defer nameBuffers.Put(buf)
+	*buf = slices.Grow((*buf)[:0], int(want.size))[:want.size]
+	_, err = io.ReadFull(file, *buf)
+	if err != nil || int64(checksum(0, *buf)) != want.sum {
+		return nil, false
+	}
+	return decodeNames(*buf, f.Len()), true
+}
+
+var wordReaders = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 2*search.MaxSketch) }}
+
+// readWords shows each sketch to see, and then reports whether they were sound.
+func (f *Feed) readWords(see func(search.Sketch)) bool {
+	file, err := f.fsys.Open(wordsFile(f.name))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	r := wordReaders.Get().(*bufio.Reader)
+	defer wordReaders.Put(r)
+	r.Reset(io.TeeReader(io.LimitReader(file, f.line.words.size), sum))
+	for {
+		size, err := binary.ReadUvarint(r)
+		if err != nil {
+			return err == io.EOF && int64(sum.Sum32()) == f.line.words.sum
+		}
+		sketch, err := r.Peek(int(size))
+		if err != nil {
+			return false
+		}
+		see(sketch)
+		r.Discard(len(sketch))
+	}
+}

@@ -1,0 +1,115 @@
+package search
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// A Sketch shows that most words are not in an entry. It is a Bloom filter of
+// the runs of a few bytes within the entry's words, so it also knows the words
+// inside longer ones, and needs no notion of a word beyond the spaces.
+// The empty Sketch rules out nothing.
+type Sketch []byte
+
+// SketchVersion changes when a stored Sketch would no longer be right: with
+// [eachGram], with folding, and with [entry.Body.PlainText].
+const SketchVersion = "1 " + unicode.Version + " " + norm.Version + " " + cases.UnicodeVersion
+
+// MaxSketch is the size of the largest Sketch.
+const MaxSketch = 32 << 10
+
+// NewSketch returns the sketch of the title and body of e, in room bytes at most.
+func NewSketch(e *entry.Entry, room int) Sketch {
+	text := slices.Concat(searchable(e.Title), []byte(" "), searchable(e.Body.PlainText()))
+	s := make(Sketch, 1<<(bits.Len(uint(max(8, min(room, MaxSketch, len(text)))))-1))
+	eachGram(text, func(hash uint32) {
+		at, bit := s.place(hash)
+		s[at] |= bit
+	})
+	for len(s) > 8 && s.halfIsEnough() {
+		half := len(s) / 2
+		for i, b := range s[half:] {
+			s[i] |= b
+		}
+		s = s[:half]
+	}
+	return s
+}
+
+// place takes the low bits of a hash, so that a Sketch can be folded in half.
+func (s Sketch) place(hash uint32) (at int, bit byte) {
+	return int(hash>>3) & (len(s) - 1), 1 << (hash & 7)
+}
+
+// halfIsEnough reports whether s would be at most half full at half its size.
+func (s Sketch) halfIsEnough() bool {
+	half, set := len(s)/2, 0
+	for i := 0; i < half; i += 8 {
+		set += bits.OnesCount64(binary.LittleEndian.Uint64(s[i:]) | binary.LittleEndian.Uint64(s[half+i:]))
+	}
+	return set <= 8*half/2
+}
+
+// eachGram hashes the runs of bytes that end with a character and have no space:
+// those of three twice, since a short word has few, and those of four. Outside
+// ASCII the longer run has six, which is two or three characters.
+func eachGram(text []byte, see func(hash uint32)) {
+	const scatter = 0x9E3779B97F4A7C15
+	var run uint64
+	length := 0
+	for i, c := range text {
+		run, length = run<<8|uint64(c), length+1
+		long := 4
+		if c == ' ' {
+			length = 0
+		} else if c >= utf8.RuneSelf {
+			if i+1 < len(text) && !utf8.RuneStart(text[i+1]) {
+				continue
+			}
+			long = 6
+		}
+		if length >= 3 {
+			hash := run & (1<<24 - 1) * scatter
+			see(uint32(hash >> 46))
+			see(uint32(hash >> 28))
+		}
+		if length >= long {
+			see(uint32(run & (1<<(8*long) - 1) * scatter >> 46))
+		}
+	}
+}
+
+// A Sieve holds what the sketch of every entry has that matches some [Terms].
+// The empty Sieve passes all.
+type Sieve []uint32
+
+// Sieve returns the sieve of the terms.
+func (s Terms) Sieve() (sieve Sieve) {
+	for _, t := range s {
+		if !t.excluded {
+			eachGram(t.text, func(hash uint32) { sieve = append(sieve, hash) })
+		}
+	}
+	return sieve
+}
+
+// Passes reports whether an entry with the sketch may match.
+func (sieve Sieve) Passes(s Sketch) bool {
+	if len(s) == 0 {
+		return true
+	}
+	for _, hash := range sieve {
+		if at, bit := s.place(hash); s[at]&bit == 0 {
+			return false
+		}
+	}
+	return true
+}
