@@ -167,10 +167,10 @@ func TestAPollReadsNoWholeArchive(t *testing.T) {
 	w.must(err)
 	defer store.Close()
 	w.equal("entries opened by a start", fsys.opened, 0)
-	results, err := NewEngine(store, &Options{Transport: w}).Poll(t.Context())
+	results, err := NewEngine(store, &Options{Transport: w}).Poll(t.Context(), "blog")
 	w.must(err)
 	w.equal("results", summarize(results...), "blog succeeded +1")
-	w.equal("entries opened by a poll of 5 items", fsys.opened, 14)
+	w.equal("entries opened by a poll of 5 items, and its share of the lost catalog", fsys.opened, 14+64)
 }
 
 func TestAFloodDrainsThoughTheFeedIsUnchanged(t *testing.T) {

@@ -73,6 +73,7 @@ func open(root string, fsys storefs.FS) (*Store, error) {
 		s.Close()
 		return nil, err
 	}
+	s.catalog.CatchUpLater()
 	return s, nil
 }
 

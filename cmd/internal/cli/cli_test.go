@@ -86,7 +86,7 @@ func TestFailedOutput(t *testing.T) {
 func TestComplete(t *testing.T) {
 	root := t.TempDir()
 	for _, feed := range []string{"blog", "news", "$(date)"} {
-		if err := os.MkdirAll(filepath.Join(root, "store", feed), 0o777); err != nil {
+		if err := os.MkdirAll(filepath.Join(root, "store", feed, "entries"), 0o777); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -3,9 +3,11 @@ package settings
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -24,7 +26,7 @@ func load(t *testing.T, content string) (*Config, error) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const clean = "width = 100\nsort = \"oldest\"\ndate_format = \"iso\"\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
-	want := Settings{Width: 100, Sort: Oldest, DateFormat: "iso", Number: 50, Marks: "/synced"}
+	want := Settings{Width: 100, Sort: Oldest, DateFormat: "iso", Number: 50, Marks: "/synced", Player: "mpv", Only: All}
 	for name, content := range map[string]string{
 		"clean":                clean,
 		"BOM":                  "\uFEFF" + clean,
@@ -88,5 +90,54 @@ func TestInTerminal(t *testing.T) {
 		if got := browser.InTerminal(); got != want {
 			t.Errorf("%q: got %t", browser, got)
 		}
+	}
+}
+
+func TestKeysAsPeopleTypeThem(t *testing.T) {
+	for typed, want := range map[string]string{
+		"n": "n", "N": "N", "ö": "ö", " ": "space", "SPACE": "space", "<CR>": "enter", "NPAGE": "pgdown",
+		"^R": "ctrl+r", "C-r": "ctrl+r", "Ctrl+R": "ctrl+r", "^I": "tab", "<": "<", "F5": "f5",
+	} {
+		if got, err := parseKey(typed); got != want || err != nil {
+			t.Errorf("%q: got %q, %v; want %q", typed, got, err, want)
+		}
+	}
+}
+
+func TestFaultsOfKeysAreNamed(t *testing.T) {
+	for line, want := range map[string]string{
+		`5 = "quit"`:                   "digits are kept for counts",
+		`"^C" = "none"`:                "it always quits",
+		`next = "quit"`:                "it is no key",
+		`width = 100`:                  "move it above [keys]",
+		`n = 3`:                        "want an action in quotes",
+		`b = "run"`:                    "want a program after run",
+		`b = "run %u"`:                 "want a program after run",
+		`b = "run sh -c 'echo %t'"`:    "%t cannot share quotes",
+		`b = "run echo %u >> notes"`:   "run starts no shell",
+		"' ' = 'quit'\nspace = 'undo'": "binds space twice",
+	} {
+		c := Config{Keys: map[string]Binding{}}
+		var keys map[string]any
+		if err := toml.Unmarshal([]byte(line), &keys); err != nil {
+			t.Fatal(err)
+		}
+		if err := c.applyKeys(keys, "rss.toml", true); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", line, err, want)
+		}
+	}
+}
+
+func TestARootNamesNoProgram(t *testing.T) {
+	c, err := load(t, "player = 'false'\n[keys]\nb = 'run false'\nn = 'Next_Unread'")
+	if err != nil || len(c.Warnings) != 2 || c.Settings.Player != defaultPlayer || len(c.Keys) != 1 || c.Keys["n"].Action != "next-unread" {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
+func TestATitleIsNoFlag(t *testing.T) {
+	cmd, err := Program("true --title=%t %t").Command(Subject{Title: "-rf"})
+	if want := []string{"true", "--title=-rf", " -rf"}; err != nil || !slices.Equal(cmd.Args, want) {
+		t.Errorf("got %v, %v", cmd, err)
 	}
 }

@@ -91,7 +91,8 @@ func (m *model) isBusy() bool {
 }
 
 // takeOrHold keeps input back while the model is busy, so that keys do the same
-// however fast they are typed. Those that abandon the work get through.
+// however fast they are typed. Those that abandon the work get through; but behind
+// other keys, Esc has to be pressed twice for that.
 func (m *model) takeOrHold(input tea.Msg) tea.Cmd {
 	if !m.isBusy() {
 		return m.takeInput(input)
@@ -100,10 +101,11 @@ func (m *model) takeOrHold(input tea.Msg) tea.Cmd {
 	if key, ok := input.(tea.KeyPressMsg); ok {
 		name = m.keymap.find(key.String()).name
 	}
+	isFiltering := m.filter != "" && m.filter != m.list.filter
 	switch {
 	case name == "quit" && input.(tea.KeyPressMsg).Mod == tea.ModCtrl:
 		return m.quit()
-	case name == "escape" && m.filter != "" && m.filter != m.list.filter:
+	case name == "escape" && isFiltering && (len(m.held) == 0 || m.held[len(m.held)-1] == input):
 		m.held, m.filter = nil, ""
 		return m.relistInPlace()
 	case (name == "down" || name == "up") && m.focus == feedsPane && len(m.held) == 0 && m.scope() != m.list.scope:

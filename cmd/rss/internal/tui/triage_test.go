@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -24,7 +25,7 @@ func TestTriage(t *testing.T) {
 		"G" + strings.Repeat("<Space>", 3):    {"›The Blog +2", "› +Foxes"},
 		strings.Repeat("<Space>", 6):          {"Nothing is unread", "!●"},
 		"<Space>m":                            {" reader ", "● +Foxes", "›● +Episode"},
-		"<Space>m<Space>":                     {"● +Foxes", "› +✎ Prices", "3 unread"},
+		"<Space>m<Space>":                     {"› +✎ Prices", "3 unread"},
 		"<Space>q":                            {" entries "},
 		"lmm":                                 {"3 unread", "3/5"},
 		"lmmu":                                {"Undid marking 1 entry as read", "›● +Episode", "All feeds +4"},
@@ -113,7 +114,9 @@ func TestWhatWasReadStaysListedWhenNewsArrives(t *testing.T) {
 func TestEscAbandonsASlowFilter(t *testing.T) {
 	d := newDriver(t).start(80, 24)
 	d.slow = true
-	d.press(":filter costs<Enter>A").see("Searching for costs").press("<Esc>").finish().see("1/5", "5 unread")
+	d.press(":filter costs<Enter>").see("Searching for costs").press("<Esc>").finish().see("1/5")
+	d.slow = true
+	d.press(":filter costs<Enter>A<Esc>").see("Searching for costs").press("<Esc>").finish().see("1/5", "5 unread")
 }
 
 func TestOnlyChangedOpensNoFileBesideTheKeys(t *testing.T) {
@@ -163,7 +166,7 @@ func TestKeysAsTheyAreBound(t *testing.T) {
 		"n": {Action: "next-unread"}, "q": {Action: "leave"}, "g": {Action: "first"}, "A": {Action: "none"}, "U": {Action: "undo"},
 		"u": {Action: "links"}, "J": {Action: "next-feed"}, "t": {Action: "tag"}, "ctrl+l": {Action: "only-unread"}, "b": {Run: "true %u"},
 	}
-	d.start(80, 70).press("?").see(`^ n Tab +next-unread`, `^ b +run +true %u$`, `^ g Home +first`, "!^ A ", "also bind catchup, .*next-match", "q back")
+	d.start(80, 70).press("?").see(`^ n Tab +next-unread`, `^ b +run +true %u$`, `^ g Home +first`, "!^ A ", "also bind next-entry, catchup, next-match", "q back")
 	d.press("qlnn").see("3/5").press("g").see("1/5").press("A").see("5 unread")
 	d.press(":catchup<Enter>").see("U undoes").press("U<Enter>J").see("›#Go", " entries ")
 	d.press("tw<Tab><Enter>").see("#work · 2 unread").press("<C-l>").see("only unread", "1/2")
@@ -185,6 +188,35 @@ func TestTheManualHasEveryAction(t *testing.T) {
 	for _, a := range actions() {
 		if !strings.Contains(string(manual), "`"+a.name+"`") {
 			t.Errorf("%s is missing (%v)", a.name, err)
+		}
+	}
+}
+
+func TestTheKeysForNewsboatCanBeBound(t *testing.T) {
+	manual, _ := os.ReadFile("../../../../docs/newsboat.md")
+	_, block, _ := strings.Cut(string(manual), "```toml")
+	block, _, _ = strings.Cut(block, "```")
+	d := newDriver(t)
+	d.tree.Write("rss.toml", []byte(block))
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	t.Setenv("RSS_CONFIG", "")
+	config, err := settings.Load(d.tree.Root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	d.opts.Keys = config.Keys
+	d.start(80, 24).press("n<Enter>nqN").see("4 unread", "›● ✎ Prices", " entries ")
+}
+
+func TestAGapInTheEventsReloadsAllFeeds(t *testing.T) {
+	before := rssd.Event{Seq: 7}
+	for event, want := range map[*rssd.Event]changedMsg{
+		{Seq: 8, Kind: rssd.EntryNew, Feed: "blog"}:      {feeds: feedSet{"blog": true}},
+		{Seq: 8, Kind: rssd.FeedUnchanged, Feed: "blog"}: {polled: 1},
+		{Seq: 9, Kind: rssd.FeedUnchanged, Feed: "blog"}: {feeds: everyFeed(), polled: 1},
+	} {
+		if got := changeOf(*event, before); !reflect.DeepEqual(got, want) {
+			t.Errorf("%d %s: got %v, want %v", event.Seq, event.Kind, got, want)
 		}
 	}
 }

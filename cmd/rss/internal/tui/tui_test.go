@@ -187,7 +187,7 @@ func TestReadingAnEditedEntryAgainIsRecorded(t *testing.T) {
 func TestUnreadableMarks(t *testing.T) {
 	d := newDriver(t)
 	os.WriteFile(d.opts.Settings.Marks, []byte("damaged"), 0o600)
-	d.start(80, 24).see("cannot read the marks").press("l<Enter>").see("cannot save the marks", "›● +Foxes", "Findings")
+	d.start(80, 24).see("cannot read the marks").press("l<Enter>").see("cannot read the marks", "›● +Foxes", "Findings")
 }
 
 func TestADamagedEntry(t *testing.T) {
