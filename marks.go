@@ -181,32 +181,6 @@ func (m *Marks) Seen(s Stub) int {
 	return cmp.Or(alike, current, 1)
 }
 
-// A Count is a number of entries, and how many of them are unread.
-type Count struct{ Entries, Unread int }
-
-// Count counts the entries of a list, such as [Reader.List] gives: by feed, and
-// under "" for all. The error joins those of the list.
-func (m *Marks) Count(list iter.Seq2[Stub, error]) (map[string]Count, error) {
-	counts := map[string]Count{}
-	var all Count
-	var faults []error
-	for stub, err := range list {
-		if err != nil {
-			faults = append(faults, err)
-			continue
-		}
-		unread := 0
-		if !m.OfStub(stub).Read {
-			unread = 1
-		}
-		feed := counts[stub.Feed]
-		counts[stub.Feed] = Count{feed.Entries + 1, feed.Unread + unread}
-		all = Count{all.Entries + 1, all.Unread + unread}
-	}
-	counts[""] = all
-	return counts, errors.Join(faults...)
-}
-
 // Set changes a mark of some entries, and returns once that is durable. If one of
 // their files is damaged, it marks none. [StubOf] gives the stub of an entry.
 //

@@ -98,13 +98,13 @@ func TestQueriesAndCountsGoByMarks(t *testing.T) {
 	if changed, err := tree.Refresh(); !changed || err != nil {
 		t.Errorf("Refresh gave %t, %v", changed, err)
 	}
-	counts, err := tree.Count(tree.reader.List(Query{}))
+	counts, err := tree.reader.Count(Query{Marks: tree.Marks})
 	if diff := cmp.Diff(map[string]Count{"": {3, 2}, "blog": {2, 1}, "news": {1, 1}}, counts); diff != "" || err != nil {
 		t.Error(diff, err)
 	}
 
 	var invalid *QueryError
-	if _, err := tree.Count(tree.reader.List(Query{Unread: true})); !errors.As(err, &invalid) {
+	if _, err := tree.reader.Count(Query{Unread: true}); !errors.As(err, &invalid) {
 		t.Errorf("a query with no Marks: got %v", err)
 	}
 }

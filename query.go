@@ -302,9 +302,12 @@ func (r *Reader) stubs(q Query, sieve search.Sieve) iter.Seq2[Stub, error] {
 	}
 }
 
+// A Count is a number of entries, and how many of them are unread.
+type Count struct{ Entries, Unread int }
+
 // Count returns how many entries [Reader.List] would yield without q.Keep and
 // q.Limit: by feed, and under "" for all. If q.Marks is set, it counts the unread
-// ones too. It sorts nothing, and so is much faster than counting a list.
+// ones too, as of the last refresh. It is much faster than counting a list.
 //
 // Damaged files are passed over: the error joins a [*FileError] for each, and the
 // counts hold. After any other error they are nil.

@@ -1,13 +1,12 @@
 package main
 
 import (
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
@@ -51,30 +50,26 @@ type countedFeed struct {
 	count rssd.Count
 }
 
-func (s *session) countedFeeds(tag string) ([]countedFeed, error) {
+func (s *session) countedFeeds(tag string) (feeds []countedFeed, _ error) {
+	var counts map[string]rssd.Count
+	var countErr error
+	var counting sync.WaitGroup
+	counting.Go(func() {
+		s.loadMarks()
+		counts, countErr = s.reader.Count(rssd.Query{Tag: tag, Marks: s.marks})
+	})
 	infos, err := s.reader.Feeds()
+	counting.Wait()
 	if err != nil {
 		return nil, err
 	}
-	infos = slices.DeleteFunc(infos, func(f rssd.FeedInfo) bool { return tag != "" && !hasTag(f.Tags, tag) })
-
-	s.loadMarks()
-	feeds, faults := make([]countedFeed, len(infos)), make([]error, len(infos))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, info := range infos {
-		group.Go(func() error {
-			counts, err := s.marks.Count(s.reader.List(rssd.Query{Feed: info.Name}))
-			feeds[i], faults[i] = countedFeed{info, counts[info.Name]}, err
-			return nil
-		})
+	for _, info := range infos {
+		if tag == "" || hasTag(info.Tags, tag) {
+			s.skipDamaged(info.Err)
+			feeds = append(feeds, countedFeed{info, counts[info.Name]})
+		}
 	}
-	group.Wait()
-	for i, f := range feeds {
-		s.skipDamaged(f.Err)
-		s.skipDamaged(faults[i])
-	}
-	return feeds, nil
+	return feeds, s.skipDamaged(countErr)
 }
 
 func hasTag(tags []string, tag string) bool {

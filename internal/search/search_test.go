@@ -1,10 +1,12 @@
 package search
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/cespare/xxhash/v2"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
@@ -25,6 +27,27 @@ func searchedEntry(title string, runs ...string) *entry.Entry {
 	return &entry.Entry{ID: "sha256:00", Revision: 1, Item: entry.Item{Title: title, Authors: []string{"Editors"}, Body: entry.Body{paragraph}}}
 }
 
+// isFound puts an entry to all three tests, as a Reader does.
+func isFound(s Terms, e *entry.Entry) bool {
+	return s.Sieve().Passes(NewSketch(e, MaxSketch)) && !s.Reject(e.XML()) && s.Match(e)
+}
+
+func TestASketchRulesOutMostOtherWords(t *testing.T) {
+	var words []string
+	for n := range 2000 {
+		words = append(words, strconv.FormatUint(xxhash.Sum64String(strconv.Itoa(n)), 36)[:7])
+	}
+	sketch, passed := NewSketch(searchedEntry("", strings.Join(words[:1000], " ")), MaxSketch), [2]int{}
+	for i, word := range words {
+		if Parse(word).Sieve().Passes(sketch) {
+			passed[i/1000]++
+		}
+	}
+	if passed[0] != 1000 || passed[1] > 5 {
+		t.Errorf("of 1,000 each, %d of its own words pass and %d others", passed[0], passed[1])
+	}
+}
+
 func TestSearch(t *testing.T) {
 	e := searchedEntry("Straße und ÄPFEL", "The quick ", "brown", " fox is un", "believ", "able. R&D on Vec<T> isn’t cafe\u0301 talk: Привет, 日本語, well-known.")
 	for query, want := range map[string]bool{
@@ -35,7 +58,7 @@ func TestSearch(t *testing.T) {
 		"paragraph": false, "amp": false, "hidden": false, "editors": false, "sha256": false, ".*": false,
 	} {
 		s := Parse(query)
-		if got := !s.Reject(e.XML()) && s.Match(e); got != want {
+		if got := isFound(s, e); got != want {
 			t.Errorf("%s: got %t, want %t", query, got, want)
 		}
 	}
@@ -46,7 +69,7 @@ func TestSearchFindsWhatIsSeen(t *testing.T) {
 		"hauptstraße": "Haupt\u00ADstra\u00ADße", "covid-19": "COVID\u201119", "tcp/ip": "TCP/\u200BIP",
 		"istanbul": "İstanbul", "ışık": "IŞIK", "l'fin": "l’ﬁn",
 	} {
-		if e, s := searchedEntry("", text), Parse(query); s.Reject(e.XML()) || !s.Match(e) {
+		if !isFound(Parse(query), searchedEntry("", text)) {
 			t.Errorf("%s does not find %+q", query, text)
 		}
 	}
@@ -95,7 +118,7 @@ func TestSnippet(t *testing.T) {
 	}
 }
 
-// FuzzSearch holds that the test on raw bytes never costs a match, and that
+// FuzzSearch holds that neither the sketch nor the test on raw bytes costs a match, and that
 // spans and snippets cut no character.
 func FuzzSearch(f *testing.F) {
 	f.Add(`"a b" -c`, "A", " b")
@@ -111,8 +134,8 @@ func FuzzSearch(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if s := Parse(query); s.Match(&e) && s.Reject(doc) {
-			t.Errorf("%q matches %s, but rejects its bytes", query, doc)
+		if s := Parse(query); s.Match(&e) && !isFound(s, &e) {
+			t.Errorf("%q matches %s, but rejects its sketch or its bytes", query, doc)
 		}
 		s, text, end := Parse(query), e.Body.PlainText(), 0
 		for _, span := range s.Spans(text) {

@@ -242,7 +242,7 @@ func (m *model) toggleScope() tea.Cmd {
 	return m.enqueue(markJob{do: func(k *marker) (marking, error) {
 		how := rssd.MarkRead
 		if q.Feed != "" {
-			counts, _ := k.marks.Count(reader.List(q)) // marking will tell of errors
+			counts, _ := reader.Count(rssd.Query{Feed: q.Feed, Marks: k.marks}) // marking will tell of errors
 			if all := counts[""]; all.Entries > 0 && all.Unread == 0 {
 				how = rssd.MarkUnread
 			}

@@ -93,7 +93,7 @@ func (s survey) run(r *rssd.Reader, marks *rssd.Marks, d directory, known map[sc
 	}
 	counts := map[string]rssd.Count{}
 	for feed := range s.count {
-		some, err := marks.Count(r.List(rssd.Query{Feed: feed}))
+		some, err := r.Count(rssd.Query{Feed: feed, Marks: marks})
 		maps.Copy(counts, some)
 		if !errors.Is(err, rssd.ErrNotFound) {
 			msg.damage = cmp.Or(msg.damage, err)
