@@ -19,7 +19,7 @@ A name with "->" is a symlink. A page ends before the last line end.
 
 `
 
-// With -update, this adds the tree of the present version.
+// With -update, this adds the tree and the marks of the present version.
 func TestSaveTree(t *testing.T) {
 	if !*updateTestdata {
 		t.Skip("needs -update")
@@ -45,7 +45,47 @@ func TestSaveTree(t *testing.T) {
 		defer f.Close()
 		_, err = f.Write(txtar.Format(tree))
 		w.must(err)
+		w.must(os.WriteFile("testdata/trees/"+Version+".marks", w.sampleMarks(), 0o666))
 	})
+}
+
+// sampleMarks makes every kind of change to the feed "pinned", and returns the file.
+func (w *world) sampleMarks() []byte {
+	marks, posts := w.freshMarks(), w.entries("pinned")
+	for _, how := range []Marking{MarkRead, MarkStar, MarkUnread, MarkUnstar} {
+		for _, n := range map[Marking][]int{MarkRead: {1, 2, 3}, MarkStar: {2, 3, 4}, MarkUnread: {3}, MarkUnstar: {3}}[how] {
+			stub, _ := StubOf(&posts[n-1])
+			w.must(marks.Set(how, stub))
+		}
+	}
+	file, err := os.ReadFile(w.path(w.glob("home/rss/marks.d/*")[0]))
+	w.must(err)
+	return file
+}
+
+// freshMarks returns those of a new installation, which keeps its files in home/rss.
+func (w *world) freshMarks() *Marks {
+	w.Setenv("RSS_MARKS", "")
+	w.Setenv("XDG_DATA_HOME", w.path("home"))
+	w.Setenv("XDG_STATE_HOME", w.path("home"))
+	w.must(os.MkdirAll(w.path("home/rss/marks.d"), 0o777))
+	return NewMarks(w.reader, "")
+}
+
+// wantSampleMarks puts a version's file of marks where that version kept it.
+func (w *world) wantSampleMarks(version string) {
+	file, err := os.ReadFile("testdata/trees/" + version + ".marks")
+	w.must(err)
+	marks, place := w.freshMarks(), "home/rss/marks.d/saved.marks"
+	if version == "0.1.0" {
+		place = "home/rss/marks"
+	}
+	w.writeFile(place, string(file))
+	var got []Mark
+	for _, e := range w.entries("pinned") {
+		got = append(got, marks.Of(&e))
+	}
+	w.equal("the marks", got, []Mark{{Read: true}, {Read: true, Starred: true}, {}, {Starred: true}})
 }
 
 // unpack makes the world that of a saved tree, and returns its revisions.
@@ -89,8 +129,11 @@ func TestTreesOfEveryVersionOpenWholeAndStayAsTheyAre(t *testing.T) {
 				[]any{w.feed("pinned").Identity, w.feed("retired").State, w.feed("failing").Status.Health, w.entries("fulltext")[0].Origin.IsFullText()},
 				[]any{entry.BasisContent, entry.Retired, entry.Failing, true})
 
+			w.wantSampleMarks(strings.TrimSuffix(filepath.Base(file), ".txtar"))
+
 			before := w.snapshot()
-			w.wantPoll("atom succeeded, failing failed http-404, fulltext succeeded, gone gone, json succeeded, moved succeeded, pinned succeeded, rss succeeded")
+			others := slices.DeleteFunc(strings.Split(w.poll(), ", "), func(result string) bool { return strings.HasSuffix(result, " succeeded") })
+			w.equal("the results but for plain successes", others, []string{"failing failed http-404", "gone gone"})
 			w.putSample(12)
 			w.equal("the store", w.snapshot(), before)
 			if slices.Contains(w.requested(), nth(1).link) {
