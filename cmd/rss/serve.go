@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -59,7 +60,7 @@ func (s *session) serve(f serveFlags) error {
 	if err != nil {
 		return err
 	}
-	password := os.Getenv("RSS_PASSWORD")
+	password := strings.TrimRight(os.Getenv("RSS_PASSWORD"), "\r\n") // a file's line end, which no app can send
 	if password == "" {
 		return errors.New("there is no password: choose one for your apps, and start with RSS_PASSWORD='…' rss serve")
 	}

@@ -37,7 +37,7 @@ func TestServeWithTLSUntilASignal(t *testing.T) {
 	must(os.WriteFile(filepath.Join(home, "cert"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}), 0o600))
 
 	cmd := exec.CommandContext(t.Context(), "rss", "serve", "--listen", "127.0.0.1:0", "--tls-cert=~/cert", "--tls-key=~/key")
-	cmd.Env, cmd.Stderr = []string{"HOME=" + home, "RSSD_ROOT=" + tree.Root, "RSS_PASSWORD=sesame"}, t.Output()
+	cmd.Env, cmd.Stderr = []string{"HOME=" + home, "RSSD_ROOT=" + tree.Root, "RSS_PASSWORD=sesame\r\n"}, t.Output()
 	out, err := cmd.StdoutPipe()
 	must(err)
 	must(cmd.Start())

@@ -3,7 +3,6 @@ package greader
 import (
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -77,18 +76,6 @@ func (h *Handler) subscriptions(w http.ResponseWriter, _ *http.Request) error {
 		})
 	}
 	return sendJSON(w, object{"subscriptions": list})
-}
-
-// standIn is sent in place of a feed's address. Apps need one that is well-formed
-// and the feed's alone. This one leads nowhere, by RFC 6761.
-func standIn(f *entry.Feed) string { return "https://rssd.invalid/" + url.PathEscape(f.Name) }
-
-// titleOf does not give a title that is the feed's address, as in some lists of feeds.
-func titleOf(f *entry.Feed) string {
-	if f.Title == "" || f.URL != "" && strings.Contains(f.Title, f.URL) {
-		return f.Name
-	}
-	return f.Title
 }
 
 func (h *Handler) tags(w http.ResponseWriter, _ *http.Request) error {

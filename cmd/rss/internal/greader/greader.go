@@ -1,9 +1,9 @@
 // Package greader serves a tree to apps that speak the Google Reader API, as
 // FreshRSS and Miniflux answer it. It writes nothing but marks.
 //
-// A request passes the guard (guard.go), is read into a selection (stream.go),
-// which the mirror answers from memory (mirror.go, lookup.go); files are opened to
-// render items (item.go, atom.go) and to mark them (mark.go).
+// A request passes the guard (guard.go), is read into a selection (form.go,
+// stream.go), which the mirror answers from memory (mirror.go, lookup.go); files are
+// opened to render items (item.go, atom.go, address.go) and to mark them (mark.go).
 package greader
 
 import (
@@ -18,9 +18,6 @@ import (
 
 	"github.com/rssd-dev/rssd"
 )
-
-// maxBody is the size of the largest request, in bytes.
-const maxBody = 1 << 20
 
 // Options are what a [Handler] needs. All must be set.
 type Options struct {
@@ -131,24 +128,10 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if stream != "" {
-		r.Form.Set("s", stream)
+		// In a path, some apps mean a plus by "+", and others a space.
+		r.Form["s"] = []string{stream, strings.ReplaceAll(stream, "+", " ")}
 	}
 	return answer(h, w, r)
-}
-
-// parseForm takes both encodings of a form. None is large enough to go to a file.
-func parseForm(r *http.Request) error {
-	err := r.ParseForm()
-	if err == nil {
-		err = r.ParseMultipartForm(maxBody)
-	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return refusef(http.StatusRequestEntityTooLarge, "A request may have %d bytes at most.", maxBody)
-	}
-	if err != nil && !errors.Is(err, http.ErrNotMultipart) {
-		return refusef(http.StatusBadRequest, "The parameters cannot be read: %v.", err)
-	}
-	return nil
 }
 
 // A refusal is an error that is the client's to hear of.

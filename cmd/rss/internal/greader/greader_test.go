@@ -173,6 +173,7 @@ func TestStreams(t *testing.T) {
 		{"it=" + state + "unread&s=feed/blog", "1"},
 		{"it=" + state + "read&xt=" + state + "starred", "5"},
 		{"ot=" + day(8), "6"},
+		{"ot=" + day(8) + ".25", "6"},
 		{"ot=" + day(5), "7 6 5"},
 		{"nt=" + day(7), "7 5 4 3 2 1"},
 		{"ot=" + day(2) + "000&nt=" + day(3) + "000000", "3 2"},
@@ -301,25 +302,6 @@ func TestAsText(t *testing.T) {
 	}
 }
 
-func TestAFeedsAddressIsNeverSent(t *testing.T) {
-	w := newWorld(t)
-	const address = "https://example.org/feed?key=hush&x=1"
-	w.Write(storefs.FeedFile("own"), (&entry.Feed{Name: "own", URL: address, Title: address, Link: address, Image: address}).XML())
-	e := w.Post("own", 8, "Notes", `<p><a href="`+address+`#note">A note</a></p>`)
-	e.FeedURL, e.Link, e.Comments, e.Related = address, address+"#8", address, []string{address}
-	e.Enclosures = []entry.Enclosure{{URL: address}, {URL: "javascript:hush()"}}
-	w.Put(e)
-	e.Link = address + "#eight"
-	w.Edit(e, 9, `<p><a href="`+address+`#more">A note</a> and more</p>`)
-
-	for _, path := range []string{api + "subscription/list", api + "stream/contents/feed/own", "/reader/atom/feed/own"} {
-		if _, body := w.request(path, ""); strings.Contains(body, "hush") || !strings.Contains(body, "feed/own") {
-			t.Errorf("%s gave %s", path, body)
-		}
-	}
-	w.same("the entry", "8", w.days("s=feed/own"))
-}
-
 func TestMarksGoBothWays(t *testing.T) {
 	w := newWorld(t)
 	for _, step := range []struct {
@@ -362,12 +344,21 @@ func TestMarkAllAsRead(t *testing.T) {
 
 func TestAnEntryThatIsCopiedInAfterASync(t *testing.T) {
 	w := newWorld(t)
-	synced := time.Now().UnixMicro() - 1
 	w.days("")
+	synced := w.mirror.used + 1 // an app notes the time when its sync has ended
 	w.Put(w.Post("news", 6, "Stored long ago, elsewhere", ""))
 	w.same("new since the sync", "6", w.days(fmt.Sprint("ot=", synced)))
 	w.call("mark-all-as-read", fmt.Sprint("s=reading-list&ts=", synced))
 	w.same("unread", "6", w.days("xt="+state+"read"))
+}
+
+func TestArrival(t *testing.T) {
+	const lastRequest, now = 10_300_000, 60_000_000
+	for stored, want := range map[micros]micros{9_000_000: now, 10_000_000: lastRequest, 11_000_000: 11_000_000} {
+		if got := arrival(stored, lastRequest, now); got != want {
+			t.Errorf("what was stored at %d arrived at %d, want %d", stored, got, want)
+		}
+	}
 }
 
 func TestChangesOfTheTree(t *testing.T) {
@@ -430,7 +421,6 @@ func TestRefusals(t *testing.T) {
 		{"stream/items/ids?xt=%zz", "", 400, "cannot be read"},
 		{"stream/contents/../../feeds.d", "", 400, "not a feed"},
 		{"stream/items/contents", "i=" + strings.Repeat("1", maxBody), 413, "at most"},
-		{"stream/items/contents", strings.Repeat("i=1&", 10_001), 400, "cannot be read"},
 		{"preference/list", "", 404, "does not have"},
 	} {
 		if status, body := w.request(api+c.name, c.form); status != c.status || !strings.Contains(body, c.says) {

@@ -14,7 +14,6 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/entry"
-	"github.com/rssd-dev/rssd/semantic"
 )
 
 // The most that one page holds.
@@ -146,34 +145,6 @@ func newItem(hit hit, e entry.Entry, change rssd.Change) *item {
 		}
 	}
 	return it
-}
-
-// cleanAddresses applies [publicURL] to all of an item.
-func cleanAddresses(it *entry.Item, private ...string) {
-	it.Link, it.Comments = publicURL(it.Link, private...), publicURL(it.Comments, private...)
-	for i := range it.Related {
-		it.Related[i] = publicURL(it.Related[i], private...)
-	}
-	it.Enclosures = slices.DeleteFunc(it.Enclosures, func(file entry.Enclosure) bool { return publicURL(file.URL, private...) == "" })
-	for node := range it.Body.All() {
-		if isPrivate(node.URL, private) {
-			node.URL = ""
-		}
-	}
-}
-
-// publicURL returns "" for an address that is unsafe, or is the feed's own, as
-// a link such as "#note" becomes in an item that has no page.
-func publicURL(address string, private ...string) string {
-	if isPrivate(address, private) {
-		return ""
-	}
-	return semantic.URL(address, "")
-}
-
-func isPrivate(address string, private []string) bool {
-	address, _, _ = strings.Cut(address, "#")
-	return address != "" && slices.ContainsFunc(private, func(p string) bool { return rssd.SameURL(address, p) })
 }
 
 var tagStart = regexp.MustCompile(`<[a-zA-Z/!?]`)

@@ -132,7 +132,7 @@ func (t tally) plus(other tally) tally {
 // tallies returns one for each feed, by name.
 func (m *mirror) tallies() (map[string]tally, error) {
 	tallies := map[string]tally{}
-	return tallies, m.use(func() error {
+	err := m.use(func() error {
 		if err := m.identifyLast(); err != nil {
 			return err
 		}
@@ -148,6 +148,7 @@ func (m *mirror) tallies() (map[string]tally, error) {
 		}
 		return nil
 	})
+	return tallies, err
 }
 
 // identifyLast identifies the entry that arrived last in each feed. Once is

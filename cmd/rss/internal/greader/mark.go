@@ -33,16 +33,22 @@ func parseMarkings(form url.Values) (markings []rssd.Marking, _ error) {
 		return nil, errReadOnly
 	}
 
-	asks := func(how rssd.Marking) bool {
-		return slices.ContainsFunc(added, func(s stream) bool { return adding[s] == how }) ||
-			slices.ContainsFunc(removed, func(s stream) bool { return removing[s] == how })
+	asked := map[rssd.Marking]bool{}
+	for _, s := range added {
+		asked[adding[s]] = true
 	}
-	for _, opposites := range [][]rssd.Marking{{rssd.MarkRead, rssd.MarkUnread}, {rssd.MarkStar, rssd.MarkUnstar}} {
-		asked := slices.DeleteFunc(opposites, func(how rssd.Marking) bool { return !asks(how) })
-		if len(asked) > 1 {
-			return nil, refusef(http.StatusBadRequest, "a and r ask for both %s and %s.", asked[0], asked[1])
+	for _, s := range removed {
+		asked[removing[s]] = true
+	}
+	for _, pair := range [][2]rssd.Marking{{rssd.MarkRead, rssd.MarkUnread}, {rssd.MarkStar, rssd.MarkUnstar}} {
+		switch do, undo := pair[0], pair[1]; {
+		case asked[do] && asked[undo]:
+			return nil, refusef(http.StatusBadRequest, "a and r ask for both %s and %s.", do, undo)
+		case asked[do]:
+			markings = append(markings, do)
+		case asked[undo]:
+			markings = append(markings, undo)
 		}
-		markings = append(markings, asked...)
 	}
 	return markings, nil
 }

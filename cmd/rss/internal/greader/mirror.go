@@ -191,12 +191,21 @@ func (m *mirror) add(records []*record) {
 	}
 	for _, r := range records {
 		r.mark = m.marks.OfStub(r.Stub)
-		// An entry shows up later than its file says if its poll was slow, or the
-		// tree is a copy. An app that has synced in between must still get it.
 		if m.identify(r) {
-			r.arrived = max(r.arrived, m.used)
+			r.arrived = arrival(r.arrived, m.used, micros(time.Now().UnixMicro()))
 		}
 	}
+}
+
+// arrival dates an entry that the last request was answered without. One that was
+// stored before then has come late, from a slow poll or into a copy of the tree. It
+// arrives now, so that an app which has synced in between gets it, and cannot mark it unseen.
+func arrival(stored, lastRequest, now micros) micros {
+	const rounding = 1e6 // a file has whole seconds
+	if stored+rounding <= lastRequest {
+		return now
+	}
+	return max(stored, lastRequest)
 }
 
 // readFeed returns just the name of a feed whose feed.xml is missing or damaged.

@@ -79,9 +79,6 @@ func (s stream) String() string { return s.kind + s.name }
 
 func parseStreams(ids []string) (streams []stream, _ error) {
 	for _, id := range ids {
-		if id == "" {
-			continue
-		}
 		s, ok := parseStream(id)
 		if !ok {
 			return nil, refusef(http.StatusBadRequest, "%.80q is not a feed, a label or a state.", id)
@@ -139,23 +136,22 @@ type micros int64
 const defaultLimit = 20
 
 // parseSelection reads the parameters of a stream. It cuts n down to most.
-func parseSelection(form url.Values, most int) (sel selection, _ error) {
-	var errs [7]error
-	sel.streams, errs[0] = parseStreams(form["s"])
-	sel.with, errs[1] = parseStreams(form["it"])
-	sel.without, errs[2] = parseStreams(form["xt"])
-	sel.since, errs[3] = parseTime(form, "ot")
-	sel.until, errs[4] = parseTime(form, "nt")
-	sel.after, errs[5] = parseContinuation(form.Get("c"))
-	var n int64
-	n, errs[6] = parseNumber(form, "n")
-
-	sel.limit = int(min(cmp.Or(n, defaultLimit), int64(most)))
-	sel.oldestFirst = form.Get("r") == "o"
-	if sel.streams == nil {
-		sel.streams = []stream{readingList}
+func parseSelection(form url.Values, most int) (selection, error) {
+	streams, errS := parseStreams(form["s"])
+	with, errIT := parseStreams(form["it"])
+	without, errXT := parseStreams(form["xt"])
+	since, errOT := parseTime(form, "ot")
+	until, errNT := parseTime(form, "nt")
+	after, errC := parseContinuation(form.Get("c"))
+	n, errN := parseNumber(form, "n")
+	if streams == nil {
+		streams = []stream{readingList}
 	}
-	return sel, cmp.Or(errs[:]...)
+	return selection{
+		streams: streams, with: with, without: without, since: since, until: until, after: after,
+		oldestFirst: form.Get("r") == "o",
+		limit:       int(min(cmp.Or(n, defaultLimit), int64(most))),
+	}, cmp.Or(errS, errIT, errXT, errOT, errNT, errC, errN)
 }
 
 // admits applies the streams of the selection.
@@ -170,11 +166,13 @@ func (sel *selection) spans(arrived micros) bool {
 	return arrived >= sel.since && (sel.until == 0 || arrived <= sel.until)
 }
 
-// parseNumber returns 0 for a parameter that is not there.
+// parseNumber returns 0 for a parameter that is not there. It drops a fraction,
+// which some versions of NetNewsWire send with a time.
 func parseNumber(form url.Values, name string) (int64, error) {
-	n, err := strconv.ParseInt(cmp.Or(form.Get(name), "0"), 10, 64)
+	whole, _, _ := strings.Cut(cmp.Or(form.Get(name), "0"), ".")
+	n, err := strconv.ParseInt(whole, 10, 64)
 	if err != nil || n < 0 {
-		return 0, refusef(http.StatusBadRequest, "%s must be a whole number that is not negative.", name)
+		return 0, refusef(http.StatusBadRequest, "%s must be a number that is not negative.", name)
 	}
 	return n, nil
 }
