@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func (r *Reader) Strangers() ([]*FileError, error) {
 }
 
 func (r *Reader) strangersIn(feed string) (strangers []*FileError) {
-	own := []string{storefs.FeedFile(feed), storefs.StatusFile(feed), storefs.EntriesDir(feed)}
+	own := []string{storefs.FeedFile(feed), storefs.StatusFile(feed), storefs.PrunedFile(feed), storefs.EntriesDir(feed)}
 	files, _ := fs.ReadDir(r.fsys, storefs.FeedDir(feed)) // Check reports the error
 	for _, file := range files {
 		name := path.Join(storefs.FeedDir(feed), file.Name())
@@ -91,13 +92,30 @@ func withoutCopies(subs []Subscription) []Subscription {
 	return slices.DeleteFunc(subs, func(sub Subscription) bool { return copies[sub.File] })
 }
 
-// isCopyOf settles what the name of a file only suggests: a copy claims the
-// feed of its original, or says just the same. Either may be nil.
+// isCopyOf settles what the name of a file only suggests: a copy claims the feed
+// of its original, or would store the same items. A title, a tag or a pause makes
+// no difference, or editing the original would turn its copy into a feed. Either
+// may be nil.
 func (s *Subscription) isCopyOf(original *Subscription) bool {
 	if s == nil || original == nil {
 		return false
 	}
-	renamed := *s
-	renamed.Name = original.Name
-	return s.Name == original.Name || bytes.Equal(renamed.encode(), original.encode())
+	return s.Name == original.Name || bytes.Equal(s.source().encode(), original.source().encode())
+}
+
+// source returns the part of a subscription that says which items and bodies it brings.
+func (s *Subscription) source() *Subscription {
+	return &Subscription{URL: s.URL, Headers: s.Headers, Skip: s.Skip, Only: s.Only, FullText: s.FullText}
+}
+
+// checkHasNoCopy fails if a file in feeds.d has a copy, which would count without it.
+func checkHasNoCopy(root, file string) error {
+	r := NewReader(os.DirFS(root))
+	files, err := feedsd.List(feedsd.Dir(root))
+	for _, other := range files {
+		if feedsd.Original(other) == file && r.subscriptionIn(other).isCopyOf(r.subscriptionIn(file)) {
+			return invalidSubscription(other, fmt.Errorf("it is a copy of %s, and would take its place; delete or move it first", file))
+		}
+	}
+	return err
 }

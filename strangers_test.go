@@ -120,3 +120,25 @@ func TestCopiesOfSubscriptions(t *testing.T) {
 		"feeds.d/old (conflicted copy 2025-01-01 120000).xml: it is a sync tool's conflict copy",
 	)
 }
+
+func TestUpkeepMakesNoFeedOfACopy(t *testing.T) {
+	w := newWorld(t)
+	w.publish("news", nth(1))
+	w.subscribe("news (1)", "<url>"+urlOf("news")+"</url>")
+	w.subscribe("news 2", "<url>"+urlOf("news")+"</url><only>Post</only>") // other items, so no copy
+	_, err := ChangeSubscription(w.root, "news", func(s *Subscription) { s.Title, s.Tags, s.Paused = "Mine", []string{"a"}, true })
+	w.must(err)
+	w.wantError(Unsubscribe(w.root, "news"), "news (1).xml: it is a copy of news.xml, and would take its place")
+	w.wantPoll("news paused, news-2 succeeded +1")
+
+	w.remove("feeds.d/news (1).xml")
+	w.must(Unsubscribe(w.root, "news"))
+}
+
+func TestTheRecordOfPrunedEntriesIsNoStranger(t *testing.T) {
+	w := newWorld(t)
+	w.publish("news", posts(2, 1)...)
+	w.poll()
+	w.prune("news", "Post 1")
+	w.wantStrangers()
+}

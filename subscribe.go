@@ -302,7 +302,8 @@ func fileOf(root, feed string) (string, error) {
 // the feed. It does not need the writer's lock.
 //
 // An invalid file goes by its own name, as it does in a [Result]. The error wraps
-// [ErrNotFound] if no file has the name, and is a [*FileError] if several do.
+// [ErrNotFound] if no file has the name, and is a [*FileError] if several do, or if
+// the file has a copy, such as "news (1).xml", that would take its place.
 func Unsubscribe(root, feed string) error {
 	dir := feedsd.Dir(root)
 	unlock := feedsd.Lock(dir) // so that a change cannot bring the file back
@@ -310,6 +311,9 @@ func Unsubscribe(root, feed string) error {
 
 	file, err := fileOf(root, feed)
 	if err != nil {
+		return err
+	}
+	if err := checkHasNoCopy(root, file); err != nil {
 		return err
 	}
 	if err := os.Remove(filepath.Join(dir, file)); err != nil {
