@@ -122,13 +122,25 @@ func (j job) subscribed(typed []string) (feeds []string, _ error) {
 			for _, fault := range invalid {
 				j.warnFile(fault) // it may be the one that is meant
 			}
-			return nil, fmt.Errorf("no subscription is named %q%s", word, cli.Suggest(word, known))
+			return nil, fmt.Errorf("no subscription is named %q%s", word, j.suggestFeed(word, known))
 		}
 		if !slices.Contains(feeds, feed) {
 			feeds = append(feeds, feed)
 		}
 	}
 	return feeds, nil
+}
+
+// suggestFeed is [cli.Suggest] for the names of feeds. Lists show a feed by its
+// title, so that is what the user may have typed.
+func (j job) suggestFeed(typed string, names []string) string {
+	stored, _ := j.reader().Feeds() // it only adds titles
+	for _, feed := range stored {
+		if strings.EqualFold(feed.Title, typed) && slices.Contains(names, feed.Name) {
+			return fmt.Sprintf(" (that is the title of %q)", feed.Name)
+		}
+	}
+	return cli.Suggest(typed, names)
 }
 
 // warnFile reports a faulty file of the root.

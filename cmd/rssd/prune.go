@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -75,6 +76,9 @@ func parseOlderThan(text string, now time.Time) (time.Time, error) {
 }
 
 func (j job) prune(p rssd.Pruning, age string, yes bool) (err error) {
+	if err := j.checkStored(p.Feeds); err != nil {
+		return err
+	}
 	var marksDir string
 	if !p.StarredToo {
 		marksDir, err = j.starsFolder()
@@ -114,6 +118,27 @@ func (j job) prune(p rssd.Pruning, age string, yes bool) (err error) {
 	}
 	if !yes && taken > 0 {
 		j.env.Printf("Nothing was deleted. To delete for good: %s\n", j.command(pruneLine(p, age)))
+	}
+	return nil
+}
+
+// checkStored fails for a name that no feed in the store has, and says what may be meant.
+func (j job) checkStored(feeds []string) error {
+	if len(feeds) == 0 {
+		return nil
+	}
+	stored, err := j.reader().Feeds()
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, feed := range stored {
+		names = append(names, feed.Name)
+	}
+	for _, typed := range feeds {
+		if !slices.Contains(names, typed) {
+			return fmt.Errorf("feed %q: %w%s", typed, rssd.ErrNotFound, j.suggestFeed(typed, names))
+		}
 	}
 	return nil
 }
