@@ -311,7 +311,7 @@ func (m *Marks) changeOf(how Marking, s Stub) (marklog.Change, error) {
 		return marklog.Change{}, err
 	}
 	change := marklog.Change{
-		Verb: verb, ID: strings.Clone(idDigits(&head)), Stem: string(s.Stem), // the id alone, not the text that it is part of
+		Verb: verb, ID: idDigits(&head), Stem: string(s.Stem),
 		Revision: cmp.Or(s.Revision, head.Revision, 1), Content: marklog.Digits(head.ContentHash),
 	}
 	if !change.Valid() {

@@ -2,12 +2,13 @@ package entry
 
 import (
 	"cmp"
-	"encoding/xml"
 	"fmt"
 	"iter"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/rssd-dev/rssd/internal/xmltext"
 )
 
 // A Body is the content of an entry: a sequence of blocks.
@@ -98,7 +99,12 @@ func walk(nodes []Node, yield func(*Node) bool) bool {
 // PlainText returns the words of the body without any markup, each block and
 // each break starting a new line.
 func (b Body) PlainText() string {
+	size := 0
+	for n := range b.All() {
+		size += len(n.Text) + 1
+	}
 	var text strings.Builder
+	text.Grow(size)
 	newLine := false
 	for n := range b.All() {
 		switch {
@@ -166,38 +172,37 @@ func (d *decoder) nodes(depth int) []Node {
 	if depth > maxDepth {
 		d.fail(fmt.Errorf("the body is nested more than %d deep", maxDepth))
 	}
-	var nodes []Node
+	first := len(d.stack)
 	for {
-		switch token := d.token().(type) {
-		case xml.CharData:
-			if last := len(nodes) - 1; last >= 0 && nodes[last].Kind == Text {
-				nodes[last].Text += string(token)
-			} else if len(token) > 0 {
-				nodes = append(nodes, Node{Text: string(token)})
+		switch token := d.token(); token.Kind {
+		case xmltext.Text:
+			if last := len(d.stack) - 1; last >= first && d.stack[last].Kind == Text {
+				d.stack[last].Text += token.Text
+			} else if token.Text != "" {
+				d.stack = append(d.stack, Node{Text: token.Text})
 			}
-		case xml.StartElement:
-			n, known := d.node(element(token))
+		case xmltext.StartTag:
+			n, known := d.node(element(token.StartElement))
 			if known {
 				n.Children = d.nodes(depth + 1)
-				nodes = append(nodes, n)
+				d.stack = append(d.stack, n)
 			} else {
 				d.skip()
 			}
-		case xml.EndElement, nil:
-			return withoutIndentation(nodes, depth == 0)
+		default:
+			nodes := withoutIndentation(d.stack[first:], depth == 0)
+			d.stack = d.stack[:first]
+			return append([]Node(nil), nodes...)
 		}
 	}
 }
 
 // withoutIndentation drops the white space that stands between blocks.
 func withoutIndentation(nodes []Node, blocks bool) []Node {
-	if blocks || slices.ContainsFunc(nodes, isBlock) {
-		nodes = slices.DeleteFunc(nodes, func(n Node) bool { return n.Kind == Text && strings.TrimSpace(n.Text) == "" })
+	if !blocks && !slices.ContainsFunc(nodes, isBlock) {
+		return nodes
 	}
-	if len(nodes) == 0 {
-		return nil
-	}
-	return nodes
+	return slices.DeleteFunc(nodes, func(n Node) bool { return n.Kind == Text && strings.TrimSpace(n.Text) == "" })
 }
 
 // node makes the node that el starts, if el is of the vocabulary.

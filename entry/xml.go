@@ -1,13 +1,13 @@
 package entry
 
 import (
-	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rssd-dev/rssd/internal/xmltext"
@@ -131,16 +131,18 @@ func number(n int64) string {
 // A decoder reads tokens and keeps the first error, after which it yields
 // nothing, so that its callers need not check at each step.
 type decoder struct {
-	xml *xml.Decoder
-	err error
+	next  xmltext.Tokens
+	err   error
+	stack []Node // the nodes of the elements of the body that have not ended
 }
 
 type element xml.StartElement
 
+// attr returns a copy, so that to keep an id is not to keep its whole document.
 func (el element) attr(name string) string {
 	for _, a := range el.Attr {
 		if a.Name == (xml.Name{Local: name}) {
-			return a.Value
+			return strings.Clone(a.Value)
 		}
 	}
 	return ""
@@ -156,10 +158,10 @@ func (d *decoder) fail(err error) {
 // knows XML only as rssd writes it, so encoding/xml has the last word on
 // whatever that one fails at.
 func decode[T any](start []byte, whole io.Reader, read func(*decoder) T) (none T, _ error) {
-	d := &decoder{xml: xml.NewTokenDecoder(xmltext.Tokens(start))}
+	d := &decoder{next: xmltext.OfOurs(start)}
 	doc := read(d)
 	if d.err != nil {
-		*d = decoder{xml: xml.NewDecoder(whole)}
+		*d = decoder{next: xmltext.OfAny(whole)}
 		doc = read(d)
 		if d.err != nil {
 			return none, explainEOF(d.err)
@@ -201,19 +203,19 @@ func (d *decoder) children() iter.Seq[element] {
 // nextElement reads the next start tag, or else the end of the current element.
 func (d *decoder) nextElement() (el element, found bool) {
 	for {
-		switch token := d.token().(type) {
-		case xml.StartElement:
-			return element(token), true
-		case xml.EndElement, nil:
+		switch token := d.token(); token.Kind {
+		case xmltext.StartTag:
+			return element(token.StartElement), true
+		case xmltext.EndTag, xmltext.None:
 			return element{}, false
 		}
 	}
 }
 
-// token returns the next token, or nil after an error.
-func (d *decoder) token() (token xml.Token) {
+// token returns the next token, or none after an error.
+func (d *decoder) token() (token xmltext.Token) {
 	if d.err == nil {
-		token, d.err = d.xml.Token()
+		token, d.err = d.next()
 	}
 	return token
 }
@@ -222,35 +224,39 @@ func (d *decoder) token() (token xml.Token) {
 // may stand.
 func (d *decoder) end() {
 	for d.err == nil {
-		token, err := d.xml.Token()
+		token, err := d.next()
 		if err == io.EOF {
 			return
 		}
 		d.fail(err)
-		text, _ := token.(xml.CharData)
-		if _, isElement := token.(xml.StartElement); isElement || len(bytes.TrimSpace(text)) > 0 {
+		if token.Kind == xmltext.StartTag || strings.TrimSpace(token.Text) != "" {
 			d.fail(errors.New("there is more after the end of the document"))
 		}
 	}
 }
 
+// skip reads to the end of the current element.
 func (d *decoder) skip() {
-	if d.err == nil {
-		d.err = d.xml.Skip()
+	for depth := 1; depth > 0; {
+		if _, found := d.nextElement(); found {
+			depth++
+		} else {
+			depth--
+		}
 	}
 }
 
-// text reads to the end of the current element, and returns its own text.
+// text is like skip, and returns a copy of the element's own text.
 func (d *decoder) text() string {
-	text := ""
+	var text strings.Builder
 	for {
-		switch token := d.token().(type) {
-		case xml.CharData:
-			text += string(token)
-		case xml.StartElement:
+		switch token := d.token(); token.Kind {
+		case xmltext.Text:
+			text.WriteString(token.Text)
+		case xmltext.StartTag:
 			d.skip()
-		case xml.EndElement, nil:
-			return text
+		default:
+			return text.String()
 		}
 	}
 }

@@ -1,5 +1,5 @@
 // Package search finds words and phrases in entries, whatever their case and
-// however their accents are composed. It keeps no index and does no I/O.
+// however their accents are composed. It does no I/O.
 package search
 
 import (
@@ -56,20 +56,45 @@ func Parse(text string) (s Terms) {
 // searchable returns the form in which texts are compared: folded, and with one
 // space for each run of white space.
 func searchable(text string) []byte {
-	folded, _ := appendFolded(nil, []byte(strings.ToValidUTF8(text, "\uFFFD")))
-	afterSpace := false
-	return bytes.Map(func(r rune) rune {
-		wasSpace := afterSpace
-		afterSpace = unicode.IsSpace(r)
-		switch {
-		case afterSpace && wasSpace:
-			return -1
-		case afterSpace:
-			return ' '
-		}
-		return r
-	}, folded)
+	raw := []byte(text)
+	if !utf8.Valid(raw) {
+		raw = bytes.ToValidUTF8(raw, []byte("\uFFFD"))
+	}
+	folded, _ := appendFolded(nil, raw)
+	return squeezed(folded)
 }
+
+// squeezed puts one space for each run of white space. It overwrites text.
+func squeezed(text []byte) []byte {
+	n, afterSpace := 0, 0
+	for at := 0; at < len(text); at++ {
+		c := oneSpace[text[at]]
+		if c >= 0xC2 && c <= 0xE3 { // no other byte starts a space outside ASCII
+			if r, size := utf8.DecodeRune(text[at:]); unicode.IsSpace(r) {
+				c, at = ' ', at+size-1
+			}
+		}
+		// Spaces come too irregularly for a branch.
+		isSpace := 0
+		if c == ' ' {
+			isSpace = 1
+		}
+		text[n] = c
+		n, afterSpace = n+1-isSpace&afterSpace, isSpace
+	}
+	return text[:n]
+}
+
+// oneSpace maps the white space of ASCII to a space, and any other byte to itself.
+var oneSpace = func() (table [256]byte) {
+	for c := range table {
+		table[c] = byte(c)
+		if c < utf8.RuneSelf && unicode.IsSpace(rune(c)) {
+			table[c] = ' '
+		}
+	}
+	return table
+}()
 
 // Match reports whether the title and body of e hold each term that is asked
 // for, and none that is excluded.
@@ -96,11 +121,8 @@ func (s Terms) Spans(text string) [][2]int {
 // match or, if there is none, from the start.
 func (s Terms) Snippet(text string) string {
 	const before, length = 30, 160
-	text = strings.Join(strings.Fields(text), " ")
-	match := 0
-	if spans := s.foldedSpans(searchable(text)); len(spans) > 0 {
-		match = unfolded(text, spans[:1])[0][0]
-	}
+	line := bytes.Trim(squeezed([]byte(text)), " ")
+	text, match := string(line), s.firstMatch(line)
 
 	start := match
 	for n := 0; n < before && start > 0; n++ {
@@ -127,6 +149,28 @@ func (s Terms) Snippet(text string) string {
 		snippet += "…"
 	}
 	return snippet
+}
+
+// firstMatch returns where the first term stands in a squeezed line, or else 0.
+func (s Terms) firstMatch(line []byte) int {
+	folded, simple := appendFolded(nil, line)
+	if !simple {
+		folded = searchable(string(line))
+	}
+	spans := s.foldedSpans(folded)
+	if len(spans) == 0 {
+		return 0
+	}
+	if !simple {
+		return unfolded(string(line), spans[:1])[0][0]
+	}
+	// Each character has been folded to one.
+	rest := line
+	for range utf8.RuneCount(folded[:spans[0][0]]) {
+		_, size := utf8.DecodeRune(rest)
+		rest = rest[size:]
+	}
+	return len(line) - len(rest)
 }
 
 func (s Terms) foldedSpans(folded []byte) [][2]int {

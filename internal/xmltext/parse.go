@@ -1,24 +1,19 @@
 package xmltext
 
 import (
-	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
-
-var errNoCharacters = errors.New("it has bytes that are no characters")
 
 // Verify parses a document strictly, and returns its first flaw. To be other
 // than rssd would write it is a flaw too.
 func Verify(doc []byte) error {
-	if !isCharacters(doc) {
-		return errNoCharacters
-	}
-	for s := (scanner{rest: doc}); ; {
+	for s := (scanner{rest: string(doc)}); ; {
 		if err := s.next(); err == io.EOF {
 			return nil
 		} else if err != nil {
@@ -27,42 +22,78 @@ func Verify(doc []byte) error {
 	}
 }
 
-// Tokens gives the tokens of a document's root element as encoding/xml would,
-// up to the first thing that [Verify] would refuse.
-func Tokens(doc []byte) xml.TokenReader { return &scanner{rest: doc} }
-
-func (s *scanner) Token() (xml.Token, error) {
-	from := s.rest
-	if err := s.next(); err != nil {
-		return nil, err
-	}
-	if !isCharacters(from[:len(from)-len(s.rest)]) {
-		return nil, errNoCharacters
-	}
-	switch s.kind {
-	case text:
-		return xml.CharData(unescapeBytes(s.value)), nil
-	case endTag:
-		return xml.EndElement{Name: xml.Name{Local: string(s.value)}}, nil
-	}
-	attrs := make([]xml.Attr, len(s.attrs))
-	for i, a := range s.attrs {
-		attrs[i] = xml.Attr{Name: xml.Name{Local: string(a.name)}, Value: Unescape(string(a.value))}
-	}
-	return xml.StartElement{Name: xml.Name{Local: string(s.value)}, Attr: attrs}, nil
+// A Token is a tag or a run of text. Unlike an [xml.Token], it costs no allocation.
+type Token struct {
+	Kind             Kind
+	xml.StartElement        // of a StartTag
+	Text             string // of a Text
 }
 
-// isCharacters leaves control characters to the scanner.
-func isCharacters(b []byte) bool {
-	return utf8.Valid(b) && !bytes.Contains(b, []byte("\uFFFE")) && !bytes.Contains(b, []byte("\uFFFF"))
+// A Kind is that of a [Token].
+type Kind int
+
+// The kinds of token.
+const (
+	None Kind = iota
+	StartTag
+	EndTag
+	Text
+)
+
+// Tokens gives the next token at each call, and [io.EOF] after the last.
+type Tokens func() (Token, error)
+
+// OfAny returns the tokens of any XML document, without its comments and the like.
+func OfAny(doc io.Reader) Tokens {
+	d := xml.NewDecoder(doc)
+	return func() (Token, error) {
+		for {
+			token, err := d.Token()
+			switch token := token.(type) {
+			case xml.StartElement:
+				return Token{Kind: StartTag, StartElement: token}, nil
+			case xml.EndElement:
+				return Token{Kind: EndTag}, nil
+			case xml.CharData:
+				return Token{Kind: Text, Text: string(token)}, nil
+			case nil:
+				return Token{}, err
+			}
+		}
+	}
 }
 
-// unescapeBytes copies only text that has a reference.
-func unescapeBytes(b []byte) []byte {
-	if bytes.IndexByte(b, '&') < 0 {
-		return b
+// OfOurs is like [OfAny] for the root element, up to the first thing that [Verify]
+// would refuse. The strings of its tokens keep one copy of doc in memory.
+func OfOurs(doc []byte) Tokens {
+	s := scanner{rest: string(doc)}
+	var attrs []xml.Attr   // those of many tags share an array
+	spaces := []string{""} // of the elements that have not ended
+	return func() (Token, error) {
+		if err := s.next(); err != nil {
+			return Token{}, err
+		}
+		switch s.kind {
+		case Text:
+			return Token{Kind: Text, Text: Unescape(s.value)}, nil
+		case EndTag:
+			spaces = spaces[:len(spaces)-1]
+			return Token{Kind: EndTag}, nil
+		}
+		name := xml.Name{Space: spaces[len(spaces)-1], Local: s.value}
+		attrs = attrs[len(attrs):]
+		if cap(attrs) < len(s.attrs) {
+			attrs = make([]xml.Attr, 0, len(s.attrs)+12)
+		}
+		for _, a := range s.attrs {
+			attrs = append(attrs, xml.Attr{Name: xml.Name{Local: a.name}, Value: Unescape(a.value)})
+			if a.name == "xmlns" {
+				name.Space = Unescape(a.value)
+			}
+		}
+		spaces = append(spaces, name.Space)
+		return Token{Kind: StartTag, StartElement: xml.StartElement{Name: name, Attr: attrs}}, nil
 	}
-	return []byte(Unescape(string(b)))
 }
 
 const declaration = `<?xml version="1.0" encoding="UTF-8"?>`
@@ -76,45 +107,36 @@ var errUnexpected = errors.New("not XML as rssd writes it")
 // well-formed XML, and of that only what rssd writes: no comments, prefixes or
 // CDATA. That makes it many times faster than encoding/xml.
 type scanner struct {
-	rest  []byte
-	open  [][]byte // the names of the elements that have not ended
+	rest  string
+	open  []string // the names of the elements that have not ended
 	empty bool     // the last of them ends with its start tag
 
 	// What was read last, still escaped.
-	kind  kind
-	value []byte // a tag's name, or the text
+	kind  Kind
+	value string // a tag's name, or the text
 	attrs []attribute
 }
 
-type attribute struct{ name, value []byte }
-
-type kind int
-
-const (
-	nothing kind = iota
-	startTag
-	endTag
-	text
-)
+type attribute struct{ name, value string }
 
 // next reads a tag or a text. After the whole document it returns io.EOF.
 func (s *scanner) next() error {
 	var ok bool
 	switch {
-	case s.kind == nothing:
+	case s.kind == None:
 		s.skip(declaration + "\n")
-		s.kind, ok = startTag, s.skip("<") && s.startTag()
+		s.kind, ok = StartTag, s.skip("<") && s.startTag()
 	case len(s.open) == 0:
-		if len(s.rest) == 0 || string(s.rest) == "\n" {
+		if s.rest == "" || s.rest == "\n" {
 			return io.EOF
 		}
 	case s.empty || s.skip("</"):
-		s.kind, ok = endTag, s.endTag()
+		s.kind, ok = EndTag, s.endTag()
 	case s.skip("<"):
-		s.kind, ok = startTag, s.startTag()
+		s.kind, ok = StartTag, s.startTag()
 	default:
-		s.kind, s.value = text, s.text(&endsText)
-		ok = len(s.value) > 0
+		s.kind, s.value = Text, s.text(&endsText)
+		ok = s.value != ""
 	}
 	if !ok {
 		return errUnexpected
@@ -126,8 +148,8 @@ func (s *scanner) startTag() bool {
 	s.value, s.attrs = s.name(), s.attrs[:0]
 	for s.skip(" ") {
 		name := s.name()
-		isRepeated := slices.ContainsFunc(s.attrs, func(a attribute) bool { return bytes.Equal(a.name, name) })
-		if len(name) == 0 || isRepeated || !s.skip(`="`) {
+		isRepeated := slices.ContainsFunc(s.attrs, func(a attribute) bool { return a.name == name })
+		if name == "" || isRepeated || !s.skip(`="`) {
 			return false
 		}
 		s.attrs = append(s.attrs, attribute{name, s.text(&endsValue)})
@@ -136,17 +158,17 @@ func (s *scanner) startTag() bool {
 		}
 	}
 	s.open, s.empty = append(s.open, s.value), s.skip("/")
-	return len(s.value) > 0 && s.skip(">")
+	return s.value != "" && s.skip(">")
 }
 
 func (s *scanner) endTag() bool {
 	last, wasEmpty := len(s.open)-1, s.empty
 	s.value, s.open, s.empty = s.open[last], s.open[:last], false
-	return wasEmpty || bytes.Equal(s.name(), s.value) && s.skip(">")
+	return wasEmpty || s.name() == s.value && s.skip(">")
 }
 
 // name takes lower-case letters and, after the first, hyphens.
-func (s *scanner) name() (name []byte) {
+func (s *scanner) name() (name string) {
 	n := 0
 	for n < len(s.rest) && ('a' <= s.rest[n] && s.rest[n] <= 'z' || s.rest[n] == '-' && n > 0) {
 		n++
@@ -156,35 +178,43 @@ func (s *scanner) name() (name []byte) {
 }
 
 // text takes characters and references, as far as it can.
-func (s *scanner) text(ends *[256]bool) []byte {
+func (s *scanner) text(ends *[256]bool) string {
 	from := s.rest
-	for more := true; more; more = len(s.rest) > 0 && s.rest[0] == '&' && slices.ContainsFunc(references, s.skip) {
-		rest := s.rest
-		for len(rest) > 0 && !ends[rest[0]] {
-			rest = rest[1:]
+	for more := true; more; more = s.skipSpecial() {
+		rest, n := s.rest, 0
+		for n < len(rest) && !ends[rest[n]] {
+			n++
 		}
-		s.rest = rest
+		s.rest = rest[n:]
 	}
 	return from[:len(from)-len(s.rest)]
 }
 
-// skip takes a literal, and reports whether it was there.
-func (s *scanner) skip(literal string) bool {
-	ok := len(s.rest) >= len(literal) && string(s.rest[:len(literal)]) == literal
-	if ok {
-		s.rest = s.rest[len(literal):]
+// skipSpecial takes a reference, or a character outside ASCII that XML allows.
+func (s *scanner) skipSpecial() bool {
+	if strings.HasPrefix(s.rest, "&") {
+		return slices.ContainsFunc(references, s.skip)
 	}
+	r, size := utf8.DecodeRuneInString(s.rest)
+	if size < 2 || r == 0xFFFE || r == 0xFFFF {
+		return false
+	}
+	s.rest = s.rest[size:]
+	return true
+}
+
+// skip takes a literal, and reports whether it was there.
+func (s *scanner) skip(literal string) (ok bool) {
+	s.rest, ok = strings.CutPrefix(s.rest, literal)
 	return ok
 }
 
-var endsText, endsValue = controlsAnd(`&<>`), controlsAnd(`&<>"`)
+var endsText, endsValue = notPlain(`&<>`), notPlain(`&<>"`)
 
-func controlsAnd(markup string) (set [256]bool) {
-	for c := range ' ' {
-		set[c] = c != '\t' && c != '\n'
-	}
-	for _, c := range markup {
-		set[c] = true
+// notPlain returns the set of the markup, the controls and all that is not ASCII.
+func notPlain(markup string) (set [256]bool) {
+	for c := range set {
+		set[c] = c < ' ' && c != '\t' && c != '\n' || c >= utf8.RuneSelf || strings.IndexByte(markup, byte(c)) >= 0
 	}
 	return set
 }

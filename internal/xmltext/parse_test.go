@@ -2,11 +2,11 @@ package xmltext
 
 import (
 	"bytes"
-	"encoding/xml"
 	"io"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 var sound = []string{
@@ -36,19 +36,19 @@ func TestVerify(t *testing.T) {
 }
 
 // rootTokens returns the tokens of a document's root element.
-func rootTokens(d *xml.Decoder) (tokens []xml.Token, err error) {
+func rootTokens(next Tokens) (tokens []Token, err error) {
 	for depth := 0; ; {
-		token, err := d.Token()
+		token, err := next()
 		if err != nil {
 			return tokens, err
 		}
-		if _, ok := token.(xml.StartElement); ok {
+		if token.Kind == StartTag {
 			depth++
 		}
 		if depth > 0 {
-			tokens = append(tokens, xml.CopyToken(token))
+			tokens = append(tokens, token)
 		}
-		if _, ok := token.(xml.EndElement); ok {
+		if token.Kind == EndTag {
 			depth--
 		}
 	}
@@ -61,12 +61,12 @@ func FuzzScanner(f *testing.F) {
 		f.Add([]byte(doc))
 	}
 	f.Fuzz(func(t *testing.T, input []byte) {
-		got, err := rootTokens(xml.NewTokenDecoder(Tokens(input)))
+		got, err := rootTokens(OfOurs(input))
 		if flaw := Verify(input); (flaw == nil) != (err == io.EOF) {
-			t.Errorf("Verify says %v, but Tokens %v", flaw, err)
-		} else if flaw == nil {
-			want, err := rootTokens(xml.NewDecoder(bytes.NewReader(input)))
-			if diff := cmp.Diff(want, got); diff != "" || err != io.EOF {
+			t.Errorf("Verify says %v, but OfOurs %v", flaw, err)
+		} else if flaw == nil && !bytes.Contains(input, []byte("<xmlns")) { // encoding/xml gives that name no namespace
+			want, err := rootTokens(OfAny(bytes.NewReader(input)))
+			if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" || err != io.EOF {
 				t.Errorf("encoding/xml ends with %v; tokens (-its +ours):\n%s", err, diff)
 			}
 		}
