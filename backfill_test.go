@@ -113,6 +113,23 @@ func TestADeletedCopyStaysOut(t *testing.T) {
 	w.wantPoll("blog succeeded ~1")
 }
 
+func TestACopyWithAMadeUpDateStaysOut(t *testing.T) {
+	p := nth(1)
+	tracked := p.link + "?utm_source=feed"
+	for name, c := range map[string]struct{ copy, item post }{
+		"a link for a GUID": {post{tracked, tracked, p.title, p.body, p.date}, post{link: tracked, title: p.title, body: p.body}},
+		"only a title":      {post{"", "", p.title, "In short", p.date}, post{title: p.title, body: p.body}},
+		"only a body":       {post{body: p.body, date: p.date}, post{body: p.body}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.publish("blog", nth(2), c.item)
+			w.backfillCopies("blog", nil, Copy{Item: c.copy.asItem(), Deleted: true})
+			w.wantPoll("blog succeeded +1")
+		})
+	}
+}
+
 func TestTheMarksOfCopies(t *testing.T) {
 	w := newWorld(t)
 	w.subscribe("blog", "")

@@ -10,14 +10,31 @@ import (
 
 // Traces returns short hashes by which the item of a revision can be known once
 // its entry has been deleted; see Rules.Pruned. They are part of the format.
-func Traces(e *entry.Entry) []string { return traces(e.SourceHash, traitsOf(e)) }
+func Traces(e *entry.Entry) []string {
+	t := traitsOf(e)
+	if isBackfilled(e) {
+		return append(traces(e.SourceHash, t), undatedTrace(t))
+	}
+	return traces(e.SourceHash, t)
+}
+
+func trace(fields ...string) string { return strings.TrimPrefix(hashOf(fields...), "sha256:")[:16] }
+
+// undatedTrace ties another reader's copy, whose id and date may be made up, to
+// an item that has no date.
+func undatedTrace(t traits) string {
+	if t.link == "" && t.title == "" {
+		return trace("undated text", t.textHash)
+	}
+	return trace("undated link and title", t.link, t.title)
+}
 
 // traces pairs the traits, since an id or a link alone may be used again for news.
 func traces(sourceHash string, t traits) []string {
 	var all []string
 	add := func(fields ...string) {
 		if !slices.Contains(fields, "") {
-			all = append(all, strings.TrimPrefix(hashOf(fields...), "sha256:")[:16])
+			all = append(all, trace(fields...))
 		}
 	}
 	date := ""
@@ -38,6 +55,9 @@ func (d *document) wasPruned(it *item) bool {
 		return false
 	}
 	t := it.traits
+	if !hasDate(it) && d.rules.Pruned(undatedTrace(t)) {
+		return true
+	}
 	if !d.ownsLink(it) {
 		t.link = ""
 	}
