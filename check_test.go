@@ -1,11 +1,15 @@
 package rssd
 
 import (
+	"errors"
+	"maps"
 	"os"
 	"path"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rssd-dev/rssd/entry"
 )
 
 func TestCheckNamesEachFault(t *testing.T) {
@@ -105,4 +109,137 @@ func TestAMistypedRootIsNoEmptyOne(t *testing.T) {
 	if !slices.Equal(errs, []error{ErrNoRoot, ErrNoRoot, ErrNoRoot}) {
 		t.Errorf("got %v", errs)
 	}
+}
+
+func (w *world) wantFeeds(want ...string) {
+	w.Helper()
+	feeds, err := w.reader.Feeds()
+	w.must(err)
+	var got []string
+	for _, f := range feeds {
+		got = append(got, f.Name)
+	}
+	w.equal("feeds", got, want)
+}
+
+func (w *world) wantStrangers(want ...string) {
+	w.Helper()
+	strangers, err := w.reader.Strangers()
+	w.must(err)
+	var got []string
+	for _, stranger := range strangers {
+		got = append(got, stranger.Error())
+	}
+	w.equal("strangers", got, want)
+}
+
+func TestStrangersInTheStoreAreLeftAlone(t *testing.T) {
+	w := newWorld(t)
+	w.publish("news", nth(1))
+	w.poll()
+	w.must(os.CopyFS(w.path("store/news.bak"), os.DirFS(w.path("store/news"))))
+	w.remove("store/news.bak/entries/*-1.xml") // which a feed would get back
+	w.must(os.Mkdir(w.path("store/lost+found"), 0o777))
+	w.writeFile("store/lost+found/.rssd-tmp-1", "")
+	w.writeFile("store/news/status (1).xml", "")
+	strangers := func() any {
+		all := w.snapshot()
+		for name := range maps.Keys(all) {
+			if !strings.Contains(name, ".bak") && !strings.Contains(name, "lost+found") {
+				delete(all, name)
+			}
+		}
+		return all
+	}
+	before := strangers()
+
+	w.publish("news", posts(2, 1)...)
+	w.wantPoll("news succeeded +1")
+	w.wantFeeds("news")
+	w.wantStrangers(
+		"store/lost+found: it is not a feed's folder",
+		"store/news/status (1).xml: it is no part of the feed",
+		`store/news.bak: it is a copy of the feed "news"`,
+	)
+	if _, err := w.reader.Resolve("news.bak"); !errors.Is(err, ErrNotFound) {
+		t.Errorf("the copy's newest entry: %v", err)
+	}
+
+	w.remove("feeds.d/news.xml")
+	w.poll()
+	w.store(func(s *Store) { w.must(s.Prune("news")) })
+	w.poll()
+	w.store(func(s *Store) {
+		if err := s.Prune("news.bak"); !errors.Is(err, ErrNotFound) {
+			t.Errorf("pruning the copy: %v", err)
+		}
+	})
+	w.wantFeeds()
+	w.equal("the strangers", strangers(), before)
+
+	sub, err := Subscribe(w.root, Subscription{URL: "https://news.bak/feed"})
+	w.must(err)
+	w.equal("a name that the copy has taken", sub.Name, "news.bak-2")
+}
+
+func TestARenamedFolderStaysAFeed(t *testing.T) {
+	w := newWorld(t)
+	w.damaged = true // its entries have the old name in them
+	w.publish("blog", nth(1))
+	w.poll()
+	w.must(os.Rename(w.path("store/blog"), w.path("store/blog-2019")))
+	w.wantFeeds("blog-2019")
+	w.publish("blog", nth(2))
+	w.poll()
+	w.wantEntries("blog", "Post 2")
+	w.wantEntries("blog-2019", "Post 1")
+	w.equal("state", w.feed("blog-2019").State, entry.Retired)
+}
+
+func TestCopiesOfSubscriptions(t *testing.T) {
+	const conflict = "blog.sync-conflict-20250101-120000-ABCDEFG"
+	w := newWorld(t)
+	for _, feed := range []string{"blog", "news", "news-2", "old"} {
+		w.publish(feed, nth(1))
+	}
+	w.subscribe("blog", "<name>blog</name>")
+	w.remove("feeds.d/news-2.xml")
+	w.subscribe("news 2", "<url>"+urlOf("news-2")+"</url>") // no copy, for all its name
+	w.poll()
+
+	w.subscribe(conflict, "<name>blog</name>")
+	w.subscribe("blog (1)", "<name>blog</name><url>"+urlOf("elsewhere")+"</url>")
+	w.subscribe("news copy", "<url>"+urlOf("news")+"</url>")
+	w.writeFile("feeds.d/old (conflicted copy 2025-01-01 120000).xml", "<subscr")
+	w.remove("feeds.d/old.xml")
+	w.wantPoll("blog unchanged, news unchanged, news-2 unchanged")
+	w.store(func(s *Store) { w.must(s.Prune("old")) })
+	w.wantStrangers(
+		"feeds.d/blog (1).xml: it is a copy of blog.xml",
+		"feeds.d/"+conflict+".xml: it is a sync tool's conflict copy",
+		"feeds.d/news copy.xml: it is a copy of news.xml",
+		"feeds.d/old (conflicted copy 2025-01-01 120000).xml: it is a sync tool's conflict copy",
+	)
+}
+
+func TestUpkeepMakesNoFeedOfACopy(t *testing.T) {
+	w := newWorld(t)
+	w.publish("news", nth(1))
+	w.subscribe("news (1)", "<url>"+urlOf("news")+"</url>")
+	w.subscribe("news 2", "<url>"+urlOf("news")+"</url><only>Post</only>") // other items, so no copy
+	_, err := ChangeSubscription(w.root, "news", func(s *Subscription) { s.Title, s.Tags, s.Paused = "Mine", []string{"a"}, true })
+	w.must(err)
+	w.wantError(Unsubscribe(w.root, "news"), "news (1).xml: it is a copy of news.xml, and would take its place")
+	w.wantPoll("news paused, news-2 succeeded +1")
+
+	w.remove("feeds.d/news (1).xml")
+	w.must(Unsubscribe(w.root, "news"))
+}
+
+func TestTheRecordOfPrunedEntriesIsNoStranger(t *testing.T) {
+	w := newWorld(t)
+	w.publish("news", posts(2, 1)...)
+	w.poll()
+	w.prune("news", "Post 1")
+	w.wantStrangers()
 }

@@ -72,7 +72,7 @@ var changes = map[string]change{
 		r.must(r.run(putting("First")))
 	}},
 	"a Backfill": {step: backfilling, history: func(r *rig) { r.subscribe("blog", "") }},
-	"a PruneEntries": {step: pruningEntries, history: func(r *rig) {
+	"a prune of entries": {step: pruningEntries, history: func(r *rig) {
 		r.pollOnce(posts(3, 2, 1)...)
 		r.pollOnce(nth(2).withBody("Corrected"))
 		r.remove("var/events.jsonl")
@@ -116,7 +116,7 @@ func pruning(_ *rig, s *Store) error {
 }
 
 func backfilling(r *rig, s *Store) error {
-	copies := append(copiesOf(posts(3, 2)...), Copy{Item: nth(1).asItem(), Deleted: true})
+	copies := append(copiesOf(posts(3, 2)...), KeptItem{Item: nth(1).asItem(), Deleted: true})
 	_, err := s.Backfill(r.Context(), Subscription{Name: "blog", File: "blog.xml", URL: urlOf("blog")}, nil, copies...)
 	return err
 }
@@ -127,7 +127,7 @@ func pruningEntries(r *rig, s *Store) error {
 		stem := storefs.NewStem(p.asItem().Published, identity.ID("blog", entry.BasisGUID, p.guid), p.title)
 		stubs = append(stubs, Stub{Feed: "blog", Stem: stem})
 	}
-	return s.PruneEntries(r.Context(), stubs...)
+	return s.pruneEntries(r.Context(), stubs...)
 }
 
 // A rig runs one change again and again. The store is on a disk in memory,

@@ -28,9 +28,9 @@ func (r *Reader) LastEdit(e *entry.Entry) (Change, error) {
 	return r.change(e, edit-1, edit)
 }
 
-// LastChange is like [Reader.LastEdit], but for an entry that has only minor
+// LastEditOrMinor is like [Reader.LastEdit], but for an entry that has only minor
 // revisions it returns the last of those.
-func (r *Reader) LastChange(e *entry.Entry) (Change, error) {
+func (r *Reader) LastEditOrMinor(e *entry.Entry) (Change, error) {
 	last := cmp.Or(e.LastEdit().Revision, e.Revision)
 	return r.change(e, last-1, last)
 }

@@ -89,7 +89,7 @@ func TestTheDateOfAnEntryInAQuery(t *testing.T) {
 	}
 }
 
-func TestLastEditAndLastChange(t *testing.T) {
+func TestLastEdit(t *testing.T) {
 	s, fare, votes := noisyShelf()
 	reader := rssd.NewReader(s)
 	for stub, want := range map[rssd.Stub][]string{
@@ -97,7 +97,7 @@ func TestLastEditAndLastChange(t *testing.T) {
 	} {
 		e, _ := reader.LoadHead(stub)
 		edit, editErr := reader.LastEdit(&e)
-		change, changeErr := reader.LastChange(&e)
+		change, changeErr := reader.LastEditOrMinor(&e)
 		if diff := cmp.Diff(want, []string{revisionsOf(edit), revisionsOf(change)}); diff != "" || editErr != nil || changeErr != nil {
 			t.Errorf("%s: %v, %v, %s", stub.Path(), editErr, changeErr, diff)
 		}

@@ -33,8 +33,8 @@ type Pruning struct {
 	StarredToo bool
 }
 
-// Pruned is what a [Pruning] takes from one feed.
-type Pruned struct {
+// A PrunedFeed is what a [Pruning] takes from one feed.
+type PrunedFeed struct {
 	Feed    FeedInfo
 	Entries []Stub // that go, with all their revisions
 	Spared  int    // how many more would go but for their stars
@@ -43,7 +43,7 @@ type Pruned struct {
 
 // Prunable returns what [Store.PruneAll] would delete, by the name of the feed.
 // It needs no lock. The error wraps [ErrNotFound] for an unknown feed.
-func Prunable(root string, p Pruning) ([]Pruned, error) {
+func Prunable(root string, p Pruning) ([]PrunedFeed, error) {
 	reader := NewReader(os.DirFS(root))
 	feeds, err := p.feeds(root, reader)
 	if err != nil || len(feeds) == 0 {
@@ -52,9 +52,9 @@ func Prunable(root string, p Pruning) ([]Pruned, error) {
 	if err := p.readStars(); err != nil {
 		return nil, err
 	}
-	var selected []Pruned
+	var selected []PrunedFeed
 	for _, feed := range feeds {
-		of := Pruned{Feed: feed}
+		of := PrunedFeed{Feed: feed}
 		for stub, err := range reader.List(Query{Feed: feed.Name, Before: p.Before}) {
 			switch {
 			case err != nil:
@@ -153,7 +153,7 @@ func (p Pruning) readStars() error {
 
 // PruneAll deletes what [Prunable] selects, for good, and returns it. After an
 // error it returns the feeds that were done.
-func (s *Store) PruneAll(ctx context.Context, p Pruning) ([]Pruned, error) {
+func (s *Store) PruneAll(ctx context.Context, p Pruning) ([]PrunedFeed, error) {
 	selected, err := Prunable(s.root, p)
 	if err != nil {
 		return nil, err
@@ -166,7 +166,7 @@ func (s *Store) PruneAll(ctx context.Context, p Pruning) ([]Pruned, error) {
 		case of.Whole:
 			err = s.Prune(of.Feed.Name)
 		default:
-			err = s.PruneEntries(ctx, of.Entries...)
+			err = s.pruneEntries(ctx, of.Entries...)
 		}
 		if err != nil {
 			return selected[:i], err
@@ -203,10 +203,10 @@ func (s *Store) Prune(feed string) error {
 	return storefs.Remove(s.fsys, feed)
 }
 
-// PruneEntries deletes entries with all their revisions, for good. Their feeds keep
+// pruneEntries deletes entries with all their revisions, for good. Their feeds keep
 // a few bytes of each, so that an item which is still listed is not stored again.
 // An entry that is gone already is no error.
-func (s *Store) PruneEntries(ctx context.Context, entries ...Stub) error {
+func (s *Store) pruneEntries(ctx context.Context, entries ...Stub) error {
 	byFeed := map[string]map[storefs.Stem]bool{}
 	for _, stub := range entries {
 		if _, ok := parseEntryPath(stub.Symlink()); !ok || storefs.FeedName(stub.Feed) != stub.Feed {

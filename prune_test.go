@@ -18,7 +18,7 @@ func (w *world) prune(feed string, titles ...string) {
 			stubs = append(stubs, stub)
 		}
 	}
-	w.engine(Options{}, func(e *Engine) { w.must(e.store.PruneEntries(w.Context(), stubs...)) })
+	w.engine(Options{}, func(e *Engine) { w.must(e.store.pruneEntries(w.Context(), stubs...)) })
 }
 
 func TestAPrunedEntryStaysAway(t *testing.T) {
@@ -80,7 +80,7 @@ func TestWhatAPruningSelects(t *testing.T) {
 	notAFolder := filepath.Join(t.TempDir(), "file")
 	w.must(os.WriteFile(notAFolder, nil, 0o666))
 
-	describe := func(selected []Pruned, err error) string {
+	describe := func(selected []PrunedFeed, err error) string {
 		if err != nil {
 			return err.Error()
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -15,6 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rssd-dev/rssd/internal/feedlist"
 	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -370,3 +372,96 @@ func (u *update) noteSubscription(sub *Subscription) error {
 // SameURL reports whether [Subscribe] takes two URLs for that of one feed: if they
 // differ only in scheme, password, usual port, fragment or the case of their host.
 func SameURL(a, b string) bool { return feedsd.SameURL(a, b) }
+
+// A ListedFeed is one entry in another reader's list of feeds. If it has neither
+// Skipped nor Err, it is one to subscribe to.
+type ListedFeed struct {
+	Subscription // a list gives the URL, Title and Tags
+
+	Line    int    // where it first stands in the list
+	Skipped error  // why there is nothing to add, as for an empty folder
+	Err     error  // why it is a feed that cannot be used
+	Note    string // what of it is left behind, if anything
+}
+
+// Label names the entry in a message. It holds no password, even if the URL is
+// not valid.
+func (f ListedFeed) Label() string { return feedlist.Feed{URL: f.URL, Title: f.Title}.Label() }
+
+// refuseFile keeps a list, which anyone may have written, from naming a file.
+func (f *ListedFeed) refuseFile() {
+	sub, _ := asReadBack(Subscription{URL: f.URL}) // which drops characters that could hide the scheme
+	if f.Skipped == nil && f.Err == nil && sub.isFile() {
+		f.Err = faultIn("url", "a list cannot name a file; if it is yours, give it to rssd add")
+	}
+}
+
+// ReadFeedList reads OPML or newsboat's urls file, and tells them apart by their
+// content. Folders and categories become tags. A URL that is listed more than
+// once gives one ListedFeed, with all its tags. A file URL gives an Err; it is
+// for [Import] to check the others.
+//
+// The error concerns the list as a whole, such as one that is cut off, or has
+// over 16 MiB or 50,000 entries.
+func ReadFeedList(r io.Reader) ([]ListedFeed, error) {
+	feeds, err := feedlist.Read(r)
+	if err != nil {
+		return nil, err
+	}
+	list := make([]ListedFeed, len(feeds))
+	for i, f := range feeds {
+		sub := Subscription{URL: f.URL, Title: f.Title, Tags: f.Tags}
+		list[i] = ListedFeed{Subscription: sub, Line: f.Line, Skipped: f.Skip, Err: f.Err, Note: f.Note}
+		list[i].refuseFile()
+	}
+	return list, nil
+}
+
+// Import subscribes to the feeds of a list as [SubscribeAll] does, and returns a
+// copy of the list that says what became of each. One that was added has its
+// Name and File. One that the root has already has a [*DuplicateError] in Skipped,
+// so Import is safe to repeat. One that is invalid has a [*SubscriptionError] in
+// Err, and costs no other.
+func Import(root string, list []ListedFeed) ([]ListedFeed, error) {
+	list = slices.Clone(list)
+	var tried []*ListedFeed
+	var subs []Subscription
+	for i := range list {
+		f := &list[i]
+		f.refuseFile()
+		if f.Skipped == nil && f.Err == nil {
+			tried, subs = append(tried, f), append(subs, f.Subscription)
+		}
+	}
+	added, refused, err := SubscribeAll(root, subs)
+	if err != nil {
+		return nil, err
+	}
+	for i, f := range tried {
+		switch duplicate, known := errors.AsType[*DuplicateError](refused[i]); {
+		case known:
+			f.Skipped = duplicate
+		case refused[i] != nil:
+			f.Err = refused[i]
+		default:
+			f.Subscription, added = added[0], added[1:]
+		}
+	}
+	return list, nil
+}
+
+// WriteOPML writes subscriptions as OPML 2.0, with their URLs, titles and tags,
+// and no password or header. From stored, which is what [Reader.Feeds] gives and
+// may be nil, it takes each feed's site, and its title if the subscription has none.
+func WriteOPML(w io.Writer, subs []Subscription, stored []FeedInfo) error {
+	byName := make(map[string]FeedInfo, len(stored))
+	for _, info := range stored {
+		byName[info.Name] = info
+	}
+	feeds := make([]feedlist.Feed, len(subs))
+	for i, sub := range subs {
+		info := byName[sub.Name]
+		feeds[i] = feedlist.Feed{URL: sub.PublicURL(), Title: cmp.Or(sub.Title, info.Title), Site: info.Link, Tags: sub.Tags}
+	}
+	return feedlist.WriteOPML(w, feeds)
+}

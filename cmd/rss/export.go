@@ -73,7 +73,7 @@ func (sel *selection) changeOf(s *session, e *entry.Entry) (rssd.Change, error) 
 	case sel.query.Changed:
 		return s.marks.SinceRead(e)
 	case sel.ofEdits():
-		return s.reader.LastChange(e)
+		return s.reader.LastEditOrMinor(e)
 	}
 	return rssd.Change{}, nil
 }

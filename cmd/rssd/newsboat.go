@@ -80,7 +80,7 @@ func importFeed(ctx context.Context, store *rssd.Store, sub rssd.Subscription, m
 		return "", err
 	}
 	added, err := store.Backfill(ctx, sub, marks, copies...)
-	articles := slices.DeleteFunc(copies, func(c rssd.Copy) bool { return c.Deleted })
+	articles := slices.DeleteFunc(copies, func(c rssd.KeptItem) bool { return c.Deleted })
 	return fmt.Sprintf("%s, %d new", cli.Count(len(articles), "article", "articles"), added), err
 }
 

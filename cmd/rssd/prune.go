@@ -87,7 +87,7 @@ func (j job) prune(p rssd.Pruning, age string, yes bool) (err error) {
 		}
 		p.Marks = rssd.NewMarks(j.reader(), marksDir)
 	}
-	var selected []rssd.Pruned
+	var selected []rssd.PrunedFeed
 	var verb string
 	if yes {
 		verb = "deleted "
@@ -162,7 +162,7 @@ func (j job) starsFolder() (string, error) {
 	return dir, nil
 }
 
-func (j job) pruneAll(p rssd.Pruning) ([]rssd.Pruned, error) {
+func (j job) pruneAll(p rssd.Pruning) ([]rssd.PrunedFeed, error) {
 	ctx, stop := untilSignal()
 	defer stop()
 	store, err := j.openStore()
@@ -173,7 +173,7 @@ func (j job) pruneAll(p rssd.Pruning) ([]rssd.Pruned, error) {
 	return store.PruneAll(ctx, p)
 }
 
-func describePruned(of rssd.Pruned, before time.Time) string {
+func describePruned(of rssd.PrunedFeed, before time.Time) string {
 	text := of.Feed.Name + ": " + cli.Count(len(of.Entries), "entry", "entries")
 	if !before.IsZero() {
 		text += " from before " + before.Format(time.DateOnly)

@@ -35,6 +35,6 @@ func (m *model) diffLines(e *entry.Entry, look view.Look) ([]string, error) {
 		heading := look.Wrap(look.Paint(view.Magenta, "✎ changed since you read it"))
 		return append(heading, look.Diff(&change.Before, &change.After)...), nil
 	}
-	change, err := m.reader.LastChange(e)
+	change, err := m.reader.LastEditOrMinor(e)
 	return look.Diff(&change.Before, &change.After), err
 }

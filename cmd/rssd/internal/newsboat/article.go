@@ -14,7 +14,7 @@ import (
 
 // article makes a copy of a row of rss_item. As in a poll, an address that cannot
 // be used is left out.
-func article(r row) rssd.Copy {
+func article(r row) rssd.KeptItem {
 	it := entry.Item{
 		GUID:    statedGUID(r),
 		Link:    semantic.URL(r["url"], r["feedurl"]),
@@ -33,7 +33,7 @@ func article(r row) rssd.Copy {
 	if address := semantic.URL(r["enclosure_url"], base); address != "" {
 		it.Enclosures = []entry.Enclosure{{URL: address, Type: r["enclosure_type"], Description: r["enclosure_description"]}}
 	}
-	return rssd.Copy{Item: it, Mark: rssd.Mark{Read: r["unread"] == "0", Starred: r["flags"] != ""}, Deleted: r["deleted"] == "1"}
+	return rssd.KeptItem{Item: it, Mark: rssd.Mark{Read: r["unread"] == "0", Starred: r["flags"] != ""}, Deleted: r["deleted"] == "1"}
 }
 
 var yearOrTime = regexp.MustCompile(` \d{4}|\d:\d\d`)

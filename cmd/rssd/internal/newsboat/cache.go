@@ -104,16 +104,16 @@ func (c *Cache) Close() error {
 }
 
 // Articles returns those of a feed, newest first.
-func (c *Cache) Articles(ctx context.Context, feed Feed) ([]rssd.Copy, error) {
+func (c *Cache) Articles(ctx context.Context, feed Feed) ([]rssd.KeptItem, error) {
 	rows, err := c.query(ctx, `SELECT * FROM rss_item WHERE feedurl = ? ORDER BY id DESC`, feed.URL)
 	if err != nil {
 		return nil, err
 	}
-	copies := make([]rssd.Copy, len(rows))
+	copies := make([]rssd.KeptItem, len(rows))
 	for i, r := range rows {
 		copies[i], rows[i] = article(r), nil
 	}
-	slices.SortStableFunc(copies, func(a, b rssd.Copy) int { return b.Published.Compare(a.Published) })
+	slices.SortStableFunc(copies, func(a, b rssd.KeptItem) int { return b.Item.Published.Compare(a.Item.Published) })
 	return copies, nil
 }
 

@@ -32,7 +32,7 @@ func TestBodies(t *testing.T) {
 		`"https://feed.example/x"`:      {"content": `<a href="x">x</a>`, "url": "gemini://b.example/1"},
 	} {
 		r["feedurl"] = "https://me:secret@feed.example/rss"
-		if got := article(r).Body.HTML(); !strings.Contains(got, want) {
+		if got := article(r).Item.Body.HTML(); !strings.Contains(got, want) {
 			t.Errorf("%v: got %s, want %s in it", r, got, want)
 		}
 	}
@@ -68,7 +68,7 @@ func TestBesideAWriter(t *testing.T) {
 			defer cache.Close()
 			articles, err := cache.Articles(t.Context(), Feed{URL: "feed"})
 			must(err)
-			if len(articles) != 1 || articles[0].Title != "Kept" {
+			if len(articles) != 1 || articles[0].Item.Title != "Kept" {
 				t.Errorf("got %v", articles)
 			}
 			if diff := cmp.Diff(before, stamp(filepath.Join(dir, "cache.db"))); diff != "" {

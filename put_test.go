@@ -7,9 +7,9 @@ import (
 	"github.com/rssd-dev/rssd/entry"
 )
 
-func copiesOf(posts ...post) (copies []Copy) {
+func copiesOf(posts ...post) (copies []KeptItem) {
 	for _, p := range posts {
-		copies = append(copies, Copy{Item: p.asItem()})
+		copies = append(copies, KeptItem{Item: p.asItem()})
 	}
 	return copies
 }
@@ -19,7 +19,7 @@ func (w *world) backfill(feed string, posts ...post) (stored int) {
 	return w.backfillCopies(feed, nil, copiesOf(posts...)...)
 }
 
-func (w *world) backfillCopies(feed string, marks *Marks, copies ...Copy) (stored int) {
+func (w *world) backfillCopies(feed string, marks *Marks, copies ...KeptItem) (stored int) {
 	w.Helper()
 	w.store(func(s *Store) {
 		var err error
@@ -77,7 +77,7 @@ func TestACopyAndTheFeedsItemAreOneEntry(t *testing.T) {
 			w.poll()
 			before := w.snapshot()
 			marks := w.marks()
-			w.backfillCopies("blog", marks, Copy{Item: c.copy.asItem(), Mark: Mark{Read: true}})
+			w.backfillCopies("blog", marks, KeptItem{Item: c.copy.asItem(), Mark: Mark{Read: true}})
 			w.equal("the mark", marks.OfStub(w.stubs("blog")[0]), Mark{Read: true})
 			w.equal("the store", w.snapshot(), before)
 		})
@@ -104,11 +104,11 @@ func TestAfterABackfill(t *testing.T) {
 func TestADeletedCopyStaysOut(t *testing.T) {
 	w := newWorld(t)
 	w.publish("blog", posts(2, 1)...)
-	w.backfillCopies("blog", nil, Copy{Item: nth(1).withBody("In short").asItem(), Deleted: true})
+	w.backfillCopies("blog", nil, KeptItem{Item: nth(1).withBody("In short").asItem(), Deleted: true})
 	w.wantPoll("blog succeeded +1")
 
 	// One that is stored already stays, and goes on being revised.
-	w.backfillCopies("blog", nil, Copy{Item: nth(2).asItem(), Deleted: true})
+	w.backfillCopies("blog", nil, KeptItem{Item: nth(2).asItem(), Deleted: true})
 	w.publish("blog", nth(2).withBody("Corrected"), nth(1))
 	w.wantPoll("blog succeeded ~1")
 }
@@ -124,7 +124,7 @@ func TestACopyWithAMadeUpDateStaysOut(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			w.publish("blog", nth(2), c.item)
-			w.backfillCopies("blog", nil, Copy{Item: c.copy.asItem(), Deleted: true})
+			w.backfillCopies("blog", nil, KeptItem{Item: c.copy.asItem(), Deleted: true})
 			w.wantPoll("blog succeeded +1")
 		})
 	}
