@@ -122,12 +122,18 @@ func checkAddress(address string) error {
 	return nil
 }
 
+// shellSign matches what would let an address end a word in a shell, or start a command.
+var shellSign = regexp.MustCompile("[\\s$`&;|<>()'\"\\\\]")
+
 func opener(words []string, address, advice string) (*exec.Cmd, error) {
 	if err := checkAddress(address); err != nil {
 		return nil, err
 	}
 	for _, sign := range []string{"%s", "%u"} {
 		if i := slices.IndexFunc(words[1:], func(word string) bool { return strings.Contains(word, sign) }); i >= 0 {
+			if strings.ContainsFunc(words[i+1], unicode.IsSpace) && shellSign.MatchString(address) {
+				return nil, fmt.Errorf("%s shares quotes with other words, so a shell might run this address: make it an argument of its own", sign)
+			}
 			words[i+1] = strings.Replace(words[i+1], sign, address, 1)
 			return command(words, advice)
 		}

@@ -85,6 +85,24 @@ func TestABrowserInTheHomeFolder(t *testing.T) {
 	}
 }
 
+func TestAnAddressIsNoCommand(t *testing.T) {
+	const plain, sly = "https://example.org/a?b=c%20d#e", "https://example.org/?a&date"
+	for _, c := range []struct {
+		line, address string
+		opens         bool
+	}{
+		{`sh -c "w3m %s"`, plain, true},
+		{`sh -c "w3m %s"`, sly, false},
+		{`sh -c 'mpv "%u"'`, "https://example.org/$(date)", false},
+		{`sh -c 'mpv "$0"' %u`, sly, true},
+		{`true --url=%u`, sly, true},
+	} {
+		if _, err := Player(c.line).Command(c.address); (err == nil) != c.opens {
+			t.Errorf("%s with %s: got %v", c.line, c.address, err)
+		}
+	}
+}
+
 func TestInTerminal(t *testing.T) {
 	for browser, want := range map[Browser]bool{"/usr/bin/w3m -N": true, "firefox": false, "": false} {
 		if got := browser.InTerminal(); got != want {

@@ -66,8 +66,8 @@ func actions() []action {
 			}
 			return m.showOnly(settings.Unread)
 		}},
-		{"back", "q", "go back one step; quit from the lists", func(m *model, _ int) tea.Cmd { return m.back(entriesPane) }},
-		{"leave", "", "go back one step; quit from the feeds", func(m *model, _ int) tea.Cmd { return m.back(feedsPane) }},
+		{"back", "q", "go back one step; quit from the lists", plain((*model).back)},
+		{"leave", "", "go back one step; quit from the feeds", plain((*model).leave)},
 		{"escape", "esc", "go back; end a search, a filter or a tag", plain((*model).escape)},
 		{"down", "j down", "down; after a 5, five rows", times((*model).move, 1)},
 		{"up", "k up", "up", times((*model).move, -1)},

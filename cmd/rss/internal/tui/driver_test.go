@@ -78,7 +78,7 @@ func (d *driver) finish() *driver {
 		case nil:
 		case tea.BatchMsg:
 			d.pending = append(d.pending, msg...)
-		case surveyMsg, listedMsg, savedMsg, foundMsg, pipedMsg, refreshedMsg, error:
+		case surveyMsg, listedMsg, savedMsg, foundMsg, returnedMsg, feedsToPollMsg, refreshedMsg, error:
 			d.send(msg)
 		default:
 			d.sent = append(d.sent, fmt.Sprintf("%T %v", msg, msg))

@@ -13,6 +13,7 @@ import (
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
 
@@ -31,18 +32,29 @@ type directory struct {
 
 type feed struct {
 	rssd.FeedInfo
-	label string   // its title, safe to show, and with its name if another has the same
-	width int      // of the label
-	tags  []string // each once, and spelled alike in all feeds
+	label   string   // its title, safe to show, and with its name if another has the same
+	width   int      // of the label
+	sortKey string   // the label in lower case
+	tags    []string // each once, and spelled alike in all feeds
 }
 
 func (f *feed) isRetired() bool { return f.State == entry.Retired }
 
+func compareFeeds(a, b *feed) int {
+	switch {
+	case a.isRetired() == b.isRetired():
+		return strings.Compare(a.sortKey, b.sortKey)
+	case a.isRetired():
+		return 1
+	}
+	return -1
+}
+
 func newDirectory(infos []rssd.FeedInfo) directory {
 	d := directory{byName: make(map[string]*feed, len(infos))}
-	namesakes, spellings, sortKeys := map[string]int{}, map[string]string{}, map[*feed]string{}
+	namesakes, spellings := map[string]int{}, map[string]string{}
 	for _, info := range infos {
-		f := &feed{FeedInfo: info, label: cmp.Or(cli.SafeLine(info.Title), cli.SafeLine(info.Name))}
+		f := &feed{FeedInfo: info, label: view.Title(&info.Feed)}
 		for _, tag := range info.Tags {
 			folded := strings.ToLower(tag)
 			spellings[folded] = cmp.Or(spellings[folded], tag)
@@ -59,15 +71,14 @@ func newDirectory(infos []rssd.FeedInfo) directory {
 		if namesakes[f.label] > 1 {
 			f.label += " (" + cli.SafeLine(f.Name) + ")"
 		}
-		f.width, sortKeys[f] = ansi.StringWidth(f.label), "1"+strings.ToLower(f.label)
+		f.width, f.sortKey = ansi.StringWidth(f.label), strings.ToLower(f.label)
 		if !f.isRetired() {
-			sortKeys[f] = "0" + sortKeys[f]
 			for _, tag := range f.tags {
 				tags[tag] = true
 			}
 		}
 	}
-	slices.SortStableFunc(d.feeds, func(a, b *feed) int { return strings.Compare(sortKeys[a], sortKeys[b]) })
+	slices.SortStableFunc(d.feeds, compareFeeds)
 	d.tags = slices.SortedFunc(maps.Keys(tags), func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
 	return d
 }

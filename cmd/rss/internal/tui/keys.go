@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -74,20 +75,28 @@ func (k keymap) hint(name, format string) string {
 // keyNames returns the keys as the manual writes them.
 func (a action) keyNames() (names []string) {
 	for key := range strings.FieldsSeq(a.keys) {
-		if letter, ok := strings.CutPrefix(key, "ctrl+"); ok {
-			key = "^" + letter
-		} else if len([]rune(key)) > 1 && key != "gg" {
-			key = strings.NewReplacer("+t", "-T", "gu", "gU", "gdown", "gDn").Replace(strings.ToUpper(key[:1]) + key[1:])
-		}
-		names = append(names, cli.SafeLine(key))
+		names = append(names, keyName(key))
 	}
 	return names
 }
 
+func keyName(key string) string {
+	irregular := map[string]string{"gg": "gg", "shift+tab": "Shift-Tab", "pgup": "PgUp", "pgdown": "PgDn"}
+	switch {
+	case irregular[key] != "":
+		return irregular[key]
+	case strings.HasPrefix(key, "ctrl+"):
+		return "^" + strings.TrimPrefix(key, "ctrl+")
+	case utf8.RuneCountInString(key) > 1:
+		return strings.ToUpper(key[:1]) + key[1:]
+	}
+	return cli.SafeLine(key)
+}
+
 // isBusy reports whether what the next key would act on is not there yet.
 func (m *model) isBusy() bool {
-	rowsUnknown := m.counts == nil && m.settings.Only == settings.Unread
-	return m.listing.awaited || m.isMarking() || rowsUnknown
+	rowsUnknown := m.settings.Only == settings.Unread && (m.counts == nil || m.surveys.isAwaited())
+	return m.listing.awaited || m.isMarking() || rowsUnknown || m.away || m.saves.closing
 }
 
 // takeOrHold keeps input back while the model is busy, so that keys do the same
@@ -97,18 +106,17 @@ func (m *model) takeOrHold(input tea.Msg) tea.Cmd {
 	if !m.isBusy() {
 		return m.takeInput(input)
 	}
-	var name string
-	if key, ok := input.(tea.KeyPressMsg); ok {
-		name = m.keymap.find(key.String()).name
-	}
+	key, _ := input.(tea.KeyPressMsg)
+	name := m.keymap.find(key.String()).name
 	isFiltering := m.filter != "" && m.filter != m.list.filter
+	isPassingFeeds := m.focus == feedsPane && m.scope() != m.list.scope && !m.isMarking() && !m.surveys.isAwaited()
 	switch {
-	case name == "quit" && input.(tea.KeyPressMsg).Mod == tea.ModCtrl:
+	case key.String() == "ctrl+c":
 		return m.quit()
 	case name == "escape" && isFiltering && (len(m.held) == 0 || m.held[len(m.held)-1] == input):
-		m.held, m.filter = nil, ""
-		return m.relistInPlace()
-	case (name == "down" || name == "up") && m.focus == feedsPane && len(m.held) == 0 && m.scope() != m.list.scope:
+		m.held = nil
+		return m.endFilter()
+	case (name == "down" || name == "up") && isPassingFeeds && len(m.held) == 0:
 		return m.takeInput(input)
 	}
 	m.held = append(m.held, input)
@@ -141,7 +149,9 @@ func (m *model) takeInput(input tea.Msg) (cmd tea.Cmd) {
 // press handles a key in normal mode.
 func (m *model) press(key string) tea.Cmd {
 	const highestCount = 99_999_999
-	switch isDigit, isPrefix := len(key) == 1 && '0' <= key[0] && key[0] <= '9', key == "g" && m.keymap.find("g").do == nil; {
+	isDigit := len(key) == 1 && '0' <= key[0] && key[0] <= '9'
+	isPrefix := key == "g" && m.keymap.find("g").do == nil
+	switch {
 	case isDigit:
 		m.repeat = min(10*m.repeat+int(key[0]-'0'), highestCount)
 		return nil
@@ -155,7 +165,7 @@ func (m *model) press(key string) tea.Cmd {
 	m.repeat, m.afterG = 0, false
 
 	if m.search.isRunning() {
-		if a.name == "read" { // it is meant for the entry that is being looked for
+		if a.name == "read" || a.name == "read-on" { // it is meant for the entry that is being looked for
 			m.search.thenRead = true
 			return nil
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 )
 
 // A markQueue saves changes beside the keys, one at a time and in order.
@@ -133,13 +134,17 @@ func (m *model) takeSaved(msg savedMsg) tea.Cmd {
 	if q.closing && msg.err != nil {
 		q.closeErr = msg.err
 	}
+	if m.settings.Only != settings.All && (job.isAwaited() || msg.othersChanged) {
+		m.listing.stale = true // more entries may fit now, as after an undo
+	}
+	recount := survey{count: msg.feeds, awaited: job.isAwaited() && msg.count > 0}
 	switch {
 	case len(q.jobs) > 0:
-		return tea.Batch(q.start(), m.recount(msg.feeds))
+		return tea.Batch(q.start(), m.startSurvey(recount))
 	case q.closing:
 		return tea.Quit
 	}
-	return m.recount(msg.feeds)
+	return m.startSurvey(recount)
 }
 
 // report says what was done. After an undo, the cursor goes back to the entry.
@@ -170,10 +175,12 @@ func (m *model) noteTrouble(err error) {
 	}
 }
 
+// quit waits for the saves. Only ^C, pressed meanwhile, gives up on them.
 func (m *model) quit() tea.Cmd {
 	m.search.stop()
-	if len(m.saves.jobs) > 0 && !m.saves.closing {
-		m.saves.closing = true
+	wasClosing := m.saves.closing
+	m.saves.closing = true
+	if len(m.saves.jobs) > 0 && !wasClosing {
 		m.say("Saving the marks…")
 		return nil
 	}

@@ -53,12 +53,28 @@ func (m *model) left() tea.Cmd {
 	return nil
 }
 
-// back quits from the panes up to lowest, and else goes one step to the left.
-func (m *model) back(lowest pane) tea.Cmd {
-	if m.focus <= lowest {
+// back quits from the lists, and else goes one step to the left.
+func (m *model) back() tea.Cmd {
+	if m.focus != readerPane {
 		return m.quit()
 	}
 	return m.left()
+}
+
+// leave takes every step back before it quits, as q does in newsboat.
+func (m *model) leave() tea.Cmd {
+	switch {
+	case m.focus != readerPane && m.filter != "":
+		return m.endFilter()
+	case m.focus == feedsPane:
+		return m.quit()
+	}
+	return m.left()
+}
+
+func (m *model) endFilter() tea.Cmd {
+	m.filter = ""
+	return m.relistInPlace()
 }
 
 func (m *model) escape() tea.Cmd {
@@ -70,8 +86,7 @@ func (m *model) escape() tea.Cmd {
 	case m.focus == readerPane:
 		m.focus = entriesPane
 	case m.filter != "":
-		m.filter = ""
-		return m.relistInPlace()
+		return m.endFilter()
 	case m.tag != "":
 		m.tag = ""
 		return m.goToScope(m.scope())

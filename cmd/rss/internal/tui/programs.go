@@ -103,7 +103,11 @@ func (m *model) run(program settings.Program, link int) tea.Cmd {
 		m.fail(err)
 		return nil
 	}
-	cmd, err := program.Command(settings.Subject{Address: address, Title: view.Label(e), FeedTitle: m.directory.label(scope{feed: e.Feed})})
+	subject := settings.Subject{Address: address, Title: view.Label(e), FeedTitle: cli.SafeLine(e.Feed)}
+	if f := m.directory.byName[e.Feed]; f != nil {
+		subject.FeedTitle = view.Title(&f.Feed)
+	}
+	cmd, err := program.Command(subject)
 	if err != nil {
 		m.fail(err)
 		return nil
@@ -114,23 +118,35 @@ func (m *model) run(program settings.Program, link int) tea.Cmd {
 
 // launch gives a program the terminal until it ends, or else starts it apart.
 func (m *model) launch(role string, cmd *exec.Cmd, inTerminal bool) tea.Cmd {
-	report := func(err error) tea.Msg {
+	explain := func(err error) error {
 		if err != nil {
 			return fmt.Errorf("%s %s failed: %w", role, cmd.Args[0], err)
 		}
 		return nil
 	}
 	if inTerminal {
-		return m.handOver(cmd, report)
+		return m.lendTerminal(cmd, func(err error) { m.fail(explain(err)) })
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // so that it outlives this terminal
-	return func() tea.Msg { return report(cmd.Run()) }
+
+	// It starts here and not in a command, since the next key may quit.
+	if err := cmd.Start(); err != nil {
+		m.fail(explain(err))
+		return nil
+	}
+	return func() tea.Msg { return explain(cmd.Wait()) }
 }
 
-// A pipedMsg brings what a command has printed.
-type pipedMsg struct {
-	output string
-	err    error
+// A returnedMsg tells that a program has given the terminal back.
+type returnedMsg struct {
+	err  error
+	then func(error)
+}
+
+// lendTerminal runs a program, and calls then. Keys that were typed ahead wait for that.
+func (m *model) lendTerminal(cmd *exec.Cmd, then func(error)) tea.Cmd {
+	m.away = true
+	return m.handOver(cmd, func(err error) tea.Msg { return returnedMsg{err, then} })
 }
 
 // pipe gives the entry's text to a command line. The shell sees only that line.
@@ -148,11 +164,11 @@ func (m *model) pipe(line string) tea.Cmd {
 	if !drawsScreen(line) {
 		cmd.Stdout, cmd.Stderr = &output, &output
 	}
-	return m.handOver(cmd, func(err error) tea.Msg {
+	return m.lendTerminal(cmd, func(err error) {
 		if errors.Is(err, exec.ErrWaitDelay) {
 			err = nil
 		}
-		return pipedMsg{output.text.String(), err}
+		m.showOutput(plainText(output.text.String()), err)
 	})
 }
 
@@ -175,18 +191,17 @@ func (b *boundedText) Write(p []byte) (int, error) {
 	return b.text.Write(p)
 }
 
-// takePiped shows a short line in the status line, and more in the reader pane.
-func (m *model) takePiped(msg pipedMsg) {
-	output := plainText(msg.output)
-	if strings.Contains(output, "\n") || len(output) > m.width/2 && msg.err == nil {
+// showOutput shows a short line in the status line, and more in the reader pane.
+func (m *model) showOutput(output string, err error) {
+	if strings.Contains(output, "\n") || len(output) > m.width/2 && err == nil {
 		m.page.output, output = output, ""
 		m.openPage(outputPage)
 	}
 	switch {
-	case msg.err != nil && output != "":
-		m.fail(fmt.Errorf("%s (%w)", output, msg.err))
-	case msg.err != nil:
-		m.fail(fmt.Errorf("the command failed: %w", msg.err))
+	case err != nil && output != "":
+		m.fail(fmt.Errorf("%s (%w)", output, err))
+	case err != nil:
+		m.fail(fmt.Errorf("the command failed: %w", err))
 	case m.page.kind != outputPage || output != "":
 		m.say("%s", cmp.Or(output, "Piped"))
 	}

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -48,6 +49,45 @@ func TestAProgramOnAKey(t *testing.T) {
 	}
 }
 
+func TestAFeedsTitleIsPassedAsItIs(t *testing.T) {
+	d, recorded := newDriver(t), script(t, "bookmark", "")
+	d.tree.Feed(entry.Feed{Name: "news", Title: "The Blog"}, 2, nil)
+	d.opts.Keys = map[string]settings.Binding{"b": {Run: "bookmark %T"}}
+	d.start(160, 24).press("b").see(`The Blog \(blog\)`)
+	if recorded() != "[The Blog]" {
+		t.Errorf("got %s", recorded())
+	}
+}
+
+func TestKeysWaitForAProgramThatHasTheTerminal(t *testing.T) {
+	d := newDriver(t).start(80, 24)
+	d.slow = true
+	d.press("l|head -3<Enter>q")
+	d.finish().see(" entries ", "Findings")
+	if want := []string{"terminal to sh"}; !slices.Equal(d.sent, want) {
+		t.Errorf("sent %q", d.sent)
+	}
+}
+
+func TestAProgramApartStartsBeforeTheNextKey(t *testing.T) {
+	d, cmd := newDriver(t).start(80, 24), exec.Command("true")
+	wait := d.m.launch("the browser", cmd, false)
+	if cmd.Process == nil {
+		t.Error("it has not started")
+	}
+	wait()
+}
+
+func TestProgressCountsFeedsThatWereNeverPolled(t *testing.T) {
+	d := newDriver(t).start(80, 24)
+	before := countFeedsToPoll(d.tree.Root, d.m.directory)().(feedsToPollMsg)
+	d.tree.Write("feeds.d/new.xml", []byte("<subscription><url>https://example.org/new</url></subscription>"))
+	d.tree.Write("feeds.d/later.xml", []byte("<subscription><url>https://example.org/later</url><paused>true</paused></subscription>"))
+	if got := countFeedsToPoll(d.tree.Root, d.m.directory)(); got != before+1 {
+		t.Errorf("got %d, want %d", got, before+1)
+	}
+}
+
 func TestPipe(t *testing.T) {
 	for line, want := range map[string][]string{
 		"grep -c fox":              {`^1$`},
@@ -74,7 +114,8 @@ func TestAPagerKeepsTheScreen(t *testing.T) {
 func TestRefresh(t *testing.T) {
 	d, recorded := newDriver(t), script(t, "rssd", "echo 'blog: 1 new'; echo '3 feeds: 1 new, 1 failed'; echo 'rssd: down: 404' >&2; exit 1")
 	d.start(80, 24).slow = true
-	d.press("RRlj").see("Refreshing 0/3", "2/5")
+	d.press("RRlj").see("Refreshing…", "2/5")
+	d.send(feedsToPollMsg(3)).see("Refreshing 0/3")
 	d.send(changedMsg{polled: 2}).see("Refreshing 2/3").finish().see("^3 feeds: 1 new, 1 failed$")
 	if want := "[poll][--all][--root][" + d.tree.Root + "]"; recorded() != want {
 		t.Errorf("got %s", recorded())

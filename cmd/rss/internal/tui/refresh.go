@@ -12,6 +12,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/entry"
 )
 
@@ -62,14 +63,27 @@ func (m *model) startRefresh() tea.Cmd {
 		return nil
 	}
 	m.refresh = refresh{process: cmd.Process}
-	for _, f := range m.directory.feeds {
-		if f.State == entry.Active && f.Status.Health != entry.Gone {
-			m.refresh.feeds++
-		}
-	}
-	return func() tea.Msg {
+	return tea.Batch(countFeedsToPoll(m.root, m.directory), func() tea.Msg {
 		err := cmd.Wait()
 		return refreshedMsg{lastLine(stdout.String()), lastLine(stderr.String()), err}
+	})
+}
+
+// A feedsToPollMsg tells how many polls the run will take.
+type feedsToPollMsg int
+
+// countFeedsToPoll goes by the subscriptions, since a new one is not in the tree yet.
+func countFeedsToPoll(root string, d directory) tea.Cmd {
+	return func() tea.Msg {
+		subs, _, _ := rssd.Subscriptions(root) // rssd will tell of errors
+		var count feedsToPollMsg
+		for _, sub := range subs {
+			f := d.byName[sub.Name]
+			if !sub.Paused && (f == nil || f.Status.Health != entry.Gone) {
+				count++
+			}
+		}
+		return count
 	}
 }
 

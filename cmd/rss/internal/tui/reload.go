@@ -55,12 +55,23 @@ func (m *model) reloadAll() tea.Cmd {
 func (m *model) recount(feeds feedSet) tea.Cmd { return m.startSurvey(survey{count: feeds}) }
 
 // A survey names the feeds that are to be read, and those that are to be counted.
-type survey struct{ describe, count feedSet }
+type survey struct {
+	describe, count feedSet
+	awaited         bool // it follows a marking that may hide or show whole feeds
+}
+
+func (s survey) union(other survey) survey {
+	return survey{s.describe.union(other.describe), s.count.union(other.count), s.awaited || other.awaited}
+}
 
 // A surveyQueue lets one survey run at a time, and gathers what is asked meanwhile.
 type surveyQueue struct {
-	running bool
+	running *survey
 	waiting survey
+}
+
+func (q surveyQueue) isAwaited() bool {
+	return q.waiting.awaited || q.running != nil && q.running.awaited
 }
 
 // A surveyMsg brings what a survey has found.
@@ -74,11 +85,12 @@ type surveyMsg struct {
 
 func (m *model) startSurvey(s survey) tea.Cmd {
 	q := &m.surveys
-	q.waiting = survey{q.waiting.describe.union(s.describe), q.waiting.count.union(s.count)}
-	if q.running || len(q.waiting.count) == 0 {
+	q.waiting = q.waiting.union(s)
+	if q.running != nil || len(q.waiting.count) == 0 {
 		return nil
 	}
-	s, *q = q.waiting, surveyQueue{running: true}
+	s = q.waiting
+	*q = surveyQueue{running: &s}
 	reader, marks, directory, counts := m.reader, m.marks, m.directory, m.counts
 	return func() tea.Msg { return s.run(reader, marks, directory, counts) }
 }
@@ -131,7 +143,7 @@ func describe(r *rssd.Reader, d directory, changed feedSet) (infos []rssd.FeedIn
 
 // takeSurvey leaves each cursor on the feed or entry that it was on.
 func (m *model) takeSurvey(msg surveyMsg) tea.Cmd {
-	m.surveys.running = false
+	m.surveys.running = nil
 	if len(msg.describe) > 0 || m.counts == nil { // and not again after each mark
 		m.fail(cmp.Or(msg.err, msg.damage))
 	}

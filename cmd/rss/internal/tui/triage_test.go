@@ -53,6 +53,9 @@ func TestTriage(t *testing.T) {
 		":only unread<Enter>":                 {"!Down", "Town News"},
 		":only unread<Enter>3jm":              {"!The Blog +[0-9]* │", "!#Go", "›Town News"},
 		":only unread<Enter>G:catchup<Enter>": {"›Town News +│"},
+		":only unread<Enter>Aru":              {"All feeds +5", "● +Episode", "5 entries"},
+		":only unread<Enter>3jmkm":            {"Marked 2 entries as read", "!as unread"},
+		"l/euros<Enter><Space>":               {" reader ", "nine euros"},
 		":set only=starred<Enter>":            {"No entry here is starred"},
 	} {
 		t.Run(keys, func(t *testing.T) {
@@ -80,6 +83,36 @@ func TestQQuitsFromTheLists(t *testing.T) {
 			t.Errorf("%s: sent %q", keys, d.sent)
 		}
 	}
+}
+
+func TestKeysAfterQuittingLoseNoMark(t *testing.T) {
+	d := newDriver(t).start(80, 24)
+	d.slow = true
+	d.press("lmmqqA").see("Saving the marks")
+	for _, cmd := range d.pending[len(d.pending)-3:] {
+		if cmd != nil {
+			t.Fatalf("before the marks are saved, got %T", cmd())
+		}
+	}
+	d.finish().start(80, 24).see("3 unread")
+}
+
+func TestLeaveEndsAFilterFirst(t *testing.T) {
+	d := newDriver(t)
+	d.opts.Keys = map[string]settings.Binding{"q": {Action: "leave"}}
+	d.start(80, 24).press(":filter costs<Enter><Enter>q").see("filter costs", " entries ")
+	d.press("q").see("!filter", "1/5").press("q").see(" feeds ")
+}
+
+func TestAStarFromElsewhereJoinsTheList(t *testing.T) {
+	d := newDriver(t).start(80, 24)
+	first := d.m.current()
+	d.press(":only starred<Enter>")
+	if _, _, err := rssd.NewMarks(d.opts.Reader, d.opts.Settings.Marks).SetAll(rssd.MarkStar, listOf(first)); err != nil {
+		t.Fatal(err)
+	}
+	d.pending = append(d.pending, d.m.refreshMarks())
+	d.finish().see("★ +Foxes")
 }
 
 func TestRetiredFeeds(t *testing.T) {

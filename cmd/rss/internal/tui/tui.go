@@ -108,6 +108,7 @@ type model struct {
 
 	prompt  textinput.Model // has the keys while it is focused
 	repeat  int             // the count typed before a key
+	away    bool            // a program has the terminal
 	afterG  bool            // a first g was typed
 	held    []tea.Msg       // input that waits for what it is to act on
 	message string          // painted; shown until the next key
@@ -186,8 +187,11 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		return m.takeSaved(msg)
 	case foundMsg:
 		return m.takeFound(msg)
-	case pipedMsg:
-		m.takePiped(msg)
+	case returnedMsg:
+		m.away = false
+		msg.then(msg.err)
+	case feedsToPollMsg:
+		m.refresh.feeds = int(msg)
 	case refreshedMsg:
 		m.takeRefreshed(msg)
 	case tickMsg:
