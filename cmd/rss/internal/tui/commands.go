@@ -107,7 +107,7 @@ func (m *model) narrowToSearch(typed string) (tea.Cmd, error) {
 
 func (m *model) narrow(typed string) (tea.Cmd, error) {
 	for _, kind := range settings.Kinds() {
-		if strings.HasPrefix(string(kind), cmp.Or(typed, "all")) {
+		if strings.HasPrefix(string(kind), cmp.Or(strings.ToLower(typed), "all")) {
 			return m.showOnly(kind), nil
 		}
 	}

@@ -88,9 +88,10 @@ func (d directory) findTag(typed string) (string, error) {
 	if typed == "" {
 		return "", nil
 	}
+	bare := strings.Trim(strings.TrimPrefix(typed, tagSign), `"'`) // as in the pane, or in a shell
 	for _, f := range d.feeds {
 		for _, tag := range f.tags {
-			if strings.EqualFold(tag, typed) || strings.EqualFold(tagSign+tag, typed) {
+			if strings.EqualFold(tag, typed) || strings.EqualFold(tag, bare) {
 				return tag, nil
 			}
 		}

@@ -155,8 +155,8 @@ func (m *model) notice() string {
 	case len(m.list.stubs) > 0:
 		return ""
 	case len(m.directory.feeds) == 0:
-		return "Nothing is stored yet.\n\nSubscribe with 'rssd add <url>', then " + m.keymap.hint("refresh", "press %s, or ") +
-			"run 'rssd daemon' or 'rssd once'. Entries appear here as they arrive."
+		return "Nothing is stored yet.\n\nTo fetch your feeds, " + m.keymap.hint("refresh", "press %s, or ") +
+			"run 'rssd daemon' or 'rssd once'. If you have none, subscribe with 'rssd add <url>'. Entries appear here as they arrive."
 	case m.list.filter != "":
 		return fmt.Sprintf("No entry here matches %s. %s ends the filter.", cli.SafeLine(m.list.filter), cmp.Or(m.keymap.hint("escape", "%s"), ":filter"))
 	case m.list.only == settings.Changed:
