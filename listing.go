@@ -43,6 +43,8 @@ func listingOf(e *entry.Entry) listing {
 	return listing{stub.Feed, []catalog.Facts{catalog.FactsOf(stub.name(), e)}}
 }
 
+func (l listing) stub(i int) Stub { return Stub{l.feed, l.entries[i].Stem, l.entries[i].Revision} }
+
 // place returns where the entry with the index i stands in an order.
 func (l listing) place(i int, o order) place { return o.place(l.feed, l.entries[i]) }
 
@@ -62,8 +64,8 @@ func (r *Reader) readListing(feed string, known *catalog.Feed, sel *selection) (
 
 	faults := make([]error, len(l.entries))
 	pool.Each(len(l.entries), func(i int) {
-		if f := l.entries[i]; lacksTimes(f) {
-			l.entries[i], faults[i] = r.readFacts(Stub{feed, f.Stem, f.Revision})
+		if lacksTimes(l.entries[i]) {
+			l.entries[i], faults[i] = r.readFacts(l.stub(i))
 		}
 	})
 	whole := l.entries[:0]
@@ -133,11 +135,11 @@ func (r *Reader) sourceOf(feed string, index catalog.Index, sel *selection) *sou
 // list gives a source the entries that fit a selection, in its order.
 func (r *Reader) list(s *source, sel *selection) {
 	l, damage := r.readListing(s.feed, s.catalog, sel)
-	s.entries, s.damage, s.waits, s.catalog = sel.narrow(l).entries, damage, false, nil
-	s.entries = slices.DeleteFunc(s.entries, func(f catalog.Facts) bool { return !sel.keepsMarks(Stub{s.feed, f.Stem, f.Revision}) })
-	if len(s.entries) < len(l.entries)/2 {
-		s.entries = slices.Clone(s.entries) // lets the rest go
+	s.listing, s.damage, s.waits = sel.narrowByMarks(sel.narrow(l)), damage, false
+	if s.catalog != nil && len(s.entries) < s.catalog.Len()/2 {
+		s.entries = catalog.Detached(s.entries)
 	}
+	s.catalog = nil
 	if !sel.OldestFirst {
 		slices.Reverse(s.entries)
 	}

@@ -44,8 +44,9 @@ const (
 // NewMarks returns the marks in a folder, for the entries of r. The folder ""
 // stands for [DefaultMarksDir]. It is made by the first change.
 //
-// The marks that version 0.1.0 kept in $XDG_DATA_HOME/rss/marks count too, and
-// the name of this installation's file is kept in $XDG_STATE_HOME/rss.
+// The marks that version 0.1.0 kept in $XDG_DATA_HOME/rss/marks count too. The
+// name of this installation's file is kept in $XDG_STATE_HOME/rss, and a large
+// folder is cached in $XDG_CACHE_HOME/rss.
 func NewMarks(r *Reader, dir string) *Marks {
 	var err error
 	if dir == "" {
@@ -56,7 +57,8 @@ func NewMarks(r *Reader, dir string) *Marks {
 	// With no home folder, marks can still be read. Only saving them fails.
 	released, _ := xdgPath("XDG_DATA_HOME", "~/.local/share", "rss/marks")
 	state, _ := xdgPath("XDG_STATE_HOME", "~/.local/state", "rss")
-	return &Marks{reader: r, log: marklog.New(marklog.Paths{Folder: dir, State: state, Released: released}), err: err}
+	cache, _ := xdgPath("XDG_CACHE_HOME", "~/.cache", "rss")
+	return &Marks{reader: r, log: marklog.New(marklog.Paths{Folder: dir, State: state, Cache: cache, Released: released}), err: err}
 }
 
 // DefaultMarksDir returns $RSS_MARKS, else $XDG_DATA_HOME/rss/marks.d. That is the
@@ -140,6 +142,24 @@ func (m *Marks) stateOf(s Stub) marklog.State {
 	}
 	head, _ := m.reader.LoadHead(s) // a damaged file has no id, and so no marks
 	return m.log.ByID(idDigits(&head))
+}
+
+// ofListing is [Marks.OfStub] for each entry.
+func (m *Marks) ofListing(l listing) []Mark {
+	m.load()
+	marks := make([]Mark, len(l.entries))
+	var inDoubt []int
+	name := func(i int) (prefix, stem string) { return l.entries[i].Stem.IDPrefix(), string(l.entries[i].Stem) }
+	m.log.ByNames(len(marks), name, func(i int, state marklog.State, sure bool) {
+		marks[i] = markOf(state)
+		if !sure {
+			inDoubt = append(inDoubt, i)
+		}
+	})
+	for _, i := range inDoubt {
+		marks[i] = m.OfStub(l.stub(i))
+	}
+	return marks
 }
 
 func markOf(s marklog.State) Mark {
@@ -348,11 +368,16 @@ func (q Query) refreshMarks() error {
 	return q.Marks.read()
 }
 
-// keepsMarks applies q.Unread and q.Starred.
-func (q Query) keepsMarks(s Stub) bool {
+// narrowByMarks applies q.Unread and q.Starred. It consumes the listing.
+func (q Query) narrowByMarks(l listing) listing {
 	if !q.Unread && !q.Starred {
-		return true
+		return l
 	}
-	mark := q.Marks.OfStub(s)
-	return !(q.Unread && mark.Read) && (mark.Starred || !q.Starred)
+	kept := l.entries[:0]
+	for i, mark := range q.Marks.ofListing(l) {
+		if !(q.Unread && mark.Read) && (mark.Starred || !q.Starred) {
+			kept = append(kept, l.entries[i])
+		}
+	}
+	return listing{l.feed, kept}
 }

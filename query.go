@@ -346,17 +346,15 @@ func (r *Reader) count(s *source, sel *selection) (c Count) {
 	if s.waits {
 		r.list(s, sel)
 	}
-	for _, f := range s.entries {
-		stub := Stub{s.feed, f.Stem, f.Revision}
-		if sel.Changed && !sel.Marks.Changed(stub) {
-			continue
-		}
-		c.Entries++
-		if sel.Marks != nil && !sel.Marks.OfStub(stub).Read {
-			c.Unread++
-		}
-	}
+	l := s.listing
 	s.entries = nil
+	if sel.Changed {
+		l.entries = slices.DeleteFunc(l.entries, func(f catalog.Facts) bool { return !sel.Marks.Changed(Stub{l.feed, f.Stem, f.Revision}) })
+	}
+	c.Entries = len(l.entries)
+	if sel.Marks != nil {
+		c.Unread = len(Query{Unread: true, Marks: sel.Marks}.narrowByMarks(l).entries)
+	}
 	return c
 }
 
@@ -381,8 +379,8 @@ func (r *Reader) Selects(q Query, e *entry.Entry) (bool, error) {
 	if tagged, err := r.hasTag(l.feed, q.Tag); !tagged {
 		return false, err
 	}
-	stub, terms := l.place(0, sel.order).stub, search.Parse(q.Text)
-	if len(sel.narrow(l).entries) == 0 || !q.keepsMarks(stub) || !q.keeps(stub) {
+	stub, terms := l.stub(0), search.Parse(q.Text)
+	if len(q.narrowByMarks(sel.narrow(l)).entries) == 0 || !q.keeps(stub) {
 		return false, nil
 	}
 	if matches := terms.Match(e); matches || !q.History {

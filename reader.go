@@ -89,9 +89,15 @@ func (r *Reader) findFeed(name string) error {
 	return fmt.Errorf("feed %q: %w", name, ErrNotFound)
 }
 
-func (r *Reader) states() cache.Snapshot[feedState] { return cache.Read[feedState](r.fsys, cacheFile) }
+// feedTimes is the part of a [feedState] that a Reader shows.
+type feedTimes struct {
+	Mtimes              mtimes `json:"tree"`
+	Latest, Polled, Due time.Time
+}
 
-func (r *Reader) describe(name string, states cache.Snapshot[feedState]) FeedInfo {
+func (r *Reader) states() cache.Snapshot[feedTimes] { return cache.Read[feedTimes](r.fsys, cacheFile) }
+
+func (r *Reader) describe(name string, states cache.Snapshot[feedTimes]) FeedInfo {
 	feed, feedErr := readOptional(r.fsys, storefs.FeedFile(name), entry.ParseFeed)
 	status, statusErr := readOptional(r.fsys, storefs.StatusFile(name), entry.ParseStatus)
 	feed.Name = name // the folder's, also if it was renamed by hand
@@ -327,9 +333,11 @@ func (r *Reader) findID(feed string, known *catalog.Feed, digits string) (found 
 
 // readOptional reads a document that may be missing.
 func readOptional[T any](fsys fs.FS, path string, parse func([]byte) (T, error)) (v T, err error) {
-	doc, err := fs.ReadFile(fsys, path)
+	buf := docBuffers.Get().(*[]byte)
+	defer docBuffers.Put(buf)
+	*buf, err = appendFile((*buf)[:0], fsys, path)
 	if err == nil {
-		v, err = parse(doc)
+		v, err = parse(*buf)
 	}
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		return v, nil

@@ -105,9 +105,10 @@ func (d *decoder) facts() (f Facts) {
 }
 
 // decodeNames returns the facts in a file of names, in the order of the file.
+// Their stems share one copy of data.
 func decodeNames(data []byte, expected int) []Facts {
 	revisions := make([]Facts, 0, expected)
-	for d := (decoder{rest: data}); len(d.rest) > 0; {
+	for d := (decoder{rest: data, whole: string(data)}); len(d.rest) > 0; {
 		revisions = append(revisions, d.facts())
 	}
 	return revisions
@@ -147,7 +148,10 @@ func appendText(data []byte, text string) []byte {
 }
 
 // A decoder gives zeros from the first thing on that it cannot read.
-type decoder struct{ rest []byte }
+type decoder struct {
+	rest  []byte
+	whole string // if set, it ends with rest, and texts are cut from it
+}
 
 func (d *decoder) number() int64 {
 	n, size := binary.Varint(d.rest)
@@ -160,7 +164,10 @@ func (d *decoder) number() int64 {
 
 func (d *decoder) text() string {
 	size := min(uint64(d.number()), uint64(len(d.rest)))
-	text := string(d.rest[:size])
+	text, start := d.rest[:size], len(d.whole)-len(d.rest)
 	d.rest = d.rest[size:]
-	return text
+	if d.whole == "" {
+		return string(text)
+	}
+	return d.whole[start:][:size]
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/rssd-dev/rssd/internal/search"
@@ -95,7 +96,16 @@ func (f *Feed) Entries(sieve search.Sieve, history bool) ([]Facts, bool) {
 			revisions[i].Revision = 0 // it must still take the place of earlier ones
 		}
 	}
-	return slices.Clone(slices.DeleteFunc(latest(revisions), func(f Facts) bool { return f.Revision == 0 })), true
+	return slices.DeleteFunc(latest(revisions), func(f Facts) bool { return f.Revision == 0 }), true
+}
+
+// Detached returns a copy of some of a feed's entries, which lets the memory of the others go.
+func Detached(entries []Facts) []Facts {
+	entries = slices.Clone(entries)
+	for i, f := range entries {
+		entries[i].Stem = storefs.Stem(strings.Clone(string(f.Stem)))
+	}
+	return entries
 }
 
 var nameBuffers = sync.Pool{New: func() any { return new([]byte) }}

@@ -20,6 +20,7 @@ import (
 type Paths struct {
 	Folder   string // that is synced
 	State    string // a folder that is not
+	Cache    string // a folder whose files may be deleted; "" for none
 	Released string // the file of version 0.1.0, which need not exist
 }
 
@@ -45,6 +46,9 @@ type progress struct {
 	before []byte // what stood before offset; if it still does, the file was only added to
 }
 
+// witness is how many bytes of a file are kept as what stood before.
+const witness = 4 << 10
+
 // New returns a Log that has read nothing yet.
 func New(paths Paths) *Log { return &Log{paths: paths} }
 
@@ -61,6 +65,26 @@ func (l *Log) ByName(prefix, stem string) (_ State, sure bool) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	return l.table.stateByName(Digits(prefix), stemHash(stem))
+}
+
+// ByNames is [Log.ByName] for n entries, and is several times faster than n calls.
+// Neither function may call l.
+func (l *Log) ByNames(n int, name func(i int) (prefix, stem string), found func(i int, _ State, sure bool)) {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	var prefixes, stems [128]uint32
+	for first := 0; first < n; first += len(prefixes) {
+		count := min(n-first, len(prefixes))
+		for i := range count {
+			prefix, stem := name(first + i)
+			prefixes[i], stems[i] = Digits(prefix), stemHash(stem)
+		}
+		l.table.prefetch(prefixes[:count])
+		for i := range count {
+			state, sure := l.table.stateByName(prefixes[i], stems[i])
+			found(first+i, state, sure)
+		}
+	}
 }
 
 // Refresh takes in what was added to the folder. It passes over the files that it
@@ -101,6 +125,13 @@ func (l *Log) list() (paths []string, _ error) {
 }
 
 func (l *Log) readFolder() (faults []*fs.PathError, _ error) {
+	if l.files == nil && len(l.table.records) == 0 && l.paths.Cache != "" {
+		return l.readFolderAnew()
+	}
+	return l.readFiles()
+}
+
+func (l *Log) readFiles() (faults []*fs.PathError, _ error) {
 	paths, err := l.list()
 	files := make(map[string]progress, len(paths))
 	for _, path := range paths {
@@ -135,7 +166,6 @@ func (l *Log) readFile(path string, p progress) (progress, error) {
 	}
 	defer f.Close()
 
-	const witness = 4 << 10
 	if !bytes.Equal(readBefore(f, p.offset, witness), p.before) || p.offset > info.Size() {
 		p.offset = 0
 	}

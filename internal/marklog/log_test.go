@@ -366,6 +366,9 @@ func BenchmarkLog(b *testing.B) {
 			})
 		}
 		run("load", func(int) { New(m.Paths).Refresh() })
+		m.Cache = b.TempDir()
+		New(m.Paths).Refresh()
+		run("load-snapshot", func(int) { New(m.Paths).Refresh() })
 		run("refresh", func(int) { loaded.Refresh() })
 		run("lookup", func(n int) { loaded.ByName(probe[n%len(probe)].ID[:8], probe[n%len(probe)].Stem) })
 		run("append", func(n int) { m.mark(Star, n) })

@@ -132,6 +132,31 @@ func (t *table) addAll(records []Record) (anyWon bool) {
 	return anyWon
 }
 
+// prefetch has the processor fetch the slots of many prefixes at once, and then
+// their records. A look-up would wait for one after the other.
+func (t *table) prefetch(prefixes []uint32) {
+	if len(t.records) == 0 {
+		return
+	}
+	var fetched uint32
+	for _, prefix := range prefixes {
+		fetched += t.slots[t.home(prefix)].place
+	}
+	for _, prefix := range prefixes {
+		fetched += t.records[max(1, t.slots[t.probe(prefix)].place)-1].stem
+	}
+	runtime.KeepAlive(fetched)
+}
+
+// probe returns the first slot that has a prefix, or else a free one.
+func (t *table) probe(prefix uint32) int {
+	i := t.home(prefix)
+	for t.slots[i].place != 0 && t.slots[i].prefix != prefix {
+		i = t.next(i)
+	}
+	return i
+}
+
 // get returns the winning change of the mark that verb changes.
 func (t *table) get(key uint64, verb Verb) (Record, bool) {
 	if len(t.records) == 0 {
@@ -155,20 +180,27 @@ func (t *table) stateOf(key uint64) State {
 
 // stateByName is like stateOf for the parts of a file name. It is not sure if some
 // id starts with prefix, but none was marked under that stem.
-func (t *table) stateByName(prefix, stem uint32) (_ State, sure bool) {
+func (t *table) stateByName(prefix, stem uint32) (state State, sure bool) {
 	if len(t.records) == 0 {
 		return State{}, true
 	}
-	sure = true
+	var named *Record // marked under that stem
+	sharers := 0      // of the prefix
 	for i := t.home(prefix); t.slots[i].place != 0; i = t.next(i) {
 		if s := t.slots[i]; s.prefix == prefix {
-			if t.at(s).stem == stem {
-				return t.stateOf(t.at(s).key), true
+			sharers++
+			if named == nil && t.at(s).stem == stem {
+				named = t.at(s)
 			}
-			sure = false
 		}
 	}
-	return State{}, sure
+	switch {
+	case named == nil:
+		return State{}, sharers == 0
+	case sharers == 1 && !named.Verb.ofStar(): // by far the most common
+		return State{Read: *named}, true
+	}
+	return t.stateOf(named.key), true
 }
 
 // timeFor returns the time at which c wins over what the table has: now, unless

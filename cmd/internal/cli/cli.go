@@ -68,13 +68,19 @@ type usageError struct{ error }
 // Usagef returns an error that means wrong usage.
 func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
+// LetHeapGrow sets by what percentage the heap grows between two collections,
+// unless $GOGC does.
+func LetHeapGrow(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
+}
+
 // Run runs the command that args name, and returns the exit status.
 func (p *Program) Run(args []string, stdout, stderr io.Writer) int {
 	// By default the collector runs each time the heap has doubled, which for
 	// heaps as small as ours is all the time.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
-	}
+	LetHeapGrow(200)
 
 	out := &checkedWriter{w: stdout}
 	env := &Env{Stdout: out, Stderr: stderr, program: p.Name}
