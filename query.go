@@ -164,16 +164,17 @@ func parseEntryPath(path string) (Stub, bool) {
 func (r *Reader) Entries(q Query) iter.Seq2[entry.Entry, error] {
 	return func(yield func(entry.Entry, error) bool) {
 		terms := search.Parse(q.Text)
-		var batch []batchFile
-		passed, found := 0, 0
-
-		flush := func() (more bool) {
+		read := func(batch []batchFile) {
 			pool.Each(len(batch), func(i int) {
 				r.read(&batch[i], terms, q.Brief && q.Text == "")
 				if q.History {
 					r.readHistory(&batch[i], terms)
 				}
 			})
+		}
+		passed, found := 0, 0
+		pass := func(batch []batchFile) (more bool) {
+			passed += len(batch)
 			for _, b := range batch {
 				if b.selected {
 					found++
@@ -182,27 +183,38 @@ func (r *Reader) Entries(q Query) iter.Seq2[entry.Entry, error] {
 					return false
 				}
 			}
-			passed, batch = passed+len(batch), batch[:0]
 			return true
 		}
 
+		// Far into a list with no limit, one batch is read while the last is yielded.
+		var batch, ready []batchFile
+		var reading sync.WaitGroup
+		defer reading.Wait()
 		for stub, err := range r.stubs(q, terms.Sieve()) {
 			batch = append(batch, batchFile{stub: stub, err: err})
 			isLast := len(terms) == 0 && found+len(batch) == q.Limit
 			if !isLast && len(batch) < min(passed, maxBatch) {
 				continue
 			}
-			more := flush()
-			if !more {
+			if q.Limit > 0 || passed < 2*maxBatch {
+				read(batch)
+				ready, batch = batch, nil
+			}
+			next := batch
+			reading.Go(func() { read(next) })
+			if !pass(ready) {
 				return
 			}
+			reading.Wait()
+			ready, batch = next, nil
 		}
-		flush()
+		read(batch)
+		pass(append(ready, batch...))
 	}
 }
 
 // maxBatch is how many files are read between two rounds of yielding.
-const maxBatch = 512
+const maxBatch = 256
 
 // A batchFile is one file of a batch, and what came of it.
 type batchFile struct {

@@ -46,14 +46,18 @@ func (sel *selection) needsTimes(name storefs.Name) bool {
 	if sel.Edited || sel.needsEdit() {
 		return name.Revision > 1
 	}
-	return sel.Arrived || !sel.ArrivedSince.IsZero() || !sel.ArrivedBefore.IsZero()
+	return sel.Arrived || sel.boundsArrival()
 }
+
+func (q Query) boundsArrival() bool { return !q.ArrivedSince.IsZero() || !q.ArrivedBefore.IsZero() }
 
 // narrow takes a listing in the order of its names, and returns the entries
 // that fit, oldest first by the selection's date. It consumes the listing.
 func (sel *selection) narrow(l listing) listing {
 	o := sel.order
-	l.entries = slices.DeleteFunc(l.entries, func(f catalog.Facts) bool { return !sel.admits(catalog.Bounds{Min: f, Max: f}) })
+	if sel.Edited || sel.needsEdit() || sel.boundsArrival() {
+		l.entries = slices.DeleteFunc(l.entries, func(f catalog.Facts) bool { return !sel.admits(catalog.Bounds{Min: f, Max: f}) })
+	}
 	if o.by != byPublication {
 		slices.SortFunc(l.entries, func(a, b catalog.Facts) int { return o.place(l.feed, a).compare(o.place(l.feed, b)) })
 	}

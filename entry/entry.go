@@ -225,6 +225,7 @@ const usualHeadSize = 2 << 10 // at most
 
 func (d *decoder) entry() Entry {
 	e := d.head()
+	d.stack = make([]Node, 0, 64)
 	e.Body = d.nodes(0)
 	for range d.children() {
 		d.skip()

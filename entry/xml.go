@@ -132,6 +132,7 @@ func number(n int64) string {
 // nothing, so that its callers need not check at each step.
 type decoder struct {
 	next  xmltext.Tokens
+	last  xmltext.Token
 	err   error
 	stack []Node // the nodes of the elements of the body that have not ended
 }
@@ -212,19 +213,23 @@ func (d *decoder) nextElement() (el element, found bool) {
 	}
 }
 
-// token returns the next token, or none after an error.
-func (d *decoder) token() (token xmltext.Token) {
+// token returns the next token, which the one after overwrites, or none after an error.
+func (d *decoder) token() *xmltext.Token {
 	if d.err == nil {
-		token, d.err = d.next()
+		d.err = d.next(&d.last)
 	}
-	return token
+	if d.err != nil {
+		d.last.Kind = xmltext.None
+	}
+	return &d.last
 }
 
 // end reads what follows the root element, where only white space and comments
 // may stand.
 func (d *decoder) end() {
 	for d.err == nil {
-		token, err := d.next()
+		var token xmltext.Token
+		err := d.next(&token)
 		if err == io.EOF {
 			return
 		}

@@ -13,7 +13,7 @@ import (
 
 // version is part of every line's checksum, so that a line of another version
 // reads as damaged. It must change with the format, and with what [FactsOf] gives.
-const version = "1 " + search.SketchVersion
+const version = "2 " + search.SketchVersion
 
 func checksum(sum uint32, data []byte) uint32 {
 	return crc32.Update(sum, crc32.MakeTable(crc32.Castagnoli), data)
@@ -71,8 +71,9 @@ func decodeLine(data []byte) line {
 	l := line{
 		folder: stamp{d.number(), d.number(), d.number(), d.number()}, final: d.number() == 1,
 		names: part{d.number(), d.number(), d.number()}, words: part{d.number(), d.number(), d.number()},
-		bounds: Bounds{d.facts(), d.facts()},
 	}
+	d.facts(&l.bounds.Min)
+	d.facts(&l.bounds.Max)
 	l.ids = d.rest
 	return l
 }
@@ -92,16 +93,28 @@ func splitLines(index []byte) (lines map[string][]byte, whole bool) {
 	return lines, len(index) == 0
 }
 
+// factsSize is that of the numbers of some facts, which follow the stem.
+const factsSize = 4 + 3*8 + 4 + 1
+
 func appendFacts(data []byte, f Facts) []byte {
-	data = appendText(data, string(f.Stem))
-	return appendNumbers(data, int64(f.Revision), f.Arrived, f.Revised-f.Arrived, f.Edited, int64(f.Edit), number(f.Known))
+	order := binary.LittleEndian
+	data = order.AppendUint32(appendText(data, string(f.Stem)), uint32(f.Revision))
+	for _, seconds := range [...]int64{f.Arrived, f.Revised, f.Edited} {
+		data = order.AppendUint64(data, uint64(seconds))
+	}
+	return append(order.AppendUint32(data, uint32(f.Edit)), byte(number(f.Known)))
 }
 
-func (d *decoder) facts() (f Facts) {
-	f.Name = storefs.Name{Stem: storefs.Stem(d.text()), Revision: int(d.number())}
-	f.Arrived = d.number()
-	f.Revised, f.Edited, f.Edit, f.Known = f.Arrived+d.number(), d.number(), int32(d.number()), d.number() == 1
-	return f
+func (d *decoder) facts(f *Facts) {
+	f.Stem = storefs.Stem(d.text())
+	if len(d.rest) < factsSize {
+		d.rest = nil
+		return
+	}
+	order, b := binary.LittleEndian, d.rest[:factsSize]
+	f.Revision, f.Edit, f.Known = int(order.Uint32(b)), int32(order.Uint32(b[28:])), b[32] == 1
+	f.Arrived, f.Revised, f.Edited = int64(order.Uint64(b[4:])), int64(order.Uint64(b[12:])), int64(order.Uint64(b[20:]))
+	d.rest = d.rest[factsSize:]
 }
 
 // decodeNames returns the facts in a file of names, in the order of the file.
@@ -109,7 +122,8 @@ func (d *decoder) facts() (f Facts) {
 func decodeNames(data []byte, expected int) []Facts {
 	revisions := make([]Facts, 0, expected)
 	for d := (decoder{rest: data, whole: string(data)}); len(d.rest) > 0; {
-		revisions = append(revisions, d.facts())
+		revisions = append(revisions, Facts{})
+		d.facts(&revisions[len(revisions)-1])
 	}
 	return revisions
 }
@@ -117,9 +131,14 @@ func decodeNames(data []byte, expected int) []Facts {
 // latest sorts revisions by stem, and keeps the one of each entry that came last.
 func latest(revisions []Facts) []Facts {
 	byStem := func(a, b Facts) int { return strings.Compare(string(a.Stem), string(b.Stem)) }
-	if !slices.IsSortedFunc(revisions, byStem) {
-		slices.SortStableFunc(revisions, byStem)
+	isTidy := true
+	for i := 1; i < len(revisions) && isTidy; i++ {
+		isTidy = revisions[i-1].Stem < revisions[i].Stem
 	}
+	if isTidy {
+		return revisions
+	}
+	slices.SortStableFunc(revisions, byStem)
 	entries := revisions[:0]
 	for i, f := range revisions {
 		if i+1 == len(revisions) || revisions[i+1].Stem != f.Stem {

@@ -40,25 +40,27 @@ const (
 	Text
 )
 
-// Tokens gives the next token at each call, and [io.EOF] after the last.
-type Tokens func() (Token, error)
+// Tokens reads the next token at each call, and returns [io.EOF] after the last.
+// It sets only the fields that belong to the token's kind.
+type Tokens func(*Token) error
 
 // OfAny returns the tokens of any XML document, without its comments and the like.
 func OfAny(doc io.Reader) Tokens {
 	d := xml.NewDecoder(doc)
-	return func() (Token, error) {
+	return func(t *Token) error {
 		for {
 			token, err := d.Token()
 			switch token := token.(type) {
 			case xml.StartElement:
-				return Token{Kind: StartTag, StartElement: token}, nil
+				t.Kind, t.StartElement = StartTag, token
 			case xml.EndElement:
-				return Token{Kind: EndTag}, nil
+				t.Kind = EndTag
 			case xml.CharData:
-				return Token{Kind: Text, Text: string(token)}, nil
-			case nil:
-				return Token{}, err
+				t.Kind, t.Text = Text, string(token)
+			case xml.Comment, xml.ProcInst, xml.Directive:
+				continue
 			}
+			return err
 		}
 	}
 }
@@ -69,30 +71,30 @@ func OfOurs(doc []byte) Tokens {
 	s := scanner{rest: string(doc)}
 	var attrs []xml.Attr   // those of many tags share an array
 	spaces := []string{""} // of the elements that have not ended
-	return func() (Token, error) {
+	return func(t *Token) error {
 		if err := s.next(); err != nil {
-			return Token{}, err
+			return err
 		}
-		switch s.kind {
+		switch t.Kind = s.kind; s.kind {
 		case Text:
-			return Token{Kind: Text, Text: Unescape(s.value)}, nil
+			t.Text = Unescape(s.value)
 		case EndTag:
 			spaces = spaces[:len(spaces)-1]
-			return Token{Kind: EndTag}, nil
-		}
-		name := xml.Name{Space: spaces[len(spaces)-1], Local: s.value}
-		attrs = attrs[len(attrs):]
-		if cap(attrs) < len(s.attrs) {
-			attrs = make([]xml.Attr, 0, len(s.attrs)+12)
-		}
-		for _, a := range s.attrs {
-			attrs = append(attrs, xml.Attr{Name: xml.Name{Local: a.name}, Value: Unescape(a.value)})
-			if a.name == "xmlns" {
-				name.Space = Unescape(a.value)
+		case StartTag:
+			t.Name = xml.Name{Space: spaces[len(spaces)-1], Local: s.value}
+			attrs = attrs[len(attrs):]
+			if cap(attrs) < len(s.attrs) {
+				attrs = make([]xml.Attr, 0, len(s.attrs)+12)
 			}
+			for _, a := range s.attrs {
+				attrs = append(attrs, xml.Attr{Name: xml.Name{Local: a.name}, Value: Unescape(a.value)})
+				if a.name == "xmlns" {
+					t.Name.Space = Unescape(a.value)
+				}
+			}
+			t.Attr, spaces = attrs, append(spaces, t.Name.Space)
 		}
-		spaces = append(spaces, name.Space)
-		return Token{Kind: StartTag, StartElement: xml.StartElement{Name: name, Attr: attrs}}, nil
+		return nil
 	}
 }
 

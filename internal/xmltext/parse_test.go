@@ -38,8 +38,8 @@ func TestVerify(t *testing.T) {
 // rootTokens returns the tokens of a document's root element.
 func rootTokens(next Tokens) (tokens []Token, err error) {
 	for depth := 0; ; {
-		token, err := next()
-		if err != nil {
+		var token Token
+		if err := next(&token); err != nil {
 			return tokens, err
 		}
 		if token.Kind == StartTag {
