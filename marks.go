@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/internal/marklog"
 )
 
@@ -136,7 +137,7 @@ func (m *Marks) OfStub(s Stub) Mark { return markOf(m.stateOf(s)) }
 
 func (m *Marks) stateOf(s Stub) marklog.State {
 	m.load()
-	state, sure := m.log.ByName(s.Stem.IDPrefix(), string(s.Stem))
+	state, sure := m.log.ByName(catalog.MarkName(s.Stem))
 	if sure {
 		return state
 	}
@@ -146,20 +147,28 @@ func (m *Marks) stateOf(s Stub) marklog.State {
 
 // ofListing is [Marks.OfStub] for each entry.
 func (m *Marks) ofListing(l listing) []Mark {
+	names := make([]marklog.Name, len(l.entries))
+	for i := range l.entries {
+		names[i] = catalog.MarkName(l.entries[i].Stem)
+	}
+	marks, inDoubt := m.ofNames(names)
+	for _, i := range inDoubt {
+		marks[i] = m.OfStub(l.stub(i))
+	}
+	return marks
+}
+
+// ofNames also returns the places of the names that are not enough to tell.
+func (m *Marks) ofNames(names []marklog.Name) (marks []Mark, inDoubt []int) {
 	m.load()
-	marks := make([]Mark, len(l.entries))
-	var inDoubt []int
-	name := func(i int) (prefix, stem string) { return l.entries[i].Stem.IDPrefix(), string(l.entries[i].Stem) }
-	m.log.ByNames(len(marks), name, func(i int, state marklog.State, sure bool) {
+	marks = make([]Mark, len(names))
+	m.log.ByNames(names, func(i int, state marklog.State, sure bool) {
 		marks[i] = markOf(state)
 		if !sure {
 			inDoubt = append(inDoubt, i)
 		}
 	})
-	for _, i := range inDoubt {
-		marks[i] = m.OfStub(l.stub(i))
-	}
-	return marks
+	return marks, inDoubt
 }
 
 func markOf(s marklog.State) Mark {

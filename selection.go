@@ -51,6 +51,12 @@ func (sel *selection) needsTimes(name storefs.Name) bool {
 
 func (q Query) boundsArrival() bool { return !q.ArrivedSince.IsZero() || !q.ArrivedBefore.IsZero() }
 
+// takesWholeFeeds reports whether all entries of a feed fit, if any does.
+func (sel *selection) takesWholeFeeds() bool {
+	return !sel.Edited && !sel.needsEdit() && !sel.usesMarks() && !sel.boundsArrival() &&
+		sel.Since.IsZero() && sel.Before.IsZero() && sel.after == nil
+}
+
 // narrow takes a listing in the order of its names, and returns the entries
 // that fit, oldest first by the selection's date. It consumes the listing.
 func (sel *selection) narrow(l listing) listing {

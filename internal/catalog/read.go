@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 	"io"
@@ -11,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rssd-dev/rssd/internal/marklog"
 	"github.com/rssd-dev/rssd/internal/search"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -65,14 +65,36 @@ func (x Index) Feed(name string) *Feed {
 }
 
 // Len returns the number of entries.
-func (f *Feed) Len() int { return len(f.line.ids) / 2 }
+func (f *Feed) Len() int { return len(f.line.markNames) / markNameSize }
+
+// MarkNames returns that of each entry. It opens no file.
+func (f *Feed) MarkNames() []marklog.Name {
+	names := make([]marklog.Name, f.Len())
+	for i := range names {
+		names[i] = f.markName(i)
+	}
+	return names
+}
+
+func (f *Feed) markName(i int) marklog.Name {
+	return marklog.Name(binary.LittleEndian.Uint64(f.line.markNames[i*markNameSize:]))
+}
 
 // Bounds returns those of the entries' facts.
 func (f *Feed) Bounds() Bounds { return f.line.bounds }
 
 // MayHaveID reports whether an entry's id may start with digits.
 func (f *Feed) MayHaveID(digits string) bool {
-	return f == nil || len(digits) < 4 || bytes.Contains(f.line.ids, idKey(digits))
+	if f == nil {
+		return true
+	}
+	lowest, highest := marklog.Digits(digits+"00000000"), marklog.Digits(digits+"ffffffff")
+	for i := range f.Len() {
+		if prefix := f.markName(i).Prefix(); lowest <= prefix && prefix <= highest {
+			return true
+		}
+	}
+	return false
 }
 
 // Entries returns the facts of the entries, oldest first, or false if they must be

@@ -96,9 +96,9 @@ func (w *Writer) update(ctx context.Context, j job) (again bool, err error) {
 	}
 
 	entries = latest(entries)
-	l.bounds, l.ids = boundsOf(entries), nil
+	l.bounds, l.markNames = boundsOf(entries), nil
 	for _, f := range entries {
-		l.ids = append(l.ids, idKey(f.Stem.IDPrefix())...)
+		l.markNames = binary.LittleEndian.AppendUint64(l.markNames, uint64(MarkName(f.Stem)))
 	}
 	l.names.seen, l.words.seen = w.fingerprint(namesFile(j.feed)), w.fingerprint(wordsFile(j.feed))
 	return !l.final, w.index.put(j.feed, &l)

@@ -59,31 +59,35 @@ func (l *Log) ByID(id string) State {
 	return l.table.stateOf(keyOf([]byte(id)))
 }
 
-// ByName returns the state of an entry from the name of its file, which has the
-// prefix of its id. If that is not enough to be sure, ask [Log.ByID].
-func (l *Log) ByName(prefix, stem string) (_ State, sure bool) {
+// A Name is what the name of its file tells of an entry: the prefix of its id, and
+// a hash of its stem. The catalog stores them.
+type Name uint64
+
+// NameOf returns the Name of an entry.
+func NameOf(prefix, stem string) Name { return Name(Digits(prefix))<<32 | Name(stemHash(stem)) }
+
+// Prefix returns the [Digits] of the entry's id.
+func (n Name) Prefix() uint32 { return uint32(n >> 32) }
+
+// ByName returns the state of an entry from its name. If that is not enough to be
+// sure, ask [Log.ByID].
+func (l *Log) ByName(name Name) (_ State, sure bool) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	return l.table.stateByName(Digits(prefix), stemHash(stem))
+	return l.table.stateByName(name)
 }
 
-// ByNames is [Log.ByName] for n entries, and is several times faster than n calls.
-// Neither function may call l.
-func (l *Log) ByNames(n int, name func(i int) (prefix, stem string), found func(i int, _ State, sure bool)) {
+// ByNames is [Log.ByName] for many, and several times faster. found must not call l.
+func (l *Log) ByNames(names []Name, found func(i int, _ State, sure bool)) {
+	const ahead = 128
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	var prefixes, stems [128]uint32
-	for first := 0; first < n; first += len(prefixes) {
-		count := min(n-first, len(prefixes))
-		for i := range count {
-			prefix, stem := name(first + i)
-			prefixes[i], stems[i] = Digits(prefix), stemHash(stem)
+	for i, name := range names {
+		if i%ahead == 0 {
+			l.table.prefetch(names[i:min(i+ahead, len(names))])
 		}
-		l.table.prefetch(prefixes[:count])
-		for i := range count {
-			state, sure := l.table.stateByName(prefixes[i], stems[i])
-			found(first+i, state, sure)
-		}
+		state, sure := l.table.stateByName(name)
+		found(i, state, sure)
 	}
 }
 

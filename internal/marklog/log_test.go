@@ -124,7 +124,7 @@ func TestTheLatestChangeWinsInAnyOrder(t *testing.T) {
 			got := map[[2]int]Verb{}
 			for n := range 10 {
 				c := change(Read, n)
-				state, sure := l.ByName(c.ID[:8], c.Stem)
+				state, sure := l.ByName(NameOf(c.ID[:8], c.Stem))
 				if !sure || state != l.ByID(c.ID) {
 					t.Fatalf("entry %d differs by name", n)
 				}
@@ -236,7 +236,7 @@ func TestNoLineIsLostBetweenBlocks(t *testing.T) {
 	}
 	for n := range 3000 {
 		c := change(Read, n)
-		if state, _ := l.ByName(c.ID[:8], c.Stem); state.Read.Verb != Read {
+		if state, _ := l.ByName(NameOf(c.ID[:8], c.Stem)); state.Read.Verb != Read {
 			t.Fatalf("entry %d is not found by its name", n)
 		}
 	}
@@ -370,7 +370,7 @@ func BenchmarkLog(b *testing.B) {
 		New(m.Paths).Refresh()
 		run("load-snapshot", func(int) { New(m.Paths).Refresh() })
 		run("refresh", func(int) { loaded.Refresh() })
-		run("lookup", func(n int) { loaded.ByName(probe[n%len(probe)].ID[:8], probe[n%len(probe)].Stem) })
+		run("lookup", func(n int) { loaded.ByName(NameOf(probe[n%len(probe)].ID[:8], probe[n%len(probe)].Stem)) })
 		run("append", func(n int) { m.mark(Star, n) })
 	}
 }

@@ -132,18 +132,18 @@ func (t *table) addAll(records []Record) (anyWon bool) {
 	return anyWon
 }
 
-// prefetch has the processor fetch the slots of many prefixes at once, and then
+// prefetch has the processor fetch the slots of many names at once, and then
 // their records. A look-up would wait for one after the other.
-func (t *table) prefetch(prefixes []uint32) {
+func (t *table) prefetch(names []Name) {
 	if len(t.records) == 0 {
 		return
 	}
 	var fetched uint32
-	for _, prefix := range prefixes {
-		fetched += t.slots[t.home(prefix)].place
+	for _, name := range names {
+		fetched += t.slots[t.home(name.Prefix())].place
 	}
-	for _, prefix := range prefixes {
-		fetched += t.records[max(1, t.slots[t.probe(prefix)].place)-1].stem
+	for _, name := range names {
+		fetched += t.records[max(1, t.slots[t.probe(name.Prefix())].place)-1].stem
 	}
 	runtime.KeepAlive(fetched)
 }
@@ -178,12 +178,13 @@ func (t *table) stateOf(key uint64) State {
 	return State{read, star}
 }
 
-// stateByName is like stateOf for the parts of a file name. It is not sure if some
-// id starts with prefix, but none was marked under that stem.
-func (t *table) stateByName(prefix, stem uint32) (state State, sure bool) {
+// stateByName is like stateOf for a name. It is not sure if some id has that
+// prefix, but none was marked under that stem.
+func (t *table) stateByName(name Name) (_ State, sure bool) {
 	if len(t.records) == 0 {
 		return State{}, true
 	}
+	prefix, stem := name.Prefix(), uint32(name)
 	var named *Record // marked under that stem
 	sharers := 0      // of the prefix
 	for i := t.home(prefix); t.slots[i].place != 0; i = t.next(i) {
