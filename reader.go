@@ -286,7 +286,12 @@ func (r *Reader) byID(digits string) (entry.Entry, error) {
 	}
 	inName := storefs.IDPrefix(digits)
 	found, faults := make([][]Stub, len(feeds)), make([]error, len(feeds))
-	pool.Each(len(feeds), func(i int) { found[i], faults[i] = r.findID(feeds[i], index.Feed(feeds[i]), inName) })
+	start := catalog.NewIDStart(inName)
+	pool.Each(len(feeds), func(i int) {
+		if known := index.Feed(feeds[i]); known.MayHave(start) {
+			found[i], faults[i] = r.findID(feeds[i], known, inName)
+		}
+	})
 
 	candidates := slices.Concat(found...)
 	slices.SortFunc(candidates, func(a, b Stub) int { return b.Compare(a) })
@@ -310,9 +315,6 @@ func (r *Reader) byID(digits string) (entry.Entry, error) {
 
 // findID returns the entries of a feed whose names have an id that starts with digits.
 func (r *Reader) findID(feed string, known *catalog.Feed, digits string) (found []Stub, _ error) {
-	if !known.MayHaveID(digits) {
-		return nil, nil
-	}
 	if entries, ok := known.Entries(nil, false); ok {
 		for _, f := range entries {
 			if strings.HasPrefix(f.Stem.IDPrefix(), digits) {

@@ -41,7 +41,9 @@ func Survey(fsys fs.FS) ([]Folder, error) {
 	subscriptions, _ := readNames(fsys, SubscriptionsDir) // without them it is only slower
 	subscribed := make(map[string]bool, len(subscriptions))
 	for _, file := range subscriptions {
-		subscribed[file] = true
+		if name, ok := strings.CutSuffix(file, ".xml"); ok {
+			subscribed[name] = true
+		}
 	}
 
 	folders := make([]Folder, 0, len(files))
@@ -50,7 +52,7 @@ func Survey(fsys fs.FS) ([]Folder, error) {
 		case strings.HasPrefix(name, "."):
 		case file.Type().IsRegular():
 			folders = append(folders, Folder{Name: name, Stranger: errNoFeed})
-		case subscribed[name+".xml"] && FeedName(name) == name:
+		case subscribed[name] && FeedName(name) == name:
 			folders = append(folders, Folder{Name: name})
 		default:
 			folders = append(folders, inspect(fsys, name))

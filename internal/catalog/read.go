@@ -71,26 +71,29 @@ func (f *Feed) Len() int { return len(f.line.markNames) / markNameSize }
 func (f *Feed) MarkNames() []marklog.Name {
 	names := make([]marklog.Name, f.Len())
 	for i := range names {
-		names[i] = f.markName(i)
+		names[i] = marklog.Name(binary.LittleEndian.Uint64(f.line.markNames[i*markNameSize:]))
 	}
 	return names
-}
-
-func (f *Feed) markName(i int) marklog.Name {
-	return marklog.Name(binary.LittleEndian.Uint64(f.line.markNames[i*markNameSize:]))
 }
 
 // Bounds returns those of the entries' facts.
 func (f *Feed) Bounds() Bounds { return f.line.bounds }
 
-// MayHaveID reports whether an entry's id may start with digits.
-func (f *Feed) MayHaveID(digits string) bool {
+// An IDStart is the first digits of an id, as the range of prefixes that have them.
+type IDStart struct{ lowest, highest uint32 }
+
+// NewIDStart takes hexadecimal digits.
+func NewIDStart(digits string) IDStart {
+	return IDStart{marklog.Digits(digits + "00000000"), marklog.Digits(digits + "ffffffff")}
+}
+
+// MayHave reports whether an entry's id may start so.
+func (f *Feed) MayHave(id IDStart) bool {
 	if f == nil {
 		return true
 	}
-	lowest, highest := marklog.Digits(digits+"00000000"), marklog.Digits(digits+"ffffffff")
-	for i := range f.Len() {
-		if prefix := f.markName(i).Prefix(); lowest <= prefix && prefix <= highest {
+	for name := range slices.Chunk(f.line.markNames, markNameSize) {
+		if marklog.Name(binary.LittleEndian.Uint64(name)).Prefix()-id.lowest <= id.highest-id.lowest {
 			return true
 		}
 	}

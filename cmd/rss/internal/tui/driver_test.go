@@ -55,7 +55,7 @@ func (d *driver) start(width, height int) *driver {
 		d.sent = append(d.sent, "terminal to "+filepath.Base(cmd.Path))
 		return func() tea.Msg { return then(cmd.Run()) }
 	}
-	d.pending = append(d.pending, d.m.recount(everyFeed())) // Init, without its clock
+	d.pending = append(d.pending, d.m.firstSurvey()) // Init, without its clock
 	return d.send(tea.WindowSizeMsg{Width: width, Height: height})
 }
 

@@ -30,6 +30,9 @@ type directory struct {
 	tags   []string // of the feeds that are not retired; sorted
 }
 
+// isMissing reports whether the feeds have not been read yet.
+func (d directory) isMissing() bool { return d.byName == nil }
+
 type feed struct {
 	rssd.FeedInfo
 	label   string   // its title, safe to show, and with its name if another has the same

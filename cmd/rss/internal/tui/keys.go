@@ -95,7 +95,8 @@ func keyName(key string) string {
 
 // isBusy reports whether what the next key would act on is not there yet.
 func (m *model) isBusy() bool {
-	rowsUnknown := m.settings.Only == settings.Unread && (m.counts == nil || m.surveys.isAwaited())
+	rowsUnknown := m.settings.Only == settings.Unread && (m.counts == nil || m.surveys.isAwaited()) ||
+		m.directory.isMissing() && m.surveys.running != nil
 	return m.listing.awaited || m.isMarking() || rowsUnknown || m.away || m.saves.closing
 }
 

@@ -21,6 +21,7 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+	"github.com/rssd-dev/rssd/storefs"
 )
 
 // Options say what to read, and how.
@@ -130,11 +131,13 @@ func newModel(opts Options, now func() time.Time) (*model, error) {
 		_, err := m.marks.Refresh()
 		marksRead <- err
 	}()
-	feeds, err := m.reader.Feeds()
-	if err != nil {
-		return nil, err
+	if !opts.canStartWithoutFeeds() {
+		feeds, err := m.reader.Feeds()
+		if err != nil {
+			return nil, err
+		}
+		m.directory = newDirectory(feeds)
 	}
-	m.directory = newDirectory(feeds)
 	m.tag, err = m.directory.findTag(opts.Tag)
 	if err != nil {
 		return nil, err
@@ -150,7 +153,26 @@ func newModel(opts Options, now func() time.Time) (*model, error) {
 	return m, nil
 }
 
-func (m *model) Init() tea.Cmd { return tea.Batch(m.recount(everyFeed()), nextTick()) }
+// manyFeeds is how many take so long to read that the entries are shown first.
+const manyFeeds = 2000
+
+// canStartWithoutFeeds reports whether they are many, and the list does not depend on them.
+func (opts Options) canStartWithoutFeeds() bool {
+	if opts.Feed != "" || opts.Tag != "" || opts.Settings.Only == settings.Unread {
+		return false
+	}
+	names, _ := storefs.Feeds(os.DirFS(opts.Root))
+	return len(names) >= manyFeeds
+}
+
+func (m *model) Init() tea.Cmd { return tea.Batch(m.firstSurvey(), nextTick()) }
+
+func (m *model) firstSurvey() tea.Cmd {
+	if m.directory.isMissing() {
+		return m.noteChange(changedMsg{feeds: everyFeed()})
+	}
+	return m.recount(everyFeed())
+}
 
 // A tickMsg keeps relative dates true, and brings in marks made elsewhere.
 type tickMsg struct{}

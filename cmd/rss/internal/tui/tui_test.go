@@ -325,3 +325,15 @@ func TestAnyValueOfNoColorCounts(t *testing.T) {
 		}
 	}
 }
+
+func TestAmongManyFeedsTheEntriesComeFirst(t *testing.T) {
+	d := newDriver(t)
+	for n := range manyFeeds {
+		if err := os.MkdirAll(filepath.Join(d.tree.Root, "store", fmt.Sprint("z", n), "entries"), 0o777); err != nil {
+			t.Fatal(err)
+		}
+	}
+	d.slow = true
+	d.start(80, 24).press("jl").see("Foxes +blog", "!The Blog", "›All feeds")
+	d.finish().see("Foxes +The Blog", "›#Go", " entries ")
+}
