@@ -116,7 +116,7 @@ func tags(src string) iter.Seq[tag] {
 // control characters are gone, and a byte that is not UTF-8 is U+FFFD.
 func Line(text string) string {
 	if cleanPrefix(text) == len(text) {
-		return text
+		return strings.Clone(text) // or a title would keep its whole feed in memory
 	}
 	return strings.Join(strings.Fields(printable(text)), " ")
 }

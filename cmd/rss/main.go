@@ -26,5 +26,6 @@ func main() {
 			markCommand(), exportCommand(), serveCommand(), configCommand(),
 		},
 	}
+	cli.LetHeapGrow(200)
 	os.Exit(program.Run(os.Args[1:], os.Stdout, os.Stderr))
 }

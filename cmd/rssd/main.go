@@ -27,6 +27,7 @@ func main() {
 			demoCommand(), demoMutateCommand(), serveFixturesCommand(),
 		},
 	}
+	cli.LetHeapGrow(140)
 	os.Exit(program.Run(os.Args[1:], os.Stdout, os.Stderr))
 }
 

@@ -204,7 +204,7 @@ func FromItem(given entry.Item) (identity.Item, error) {
 // passes through here, whether a feed or a program gave it.
 func (d draft) clean(link, base string) entry.Item {
 	it := d.item
-	it.GUID = strings.TrimSpace(xmltext.Clean(it.GUID))
+	it.GUID = strings.Clone(strings.TrimSpace(xmltext.Clean(it.GUID))) // as semantic.Line does
 	it.Link = link
 	it.Title = semantic.Line(it.Title)
 	it.Authors = lines(it.Authors)

@@ -3,7 +3,6 @@ package search
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -28,7 +27,7 @@ const MaxSketch = 32 << 10
 
 // NewSketch returns the sketch of the title and body of e, in room bytes at most.
 func NewSketch(e *entry.Entry, room int) Sketch {
-	text := slices.Concat(searchable(e.Title), []byte(" "), searchable(e.Body.PlainText()))
+	text := searchable(e.Title + "\n" + e.Body.PlainText())
 	s := make(Sketch, 1<<(bits.Len(uint(max(8, min(room, MaxSketch, len(text)))))-1))
 	eachGram(text, func(hash uint32) {
 		at, bit := s.place(hash)

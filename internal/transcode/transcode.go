@@ -56,8 +56,8 @@ func unrepairing(label string) encoding.Encoding {
 }
 
 func decode(doc []byte, stated encoding.Encoding) string {
-	text, _, _ := transform.String(unicode.BOMOverride(stated.NewDecoder()), string(doc)) // bad bytes are no error
-	return text
+	text, _, _ := transform.Bytes(unicode.BOMOverride(stated.NewDecoder()), doc) // bad bytes are no error
+	return string(text)
 }
 
 // IsKnown reports whether label names an encoding.

@@ -69,7 +69,7 @@ type usageError struct{ error }
 func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // LetHeapGrow sets by what percentage the heap grows between two collections,
-// unless $GOGC does.
+// unless $GOGC does. Go's 100 would, for heaps as small as ours, be all the time.
 func LetHeapGrow(percent int) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(percent)
@@ -78,10 +78,6 @@ func LetHeapGrow(percent int) {
 
 // Run runs the command that args name, and returns the exit status.
 func (p *Program) Run(args []string, stdout, stderr io.Writer) int {
-	// By default the collector runs each time the heap has doubled, which for
-	// heaps as small as ours is all the time.
-	LetHeapGrow(200)
-
 	out := &checkedWriter{w: stdout}
 	env := &Env{Stdout: out, Stderr: stderr, program: p.Name}
 	name, args := p.cutCommand(args)
