@@ -96,14 +96,15 @@ type mtimes struct {
 var dirty = mtimes{-1, -1}
 
 func mtimesOf(fsys fs.FS, feed string) mtimes {
-	mtime := func(path string) int64 {
-		info, err := fs.Stat(fsys, path)
-		if err != nil {
-			return 0
-		}
-		return info.ModTime().UnixNano()
+	return mtimes{mtimeOf(fsys, storefs.EntriesDir(feed)), mtimeOf(fsys, storefs.FeedFile(feed))}
+}
+
+func mtimeOf(fsys fs.FS, path string) int64 {
+	info, err := fs.Stat(fsys, path)
+	if err != nil {
+		return 0
 	}
-	return mtimes{mtime(storefs.EntriesDir(feed)), mtime(storefs.FeedFile(feed))}
+	return info.ModTime().UnixNano()
 }
 
 // checkWritable fails if neither store/ nor var/ can be written. A pass would
@@ -134,11 +135,16 @@ func (s *Store) markDirty(feed string) {
 // the feed was touched by anyone else, or by a writer that was cut off, it mends it.
 func (s *Store) verifiedState(feed string) (feedState, error) {
 	state := s.states.Get(feed)
-	if state.Mtimes == mtimesOf(s.fsys, feed) {
+	now := mtimesOf(s.fsys, feed)
+	if state.Mtimes == now {
 		return state, nil
 	}
+	mend := storefs.Mend
+	if state.Mtimes == (mtimes{}) && now.Entries <= mtimeOf(s.fsys, storefs.StatusFile(feed)) {
+		mend = storefs.MendByNames // only the cache is gone: status.xml is written last
+	}
 	state.Last = lastResponse{}
-	count, err := storefs.Mend(s.fsys, feed)
+	count, err := mend(s.fsys, feed)
 	if err != nil {
 		state.Mtimes = dirty
 		return state, err

@@ -222,3 +222,26 @@ func TestPutTakesGUIDsAtTheirWord(t *testing.T) {
 	})
 	w.wantEntries("jobs", "OK", "OK", "OK")
 }
+
+func TestWithoutTheCacheOnlyAChangedFolderHasItsSymlinksRead(t *testing.T) {
+	for name, c := range map[string]struct {
+		status time.Duration // how much newer status.xml is than the folder
+		want   string
+	}{"changed": {-time.Hour, ".r1.xml"}, "unchanged": {time.Hour, ".r2.xml"}} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.damaged = true
+			for _, body := range []string{"First", "Second"} {
+				w.publish("blog", nth(1).withBody(body))
+				w.poll()
+			}
+			w.must(os.Remove(w.path(w.glob("store/blog/entries/*.r2.xml")[0])))
+			w.must(os.Chtimes(w.path("store/blog/status.xml"), time.Time{}, time.Now().Add(c.status)))
+			w.remove("var")
+			w.engine(Options{}, func(*Engine) {})
+			target, err := os.Readlink(w.path(w.glob("store/blog/entries/*post-1.xml")[0]))
+			w.must(err)
+			w.equal("the symlink leads to "+c.want, strings.HasSuffix(target, c.want), true)
+		})
+	}
+}

@@ -189,7 +189,14 @@ func sweep(fsys FS, folder string, files []string) error {
 // and returns their number. It removes temp files, points each symlink to the
 // highest revision, and makes durable what it found. In a folder that needs no
 // repair it changes nothing, and it opens no entry.
-func Mend(fsys FS, feed string) (entries int, err error) {
+func Mend(fsys FS, feed string) (entries int, err error) { return mend(fsys, feed, false) }
+
+// MendByNames is like [Mend], but does not read the symlink of an entry that has
+// one revision, which would cost a block of the disk for each. No crash leaves
+// such a symlink wrong; only a change by hand can.
+func MendByNames(fsys FS, feed string) (entries int, err error) { return mend(fsys, feed, true) }
+
+func mend(fsys FS, feed string, byNames bool) (entries int, err error) {
 	folder := EntriesDir(feed)
 	files, err := fs.ReadDir(fsys, folder)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -213,8 +220,9 @@ func Mend(fsys FS, feed string) (entries int, err error) {
 	b.addFolderAndParents(folder) // the writer that was cut off may not have synced them
 	current := highest(revisions(names))
 	for _, name := range current {
-		needed := true
-		if mode, exists := links[name.Stem]; exists {
+		mode, exists := links[name.Stem]
+		needed := !exists
+		if trusted := byNames && name.Revision == 1 && mode == fs.ModeSymlink; exists && !trusted {
 			needed, err = needsLink(fsys, feed, name, mode)
 		}
 		if err != nil {
