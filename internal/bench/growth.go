@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
+
+	"github.com/rssd-dev/rssd"
 )
 
 // A growthCase is a workload whose size can be chosen.
@@ -70,9 +73,16 @@ func (b *bench) manyFeeds(srv *server, feeds int) ([]finding, error) {
 	}
 	defer os.RemoveAll(root)
 	srv.publish(newEdition(sources, posts-feedLength, posts))
+	began := time.Now()
 	cold, err := b.measurePoll(b.rssdPoller(), root, feeds*posts)
 	if err != nil {
 		return nil, err
+	}
+	polls := cold
+	for event := range rssd.NewReader(os.DirFS(root)).Events(rssd.Event{}) {
+		if event.Kind == rssd.FeedPollSucceeded {
+			polls.wall = event.Time.Sub(began)
+		}
 	}
 
 	start, err1 := b.repeat(func() (sample, error) { return b.measure(root, b.rssd, "once", "--due") })
@@ -82,7 +92,8 @@ func (b *bench) manyFeeds(srv *server, feeds int) ([]finding, error) {
 		return nil, errors.Join(err1, err2, err3, fmt.Errorf("%d answers were 304, but the idle passes alone should get %d", got, want))
 	}
 	return []finding{
-		{job: "A pass without `var/` (one run)", sample: cold},
+		{job: "A pass without `var/`, to its last poll (one run)", sample: polls},
+		{job: "The same, until it has made the catalog", sample: cold},
 		{job: "A start (`rssd once --due`, none due)", sample: start},
 		{job: "An idle pass (`rssd once`, all 304)", sample: pass},
 		{job: "The daemon, idle for " + b.idle.String(), idle: &idle},

@@ -42,8 +42,9 @@ func (m *mirror) page(sel selection) (hits []hit, next string, err error) {
 		if sel.oldestFirst {
 			inOrder = slices.All(records)
 		}
+		possible := m.possibleMarks(&sel)
 		for _, r := range inOrder {
-			if !sel.spans(r.arrived) || !sel.admits(r.feed, r.mark) || !m.identify(r) {
+			if !sel.spans(r.arrived) || !slices.Contains(possible, r.mark) || !sel.admits(r.feed, r.mark) || !m.identify(r) {
 				continue
 			}
 			if len(hits) == sel.limit {
@@ -55,6 +56,20 @@ func (m *mirror) page(sel selection) (hits []hit, next string, err error) {
 		return nil
 	})
 	return hits, next, err
+}
+
+// possibleMarks returns those that an entry of the selection can have. They rule
+// out most of an archive far faster than its streams do.
+func (m *mirror) possibleMarks(sel *selection) []rssd.Mark {
+	all := []rssd.Mark{{}, {Read: true}, {Starred: true}, {Read: true, Starred: true}}
+	return slices.DeleteFunc(all, func(mark rssd.Mark) bool {
+		for _, f := range m.feeds {
+			if sel.admits(f, mark) {
+				return false
+			}
+		}
+		return true
+	})
 }
 
 // identifySince identifies the entries that arrived at or after any of the times
