@@ -24,14 +24,16 @@ const (
 	folder    = storefs.VarDir + "/catalog"
 	indexFile = folder + "/index"
 	clockFile = folder + "/clock"
+
+	namesExt, wordsExt = ".names", ".words"
 )
 
-func namesFile(feed string) string { return folder + "/" + feed + ".names" }
-func wordsFile(feed string) string { return folder + "/" + feed + ".words" }
+func namesFile(feed string) string { return folder + "/" + feed + namesExt }
+func wordsFile(feed string) string { return folder + "/" + feed + wordsExt }
 
 // fewEntries is the size up to which a feed has only its line in the index. Two
 // files of its own would take much room beside so few, and save little.
-const fewEntries = 7
+const fewEntries = 8
 
 // The Facts of an entry are all that a query needs to select it and to find its
 // place, but for its words. The times are in Unix seconds, to keep lists small.

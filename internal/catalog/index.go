@@ -18,7 +18,7 @@ type indexWriter struct {
 	stamp  stamp // of the file that has the lines
 	lines  map[string][]byte
 	live   int  // their bytes
-	untidy bool // the file has the line of a feed that is gone, or ends in part of a line
+	untidy bool // the file lacks a line, has that of a feed that is gone, or ends in part of one
 }
 
 // others returns the feeds that have a line, and are not among the sorted ones.
@@ -71,22 +71,23 @@ func (x *indexWriter) put(feed string, l *line) error {
 		return x.rewrite()
 	}
 	err := writeAt(x.path, data, x.stamp.size)
-	if err == nil { // or else the next load finds how much was written
-		x.stamp = stampOf(x.fsys, indexFile)
-	}
+	x.stamp, x.untidy = stampOf(x.fsys, indexFile), err != nil
 	return err
 }
 
-// drop reports whether the feed had a line.
-func (x *indexWriter) drop(feed string) bool {
+func (x *indexWriter) has(feed string) bool {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	data := x.lines[feed]
-	if data != nil {
+	return x.lines[feed] != nil
+}
+
+func (x *indexWriter) drop(feed string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if data := x.lines[feed]; data != nil {
 		delete(x.lines, feed)
 		x.live, x.untidy = x.live-len(data), true
 	}
-	return data != nil
 }
 
 // tidy writes the index anew if it is untidy.
@@ -106,14 +107,20 @@ func (x *indexWriter) rewrite() error {
 	}
 	if err != nil {
 		os.Remove(temp)
+		x.untidy = true
 		return err
 	}
 	x.stamp, x.untidy = stampOf(x.fsys, indexFile), false
 	return nil
 }
 
+// writeAt makes a file only for its start, so that a deleted one does not come back with a hole.
 func writeAt(path string, data []byte, offset int64) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+	flags := os.O_WRONLY
+	if offset == 0 {
+		flags |= os.O_CREATE
+	}
+	f, err := os.OpenFile(path, flags, 0o666)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -52,10 +53,7 @@ type job struct {
 func (w *Writer) update(ctx context.Context, j job) (again bool, err error) {
 	now := stampOf(w.fsys, storefs.EntriesDir(j.feed))
 	if now == (stamp{}) {
-		hadLine := w.index.drop(j.feed)
-		if hadLine {
-			w.removeFiles(j.feed)
-		}
+		w.index.drop(j.feed)
 		return false, nil
 	}
 	settled, err := w.hasSettled(now) // before the listing, which then has all changes that share the stamp
@@ -172,8 +170,12 @@ func (w *Writer) touchClock() error {
 // isCurrent is cheap, and so takes files for sound that look untouched.
 func (w *Writer) isCurrent(feed string, folder stamp) bool {
 	l := w.index.get(feed)
-	return l.final && l.folder == folder &&
-		w.fingerprint(namesFile(feed)) == l.names.seen && w.fingerprint(wordsFile(feed)) == l.words.seen
+	return l.final && l.folder == folder && w.isUntouched(namesFile(feed), l.names) && w.isUntouched(wordsFile(feed), l.words)
+}
+
+func (w *Writer) isUntouched(file string, p part) bool {
+	wasLost := p.size > 0 && p.seen == 0 // even before its line was written
+	return !wasLost && w.fingerprint(file) == p.seen
 }
 
 func (w *Writer) fingerprint(file string) int64 {
@@ -210,6 +212,21 @@ func (p *part) extend(path string, data []byte) error {
 func (w *Writer) removeFiles(feed string) {
 	os.Remove(w.path(namesFile(feed)))
 	os.Remove(w.path(wordsFile(feed)))
+}
+
+// removeOrphans removes the files of the feeds that have no line.
+func (w *Writer) removeOrphans() {
+	files, _ := os.ReadDir(w.path(folder))
+	for _, file := range files {
+		ext := filepath.Ext(file.Name())
+		if feed := strings.TrimSuffix(file.Name(), ext); ext == namesExt || ext == wordsExt {
+			unlock := w.lock(feed) // a job writes its line last
+			if !w.index.has(feed) {
+				w.removeFiles(feed)
+			}
+			unlock()
+		}
+	}
 }
 
 func (w *Writer) path(name string) string { return filepath.Join(w.root, name) }

@@ -2,10 +2,12 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"math"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -64,11 +66,12 @@ func (a *Addition) End() {
 	a.writer.run(context.Background(), a.job)
 }
 
-func (w *Writer) run(ctx context.Context, j job) {
+func (w *Writer) run(ctx context.Context, j job) error {
 	again, err := w.update(ctx, j)
 	if again && err == nil {
 		w.CatchUpLater()
 	}
+	return err
 }
 
 func (w *Writer) lock(feed string) (unlock func()) {
@@ -100,12 +103,14 @@ func (w *Writer) CatchUpLater() {
 	w.behind = time.AfterFunc(delay, func() {
 		w.background.Lock()
 		defer w.background.Unlock()
-		w.catchUp(w.open, func(n int, do func(int)) {
-			for i := range n {
-				do(i)
-			}
-		})
+		w.catchUp(w.open, oneByOne)
 	})
+}
+
+func oneByOne(n int, do func(int)) {
+	for i := range n {
+		do(i)
+	}
 }
 
 // takeWork reports whether there was work for later, which is the caller's now.
@@ -132,13 +137,20 @@ func (w *Writer) catchUp(ctx context.Context, each func(n int, do func(int))) {
 		return
 	}
 	feeds = append(feeds, w.index.others(feeds)...) // which are gone, or new
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
 	each(len(feeds), func(i int) {
 		defer w.lock(feeds[i])()
 		now := stampOf(w.fsys, storefs.EntriesDir(feeds[i]))
-		if ctx.Err() == nil && !w.isCurrent(feeds[i], now) {
-			w.run(ctx, job{feed: feeds[i], before: now, budget: math.MaxInt})
+		if ctx.Err() != nil || w.isCurrent(feeds[i], now) {
+			return
+		}
+		err := w.run(ctx, job{feed: feeds[i], before: now, budget: math.MaxInt})
+		if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+			giveUp() // or else each round would read the archive in vain
 		}
 	})
+	w.removeOrphans()
 	w.index.tidy()
 }
 
