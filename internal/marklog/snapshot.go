@@ -127,7 +127,7 @@ func (h snapshotHead) accountsFor(size int64) bool {
 // starts reports whether a file is untouched, or has only been added to.
 func (p readPart) starts(file string) bool {
 	info, err := os.Stat(file)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == p.Size && info.ModTime().UnixNano() != p.Mtime {
+	if err != nil || p.Size < 0 || !info.Mode().IsRegular() || info.Size() == p.Size && info.ModTime().UnixNano() != p.Mtime {
 		return false
 	}
 	f, err := os.Open(file)

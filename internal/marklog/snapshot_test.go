@@ -1,6 +1,7 @@
 package marklog
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -56,6 +57,9 @@ func TestASnapshotHidesNoChange(t *testing.T) {
 			m.must(os.Chtimes(filepath.Join(m.Folder, "large"), time.Time{}, time.Now().Add(time.Hour)))
 		}, "-s r-"},
 		"a torn snapshot": {func(m machine, _ string) { spoil(m, func(data []byte) []byte { return data[:len(data)/2] }) }, "r- r-"},
+		"a damaged head": {func(m machine, _ string) {
+			spoil(m, func(data []byte) []byte { return bytes.Replace(data, []byte(`"Size":1`), []byte(`"Size":-1`), 1) })
+		}, "r- r-"},
 		"a zeroed snapshot": {func(m machine, _ string) {
 			spoil(m, func(data []byte) []byte { return append(data[:len(data)/2], make([]byte, len(data)-len(data)/2)...) })
 		}, "r- r-"},
