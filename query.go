@@ -172,44 +172,72 @@ func (r *Reader) Entries(q Query) iter.Seq2[entry.Entry, error] {
 				}
 			})
 		}
-		passed, found := 0, 0
-		pass := func(batch []batchFile) (more bool) {
-			passed += len(batch)
+		found := 0
+		largest := func() int {
+			if q.Limit > 0 && len(terms) == 0 {
+				return min(maxBatch, q.Limit-found)
+			}
+			return maxBatch
+		}
+		batches := inBatches(r.stubs(q, terms.Sieve()), largest)
+		for batch := range readBatches(batches, read, q.Limit == 0) {
 			for _, b := range batch {
 				if b.selected {
 					found++
 				}
 				if (b.selected || b.err != nil) && !yield(b.entry, b.err) || q.Limit > 0 && found == q.Limit {
-					return false
+					return
 				}
 			}
-			return true
 		}
+	}
+}
 
-		// Far into a list with no limit, one batch is read while the last is yielded.
-		var batch, ready []batchFile
-		var reading sync.WaitGroup
-		defer reading.Wait()
-		for stub, err := range r.stubs(q, terms.Sieve()) {
+// inBatches yields a batch of one file, and then each as large as all before it,
+// up to the size that largest gives at the time.
+func inBatches(stubs iter.Seq2[Stub, error], largest func() int) iter.Seq[[]batchFile] {
+	return func(yield func([]batchFile) bool) {
+		var batch []batchFile
+		passed := 0
+		for stub, err := range stubs {
 			batch = append(batch, batchFile{stub: stub, err: err})
-			isLast := len(terms) == 0 && found+len(batch) == q.Limit
-			if !isLast && len(batch) < min(passed, maxBatch) {
+			if len(batch) < min(passed, largest()) {
 				continue
 			}
-			if q.Limit > 0 || passed < 2*maxBatch {
-				read(batch)
-				ready, batch = batch, nil
-			}
-			next := batch
-			reading.Go(func() { read(next) })
-			if !pass(ready) {
+			if !yield(batch) {
 				return
 			}
-			reading.Wait()
-			ready, batch = next, nil
+			passed, batch = passed+len(batch), nil
 		}
-		read(batch)
-		pass(append(ready, batch...))
+		yield(batch)
+	}
+}
+
+// readBatches yields each batch after it is read. With ahead, once it is far into
+// the list, it reads the next one meanwhile.
+func readBatches(batches iter.Seq[[]batchFile], read func([]batchFile), ahead bool) iter.Seq[[]batchFile] {
+	return func(yield func([]batchFile) bool) {
+		var ready []batchFile
+		var reading sync.WaitGroup
+		defer reading.Wait()
+		passed := 0
+		for batch := range batches {
+			if !ahead || passed < 2*maxBatch {
+				read(batch)
+				if !yield(batch) {
+					return
+				}
+			} else {
+				reading.Go(func() { read(batch) })
+				if !yield(ready) {
+					return
+				}
+				reading.Wait()
+				ready = batch
+			}
+			passed += len(batch)
+		}
+		yield(ready)
 	}
 }
 
