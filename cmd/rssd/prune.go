@@ -27,7 +27,7 @@ func pruneCommand() cli.Command {
 entries that you have starred. A pruned entry does not come back while its feed
 lists it. Nothing else in rssd ever deletes an entry.
 
-A feed is retired at the first poll after its subscription file is removed.
+A feed is retired by rssd remove, or by the first poll after its file is gone.
 Without --older-than, only such a feed can be pruned.`,
 		Examples: []string{
 			"rssd prune --retired # see what would go",

@@ -296,7 +296,7 @@ func exportCommand() cli.Command {
 		Name:    "export",
 		Summary: "Print the subscriptions as OPML",
 		Details: `It holds each feed's URL, title and tags, and no password or header. To move
-to another rssd, copy feeds.d instead: that keeps names, intervals and filters.`,
+to another rssd, copy the root instead: that keeps names, intervals and filters.`,
 		Examples: []string{"rssd export > subscriptions.opml"},
 		Setup:    cli.NoFlags(inRoot(job.export)),
 	}
