@@ -63,6 +63,7 @@ type change struct {
 	from, to   wording // less what is ignored, and with counters blanked
 
 	reason entry.Reason // empty for an edit
+	isData bool         // many figures of one line changed
 	void   bool         // a hook took out all that the publisher changed
 	turn   time.Time    // from when it may be stored, if it is minor
 }
@@ -119,13 +120,19 @@ func (j *judge) compare(e *entry.Entry) *change {
 func storedHash(e *entry.Entry) string { return ContentHash(e.Item, TextHash(e.Title, e.Body)) }
 
 // blankCounters blanks the figures of each line that changed in nothing else,
-// if three other items have such a line.
+// if three other items have such a line. It leaves a row of data as it is.
 func (j *judge) blankCounters(c *change) {
 	lost := changedShapes(c.from.lines, c.to.lines)
 	for shape, gained := range changedShapes(c.to.lines, c.from.lines) {
-		if len(lost[shape]) == len(gained) && j.isCommon(shape) {
-			for n := range gained {
-				c.from.lines[lost[shape][n]], c.to.lines[gained[n]] = shape, shape
+		if len(lost[shape]) != len(gained) {
+			continue
+		}
+		for n := range gained {
+			before, after := &c.from.lines[lost[shape][n]], &c.to.lines[gained[n]]
+			if changesData(*before, *after) {
+				c.isData = true
+			} else if j.isCommon(shape) {
+				*before, *after = shape, shape
 			}
 		}
 	}

@@ -149,6 +149,8 @@ func TestChangesAmongOthers(t *testing.T) {
 		"a score below zero":       {each(4, "<p>%s</p><p>Score: 1</p>"), each(4, "<p>%s</p><p>Score: -2</p>"), "counter counter counter counter"},
 		"bare figures":             {each(4, "<p>%s</p><p>1</p>"), each(4, "<p>%s</p><p>2</p>"), "edit edit edit edit"},
 		"figures in a table":       {each(4, "<table><tr><td>%s<td>€1<tr><td>a<td>b</table>"), each(4, "<table><tr><td>%s<td>€2<tr><td>a<td>b</table>"), "edit edit edit edit"},
+		"ten counters in a line":   {each(5, "<p>%s</p><p>Votes: 1 2 3 4 5 6 7 8 9 10 0</p>"), each(5, "<p>%s</p><p>Votes: 2 3 4 5 6 7 8 9 10 11 0</p>"), "counter counter counter counter counter"},
+		"a row of data":            {each(5, "<p>%s</p><p>Tide: 1 2 3 4 5 6 7 8 9 10 11</p>"), each(5, "<p>%s</p><p>Tide: 2 3 4 5 6 7 8 9 10 11 12</p>"), "edit edit edit edit edit"},
 		"an author among counters": {each(6, "Title|Desk|"+votes), but(each(6, "Title|Desk|"+moreVotes), each(1, "Title|Night|"+moreVotes)...), "edit counter counter counter counter counter"},
 
 		"a renamed author":            {each(5, "Title|admin|%s"), but(each(5, "Title|Desk|%s"), "Title|Desk|pears"), allButTheFirst},

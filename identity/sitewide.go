@@ -20,7 +20,7 @@ func markSitewide(changes []*change, listed int) {
 		}
 		if c.reason == entry.MinorFlap {
 			flaps = append(flaps, c)
-		} else if c.reason == "" && c.comparable && showsTheSame(c.from, c.to) {
+		} else if c.reason == "" && c.comparable && !c.isData && showsTheSame(c.from, c.to) {
 			open = append(open, c)
 		}
 	}

@@ -213,3 +213,17 @@ func shape(line string) string {
 	}
 	return blanked
 }
+
+// changesData reports whether two lines of one shape differ in more figures than
+// counters or a footer have, as a corrected row of results or of tides does.
+func changesData(before, after string) bool {
+	const mostCounters = 10
+	was, is := figure.FindAllString(before, -1), figure.FindAllString(after, -1)
+	changed := 0
+	for i := range min(len(was), len(is)) {
+		if was[i] != is[i] {
+			changed++
+		}
+	}
+	return changed > mostCounters
+}
