@@ -98,7 +98,7 @@ func newClient(o *Options) *fetch.Client {
 // newPool returns the workers of a pass or a daemon. An answer of 304 takes next to
 // no bandwidth or memory, so many more of those may be awaited than of feeds.
 func (e *Engine) newPool() *pool.Pool {
-	limits := pool.Limits{Heavy: 32, Light: 192, PerHost: fetch.PerHost}
+	limits := pool.Limits{Heavy: 32, Light: fetch.MostAtOnce, PerHost: fetch.PerHost}
 	if e.opts.Workers > 0 {
 		limits.Heavy, limits.Light = e.opts.Workers, e.opts.Workers
 	}

@@ -36,7 +36,7 @@ func (s *session) runTUI(args []string, tag string) error {
 	if s.columns == 0 || !term.IsTerminal(int(os.Stdin.Fd())) {
 		return errors.New("the TUI needs a terminal; 'rss ls' and 'rss show' work in a pipe")
 	}
-	cli.LetHeapGrow(60) // it stays open, and holds all the marks
+	cli.LetHeapGrow(45) // it stays open, and holds all the marks
 	return tui.Run(tui.Options{
 		Root: s.root, Reader: s.reader, Marks: s.marks, Settings: s.config.Settings, Keys: s.config.Keys,
 		Feed: feed, Tag: tag, Warning: errors.Join(s.config.Warnings...),

@@ -129,6 +129,10 @@ func newRoutes(custom http.RoundTripper, timeout time.Duration) *routes {
 	}
 }
 
+// MostAtOnce is how many requests a Client is made for. With many more, net/http may
+// close a connection as idle before it has handed over the 304 that came on it.
+const MostAtOnce = 192
+
 // newTransport limits dialling and the handshake by the dialer's timeout, since
 // both outlive the request that began them. The dialer also shares that time out
 // among a host's addresses, and without it would never leave the first.
@@ -138,7 +142,7 @@ func newTransport(proxy func(*http.Request) (*url.URL, error), dialer *net.Diale
 		DialContext:            dialer.DialContext,
 		TLSHandshakeTimeout:    dialer.Timeout,
 		ForceAttemptHTTP2:      true,
-		MaxIdleConns:           128,
+		MaxIdleConns:           2 * MostAtOnce,
 		MaxIdleConnsPerHost:    PerHost,
 		IdleConnTimeout:        30 * time.Second,
 		MaxResponseHeaderBytes: 256 << 10,
