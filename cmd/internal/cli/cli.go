@@ -9,11 +9,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"syscall"
 	"text/tabwriter"
 
@@ -70,19 +68,12 @@ type usageError struct{ error }
 // Usagef returns an error that means wrong usage.
 func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// laterGrowth is the GC percentage from the first collection on.
-var laterGrowth atomic.Int64
-
 // LetHeapGrow sets by what percentage the heap grows between two collections,
 // unless $GOGC does. Go's 100 would, for heaps as small as ours, be all the time.
-// The first collection waits for 24 MiB, so that a short run needs none.
 func LetHeapGrow(percent int) {
-	laterGrowth.Store(int64(percent))
-	if os.Getenv("GOGC") != "" {
-		return
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
 	}
-	debug.SetGCPercent(600) // of the 4 MiB that Go starts from
-	runtime.AddCleanup(new(*int), func(struct{}) { debug.SetGCPercent(int(laterGrowth.Load())) }, struct{}{})
 }
 
 // Run runs the command that args name, and returns the exit status.
