@@ -53,15 +53,14 @@ func (q Query) boundsArrival() bool { return !q.ArrivedSince.IsZero() || !q.Arri
 
 // takesWholeFeeds reports whether all entries of a feed fit, if any does.
 func (sel *selection) takesWholeFeeds() bool {
-	return !sel.Edited && !sel.needsEdit() && !sel.usesMarks() && !sel.boundsArrival() &&
-		sel.Since.IsZero() && sel.Before.IsZero() && sel.after == nil
+	return sel.admitsAll() && !sel.usesMarks() && sel.Since.IsZero() && sel.Before.IsZero() && sel.after == nil
 }
 
 // narrow takes a listing in the order of its names, and returns the entries
 // that fit, oldest first by the selection's date. It consumes the listing.
 func (sel *selection) narrow(l listing) listing {
 	o := sel.order
-	if sel.Edited || sel.needsEdit() || sel.boundsArrival() {
+	if !sel.admitsAll() {
 		l.entries = slices.DeleteFunc(l.entries, func(f catalog.Facts) bool { return !sel.admits(catalog.Bounds{Min: f, Max: f}) })
 	}
 	if o.by != byPublication {
@@ -93,6 +92,11 @@ func (sel *selection) admits(b catalog.Bounds) bool {
 		(!sel.needsEdit() || b.Max.Edit > 0) &&
 		(sel.ArrivedSince.IsZero() || !time.Unix(b.Max.Arrived, 0).Before(sel.ArrivedSince)) &&
 		(sel.ArrivedBefore.IsZero() || time.Unix(b.Min.Arrived, 0).Before(sel.ArrivedBefore))
+}
+
+// admitsAll reports whether none of the conditions of [selection.admits] is set.
+func (sel *selection) admitsAll() bool {
+	return !sel.Edited && !sel.needsEdit() && !sel.boundsArrival()
 }
 
 // overlaps reports whether a feed with these bounds may have an entry that fits.
