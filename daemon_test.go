@@ -25,8 +25,7 @@ func (b bell) Close()                   {}
 // ring tells the daemon of a change, and lets some time pass.
 func (b bell) ring(wait time.Duration) {
 	b <- struct{}{}
-	time.Sleep(wait)
-	synctest.Wait()
+	elapse(wait)
 }
 
 // daemon runs a daemon on the simulated clock for as long as during takes.
@@ -69,7 +68,7 @@ func TestDropInEditAndTakeOut(t *testing.T) {
 			w.requested()
 			b.ring(2 * time.Second)
 			w.equal("state", w.feed("blog").State, entry.Retired)
-			time.Sleep(24 * time.Hour)
+			elapse(24 * time.Hour)
 			w.equal("requests", w.requested(), []string{})
 		})
 		w.wantEvents("subscription.", SubscriptionAdded, SubscriptionChanged, SubscriptionChanged, SubscriptionRemoved)
@@ -108,7 +107,7 @@ func TestEditorsDoNoHarm(t *testing.T) {
 					w.subscribe("blog", "")
 					b.ring(time.Minute)
 					w.equal("requests", len(w.requested()), 1)
-					time.Sleep(16 * time.Minute)
+					elapse(16 * time.Minute)
 					w.equal("later requests", len(w.requested()), 1)
 				})
 				w.wantEvents("subscription.", c.events...)
@@ -134,7 +133,7 @@ func TestTheSlowRescanSeesWhatNoNotificationToldOf(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.daemon(Options{}, func(bell) {
 			w.publish("blog", nth(1))
-			time.Sleep(rescanEvery + time.Second)
+			elapse(rescanEvery + time.Second)
 		})
 		w.wantEntries("blog", "Post 1")
 	})
@@ -148,11 +147,11 @@ func TestARestartPollsWhatIsDueLongestWaitingFirst(t *testing.T) {
 		}
 		w.poll()
 		w.publish("new")
-		time.Sleep(time.Hour)
+		elapse(time.Hour)
 		for pollNow, want := range []map[string]time.Duration{{"new": 0, "c": 1, "a": 2}, {"new": 0, "a": 0, "b": 0, "c": 0}} {
 			start, polled := time.Now(), map[string]time.Duration{}
 			opts := Options{PollNow: pollNow == 1, OnResult: func(r Result) { polled[r.Feed] = time.Since(start) / time.Second }}
-			w.daemon(opts, func(bell) { time.Sleep(time.Minute) })
+			w.daemon(opts, func(bell) { elapse(time.Minute) })
 			w.equal("seconds until each poll", polled, want)
 		}
 	})
@@ -224,10 +223,10 @@ func TestFollowResumesAndOutlivesVar(t *testing.T) {
 		}()
 		for n, skip := range []int64{last.Seq, 0, 0} {
 			w.publish("blog", nth(n+2))
-			time.Sleep(time.Second)
+			elapse(time.Second)
 			w.poll()
 			want = append(want, w.events("")[skip:]...)
-			time.Sleep(time.Second)
+			elapse(time.Second)
 			w.remove("var")
 		}
 		cancel()
@@ -331,7 +330,7 @@ func TestAMonth(t *testing.T) {
 		events := map[string]int{}
 		count := func(ev Event) { events[fmt.Sprint(ev.Feed, " ", ev.Kind)]++ }
 		for range 10 {
-			w.daemon(Options{OnEvent: count}, func(bell) { time.Sleep(3*day - time.Second) })
+			w.daemon(Options{OnEvent: count}, func(bell) { elapse(3*day - time.Second) })
 		}
 
 		requests := map[string]int{}
@@ -382,7 +381,7 @@ func TestARootThatGoesAwayAndComesBack(t *testing.T) {
 					w.equal("events meanwhile", told, []EventKind{SubscriptionsUnreadable})
 
 					w.must(bringBack(away, w.root))
-					time.Sleep(2 * time.Second) // and nothing tells the daemon
+					elapse(2 * time.Second) // and nothing tells the daemon
 					w.wantEntries("blog", "Post 1", "Post 2")
 					if _, err := Open(w.root); !errors.Is(err, ErrLocked) {
 						t.Errorf("a second writer got %v", err)
@@ -404,7 +403,7 @@ func TestUnreadableSubscriptionsAreReportedOnce(t *testing.T) {
 				b.ring(time.Minute)
 				w.must(os.Remove(w.path("feeds.d")))
 				w.must(os.Rename(w.path("aside"), w.path("feeds.d")))
-				time.Sleep(2 * time.Second)
+				elapse(2 * time.Second)
 			}
 		})
 		w.wantEvents("subscription", SubscriptionsUnreadable, SubscriptionsUnreadable)

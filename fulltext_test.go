@@ -111,7 +111,7 @@ func TestAPassingFailureIsTriedAgainForThreeDays(t *testing.T) {
 		w.subscribe("blog", "<fulltext>true</fulltext><interval>30d</interval>")
 		w.publish("blog", nth(1))
 		times := w.timesOf(nth(1).link, func() http.HandlerFunc { return answer(503) })
-		w.daemon(Options{}, func(bell) { time.Sleep(10 * 24 * time.Hour) })
+		w.daemon(Options{}, func(bell) { elapse(10 * 24 * time.Hour) })
 		want := []time.Duration{0, 10, 20, 40, 80, 160, 320, 640, 1280, 2560, 4000}
 		for i := range want {
 			want[i] *= time.Minute
@@ -177,7 +177,7 @@ func TestAWatchedPageIsFetchedAtGrowingGaps(t *testing.T) {
 			}
 			return articlePage("The story costs six")
 		})
-		w.daemon(Options{}, func(bell) { time.Sleep(10 * 24 * time.Hour) })
+		w.daemon(Options{}, func(bell) { elapse(10 * 24 * time.Hour) })
 		want := []time.Duration{0, 1, 2, 4, 8, 16, 32, 56}
 		for i := range want {
 			want[i] *= time.Hour
@@ -242,7 +242,7 @@ func TestAnEditOfAPageDoesNotWaitBehindMinorRevisions(t *testing.T) {
 				w.poll()
 
 				times := w.timesOf(nth(1).link, func() http.HandlerFunc { return articlePage("The corrected story") })
-				w.daemon(Options{}, func(bell) { time.Sleep(5 * time.Hour) })
+				w.daemon(Options{}, func(bell) { elapse(5 * time.Hour) })
 				w.wantBody("blog", "fulltext:readability", "The corrected story")
 				w.equal("requests for the page", len(*times), 1)
 			})

@@ -40,7 +40,7 @@ func TestValidatorsGoBackAsLastReceived(t *testing.T) {
 			{24 * time.Hour, document(rss(nth(1)), "ETag", "c"), "|", "succeeded +1"},
 			{0, answer(304), "c|", "unchanged"},
 		} {
-			time.Sleep(step.after)
+			elapse(step.after)
 			w.serve(urlOf("blog"), step.page)
 			w.wantPoll("blog " + step.want)
 			w.equal(fmt.Sprint("validators of request ", i), w.lastHeader("If-None-Match")+"|"+w.lastHeader("If-Modified-Since"), step.sent)
@@ -72,7 +72,7 @@ func TestOnlyWhatIsDue(t *testing.T) {
 			{14, ""}, {17, "usual unchanged"}, {29, ""}, {34, "bare unchanged, usual unchanged"},
 			{59, "usual unchanged"}, {68, "bare unchanged, ttl unchanged"}, {119, "bare unchanged, usual unchanged"},
 		} {
-			time.Sleep(time.Until(start.Add(step.minutes * time.Minute)))
+			elapse(time.Until(start.Add(step.minutes * time.Minute)))
 			w.equal(fmt.Sprint("due after ", step.minutes*time.Minute), w.pollDue(), step.want)
 		}
 		w.subscribe("cached", "<tag>changed</tag>")
@@ -87,7 +87,7 @@ func TestAFailureIsReportedWhenItStartsOrChanges(t *testing.T) {
 		w.serve(urlOf("blog"), answer(500))
 		w.poll()
 		before := w.snapshot()
-		time.Sleep(time.Hour)
+		elapse(time.Hour)
 		w.wantPoll("blog failed http-500")
 		w.equal("the store", w.snapshot(), before)
 		w.poll("blog")
@@ -109,12 +109,12 @@ func TestA429HoldsTheHostAcrossRuns(t *testing.T) {
 		w.serve("https://shared.example/", answer(429, "Retry-After", "7200"))
 		w.wantPoll("a throttled", "a")
 		w.serve("https://shared.example/", document(rss()))
-		time.Sleep(time.Hour)
+		elapse(time.Hour)
 		w.wantPoll("a throttled, b throttled, elsewhere succeeded")
 		w.equal("requests", w.requested(), []string{"https://shared.example/?a", urlOf("elsewhere")})
 		w.equal("health", w.feed("a").Status.Health, entry.OK)
 		w.wantPoll("b succeeded", "b")
-		time.Sleep(time.Hour)
+		elapse(time.Hour)
 		w.wantPoll("a succeeded, b unchanged, elsewhere unchanged")
 	})
 }

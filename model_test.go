@@ -43,7 +43,7 @@ func (tr *trial) fetch() (heldBack bool) { return tr.fetchAfter(4 * time.Hour) }
 // held something back.
 func (tr *trial) fetchAfter(wait time.Duration) (heldBack bool) {
 	tr.Helper()
-	time.Sleep(wait)
+	elapse(wait)
 	if tr.IntN(4) == 0 {
 		tr.Log("var/ is deleted")
 		tr.remove("var")
@@ -63,7 +63,7 @@ func (tr *trial) fetchAfter(wait time.Duration) (heldBack bool) {
 func (tr *trial) take(doc string) {
 	tr.Helper()
 	tr.Log(doc)
-	time.Sleep(7 * 24 * time.Hour) // so that no minor revision has to wait
+	elapse(7 * 24 * time.Hour) // so that no minor revision has to wait
 	tr.serve(urlOf("blog"), document(doc))
 	for polls := 1; tr.fetch(); polls++ {
 		if polls == 30 {

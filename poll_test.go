@@ -22,6 +22,13 @@ func simulate(t *testing.T, test func(w *world)) {
 	synctest.Test(t, func(t *testing.T) { test(newWorld(t)) })
 }
 
+// elapse lets simulated time pass, and waits for what is due at its very end. A
+// daemon that woke then would race with the test, and see files half written.
+func elapse(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
 func TestFirstPollWritesTheTreeAndTheLog(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.subscribe("blog", "<tag>news</tag>")
@@ -192,12 +199,12 @@ func TestASuppressedEditLandsOnceThereIsRoom(t *testing.T) {
 		for take := range 10 {
 			w.publish("blog", nth(1).withBody(fmt.Sprint("Take ", take)))
 			w.poll()
-			time.Sleep(time.Hour)
+			elapse(time.Hour)
 		}
 		w.remove("var")
 		w.wantPoll("blog succeeded suppressed 1")
 		w.wantEvents("entry.", EntryRevisionSuppressed)
-		time.Sleep(15 * time.Hour)
+		elapse(15 * time.Hour)
 		w.wantPoll("blog succeeded ~1")
 		w.wantEntries("blog", "Post 1 r10")
 	})
@@ -334,7 +341,7 @@ func TestAMinorRevisionWaitsSilently(t *testing.T) {
 		w.wantEvents("entry.", EntryNew, EntryRevised, EntryRevised)
 		w.equal("minor", w.events("entry.revised")[0].Data.Minor, true)
 
-		time.Sleep(time.Hour)
+		elapse(time.Hour)
 		w.wantPoll("blog unchanged") // by a 304
 		publish(3, "ETag", "")
 		w.wantPoll("blog succeeded ~1 minor 1")
@@ -365,10 +372,10 @@ func TestAFeedInAFile(t *testing.T) {
 		}
 		w.writeFile("out #1.xml", doc)
 		w.daemon(Options{}, func(bell) {
-			time.Sleep(6 * time.Second)
+			elapse(6 * time.Second)
 			w.wantEntries("script", "Post 1", "Post 2")
 			w.writeFile("out #1.xml", rss(posts(3, 2, 1)...))
-			time.Sleep(6 * time.Second)
+			elapse(6 * time.Second)
 			w.wantEntries("script", "Post 1", "Post 2", "Post 3")
 		})
 		w.wantSettled()

@@ -55,7 +55,7 @@ func TestWhenAFeedWasPolledAndIsDue(t *testing.T) {
 			w.publish(feed, nth(1))
 		}
 		w.poll()
-		time.Sleep(time.Hour)
+		elapse(time.Hour)
 		w.serve(urlOf("gone"), answer(http.StatusGone))
 		w.remove("feeds.d/retired.xml")
 		var next time.Time

@@ -106,7 +106,7 @@ func TestAPausedFeedIsPolledOnlyByName(t *testing.T) {
 			w.requested()
 			b.ring(48 * time.Hour)
 		})
-		w.daemon(Options{PollNow: true}, func(bell) { time.Sleep(time.Hour) })
+		w.daemon(Options{PollNow: true}, func(bell) { elapse(time.Hour) })
 		w.wantPoll("blog paused")
 		w.engine(Options{}, func(e *Engine) {
 			results, err := e.PollDue(w.Context())

@@ -86,7 +86,7 @@ func (w *world) sampler() map[string]string {
 		w.engine(Options{Rewrite: shout}, func(e *Engine) { e.Poll(w.Context()) })
 		w.putSample(10 + turn)
 
-		time.Sleep(time.Hour)
+		elapse(time.Hour)
 		w.remove("feeds.d/retired.xml")
 		w.serve(urlOf("failing"), answer(404))
 		w.serve(urlOf("gone"), answer(410))

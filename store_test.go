@@ -143,7 +143,7 @@ func TestRetireAndReturn(t *testing.T) {
 		w.wantPoll("")
 		w.wantEvents("feed.retired", FeedRetired)
 		w.equal("state", []any{w.feed("blog").State, w.feed("blog").RetiredAt}, []any{entry.Retired, wallClock()})
-		time.Sleep(time.Minute)
+		elapse(time.Minute)
 		w.wantSettled()
 
 		w.remove("store/blog/entries/*-post-1.*")

@@ -325,7 +325,7 @@ func TestTheDaemonFollowsDefaults(t *testing.T) {
 		w.publish("blog", posts(3, 2, 1)...)
 		w.writeFile("defaults.xml", "<defaults>")
 		w.daemon(Options{}, func(b bell) {
-			time.Sleep(time.Hour) // with no valid version it waits
+			elapse(time.Hour) // with no valid version it waits
 			w.wantEntries("blog", "Post 1")
 			w.equal("state", w.feed("blog").State, entry.Active)
 

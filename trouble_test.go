@@ -48,10 +48,10 @@ func TestAHostThatStallsIsAskedAFewTimes(t *testing.T) {
 				w.equal("wait", time.Until(last.Due), 5*time.Minute)
 
 				w.daemon(Options{}, func(bell) {
-					time.Sleep(14 * time.Minute)
+					elapse(14 * time.Minute)
 					w.wantAtMost("requests of the daemon", len(w.requested()), 8)
 					w.crowd(20, func(int) http.HandlerFunc { return document(rss()) })
-					time.Sleep(5 * time.Minute)
+					elapse(5 * time.Minute)
 				})
 				w.equal("health", w.feed("f19").Status.Health, entry.OK)
 			})
@@ -76,7 +76,7 @@ func TestFeedsThatHangStarveNoOther(t *testing.T) {
 		crowd(w, 4)
 		w.poll()
 		for range 3 {
-			time.Sleep(time.Minute)
+			elapse(time.Minute)
 			w.equal("feeds that fail beside four that hang", strings.Count(w.poll(), "failed"), 4)
 		}
 	})
@@ -88,7 +88,7 @@ func TestFeedsThatHangStarveNoOther(t *testing.T) {
 				polls++
 			}
 		}
-		w.daemon(Options{OnResult: count}, func(bell) { time.Sleep(6 * time.Hour) })
+		w.daemon(Options{OnResult: count}, func(bell) { elapse(6 * time.Hour) })
 		if polls < 16 {
 			t.Errorf("a good feed was read %d times in 6 hours", polls)
 		}
@@ -111,7 +111,7 @@ func TestAHostOfArticlesIsGivenUpAcrossFeeds(t *testing.T) {
 			w.serve(nth(n).link, document(`<meta http-equiv="refresh" content="0; url=/story">`))
 		}
 		w.serve("https://site.example/story", articlePage("Post, Body, and the story"))
-		time.Sleep(time.Hour)
+		elapse(time.Hour)
 		w.equal("articles stored", strings.Count(w.poll(), "~1"), 12)
 	})
 }
@@ -125,12 +125,12 @@ func TestFeedsAreDueWhenAnOutageEnds(t *testing.T) {
 				w.publish(feed)
 			}
 			w.poll()
-			time.Sleep(time.Minute)
+			elapse(time.Minute)
 			for _, feed := range feeds {
 				w.serve(urlOf(feed), page)
 			}
 			w.poll()
-			time.Sleep(time.Minute)
+			elapse(time.Minute)
 			for _, feed := range feeds {
 				w.publish(feed, nth(1))
 			}
@@ -163,7 +163,7 @@ func TestBrokenFeedsAreNoOutage(t *testing.T) {
 		}
 		for range 2 {
 			w.poll()
-			time.Sleep(time.Second)
+			elapse(time.Second)
 			w.poll("good")
 			w.equal("due", w.pollDue(), "")
 		}
@@ -183,7 +183,7 @@ func TestARefreshByHandLengthensNoBackoff(t *testing.T) {
 		if got := w.feed("blog").Due; got.After(due) {
 			t.Errorf("due at %v, not %v", got, due)
 		}
-		time.Sleep(time.Until(due))
+		elapse(time.Until(due))
 		w.pollDue()
 		w.wantAtMost("minutes after the second failure", int(time.Until(w.feed("blog").Due).Minutes()), 75)
 	})
@@ -194,7 +194,7 @@ func TestPausesForADayAreAFailure(t *testing.T) {
 		w.subscribe("blog", "")
 		w.serve(urlOf("blog"), answer(503, "Retry-After", "43200"))
 		for _, want := range []string{"throttled", "throttled", "failed http-503"} {
-			time.Sleep(12 * time.Hour)
+			elapse(12 * time.Hour)
 			w.wantPoll("blog " + want)
 		}
 		w.wantPoll("blog throttled")
@@ -287,7 +287,7 @@ func TestANewAddressIsTriedAgainThoughTheFeedIsUnchanged(t *testing.T) {
 		w.wantPoll("blog succeeded +1")
 		w.serve(urlOf("next"), document(rss(posts(2, 1)...)))
 		for _, want := range []string{"blog unchanged", "blog succeeded +1", "blog unchanged"} {
-			time.Sleep(40 * time.Minute)
+			elapse(40 * time.Minute)
 			w.equal("results", w.pollDue(), want)
 		}
 		w.wantEvents("feed.redirected", FeedRedirected)
