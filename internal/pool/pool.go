@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // Each calls do for each number below n, on every core, and waits for them.
@@ -24,12 +25,12 @@ func Each(n int, do func(i int)) {
 	wg.Wait()
 }
 
-// A Pool runs jobs in the order in which they come, and only a few at once for
-// any one host. A job whose host is busy waits without taking a goroutine from
-// the others. An idle Pool has no goroutines.
+// A Pool runs the jobs of each host in the order in which they come, and only a
+// few at once. A job whose host is busy waits without taking a goroutine from the
+// others. An idle Pool has no goroutines.
 //
-// While its jobs turn out light it runs more of them at once, so that the
-// number of heavy ones under way stays about the same.
+// While its jobs turn out light, and yet wait long, it runs more of them at once,
+// so that the number of heavy ones under way stays about the same.
 type Pool struct {
 	limits  Limits
 	workers sync.WaitGroup
@@ -51,6 +52,7 @@ type Limits struct {
 // A queue is the jobs of one host.
 type queue struct {
 	admitted int // ready, or using the host
+	using    int // taken, and not yet left
 	waiting  []*Turn
 }
 
@@ -59,6 +61,8 @@ type Turn struct {
 	pool        *Pool
 	host        string
 	job         func(*Turn)
+	urgent      bool
+	began       time.Time
 	left, light bool
 }
 
@@ -69,7 +73,7 @@ func New(limits Limits) *Pool {
 
 // Submit queues a job; an urgent one goes before all others.
 func (p *Pool) Submit(host string, urgent bool, job func(*Turn)) {
-	t := &Turn{pool: p, host: host, job: job}
+	t := &Turn{pool: p, host: host, job: job, urgent: urgent}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.hosts[host] == nil {
@@ -104,6 +108,7 @@ func (t *Turn) LeaveHost() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	q := p.hosts[t.host]
+	q.using--
 	if len(q.waiting) > 0 && q.admitted <= p.limits.PerHost {
 		p.ready, q.waiting = append(p.ready, q.waiting[0]), q.waiting[1:]
 		p.startWorkers()
@@ -133,21 +138,30 @@ func (p *Pool) startWorkers() {
 	}
 }
 
+// take prefers a job whose host is not in use, which spares a second connection.
 func (p *Pool) take() *Turn {
-	t := p.ready[0]
+	i := max(0, slices.IndexFunc(p.ready, func(t *Turn) bool { return t.urgent || p.hosts[t.host].using == 0 }))
+	t := p.ready[i]
+	copy(p.ready[1:], p.ready[:i])
 	p.ready[0], p.ready = nil, p.ready[1:]
+	p.hosts[t.host].using++
+	t.began = time.Now()
 	return t
 }
 
 // next counts a job that has ended. It returns its goroutine's next one, or nil
 // if that is to end.
 func (p *Pool) next(ended *Turn) *Turn {
-	const weight = 1.0 / 8 // of the latest job, in the share
+	const (
+		weight = 1.0 / 8               // of the latest job, in the share
+		brief  = 20 * time.Millisecond // a shorter wait is not worth more goroutines and connections
+	)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.heavy *= 1 - weight
 	if !ended.light {
-		p.heavy += weight
+		p.heavy += weight * (1 - p.heavy)
+	} else if time.Since(ended.began) >= brief {
+		p.heavy -= weight * p.heavy
 	}
 
 	if len(p.ready) > 0 && p.running <= p.size() {

@@ -40,14 +40,40 @@ func TestWhenJobsStart(t *testing.T) {
 	})
 }
 
+func TestAHostThatIsNotInUseGoesFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		started := make(chan string, 5)
+		p := New(Limits{Heavy: 2, Light: 2, PerHost: 2})
+		submit := func(name string, takes time.Duration) {
+			p.Submit(name[:1], false, func(*Turn) {
+				started <- name
+				time.Sleep(takes)
+			})
+			synctest.Wait()
+		}
+		submit("a1", time.Hour)
+		for _, name := range []string{"b1", "a2", "b2", "c1"} {
+			submit(name, time.Second)
+		}
+		p.Wait()
+
+		got := []string{<-started, <-started, <-started, <-started, <-started}
+		if diff := cmp.Diff([]string{"a1", "b1", "b2", "c1", "a2"}, got); diff != "" {
+			t.Errorf("order (-want +got):\n%s", diff)
+		}
+	})
+}
+
 func TestLightJobsMakeRoom(t *testing.T) {
 	for _, c := range []struct {
 		name  string
-		light func(job int) bool
-		want  []int // jobs begun in each second
+		light bool
+		takes time.Duration
+		want  []int // jobs begun in each wave
 	}{
-		{"none", func(int) bool { return false }, []int{32, 32, 32, 32, 32}},
-		{"all", func(int) bool { return true }, []int{32, 128}},
+		{"heavy", false, time.Second, []int{32, 32, 32, 32, 32}},
+		{"light", true, time.Second, []int{32, 128}},
+		{"light and brief", true, time.Millisecond, []int{32, 32, 32, 32, 32}},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var mu sync.Mutex
@@ -57,19 +83,19 @@ func TestLightJobsMakeRoom(t *testing.T) {
 				for job := range 160 {
 					p.Submit(fmt.Sprint(job), false, func(turn *Turn) {
 						mu.Lock()
-						second := int(time.Since(begin) / time.Second)
-						got = append(got, make([]int, second+1-len(got))...)
-						got[second]++
+						wave := int(time.Since(begin) / c.takes)
+						got = append(got, make([]int, wave+1-len(got))...)
+						got[wave]++
 						mu.Unlock()
-						time.Sleep(time.Second)
-						if c.light(job) {
+						time.Sleep(c.takes)
+						if c.light {
 							turn.MarkLight()
 						}
 					})
 				}
 				p.Wait()
 				if diff := cmp.Diff(c.want, got); diff != "" {
-					t.Errorf("with %s light (-want +got):\n%s", c.name, diff)
+					t.Errorf("%s jobs (-want +got):\n%s", c.name, diff)
 				}
 			}
 		})
