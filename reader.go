@@ -104,7 +104,7 @@ func (r *Reader) describe(name string, states cache.Snapshot[feedTimes]) FeedInf
 	state, _ := states.Get(name)
 
 	info := FeedInfo{Feed: feed, Status: status, Err: errors.Join(feedErr, statusErr), Latest: state.Latest, Polled: state.Polled}
-	if state.Latest.IsZero() || state.Mtimes != mtimesOf(r.fsys, name) {
+	if state.Latest.IsZero() || state.Mtimes.Entries != mtimeOf(r.fsys, storefs.EntriesDir(name)) {
 		info.Latest = latestOf(r.fsys, name)
 	}
 	if feed.State != entry.Retired && feed.State != entry.Paused && status.Health != entry.Gone {
