@@ -1,10 +1,8 @@
 package identity
 
 import (
-	"bufio"
 	"crypto/sha256"
 	"encoding/hex"
-	"hash"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,8 +15,7 @@ import (
 
 // ID returns the id of the entry that a value identifies within a feed.
 func ID(feed string, basis entry.Basis, value string) string {
-	sum := sha256.Sum256([]byte(feed + "\x00" + string(basis) + "\x00" + value))
-	return "sha256:" + hex.EncodeToString(sum[:])
+	return spelt(sha256.Sum256([]byte(feed + "\x00" + string(basis) + "\x00" + value)))
 }
 
 // TextHash returns the hash of an item's title and body. It leaves out the
@@ -39,53 +36,43 @@ func ContentHash(it entry.Item, textHash string) string {
 }
 
 func hashOf(fields ...string) string {
-	d := newDigest()
-	d.add(fields...)
-	return d.sum()
+	return spelt(sha256.Sum256(appendFields(make([]byte, 0, 512), fields...)))
 }
 
 // hashBody hashes a body, with each address as address gives it.
 func hashBody(body entry.Body, address func(*entry.Node) string) string {
-	d := newDigest()
+	hash, fields := sha256.New(), make([]byte, 0, 1024)
 	for n := range body.All() {
-		d.add(n.Kind.String(), strconv.Itoa(len(n.Children)), n.Text)
+		fields = appendFields(fields[:0], n.Kind.String(), strconv.Itoa(len(n.Children)), n.Text)
 		switch n.Kind {
 		case entry.Link, entry.Image, entry.Embed:
-			d.add(address(n), n.Title)
+			fields = appendFields(fields, address(n), n.Title)
 		case entry.Heading:
-			d.add(strconv.Itoa(int(n.Level)))
+			fields = appendFields(fields, strconv.Itoa(int(n.Level)))
 		case entry.List:
-			d.add(strconv.FormatBool(n.Ordered), strconv.Itoa(int(n.Offset)))
+			fields = appendFields(fields, strconv.FormatBool(n.Ordered), strconv.Itoa(int(n.Offset)))
 		case entry.CodeBlock:
-			d.add(n.Language)
+			fields = appendFields(fields, n.Language)
 		case entry.Cell:
-			d.add(strconv.FormatBool(n.Header))
+			fields = appendFields(fields, strconv.FormatBool(n.Header))
 		}
+		hash.Write(fields)
 	}
-	return d.sum()
+	return spelt([sha256.Size]byte(hash.Sum(nil)))
 }
 
-// A digest hashes fields, each ended by a NUL, which no document can hold.
-type digest struct {
-	hash hash.Hash
-	w    *bufio.Writer
-}
-
-func newDigest() digest {
-	h := sha256.New()
-	return digest{h, bufio.NewWriterSize(h, 256)}
-}
-
-func (d digest) add(fields ...string) {
+// appendFields ends each with a NUL, which no document can hold.
+func appendFields(data []byte, fields ...string) []byte {
 	for _, field := range fields {
-		d.w.WriteString(field)
-		d.w.WriteByte(0)
+		data = append(append(data, field...), 0)
 	}
+	return data
 }
 
-func (d digest) sum() string {
-	d.w.Flush()
-	return "sha256:" + hex.EncodeToString(d.hash.Sum(nil))
+func spelt(sum [sha256.Size]byte) string {
+	var digits [2 * sha256.Size]byte
+	hex.Encode(digits[:], sum[:])
+	return "sha256:" + string(digits[:])
 }
 
 func exactURL(n *entry.Node) string { return n.URL }

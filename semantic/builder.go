@@ -48,7 +48,7 @@ type openMark struct {
 
 func newBuilder(sourceSize int) *builder {
 	b := &builder{lineKind: entry.Paragraph, budget: 1<<20 + 8*sourceSize}
-	b.nodes = make([]entry.Node, 0, min(4+sourceSize/128, 64))
+	b.nodes = make([]entry.Node, 0, min(4+sourceSize/256, 32))
 	b.chars.Grow(min(sourceSize, 64<<10))
 	return b
 }

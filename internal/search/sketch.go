@@ -27,12 +27,15 @@ const MaxSketch = 32 << 10
 
 // NewSketch returns the sketch of the title and body of e, in room bytes at most.
 func NewSketch(e *entry.Entry, room int) Sketch {
-	text := searchable(e.Title + "\n" + e.Body.PlainText())
-	s := make(Sketch, 1<<(bits.Len(uint(max(8, min(room, MaxSketch, len(text)))))-1))
-	eachGram(text, func(hash uint32) {
+	title, _ := folded(e.Title)
+	body, _ := folded(e.Body.PlainText())
+	s := make(Sketch, 1<<(bits.Len(uint(max(8, min(room, MaxSketch, len(title)+len(body)))))-1))
+	add := func(hash uint32) {
 		at, bit := s.place(hash)
 		s[at] |= bit
-	})
+	}
+	eachGram(title, add)
+	eachGram(body, add)
 	for len(s) > 8 && s.halfIsEnough() {
 		half := len(s) / 2
 		for i, b := range s[half:] {
@@ -57,9 +60,9 @@ func (s Sketch) halfIsEnough() bool {
 	return set <= 8*half/2
 }
 
-// eachGram hashes the runs of bytes that end with a character and have no space:
-// those of three twice, since a short word has few, and those of four. Outside
-// ASCII the longer run has six, which is two or three characters.
+// eachGram hashes the runs of bytes that end with a character and have no space or
+// control code: those of three twice, since a short word has few, and those of
+// four. Outside ASCII the longer run has six, which is two or three characters.
 func eachGram(text []byte, see func(hash uint32)) {
 	const scatter = 0x9E3779B97F4A7C15
 	var run uint64
@@ -67,7 +70,7 @@ func eachGram(text []byte, see func(hash uint32)) {
 	for i, c := range text {
 		run, length = run<<8|uint64(c), length+1
 		long := 4
-		if c == ' ' {
+		if c <= ' ' {
 			length = 0
 		} else if c >= utf8.RuneSelf {
 			if i+1 < len(text) && !utf8.RuneStart(text[i+1]) {
