@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -34,16 +35,13 @@ type Folder struct {
 // Survey returns all that is in the store but hidden files, sorted by name. It
 // looks only into the folders that no file in feeds.d is named after.
 func Survey(fsys fs.FS) ([]Folder, error) {
+	var subscribed map[string]bool
+	var listing sync.WaitGroup
+	listing.Go(func() { subscribed = subscribedNames(fsys) })
 	files, err := fs.ReadDir(fsys, StoreDir)
+	listing.Wait()
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	}
-	subscriptions, _ := readNames(fsys, SubscriptionsDir) // without them it is only slower
-	subscribed := make(map[string]bool, len(subscriptions))
-	for _, file := range subscriptions {
-		if name, ok := strings.CutSuffix(file, ".xml"); ok {
-			subscribed[name] = true
-		}
 	}
 
 	folders := make([]Folder, 0, len(files))
@@ -52,13 +50,25 @@ func Survey(fsys fs.FS) ([]Folder, error) {
 		case strings.HasPrefix(name, "."):
 		case file.Type().IsRegular():
 			folders = append(folders, Folder{Name: name, Stranger: errNoFeed})
-		case subscribed[name] && FeedName(name) == name:
+		case subscribed[name]:
 			folders = append(folders, Folder{Name: name})
 		default:
 			folders = append(folders, inspect(fsys, name))
 		}
 	}
 	return folders, err
+}
+
+// subscribedNames returns the feeds that a file in feeds.d is named after.
+func subscribedNames(fsys fs.FS) map[string]bool {
+	files, _ := readNames(fsys, SubscriptionsDir) // without them a survey is only slower
+	names := make(map[string]bool, len(files))
+	for _, file := range files {
+		if name, ok := strings.CutSuffix(file, ".xml"); ok && FeedName(name) == name {
+			names[name] = true
+		}
+	}
+	return names
 }
 
 // IsFeed reports whether [Feeds] would return the name of a folder in the store.
