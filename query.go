@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"iter"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -398,5 +397,5 @@ func (r *Reader) hasTag(feed, tag string) (bool, error) {
 		return true, nil
 	}
 	info, err := readOptional(r.fsys, storefs.FeedFile(feed), entry.ParseFeed)
-	return slices.ContainsFunc(info.Tags, func(t string) bool { return strings.EqualFold(t, tag) }), err
+	return info.HasTag(tag), err
 }

@@ -220,3 +220,12 @@ func BenchmarkParse(b *testing.B) {
 		Parse(doc)
 	}
 }
+
+func TestFeedHasTag(t *testing.T) {
+	f := Feed{Tags: []string{"news", "Économie"}}
+	for tag, want := range map[string]bool{"news": true, "NEWS": true, "économie": true, "new": false, "": false} {
+		if got := f.HasTag(tag); got != want {
+			t.Errorf("%q: got %v", tag, got)
+		}
+	}
+}

@@ -2,7 +2,9 @@ package entry
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -20,6 +22,11 @@ type Feed struct {
 	Backfilled  bool  // entries from another reader were stored since it was last read
 	State       State
 	RetiredAt   time.Time
+}
+
+// HasTag reports whether the feed has a tag, in any letter case.
+func (f *Feed) HasTag(tag string) bool {
+	return slices.ContainsFunc(f.Tags, func(own string) bool { return strings.EqualFold(own, tag) })
 }
 
 // A State says whether a feed is still subscribed to.

@@ -64,16 +64,12 @@ func (s *session) countedFeeds(tag string) (feeds []countedFeed, _ error) {
 		return nil, err
 	}
 	for _, info := range infos {
-		if tag == "" || hasTag(info.Tags, tag) {
+		if tag == "" || info.HasTag(tag) {
 			s.skipDamaged(info.Err)
 			feeds = append(feeds, countedFeed{info, counts[info.Name]})
 		}
 	}
 	return feeds, s.skipDamaged(countErr)
-}
-
-func hasTag(tags []string, tag string) bool {
-	return slices.ContainsFunc(tags, func(t string) bool { return strings.EqualFold(t, tag) })
 }
 
 // printFeeds is for a terminal, where feeds go by their titles.

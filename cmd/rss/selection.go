@@ -209,12 +209,15 @@ func (sel *selection) explainEmpty(s *session) {
 
 // checkTag returns an error if a tag is given that none of the feeds has.
 func (s *session) checkTag(feeds []rssd.FeedInfo, tag string) error {
+	if tag == "" {
+		return nil
+	}
 	var tags []string
 	for _, f := range feeds {
+		if f.HasTag(tag) {
+			return nil
+		}
 		tags = append(tags, f.Tags...)
-	}
-	if tag == "" || hasTag(tags, tag) {
-		return nil
 	}
 	return fmt.Errorf("no feed has the tag %q%s; %s shows the tags", tag, cli.Suggest(tag, tags), s.hint("rss feeds"))
 }

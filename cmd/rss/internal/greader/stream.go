@@ -108,7 +108,7 @@ func (s stream) holds(f *feed, mark rssd.Mark) bool {
 	case s.kind == feedKind:
 		return f.Name == s.name
 	case s.kind == labelKind:
-		return slices.ContainsFunc(f.Tags, func(tag string) bool { return strings.EqualFold(tag, s.name) })
+		return f.HasTag(s.name)
 	case s == read:
 		return mark.Read
 	case s == unread, s == keptUnread:
