@@ -63,6 +63,7 @@ type Turn struct {
 	job         func(*Turn)
 	urgent      bool
 	began       time.Time
+	used        time.Duration // the host, once it has left it
 	left, light bool
 }
 
@@ -103,7 +104,7 @@ func (t *Turn) LeaveHost() {
 	if t.left {
 		return
 	}
-	t.left = true
+	t.left, t.used = true, time.Since(t.began)
 	p := t.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -160,7 +161,7 @@ func (p *Pool) next(ended *Turn) *Turn {
 	defer p.mu.Unlock()
 	if !ended.light {
 		p.heavy += weight * (1 - p.heavy)
-	} else if time.Since(ended.began) >= brief {
+	} else if ended.used >= brief {
 		p.heavy -= weight * p.heavy
 	}
 

@@ -102,6 +102,24 @@ func TestLightJobsMakeRoom(t *testing.T) {
 	}
 }
 
+func TestWorkAfterABriefWaitMakesNoRoom(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := New(Limits{Heavy: 4, Light: 64, PerHost: 1})
+		begin := time.Now()
+		for job := range 40 {
+			p.Submit(fmt.Sprint(job), false, func(turn *Turn) {
+				turn.LeaveHost()
+				turn.MarkLight()
+				time.Sleep(time.Second)
+			})
+		}
+		p.Wait()
+		if got := time.Since(begin); got != 10*time.Second {
+			t.Errorf("they took %v, want 10s: four at a time", got)
+		}
+	})
+}
+
 func TestHeavyJobsTakeTheRoomBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := New(Limits{Heavy: 4, Light: 64, PerHost: 1})
