@@ -32,7 +32,7 @@ func colonCommands() []colonCommand {
 		}
 	}
 	return []colonCommand{
-		{"e edit", "feed", "go to a feed, or without one to all; Tab completes", (*model).edit},
+		{"e edit", "feed", "go to a feed, or else to the top row; Tab completes", (*model).edit},
 		{"tag", "name", "show only the feeds with a tag, or without one all", (*model).narrowToTag},
 		{"filter", "words", "narrow the list to a search, or without one end that", (*model).narrowToSearch},
 		{"only", "unread", "list only unread, starred, edited or changed entries, or all", (*model).narrow},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -130,6 +131,8 @@ func (m *model) compose(s pageInputs, look view.Look) []string {
 		}
 	}
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return look.Wrap("This entry has been deleted." + m.keymap.hint("reload", " %s looks at the tree again."))
 	case err != nil:
 		return look.Wrap(look.Paint(view.Red, cli.SafeLine(err.Error())))
 	case s.kind != linksPage:

@@ -60,6 +60,11 @@ func (m *model) layout() layout {
 	return l
 }
 
+// readerArea returns the size of the reader pane, or if it is hidden, that which it will have.
+func (m *model) readerArea() size {
+	return cmp.Or(m.layout().reader, size{m.width, max(0, m.height-1)})
+}
+
 // feedsWidth fits the longest title and a count, as far as there is room.
 func (m *model) feedsWidth() int {
 	const besideName, widest = 8, 32

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
@@ -111,7 +112,7 @@ func (m *model) findScope(offset, step int) (row int, found bool) {
 // findLine scrolls to a match. For any but the first, it has to be out of sight.
 func (m *model) findLine(offset, step int) (found bool) {
 	const above = 2 // lines of context
-	p, height := &m.page, m.layout().reader.height
+	p, height := &m.page, m.readerArea().height
 	from := p.top + offset
 	if offset > 0 {
 		from = p.top + height
@@ -147,7 +148,7 @@ type foundMsg struct {
 // find looks from an entry to the end of the list, and then through the rest.
 func (r searchRun) find(ctx context.Context) foundMsg {
 	q := r.source.query(ctx)
-	q.Text, q.OldestFirst = r.text+" "+q.Text, q.OldestFirst == (r.step > 0)
+	q.Text, q.OldestFirst = both(r.text, q.Text), q.OldestFirst == (r.step > 0)
 	isListed := q.Keep
 	for _, wrapped := range []bool{false, true} {
 		q.Keep = func(stub rssd.Stub) bool {
@@ -161,6 +162,14 @@ func (r searchRun) find(ctx context.Context) foundMsg {
 		}
 	}
 	return foundMsg{ctx: ctx}
+}
+
+// both joins two searches. A phrase that is not closed runs to the end, so it goes last.
+func both(a, b string) string {
+	if strings.Count(a, `"`)%2 == 1 {
+		a, b = b, a
+	}
+	return a + " " + b
 }
 
 // isDamage reports whether err concerns only single files.
@@ -199,7 +208,7 @@ func (m *model) showMatch(read bool) (cmd tea.Cmd) {
 	if read || m.focus == readerPane {
 		cmd = m.read()
 	}
-	m.prepareScreen()
+	m.loadPage(m.readerArea())
 	m.page.top = 0
 	m.findLine(0, 1)
 	return cmd

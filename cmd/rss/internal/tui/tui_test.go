@@ -90,6 +90,8 @@ func TestKeys(t *testing.T) {
 		"l/costs<Enter>nn":                     {"›● +Foxes", "round the end"},
 		"lG/costs<Enter>GN":                    {"3/5"},
 		"l/costs -fox<Enter>":                  {"3/5"},
+		`:filter fox<Enter>/"costs<Enter>`:     {"!no match"},
+		`:filter "costs<Enter>/fox<Enter>`:     {"!no match"},
 		"l/wolf<Enter>":                        {"no match for wolf"},
 		"l<Enter>/euros<Enter>":                {" reader ", "nine euros", "3 unread"},
 		":set sort=oldest<Enter>l/s<Enter>ggn": {"2/5"},
@@ -128,6 +130,15 @@ func TestSearchInALongEntry(t *testing.T) {
 	if !strings.Contains(d.m.View().Content, "\x1b[7mowl") {
 		t.Error("the match is not highlighted")
 	}
+	d.start(40, 10).press("l/owl<Enter>").see(" entries ", "!First").press("<Enter>").see("First owl")
+}
+
+func TestAnEntryThatWasDeletedSaysSo(t *testing.T) {
+	d := newDriver(t).start(80, 24)
+	if err := os.Remove(filepath.Join(d.tree.Root, d.m.list.stubs[1].Path())); err != nil {
+		t.Fatal(err)
+	}
+	d.press("lj").see("This entry has been deleted. r looks")
 }
 
 func TestASearchBlocksNoKey(t *testing.T) {
