@@ -123,6 +123,9 @@ func (m *model) compose(s pageInputs, look view.Look) []string {
 		return look.Wrap(s.notice)
 	}
 	e, err := m.reader.Load(s.stub)
+	if errors.Is(err, fs.ErrNotExist) {
+		return look.Wrap("This entry has been deleted." + m.keymap.hint("reload", " %s looks at the tree again."))
+	}
 	if err == nil && s.kind == diffPage && s.stub.Revision > 1 {
 		var lines []string
 		lines, err = m.diffLines(&e, look)
@@ -131,8 +134,6 @@ func (m *model) compose(s pageInputs, look view.Look) []string {
 		}
 	}
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return look.Wrap("This entry has been deleted." + m.keymap.hint("reload", " %s looks at the tree again."))
 	case err != nil:
 		return look.Wrap(look.Paint(view.Red, cli.SafeLine(err.Error())))
 	case s.kind != linksPage:

@@ -141,6 +141,16 @@ func TestAnEntryThatWasDeletedSaysSo(t *testing.T) {
 	d.press("lj").see("This entry has been deleted. r looks")
 }
 
+func TestAMissingRevisionIsNoDeletedEntry(t *testing.T) {
+	d := newDriver(t).start(200, 24).press("l3G")
+	first := d.m.current()
+	first.Revision = 1
+	if err := os.Remove(filepath.Join(d.tree.Root, first.Path())); err != nil {
+		t.Fatal(err)
+	}
+	d.press("d").see(`\.r1\.xml`, "!has been deleted")
+}
+
 func TestASearchBlocksNoKey(t *testing.T) {
 	d := newDriver(t).start(80, 24)
 	d.slow = true
