@@ -69,11 +69,7 @@ func appendFields(data []byte, fields ...string) []byte {
 	return data
 }
 
-func spelt(sum [sha256.Size]byte) string {
-	var digits [2 * sha256.Size]byte
-	hex.Encode(digits[:], sum[:])
-	return "sha256:" + string(digits[:])
-}
+func spelt(sum [sha256.Size]byte) string { return "sha256:" + hex.EncodeToString(sum[:]) }
 
 func exactURL(n *entry.Node) string { return n.URL }
 

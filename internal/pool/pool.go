@@ -63,7 +63,7 @@ type Turn struct {
 	job         func(*Turn)
 	urgent      bool
 	began       time.Time
-	used        time.Duration // the host, once it has left it
+	used        time.Duration // how long it used the host
 	left, light bool
 }
 
