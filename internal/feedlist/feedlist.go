@@ -1,5 +1,6 @@
 // Package feedlist reads the lists in which feed readers keep subscriptions,
-// OPML and newsboat's urls file, and writes OPML.
+// OPML and newsboat's urls file, and those that people type or save from a
+// spreadsheet. It writes OPML.
 package feedlist
 
 import (
@@ -49,7 +50,7 @@ func (f Feed) Label() string {
 // userinfo reaches to the last @, since a mistyped password may hold anything.
 var userinfo = regexp.MustCompile(`(?s)^(.*?//)?.*@`)
 
-// Read reads a list of either kind. A URL that is listed more than once gives
+// Read reads a list of any kind. A URL that is listed more than once gives
 // one Feed, with all of its tags.
 func Read(r io.Reader) ([]Feed, error) {
 	file, err := io.ReadAll(io.LimitReader(r, maxSize+1))

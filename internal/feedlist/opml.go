@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -34,6 +35,7 @@ func parseOPML(text string) ([]Feed, error) {
 		open           []outline
 		started, ended bool
 	)
+	text = curledValue.ReplaceAllString(text, `="$1"`)
 	z := html.NewTokenizer(strings.NewReader(escapeBareAmpersands(text)))
 	z.SetMaxBuf(maxTag)
 	for next := 1; z.Next() != html.ErrorToken; {
@@ -82,6 +84,9 @@ func parseOPML(text string) ([]Feed, error) {
 	}
 	return feeds, nil
 }
+
+// curledValue matches an attribute whose quotes a word processor has curled.
+var curledValue = regexp.MustCompile(`=[“”„]([^"“”<>]*)[”“]`)
 
 // escapeBareAmpersands keeps HTML from reading "?a&copy_id=1" as "?a©_id=1".
 func escapeBareAmpersands(text string) string {
