@@ -39,7 +39,7 @@ func (j job) importCache(file string) error {
 	for _, fault := range invalid {
 		j.warnFile(fault)
 	}
-	cache, err := newsboat.Open(ctx, file, j.path(storefs.VarDir, "import"))
+	cache, err := newsboat.Open(ctx, file, j.path(storefs.VarDir))
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}

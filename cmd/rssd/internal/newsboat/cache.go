@@ -2,20 +2,15 @@
 package newsboat
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
-	"time"
 
 	_ "modernc.org/sqlite" // the driver "sqlite"
+	"modernc.org/sqlite/vfs"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/semantic"
@@ -43,8 +38,9 @@ func IsDatabase(path string) bool {
 type Cache struct {
 	Feeds []Feed // those that have articles
 
-	db      *sql.DB
-	scratch string
+	files *snapshot
+	vfs   *vfs.FS
+	db    *sql.DB
 }
 
 // A Feed is one of a [Cache].
@@ -53,28 +49,31 @@ type Feed struct {
 	Title string
 }
 
-// Open copies the cache at path to the folder scratch, which it empties first and
-// [Cache.Close] deletes. Even a reader of the file itself would take locks that make
-// a running newsboat's writes fail, and would have to write to recover a journal.
+// Open reads a copy of the cache at path, which takes room on the disk of the folder
+// scratch until [Cache.Close]. Even a reader of the file itself would take locks that
+// make a running newsboat's writes fail, and would have to write to recover a journal.
 func Open(ctx context.Context, path, scratch string) (_ *Cache, err error) {
-	c := &Cache{scratch: scratch}
+	c := &Cache{files: &snapshot{dir: scratch, files: map[string]namelessFile{}}}
 	defer func() {
 		if err != nil {
 			c.Close()
 		}
 	}()
-	copied, err := filepath.Abs(filepath.Join(scratch, "cache.db"))
+	err = c.files.take(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	err = snapshot(ctx, path, copied)
+	var name string
+	name, c.vfs, err = vfs.Register(c.files)
 	if err != nil {
 		return nil, err
 	}
-	c.db, err = sql.Open("sqlite", (&url.URL{Scheme: "file", Path: copied}).String())
+	// Without shared memory, only a connection that is alone can read a write-ahead log.
+	c.db, err = sql.Open("sqlite", "file:"+copyName+"?_pragma=locking_mode(EXCLUSIVE)&vfs="+name)
 	if err != nil {
 		return nil, err
 	}
+	c.db.SetMaxOpenConns(1)
 
 	tables, err := c.query(ctx, `SELECT name FROM sqlite_master WHERE type = 'table' AND name IN ('rss_feed', 'rss_item')`)
 	if err != nil {
@@ -95,12 +94,15 @@ func Open(ctx context.Context, path, scratch string) (_ *Cache, err error) {
 	return c, nil
 }
 
-// Close deletes the copy.
-func (c *Cache) Close() error {
+// Close frees the room of the copy.
+func (c *Cache) Close() {
 	if c.db != nil {
 		c.db.Close()
 	}
-	return os.RemoveAll(c.scratch)
+	if c.vfs != nil {
+		c.vfs.Close()
+	}
+	c.files.clear()
 }
 
 // Articles returns those of a feed, newest first.
@@ -146,55 +148,4 @@ func (c *Cache) query(ctx context.Context, query string, args ...any) ([]row, er
 		rows = append(rows, r)
 	}
 	return rows, result.Err()
-}
-
-// suffixes give the files that make up a database.
-var suffixes = []string{"", "-journal", "-wal"}
-
-// snapshot copies a database, again if it was written to meanwhile.
-func snapshot(ctx context.Context, from, to string) error {
-	from, err := filepath.EvalSymlinks(from) // the journal is beside the real file
-	if err != nil {
-		return err
-	}
-	for range 10 {
-		before := stamp(from)
-		err := cmp.Or(ctx.Err(), os.RemoveAll(filepath.Dir(to)), os.MkdirAll(filepath.Dir(to), 0o700))
-		for _, suffix := range suffixes {
-			if err == nil {
-				err = copyIfThere(from+suffix, to+suffix)
-			}
-		}
-		if err != nil || stamp(from) == before {
-			return err
-		}
-		time.Sleep(200 * time.Millisecond)
-	}
-	return errors.New("it keeps changing: wait until newsboat has reloaded its feeds, or quit it")
-}
-
-// stamp changes with each write to a database.
-func stamp(path string) (text string) {
-	for _, suffix := range suffixes {
-		if info, err := os.Stat(path + suffix); err == nil {
-			text += fmt.Sprintln(suffix, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	return text
-}
-
-func copyIfThere(from, to string) error {
-	in, err := os.Open(from)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer in.Close()
-	out, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return cmp.Or(err, out.Close())
 }

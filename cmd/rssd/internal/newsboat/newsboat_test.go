@@ -63,7 +63,8 @@ func TestBesideAWriter(t *testing.T) {
 			must(os.Symlink(filepath.Join(dir, "cache.db"), link))
 			before := stamp(filepath.Join(dir, "cache.db"))
 
-			cache, err := Open(t.Context(), link, filepath.Join(elsewhere, "odd ?#%41"))
+			scratch := filepath.Join(elsewhere, "odd ?#%41")
+			cache, err := Open(t.Context(), link, scratch)
 			must(err)
 			defer cache.Close()
 			articles, err := cache.Articles(t.Context(), Feed{URL: "feed"})
@@ -73,6 +74,9 @@ func TestBesideAWriter(t *testing.T) {
 			}
 			if diff := cmp.Diff(before, stamp(filepath.Join(dir, "cache.db"))); diff != "" {
 				t.Errorf("the files have changed:\n%s", diff)
+			}
+			if left, err := os.ReadDir(scratch); err != nil || len(left) > 0 {
+				t.Errorf("a kill would leave %v, %v", left, err)
 			}
 			_, err = writer.Exec("COMMIT")
 			must(err)
