@@ -28,7 +28,7 @@ func markCuts(changes []*change, repeated map[*change]bool) {
 	common := boilerplateOf(changes)
 	var longer, shorter []*change
 	for _, c := range changes {
-		if c.reason != "" || !keepsTitle(c) {
+		if c.reason != "" || !keepsTitle(c) || changedDetails(c.from, c.to) != "" {
 			continue
 		}
 		how := common.cutOf(c)

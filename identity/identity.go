@@ -42,6 +42,9 @@ type Item struct {
 // entry is listed too, or is among the newest.
 //
 //	Titled(title string, from, to time.Time, n int) []*entry.Entry
+//
+// Unless it is a [History] too, an undated post whose picture has a query is
+// stored again if both its GUID and the path of its link change.
 type Archive interface {
 	// Len returns the number of entries.
 	Len() int
@@ -87,6 +90,11 @@ type Rules struct {
 	Ignore     []*regexp.Regexp // text whose change is no edit
 	Backfilled bool             // the feed has not been read since a [Backfill]
 	PaceMinor  bool             // an entry's minor revisions come ever more slowly
+
+	// Held are the Suppressed and Paced revisions of the document before. Judge
+	// plans those whose entries are no longer listed, since no poll will bring
+	// them again.
+	Held []entry.Entry
 }
 
 // A Plan is what is to be done about a document.

@@ -1,7 +1,6 @@
 package identity
 
 import (
-	"slices"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -23,20 +22,31 @@ const (
 
 // Judge says of each revision in plan.Writes, past an entry's first, whether it
 // is an edit or is minor. It takes out the edits that must wait for
-// MaxRevisions, and the minor revisions that must wait for PaceMinor. In doubt,
-// a revision is an edit.
+// MaxRevisions, and the minor revisions that must wait for PaceMinor, and adds
+// those of Rules.Held that can wait no longer. In doubt, a revision is an edit.
+//
+// A line is a counter if only its figures change, four listed items have such a
+// line, and it has changed in three entries. It has if it does so in this plan,
+// or did in an entry's last revision, if that is a counter or under a day old.
+//
+// An entry's first two minor revisions are stored at once. The third waits an
+// hour, and each further one four times as long, up to a week. Flaps and changed
+// enclosures tell of a state, so MaxRevisions of them a day do not wait, unless
+// the enclosures change in most of the feed.
 //
 // Call it once the revisions have the bodies that they are to be stored with.
 func Judge(plan *Plan, history History, rules Rules, now time.Time) {
-	j := judge{history: history, rules: rules, now: now, plan: plan, shapes: map[string]int{}}
+	j := judge{history: history, rules: rules, now: now, plan: plan, shapes: map[string]int{}, moved: map[string]map[string]bool{}}
 	var changes []*change
 	for i := range plan.Writes {
 		if e := &plan.Writes[i]; e.Revision > 1 {
-			changes = append(changes, j.compare(e))
+			c := j.compare(e)
+			j.noteMoved(e.ID, c.figures)
+			changes = append(changes, c)
 		}
 	}
-	if len(changes) == 0 {
-		return
+	for _, c := range changes {
+		j.explain(c)
 	}
 	listed := len(plan.Known) + len(plan.Writes) - len(changes)
 	markSitewide(changes, listed)
@@ -52,7 +62,22 @@ func Judge(plan *Plan, history History, rules Rules, now time.Time) {
 			kept = append(kept, *e)
 		}
 	}
-	plan.Writes = kept
+	plan.Writes = append(kept, j.abandoned()...)
+}
+
+// abandoned returns the held revisions whose items have left the feed.
+func (j *judge) abandoned() (left []entry.Entry) {
+	listed := map[string]bool{}
+	for _, e := range j.plan.Known {
+		listed[e.Path] = true
+	}
+	for _, e := range j.rules.Held {
+		if !listed[e.Path] {
+			e.Updated = j.now.UTC().Truncate(time.Second)
+			left = append(left, e)
+		}
+	}
+	return left
 }
 
 // A change is the step from a stored revision to the next.
@@ -61,6 +86,7 @@ type change struct {
 	after      *entry.Entry
 	comparable bool    // before could be read
 	from, to   wording // less what is ignored, and with counters blanked
+	figures    []figureChange
 
 	reason entry.Reason // empty for an edit
 	isData bool         // many figures of one line changed
@@ -76,6 +102,9 @@ type judge struct {
 
 	shapes  map[string]int  // how many items have a line of each shape
 	counted map[string]bool // the ids of those that were looked at so far
+
+	moved    map[string]map[string]bool // the ids of the entries in which a line of each shape changed
+	recalled int                        // how many of plan.Known were looked at for that
 }
 
 // compare tries every reason that one entry can show by itself.
@@ -83,10 +112,6 @@ func (j *judge) compare(e *entry.Entry) *change {
 	c := &change{after: e}
 	c.before, c.comparable = j.history.Whole(e, e.Revision-1)
 	if !c.comparable {
-		return c
-	}
-	if j.rules.Backfilled && isBackfilled(&c.before) {
-		c.reason = entry.MinorImport
 		return c
 	}
 	if e.Origin.IsFullText() && !c.before.Origin.IsFullText() && e.ContentHash == c.before.ContentHash {
@@ -106,86 +131,33 @@ func (j *judge) compare(e *entry.Entry) *change {
 			return c
 		}
 	}
-	fromKey, toKey := c.from.key(), c.to.key()
-	j.blankCounters(c)
-	if saysTheSame(c.from, c.to) {
-		c.reason = entry.MinorCounter
-	} else if j.wasStored(e, fromKey, toKey) {
-		c.reason = entry.MinorFlap
-	}
+	c.figures = changedFigures(c.from, c.to)
 	return c
+}
+
+// explain tries the reasons that take other entries or earlier revisions to tell.
+func (j *judge) explain(c *change) {
+	if c.comparable && c.reason == "" {
+		fromKey, toKey := c.from.key(), c.to.key()
+		j.blankCounters(c)
+		if saysTheSame(c.from, c.to) {
+			c.reason = entry.MinorCounter
+		} else if j.wasStored(c.after, fromKey, toKey) {
+			c.reason = entry.MinorFlap
+		}
+	}
+	if j.rules.Backfilled && isBackfilled(&c.before) {
+		if c.after.Origin.IsFullText() {
+			c.from.lines = nil // an article need not have the words of its summary
+		}
+		if c.reason != "" || !isReworded(c.from, c.to) {
+			c.reason, c.void = entry.MinorImport, false
+		}
+	}
 }
 
 // storedHash is the content hash of a revision as it is stored, not as it came.
 func storedHash(e *entry.Entry) string { return ContentHash(e.Item, TextHash(e.Title, e.Body)) }
-
-// blankCounters blanks the figures of each line that changed in nothing else,
-// if three other items have such a line. It leaves a row of data as it is.
-func (j *judge) blankCounters(c *change) {
-	lost := changedShapes(c.from.lines, c.to.lines)
-	for shape, gained := range changedShapes(c.to.lines, c.from.lines) {
-		if len(lost[shape]) != len(gained) {
-			continue
-		}
-		for n := range gained {
-			before, after := &c.from.lines[lost[shape][n]], &c.to.lines[gained[n]]
-			if changesData(*before, *after) {
-				c.isData = true
-			} else if j.isCommon(shape) {
-				*before, *after = shape, shape
-			}
-		}
-	}
-}
-
-// changedShapes returns the places of the lines that others lacks, by shape.
-func changedShapes(lines, others []string) map[string][]int {
-	unchanged := make(map[string]int, len(others))
-	for _, line := range others {
-		unchanged[line]++
-	}
-	places := map[string][]int{}
-	for i, line := range lines {
-		if unchanged[line] > 0 {
-			unchanged[line]--
-		} else if s := shape(line); s != "" {
-			places[s] = append(places[s], i)
-		}
-	}
-	return places
-}
-
-// isCommon reports whether four listed items have a line of this shape. It reads
-// stored bodies only if those at hand are not enough.
-func (j *judge) isCommon(shape string) bool {
-	const enough = 4
-	if j.counted == nil {
-		j.counted = map[string]bool{}
-		for i := range j.plan.Writes {
-			j.countShapes(&j.plan.Writes[i])
-		}
-	}
-	for _, known := range j.plan.Known[:min(len(j.plan.Known), countersSought)] {
-		if j.shapes[shape] < enough && !j.counted[known.ID] {
-			e, _ := j.history.Whole(known, known.Revision)
-			e.ID = known.ID // also if it is damaged
-			j.countShapes(&e)
-		}
-	}
-	return j.shapes[shape] >= enough
-}
-
-func (j *judge) countShapes(e *entry.Entry) {
-	j.counted[e.ID] = true
-	var own []string
-	for _, line := range wordingOf(&e.Item, j.rules.Ignore).lines {
-		own = append(own, shape(line))
-	}
-	slices.Sort(own)
-	for _, s := range slices.Compact(own) {
-		j.shapes[s]++
-	}
-}
 
 // wasStored reports whether the entry went from one wording to the other before.
 func (j *judge) wasStored(e *entry.Entry, fromKey, toKey string) bool {
@@ -206,9 +178,20 @@ func (j *judge) wasStored(e *entry.Entry, fromKey, toKey string) bool {
 // giveTurns says when each minor change may be stored. Sitewide ones wait only
 // in numbers: a later poll would take a few that were left behind for edits.
 func (j *judge) giveTurns(changes []*change, listed int) {
+	newFiles := 0
+	for _, c := range changes {
+		if !sameFiles(&c.before, c.after) {
+			newFiles++
+		}
+	}
 	var waiting []*change
 	for _, c := range changes {
 		c.turn = j.turnOfMinor(c.after, c.reason)
+		if c.turn.After(j.now) && (c.reason == entry.MinorFlap || !sameFiles(&c.before, c.after) && !isMost(newFiles, listed)) {
+			if turn := j.turnOfAllowance(c.after, j.changesState); turn.Before(c.turn) {
+				c.turn = turn
+			}
+		}
 		if c.reason == entry.MinorSitewide && c.turn.After(j.now) {
 			waiting = append(waiting, c)
 		}
@@ -228,7 +211,7 @@ func (j *judge) admit(c *change) bool {
 		return false
 	}
 	if c.reason == "" {
-		room := j.hasRoomForEdit(e)
+		room := !j.turnOfAllowance(e, isEdit).After(j.now)
 		if !room {
 			j.plan.Suppressed = append(j.plan.Suppressed, *e)
 		}
@@ -245,22 +228,36 @@ func (j *judge) admit(c *change) bool {
 	return false
 }
 
-// hasRoomForEdit is the guard against an item that changes with every fetch.
-func (j *judge) hasRoomForEdit(e *entry.Entry) bool {
-	if j.rules.MaxRevisions == 0 || e.Revision-2 < j.rules.MaxRevisions {
-		return true
-	}
-	edits := 0
-	for revision := e.Revision - 1; revision > 1 && edits < j.rules.MaxRevisions; revision-- {
+// turnOfAllowance returns the time from which an entry has had fewer than
+// MaxRevisions of one kind in a day. It is the guard against an item that changes
+// with every fetch.
+func (j *judge) turnOfAllowance(e *entry.Entry, isOfKind func(*entry.Entry) bool) time.Time {
+	left := j.rules.MaxRevisions
+	for revision := e.Revision - 1; left > 0 && revision > left; revision-- {
 		earlier, _ := j.history.Head(e, revision)
 		if !withinADay(j.now, earlier.Updated) {
 			break
 		}
-		if earlier.Minor == "" {
-			edits++
+		if earlier.Path = e.Path; isOfKind(&earlier) {
+			if left--; left == 0 {
+				return earlier.Updated.Add(day)
+			}
 		}
 	}
-	return edits < j.rules.MaxRevisions
+	return j.now
+}
+
+func isEdit(e *entry.Entry) bool { return e.Minor == "" }
+
+// changesState reports whether a stored revision is a flap, or is minor and has
+// other enclosures than the one before it.
+func (j *judge) changesState(e *entry.Entry) bool {
+	before, _ := j.history.Head(e, e.Revision-1)
+	return e.Minor == entry.MinorFlap || e.Minor != "" && !sameFiles(&before, e)
+}
+
+func sameFiles(a, b *entry.Entry) bool {
+	return ContentHash(entry.Item{Enclosures: a.Enclosures}, "") == ContentHash(entry.Item{Enclosures: b.Enclosures}, "")
 }
 
 // turnOfMinor returns the time from which a minor revision may be stored.

@@ -20,10 +20,12 @@ type history struct {
 	revisions map[string][]entry.Entry
 	rules     Rules
 	now       time.Time
+	files     []entry.Enclosure // of every item
+	source    string            // the source hash of every item
 }
 
 func newHistory(rules Rules, items ...string) *history {
-	h := &history{map[string][]entry.Entry{}, rules, time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)}
+	h := &history{revisions: map[string][]entry.Entry{}, rules: rules, now: time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)}
 	h.poll(items...)
 	return h
 }
@@ -44,13 +46,15 @@ func (h *history) poll(items ...string) string {
 		parts = parts[len(parts)-3:]
 		e := entry.Entry{ID: fmt.Sprint(i), ContentHash: text, Updated: h.now}
 		e.Title, e.Authors = parts[0], strings.Fields(parts[1])
+		e.Enclosures, e.SourceHash = h.files, h.source
+		e.ContentHash += fmt.Sprint(h.files)
 		e.Body, _ = semantic.FromHTML(parts[2], "https://site.example/")
 		stored := h.revisions[e.ID]
 		e.Revision, verdicts[i] = len(stored)+1, "-"
 		if len(stored) > 0 {
 			plan.Known = append(plan.Known, &stored[len(stored)-1])
 		}
-		if len(stored) == 0 || stored[len(stored)-1].ContentHash != text {
+		if len(stored) == 0 || stored[len(stored)-1].ContentHash != e.ContentHash {
 			plan.Writes = append(plan.Writes, e)
 		}
 	}
@@ -96,6 +100,19 @@ func TestOneChange(t *testing.T) {
 		{`<img src="/a.png">`, `<img src="https://cdn.example/site/a.png?v=2">`, "form"},
 		{`<img src="/a.png">`, `<img src="/b.png">`, "edit"},
 		{`<img src="/a.png" title="Ha">`, `<img src="/a.png" title="Ho">`, "edit"},
+		{`<img src="a.jpg" alt="Holt">Rain`, `<img src="//cdn.example/a.jpg?w=9" alt="Holte">Rain`, "edit"},
+		{`<img src="a.jpg" title="Holt">Rain`, `<img src="a.jpg" title="Holte">Rain`, "edit"},
+		{`<img src="a.jpg" alt="It's">Rain`, `<img src="a.jpg" alt="It’s" title="New">Rain`, "form"},
+		{`<img src="a.jpg" alt="Sponsor: Acme">Rain`, `<img src="a.jpg" alt="Sponsor: Bolt">Rain`, "ignored"},
+		{"<table><tr><td>a<td>b<td>c<tr><td>7<td>X<td></table>", "<table><tr><td>a<td>b<td>c<tr><td>7<td><td>X</table>", "edit"},
+		{"<table><tr><td>X<td><tr><td><td>X</table>", "<table><tr><td><td>X<tr><td>X<td></table>", "edit"},
+		{"<table><tr><td>a b<td>c<tr><td>d<td>e</table>", "<table><tr><td>a<td>b c<tr><td>d<td>e</table>", "edit"},
+		{"<table><tr><td>a<td>b<tr><td>c<td>d</table>", "<table><tr><th>a<th>b<th><tr><td><b>c</b><td>d<td></table>", "form"},
+		{"<table><tr><td>a<td>b<tr><td>c<td>d</table>", "<p>a b</p><p>c d</p>", "form"},
+		{"6′ long", "6″ long", "edit"},
+		{`6' long`, `6" long`, "edit"},
+		{"f′(x)", "f″(x)", "edit"},
+		{`'Tall', at 6'2", in the 90's`, "“Tall”, at 6′2″, in the 90’s", "form"},
 		{"He was there", "He <del>was there</del>", "edit"},
 		{"<s>He was</s> there", "He <s>was there</s>", "edit"},
 		{"<pre>a\nb</pre>", "<pre>a\n  b</pre>", "edit"},
@@ -141,7 +158,10 @@ func TestChangesAmongOthers(t *testing.T) {
 		before, after []string
 		want          string
 	}{
-		"one counter":              {each(4, votes), but(each(4, votes), each(1, moreVotes)...), "counter - - -"},
+		"a figure in two entries":  {each(5, votes), but(each(5, votes), each(2, moreVotes)...), "edit edit - - -"},
+		"a figure in three":        {each(5, votes), but(each(5, votes), each(3, moreVotes)...), "counter counter counter - -"},
+		"a logo's caption":         {each(5, `%s<img src="a.png" alt="Logo">`), each(5, `%s<img src="a.png" alt="Our logo">`), allSitewide},
+		"a footer and a caption":   {but(each(5, plain), `A.<img src="a.png" alt="Holt">`), but(each(5, footer), `A.<img src="a.png" alt="Holte"><p>Join us.</p>`), allButTheFirst},
 		"too few for counters":     {each(3, votes), each(3, moreVotes), "edit edit edit"},
 		"a figure beside them":     {but(each(4, votes), "<p>12 hurt.</p><p>1 vote, 9 views</p>"), but(each(4, moreVotes), "<p>21 hurt.</p><p>3 votes, 9 views</p>"), "edit counter counter counter"},
 		"a figure in titles":       {each(4, "Part 1||%s"), each(4, "Part 2||%s"), "edit edit edit edit"},
@@ -260,6 +280,11 @@ func TestChangesInTurn(t *testing.T) {
 	link := func(n int, text string) string { return fmt.Sprintf(`<a href="/%d">%s</a>`, n, text) }
 	for name, steps := range map[string][]step{
 		"flaps": {{0, "B", "edit"}, {0, "A", "edit"}, {0, "B", "flap"}, {0, "<b>A</b>", "flap"}, {0, "C", "edit"}, {day, "B", "edit"}},
+		"flaps have an allowance of their own": {
+			{0, "B", "edit"}, {0, "A", "edit"}, {0, "B", "flap"}, {0, "A", "flap"}, {0, "B", "flap"},
+			{0, "A", "waits"}, {4 * time.Hour, "A", "flap"}, {16 * time.Hour, "B", "flap"}, {4*time.Hour - 1, "A", "waits"}, {1, "A", "flap"},
+			{0, "B", "waits"}, {0, "C", "edit"},
+		},
 		"ever longer waits": {
 			{0, link(1, "A"), "form"}, {0, link(2, "A"), "form"},
 			{time.Hour - 1, link(3, "A"), "waits"}, {1, link(3, "A"), "form"},
@@ -280,6 +305,61 @@ func TestChangesInTurn(t *testing.T) {
 			if got := h.poll(s.text); got != s.want {
 				t.Errorf("%s, step %d: %s, want %s", name, i+1, got, s.want)
 			}
+		}
+	}
+}
+
+func TestACounterIsKnownFromEarlierPolls(t *testing.T) {
+	items := each(5, "<p>%s</p><p>Score: 1</p>")
+	h := newHistory(Rules{}, items...)
+	for i, s := range []struct {
+		after time.Duration
+		item  int
+		want  string
+	}{
+		{0, 0, "edit"}, {0, 0, "edit"}, {0, 0, "edit"}, {day, 1, "edit"}, {day, 2, "edit"}, // corrections, now and then
+		{0, 3, "edit"}, {0, 4, "counter"}, {0, 3, "counter"}, {7 * day, 0, "counter"},
+	} {
+		h.now = h.now.Add(s.after)
+		items[s.item] = strings.Replace(items[s.item], "Score: ", "Score: 1", 1)
+		if got := strings.Fields(h.poll(items...))[s.item]; got != s.want {
+			t.Errorf("step %d: %s, want %s", i+1, got, s.want)
+		}
+	}
+}
+
+func TestEnclosuresHaveAnAllowanceUnlessMostChange(t *testing.T) {
+	for items, want := range map[int]string{1: "form form form form waits ", 5: "form form waits waits waits "} {
+		h, got := newHistory(Rules{MaxRevisions: 4, PaceMinor: true}, each(items, "%s")...), ""
+		for n := range 5 {
+			h.files = []entry.Enclosure{{URL: fmt.Sprintf("https://site.example/%d.mp3", n)}}
+			got += strings.Fields(h.poll(each(items, "%s")...))[0] + " "
+		}
+		if got != want {
+			t.Errorf("%d items: %s, want %s", items, got, want)
+		}
+	}
+}
+
+func TestTheFirstPollAfterAnImport(t *testing.T) {
+	for _, c := range []struct{ copy, item, want string }{
+		{"It is safe.", "<b>It</b> is safe!", "import"},
+		{"It is safe.", "<p>News.</p><p>It is safe. Go.</p>", "import"},
+		{"<p>It is safe. Go.</p><p>Share</p>", "It is safe.", "import"},
+		{"It is sa… <a href=/a>Read on</a>", "It is safe to go.", "import"},
+		{"RainAll day", "<h2>Rain</h2>All day", "import"},
+		{"Made up||Rain", "|Desk|Rain", "import"},
+		{"12 were hurt.", "21 were hurt.", "edit"},
+		{"Dog bites man", "Man bites dog", "edit"},
+		{"Well... he is guilty.", "Well, he is free.", "edit"},
+		{"It is safe.", "Retracted.", "edit"},
+		{"Man held||Text", "Man held and freed||Text", "edit"},
+	} {
+		h := newHistory(Rules{Backfilled: true})
+		h.source = backfillSource
+		h.poll(c.copy)
+		if got := h.poll(c.item); got != c.want {
+			t.Errorf("%q to %q is %s, want %s", c.copy, c.item, got, c.want)
 		}
 	}
 }

@@ -43,7 +43,9 @@ func (d *document) steps() []step {
 	return slices.Concat(
 		[]step{
 			{same: sameIDAndText},
-			{same: sameButForID, when: d.isDistinct}, {same: sameTextDateAndLink, when: d.isDistinct}, {same: sameTextAndDate, when: d.isDistinct},
+			{same: sameButForID, when: d.isDistinct, fits: d.mayHaveMoved},
+			{same: sameTextDateAndLink, when: d.isDistinct},
+			{same: sameTextAndDate, when: d.isDistinct, fits: d.mayHaveMoved},
 			{same: sameID},
 			d.anyBasisStep(),
 			d.relistedStep(),
@@ -78,6 +80,43 @@ func hasDate(it *item) bool { return !it.date.IsZero() }
 // isDistinct reports whether the item's text and date say which it is. Without a
 // date, only a text that is the item's alone does.
 func (d *document) isDistinct(it *item) bool { return hasDate(it) || d.textUses[it.textHash] == 1 }
+
+// mayHaveMoved reports whether an item is the entry whose text it has. The hashes
+// overlook the queries of pictures and enclosures, as in comic.php?id=7. With no
+// date and a link of its own, those are all that tells one post from the next.
+func (d *document) mayHaveMoved(it *item, e *entry.Entry) bool {
+	_, path := cutSite(plain(withoutTokens(it.link)))
+	_, storedPath := cutSite(plain(withoutTokens(e.Link)))
+	if !it.turnsOnQueries() || path == storedPath {
+		return true
+	}
+	history, canTell := d.archive.(History)
+	if !canTell {
+		return false
+	}
+	stored, _ := history.Whole(e, e.Revision)
+	return slices.Equal(queries(&it.Item), queries(&stored.Item))
+}
+
+func (it *item) turnsOnQueries() bool { return !hasDate(it) && len(queries(&it.Item)) > 0 }
+
+// queries returns those of an item's pictures and enclosures, less their tokens.
+func queries(it *entry.Item) (all []string) {
+	add := func(url string) {
+		if _, query, found := strings.Cut(withoutTokens(url), "?"); found {
+			all = append(all, query)
+		}
+	}
+	for n := range it.Body.All() {
+		if n.Kind == entry.Image {
+			add(n.URL)
+		}
+	}
+	for _, file := range it.Enclosures {
+		add(file.URL)
+	}
+	return all
+}
 
 // byLink returns a step that compares links twice over, for the items whose
 // links are their own: as they are written, and then in any spelling.

@@ -57,9 +57,9 @@ func (c *change) isNovel() bool {
 	return c.reason == "" || c.reason == entry.MinorForm && c.before.Minor != entry.MinorForm && !c.void
 }
 
-// difference is the same for two changes that gain and lose the same words.
+// difference is the same for two changes that gain and lose the same words and details.
 func difference(from, to wording) string {
-	return exchange(from.title, to.title) + "\n" + exchange(from.untitled(from.body()), to.untitled(to.body()))
+	return hashOf(exchange(from.title, to.title), exchange(from.untitled(from.body()), to.untitled(to.body())), changedDetails(from, to))
 }
 
 // untitled puts a sign in the place of the title, which a footer may quote.

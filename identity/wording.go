@@ -1,6 +1,8 @@
 package identity
 
 import (
+	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,10 +19,15 @@ import (
 type wording struct {
 	title, authors string
 	lines          []string
-	lastLink       string        // its text
-	code           []string      // as written, since white space counts there
+	lastLink       string // its text
+	details        []detail
 	pictures       []*entry.Node // only of a body with no words
 }
+
+// A detail is what the lines do not tell: the white space of code, the columns of
+// a row, or the caption of a picture. It counts only where two revisions both
+// have the thing that it is of.
+type detail struct{ of, says string }
 
 // wordingOf leaves out whatever one of the patterns matches.
 func wordingOf(it *entry.Item, ignore []*regexp.Regexp) wording {
@@ -47,12 +54,25 @@ func wordingOf(it *entry.Item, ignore []*regexp.Regexp) wording {
 	for n := range it.Body.All() {
 		switch n.Kind {
 		case entry.Code, entry.CodeBlock:
-			w.code = append(w.code, strings.Trim(without(entry.Body(n.Children).PlainText()), "\n"))
+			code := strings.Trim(without(entry.Body(n.Children).PlainText()), "\n")
+			w.details = append(w.details, detail{"code " + words(code), code})
+		case entry.Row:
+			var cells []string
+			for _, cell := range n.Children {
+				cells = append(cells, words(without(string(appendText(nil, cell.Children, true)))))
+			}
+			row := strings.TrimRight(strings.Join(cells, "\t"), "\t")
+			w.details = append(w.details, detail{"row " + words(row), row})
 		case entry.Link:
 			lastLink = n.Children
 		case entry.Image, entry.Embed:
 			if len(w.lines) == 0 {
 				w.pictures = append(w.pictures, n)
+			}
+			for i, caption := range []string{n.Text, n.Title} {
+				if caption = words(without(caption)); caption != "" {
+					w.details = append(w.details, detail{fmt.Sprint("caption ", i, path.Base(steadyURL(n))), caption})
+				}
 			}
 		}
 	}
@@ -97,7 +117,8 @@ var plainSpelling = strings.NewReplacer(
 )
 
 // words returns the words, numbers and signs of a text with one space between
-// any two, and with all quotes alike and all dashes alike.
+// any two, and with all quotes alike and all dashes alike. A prime, or a single
+// quote that stands for one after a number, is no quote: 6′ is not 6″.
 func words(text string) string {
 	const alone, inWord, inNumber = 0, 1, 2
 	var out strings.Builder
@@ -118,7 +139,9 @@ func words(text string) string {
 			continue
 		case unicode.IsMark(r):
 			class = lastClass
-		case unicode.Is(unicode.Quotation_Mark, r) || strings.ContainsRune("`´′″", r):
+		case r == '′' || lastClass == inNumber && strings.ContainsRune("'‘’`´", r):
+			r = '′'
+		case unicode.Is(unicode.Quotation_Mark, r) || strings.ContainsRune("`´″", r):
 			r = '"'
 		case unicode.Is(unicode.Dash, r):
 			r = '-'
@@ -142,7 +165,10 @@ func (w wording) body() string { return strings.Join(w.lines, " ") }
 
 // key is the same for two wordings that are exactly alike.
 func (w wording) key() string {
-	fields := slices.Concat([]string{w.title, w.authors, w.body()}, w.code)
+	fields := []string{w.title, w.authors, w.body()}
+	for _, d := range w.details {
+		fields = append(fields, d.says)
+	}
 	for _, n := range w.pictures {
 		fields = append(fields, steadyURL(n), n.Text, n.Title)
 	}
@@ -151,7 +177,7 @@ func (w wording) key() string {
 
 // saysTheSame reports whether two wordings differ in form at most.
 func saysTheSame(a, b wording) bool {
-	return a.title == b.title && a.authors == b.authors && sameWords(a.lines, b.lines) && showsTheSame(a, b)
+	return a.title == b.title && a.authors == b.authors && sameWords(a.lines, b.lines) && showsTheSame(a, b) && changedDetails(a, b) == ""
 }
 
 // sameWords compares two bodies, wherever their lines end. Two words may run
@@ -174,18 +200,30 @@ func sameWords(linesA, linesB []string) bool {
 	return a == b
 }
 
-// showsTheSame compares what words do not tell: the layout of code, and pictures
-// that stand alone. Code that only one side has is a matter of words or markup.
-func showsTheSame(a, b wording) bool {
-	hasLayout, hasWords := map[string]bool{}, map[string]bool{}
-	for _, code := range a.code {
-		hasLayout[code], hasWords[words(code)] = true, true
+// changedDetails lists the details that b gives otherwise than a. Several of one
+// thing are compared in order, unless one has come or gone.
+func changedDetails(a, b wording) string {
+	was, had, count := map[string][]string{}, map[detail]bool{}, map[string]int{}
+	for _, d := range a.details {
+		was[d.of], had[d] = append(was[d.of], d.says), true
 	}
-	for _, code := range b.code {
-		if !hasLayout[code] && hasWords[words(code)] {
-			return false
+	for _, d := range b.details {
+		count[d.of]++
+	}
+	var changed []string
+	place := map[string]int{}
+	for _, d := range b.details {
+		before := was[d.of]
+		if len(before) > 0 && !had[d] || len(before) == count[d.of] && before[place[d.of]] != d.says {
+			changed = append(changed, d.of+"\n"+d.says)
 		}
+		place[d.of]++
 	}
+	return strings.Join(changed, "\n")
+}
+
+// showsTheSame compares pictures that stand alone.
+func showsTheSame(a, b wording) bool {
 	return len(a.lines)+len(b.lines) > 0 || slices.EqualFunc(a.pictures, b.pictures, isSamePicture)
 }
 
@@ -195,35 +233,4 @@ func isSamePicture(a, b *entry.Node) bool {
 	_, pathB := cutSite(steadyURL(b))
 	samePath := strings.HasSuffix(pathA, pathB) || strings.HasSuffix(pathB, pathA)
 	return samePath && words(a.Text) == words(b.Text) && words(a.Title) == words(b.Title)
-}
-
-// figure matches a number such as 1,234, 1.2k or the -3 of "Score: -3", and the
-// word that follows it, whose ending may change with the number.
-var figure = regexp.MustCompile(`(?:(: )- )?\p{Nd}+(?: [.,] \p{Nd}+)*(?: [kKM]\b)?(?:( [a-zA-Z]+?)(?:ies|y|ys|s)\b)?`)
-
-// shape returns a line with its figures blanked, or "" if it has no figure or
-// nothing else: nothing says what a bare figure counts.
-func shape(line string) string {
-	if !strings.ContainsFunc(line, unicode.IsDigit) {
-		return ""
-	}
-	blanked := figure.ReplaceAllString(line, "${1}0$2")
-	if strings.Trim(blanked, "0 ") == "" {
-		return ""
-	}
-	return blanked
-}
-
-// changesData reports whether two lines of one shape differ in more figures than
-// counters or a footer have, as a corrected row of results or of tides does.
-func changesData(before, after string) bool {
-	const mostCounters = 10
-	was, is := figure.FindAllString(before, -1), figure.FindAllString(after, -1)
-	changed := 0
-	for i := range min(len(was), len(is)) {
-		if was[i] != is[i] {
-			changed++
-		}
-	}
-	return changed > mostCounters
 }
