@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 
@@ -26,6 +24,7 @@ type Marks struct {
 	log    *marklog.Log
 	err    error // why there is no folder
 	loaded atomic.Bool
+	told   atomic.Uint64 // the foreign version at the last Refresh
 }
 
 // A Mark holds the marks of one entry.
@@ -43,11 +42,12 @@ const (
 )
 
 // NewMarks returns the marks in a folder, for the entries of r. The folder ""
-// stands for [DefaultMarksDir]. It is made by the first change.
+// stands for [DefaultMarksDir]. It is made by the first change. If it has held marks
+// and is gone, as with an unmounted disk, reading and saving fail.
 //
-// The marks that version 0.1.0 kept in $XDG_DATA_HOME/rss/marks count too. The
-// name of this installation's file is kept in $XDG_STATE_HOME/rss, and a large
-// folder is cached in $XDG_CACHE_HOME/rss.
+// A copy of this installation's changes is kept in $XDG_STATE_HOME/rss, and what the
+// folder loses of them is put back. The marks that version 0.1.0 kept in
+// $XDG_DATA_HOME/rss/marks are copied to the folder at its first use.
 func NewMarks(r *Reader, dir string) *Marks {
 	var err error
 	if dir == "" {
@@ -58,48 +58,27 @@ func NewMarks(r *Reader, dir string) *Marks {
 	// With no home folder, marks can still be read. Only saving them fails.
 	released, _ := xdgPath("XDG_DATA_HOME", "~/.local/share", "rss/marks")
 	state, _ := xdgPath("XDG_STATE_HOME", "~/.local/state", "rss")
-	cache, _ := xdgPath("XDG_CACHE_HOME", "~/.cache", "rss")
-	return &Marks{reader: r, log: marklog.New(marklog.Paths{Folder: dir, State: state, Cache: cache, Released: released}), err: err}
-}
-
-// DefaultMarksDir returns $RSS_MARKS, else $XDG_DATA_HOME/rss/marks.d. That is the
-// folder of the program rss, unless its setting marks names another.
-func DefaultMarksDir() (string, error) {
-	if dir := os.Getenv("RSS_MARKS"); dir != "" {
-		return fullPath(dir)
-	}
-	return xdgPath("XDG_DATA_HOME", "~/.local/share", "rss/marks.d")
-}
-
-func xdgPath(variable, fallback, name string) (string, error) {
-	base := os.Getenv(variable)
-	if !filepath.IsAbs(base) { // XDG says to ignore a relative one
-		base = fallback
-	}
-	return fullPath(filepath.Join(base, name))
-}
-
-// fullPath makes a path absolute. It may start with ~ for the home folder.
-func fullPath(path string) (string, error) {
-	if path != "~" && !strings.HasPrefix(path, "~/") {
-		return filepath.Abs(path)
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", err
-	}
-	return filepath.Abs(filepath.Join(home, path[1:]))
+	return &Marks{reader: r, log: marklog.New(marklog.Paths{Folder: dir, State: state, Released: released}), err: err}
 }
 
 // Refresh takes in what other processes and machines have written, and reports
 // whether they have changed a mark since the last Refresh. It reads only what is
-// new, so it can be called every second.
+// new, so it can be called every second. Where several callers share m, each
+// should go by [Marks.Version].
 //
 // Files that cannot be read are passed over: the error joins a [*FileError], with
 // a full path, for each. Any other error means that the folder cannot be read.
 func (m *Marks) Refresh() (changed bool, err error) {
 	err = m.read()
-	return m.log.TakeNews(), err
+	version := m.log.Versions().Foreign
+	return m.told.Swap(version) != version, err
+}
+
+// Version returns a number that grows whenever m makes a change or takes one in.
+// What was worked out from the marks holds for as long as it stays the same.
+func (m *Marks) Version() uint64 {
+	m.load()
+	return m.log.Versions().All
 }
 
 func (m *Marks) read() error {

@@ -26,7 +26,7 @@ type markedTree struct {
 
 func newMarkedTree(t *testing.T) markedTree {
 	t.Setenv("HOME", t.TempDir())
-	for _, variable := range []string{"RSS_MARKS", "XDG_DATA_HOME", "XDG_STATE_HOME"} {
+	for _, variable := range []string{"RSS_MARKS", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "RSS_CONFIG"} {
 		t.Setenv(variable, "")
 	}
 	return markedTree{T: t}.another()
@@ -179,5 +179,21 @@ func TestSetMarksAllOrNone(t *testing.T) {
 	dir, _ := DefaultMarksDir()
 	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the folder was made: %v", err)
+	}
+}
+
+func TestEachUserOfMarksLearnsOfAChange(t *testing.T) {
+	tree := newMarkedTree(t)
+	stub, other := tree.put("blog", "a", "a", "1"), tree
+	other.Marks = NewMarks(tree.reader, "")
+	first := tree.Version()
+	other.set(MarkRead, stub)
+	tree.Refresh()
+	second := tree.Version()
+	changed, _ := tree.Refresh()
+	again := tree.Version()
+	tree.set(MarkStar, stub)
+	if third := tree.Version(); changed || first >= second || again != second || second >= third {
+		t.Errorf("the versions are %d, %d, %d and %d; changed again: %t", first, second, again, third, changed)
 	}
 }

@@ -65,7 +65,7 @@ func (w *world) sampleMarks() []byte {
 
 // freshMarks returns those of a new installation, which keeps its files in home/rss.
 func (w *world) freshMarks() *Marks {
-	w.Setenv("RSS_MARKS", "")
+	w.Setenv("RSS_MARKS", w.path("home/rss/marks.d"))
 	w.Setenv("XDG_DATA_HOME", w.path("home"))
 	w.Setenv("XDG_STATE_HOME", w.path("home"))
 	w.must(os.MkdirAll(w.path("home/rss/marks.d"), 0o777))

@@ -33,7 +33,7 @@ func post(n int, body string) string {
 }
 
 func newBrowser(t *testing.T) browser {
-	for _, variable := range []string{"RSS_MARKS", "XDG_DATA_HOME", "XDG_STATE_HOME"} {
+	for _, variable := range []string{"RSS_MARKS", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "RSS_CONFIG"} {
 		t.Setenv(variable, t.TempDir())
 	}
 	site := testsite.New(t)

@@ -1,8 +1,6 @@
 package marklog
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"io/fs"
 	"math/bits"
@@ -21,7 +19,10 @@ func (l *Log) Append(changes []Change) error {
 	l.disk.Lock()
 	defer l.disk.Unlock()
 	l.carry()
-	return withInstallation(l.paths, func(in *installation) error {
+	return l.own.locked(func() error {
+		if err := l.own.mend(); err != nil {
+			return err
+		}
 		now := time.Now()
 		if l.files != nil || l.reaches(now) {
 			l.readFolder() // a file that cannot be read has not been seen
@@ -29,7 +30,7 @@ func (l *Log) Append(changes []Change) error {
 		for i, c := range changes {
 			changes[i].Time = l.table.timeFor(c, now)
 		}
-		if err := in.append(changes); err != nil {
+		if err := l.own.append(linesOf(changes)); err != nil {
 			return err
 		}
 		l.add(changes)
@@ -39,7 +40,7 @@ func (l *Log) Append(changes []Change) error {
 
 // reaches reports whether a file ends in a change from t or later.
 func (l *Log) reaches(t time.Time) bool {
-	paths, _ := l.list()
+	paths, _ := list(l.own.folder)
 	return slices.ContainsFunc(paths, func(path string) bool {
 		line, latest := latestLine(readEnd(path))
 		return len(line) > 0 && latest.rank() >= t.UnixMicro()
@@ -47,9 +48,20 @@ func (l *Log) reaches(t time.Time) bool {
 }
 
 // readEnd returns the last few hundred lines of a file, or as much as it can.
-func readEnd(path string) []byte {
+func readEnd(path string) []byte { return readUpTo(path, sizeOf(path), 64<<10) }
+
+// sizeOf returns 0 for what is no file.
+func sizeOf(path string) int64 {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
+		return 0
+	}
+	return info.Size()
+}
+
+// readUpTo is [readBefore] for a path.
+func readUpTo(path string, offset, n int64) []byte {
+	if offset == 0 {
 		return nil
 	}
 	f, err := os.Open(path)
@@ -57,61 +69,39 @@ func readEnd(path string) []byte {
 		return nil
 	}
 	defer f.Close()
-	return readBefore(f, info.Size(), 64<<10)
+	return readBefore(f, offset, n)
 }
 
-// append adds changes to the installation's file, durably.
-func (in *installation) append(changes []Change) error {
-	f, err := os.OpenFile(in.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+// appendTo adds lines to a file, durably.
+func appendTo(path string, lines []byte) error {
+	before := sizeOf(path)
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
-	before, statErr := f.Stat()
-	err = errors.Join(statErr, writeChanges(bufio.NewWriterSize(f, 64<<10), readEnd(in.path), changes), f.Sync(), f.Close())
+	_, err = f.Write(lines)
+	err = errors.Join(err, f.Sync(), f.Close())
 	if err != nil {
 		return err
 	}
-	if before.Size() == 0 {
-		return syncFolder(filepath.Dir(in.path))
+	if before == 0 {
+		return syncFolder(filepath.Dir(path))
 	}
-	in.compact(before.Size()) // the changes are saved, whatever comes of it
+	compact(path, before) // the changes are saved, whatever comes of it
 	return nil
-}
-
-// writeChanges writes what is to follow the end of a file. If the last change is
-// not the latest of the file, it repeats the one that is.
-func writeChanges(w *bufio.Writer, end []byte, changes []Change) error {
-	if len(end) > 0 && !bytes.HasSuffix(end, []byte("\n")) {
-		w.WriteByte('\n') // or a torn line would swallow the first change
-	}
-	repeat, latest := latestLine(end)
-	var line []byte
-	var last Record
-	for _, c := range changes {
-		line, last = c.appendLine(line[:0]), c.record()
-		w.Write(line)
-		if len(repeat) == 0 || last.rank() > latest.rank() {
-			repeat, latest = bytes.Clone(bytes.TrimSpace(line)), last
-		}
-	}
-	if len(changes) > 0 && latest.Revision > 0 && latest.rank() > last.rank() {
-		w.Write(repeat)
-		w.WriteByte('\n')
-	}
-	return w.Flush()
 }
 
 // smallFile is the size up to which a file is never compacted.
 const smallFile = 256 << 10
 
-// compact rewrites the installation's file if that halves it. It looks only when
+// compact rewrites a file if that halves it. It looks only when
 // the size has passed a power of two, so that few appends pay for it.
-func (in *installation) compact(sizeBefore int64) error {
-	info, err := os.Stat(in.path)
+func compact(path string, sizeBefore int64) error {
+	info, err := os.Stat(path)
 	if err != nil || info.Size() < smallFile || bits.Len64(uint64(info.Size())) == bits.Len64(uint64(sizeBefore)) {
 		return err
 	}
-	text, err := os.ReadFile(in.path)
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
@@ -119,7 +109,7 @@ func (in *installation) compact(sizeBefore int64) error {
 	if len(kept) > len(text)/2 {
 		return nil
 	}
-	return replace(in.path, kept, info.Mode())
+	return replace(path, kept, info.Mode())
 }
 
 // replace changes a file in one step.

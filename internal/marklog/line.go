@@ -2,7 +2,12 @@
 // installation, and merges them. docs/marks.md describes the format.
 //
 // The format (line.go) and the merging (table.go) are pure. [Log] reads and
-// appends.
+// appends, and an installation sees to it that no sync tool or backup undoes that.
+//
+// The order of lines does not matter for the result, but a writer keeps the latest
+// change of its file at the end, so that the next has to read only the ends of the
+// files. Each time that its file doubles, from 256 KiB on, it drops the changes that
+// later ones in it have overtaken, if they make up half of it.
 package marklog
 
 import (
@@ -69,6 +74,13 @@ func (c Change) Valid() bool {
 func (c Change) appendLine(text []byte) []byte {
 	text = c.Time.UTC().AppendFormat(text, timeLayout)
 	return fmt.Appendf(text, " %s %s %d %08x %s\n", verbs[c.Verb], c.ID, c.Revision, c.Content, c.Stem)
+}
+
+func linesOf(changes []Change) (lines []byte) {
+	for _, c := range changes {
+		lines = c.appendLine(lines)
+	}
+	return lines
 }
 
 func (c Change) record() Record {
@@ -172,6 +184,32 @@ func latestLine(text []byte) (line []byte, latest Record) {
 		}
 	}
 	return bytes.TrimSpace(line), latest
+}
+
+// endInLatest returns what to write after the end of a file to add lines to it. If
+// the last of them is not the latest change of the file, it repeats the one that is.
+func endInLatest(end, lines []byte) []byte {
+	if !bytes.HasSuffix(lines, []byte("\n")) {
+		lines = append(lines, '\n') // or a torn line would swallow the next change
+	}
+	_, last := latestLine(lines[bytes.LastIndexByte(lines[:len(lines)-1], '\n')+1:])
+	for _, text := range [][]byte{lines, end} {
+		if line, latest := latestLine(text); latest.Revision > 0 && latest.rank() > last.rank() {
+			lines, last = fmt.Appendf(lines, "%s\n", line), latest
+		}
+	}
+	return lines
+}
+
+// sharedStart returns the length of the lines with which both texts start.
+func sharedStart(a, b []byte) (length int) {
+	for line := range bytes.Lines(a) {
+		if !bytes.HasPrefix(b[length:], line) {
+			break
+		}
+		length += len(line)
+	}
+	return length
 }
 
 // compacted returns text without the changes that others in it have overtaken.

@@ -3,7 +3,6 @@ package marklog
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -20,23 +19,29 @@ import (
 type Paths struct {
 	Folder   string // that is synced
 	State    string // a folder that is not
-	Cache    string // a folder whose files may be deleted; "" for none
 	Released string // the file of version 0.1.0, which need not exist
 }
 
 // A Log is the merged changes of a folder. It is safe for concurrent use, and
 // look-ups do not wait for a write to reach the disk.
 type Log struct {
-	paths Paths
+	own      installation
+	released string
 
-	disk        sync.Mutex          // held through each Refresh and Append; guards the next four
+	disk        sync.Mutex          // held through each Refresh and Append; guards the next three
 	files       map[string]progress // by path; nil until the folder is first read
-	news        bool                // for TakeNews
-	carried     string              // the stamp of the released file, once it is taken in
+	carried     bool                // the released file has been seen to
 	releasedErr *fs.PathError
 
-	mu    sync.RWMutex
-	table table
+	mu       sync.RWMutex
+	table    table
+	versions Versions
+}
+
+// Versions grow whenever a change wins in a [Log].
+type Versions struct {
+	All     uint64
+	Foreign uint64 // only with those that it has read, and not appended itself
 }
 
 // progress is how far a file has been read.
@@ -50,7 +55,7 @@ type progress struct {
 const witness = 4 << 10
 
 // New returns a Log that has read nothing yet.
-func New(paths Paths) *Log { return &Log{paths: paths} }
+func New(paths Paths) *Log { return &Log{own: installationOf(paths), released: paths.Released} }
 
 // ByID returns the state of the entry whose id has these 64 digits.
 func (l *Log) ByID(id string) State {
@@ -77,15 +82,11 @@ func (l *Log) ByName(name Name) (_ State, sure bool) {
 	return l.table.stateByName(name)
 }
 
-// ByNames is [Log.ByName] for many, and several times faster. found must not call l.
+// ByNames is [Log.ByName] for many. found must not call l.
 func (l *Log) ByNames(names []Name, found func(i int, _ State, sure bool)) {
-	const ahead = 128
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	for i, name := range names {
-		if i%ahead == 0 {
-			l.table.prefetch(names[i:min(i+ahead, len(names))])
-		}
 		state, sure := l.table.stateByName(name)
 		found(i, state, sure)
 	}
@@ -97,46 +98,56 @@ func (l *Log) Refresh() (faults []*fs.PathError, err error) {
 	l.disk.Lock()
 	defer l.disk.Unlock()
 	faults, err = l.readFolder()
+	if err != nil {
+		return faults, err
+	}
+	l.recoverLosses()
 	l.carry()
 	if l.releasedErr != nil {
 		faults = append(faults, l.releasedErr)
 	}
-	return faults, err
+	return faults, nil
 }
 
-// TakeNews reports whether a change by another has been taken in since the last call.
-func (l *Log) TakeNews() bool {
-	l.disk.Lock()
-	defer l.disk.Unlock()
-	news := l.news
-	l.news = false
-	return news
-}
-
-// list returns the paths in the folder that may hold changes: all but the hidden
-// ones, which are those of git and the unfinished ones of sync tools.
-func (l *Log) list() (paths []string, _ error) {
-	entries, err := os.ReadDir(l.paths.Folder)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+// recoverLosses takes in the installation's changes that the folder has lost, and
+// puts them back. Where nothing can be written they still count.
+func (l *Log) recoverLosses() {
+	losses := l.own.losses()
+	for _, lost := range losses {
+		l.takeIn(appendRecords(nil, lost.lines))
 	}
+	if len(losses) > 0 {
+		l.own.locked(l.own.mend)
+	}
+}
+
+// Versions tells whether marks have changed, to any number of callers.
+func (l *Log) Versions() Versions {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.versions
+}
+
+// list returns the paths in a folder that may hold changes: all but the hidden
+// ones, which are those of git and the unfinished ones of sync tools.
+func list(folder string) (paths []string, _ error) {
+	entries, err := os.ReadDir(folder)
 	for _, e := range entries {
 		if !strings.HasPrefix(e.Name(), ".") && (e.Type().IsRegular() || e.Type() == fs.ModeSymlink) {
-			paths = append(paths, filepath.Join(l.paths.Folder, e.Name()))
+			paths = append(paths, filepath.Join(folder, e.Name()))
 		}
 	}
 	return paths, err
 }
 
 func (l *Log) readFolder() (faults []*fs.PathError, _ error) {
-	if l.files == nil && len(l.table.records) == 0 && l.paths.Cache != "" {
-		return l.readFolderAnew()
+	paths, err := list(l.own.folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = l.own.checkFolder()
 	}
-	return l.readFiles()
-}
-
-func (l *Log) readFiles() (faults []*fs.PathError, _ error) {
-	paths, err := l.list()
+	if len(paths) > 0 && len(l.files) == 0 {
+		l.own.noteFolder()
+	}
 	files := make(map[string]progress, len(paths))
 	for _, path := range paths {
 		p, err := l.readFile(path, l.files[path])
@@ -218,40 +229,40 @@ func (l *Log) merge(r io.ReaderAt, from, to int64) error {
 func (l *Log) takeIn(records []Record) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	won := l.table.addAll(records)
-	l.news = l.news || won
+	if won := l.table.addAll(records); won {
+		l.versions.All++
+		l.versions.Foreign++
+	}
 }
 
-// carry takes in the released file, and copies the marks that the folder lacks to
-// the installation's own file. Once that is done, the released file is not read
-// again unless it changes.
+// carry copies the marks of the released file that the folder lacks, once. If that
+// file is damaged or nothing can be written, they still count, and the next process
+// tries again.
 func (l *Log) carry() {
-	info, err := os.Stat(l.paths.Released)
-	if err != nil || !info.Mode().IsRegular() {
+	if l.carried {
 		return
 	}
-	stamp := fmt.Sprint(info.Size(), info.ModTime().UnixNano())
-	if stamp == l.carried {
+	info, err := os.Stat(l.released)
+	if err != nil || !info.Mode().IsRegular() || exists(l.own.carriedFile()) {
+		l.carried = true
 		return
 	}
-	l.carried, l.releasedErr = stamp, nil
-	if findInstallation(l.paths).carried == stamp {
-		return
+	if _, err := l.readFolder(); err != nil {
+		return // it is for Refresh and Append to tell
 	}
+	l.carried = true
 
-	text, readErr := os.ReadFile(l.paths.Released)
+	text, readErr := os.ReadFile(l.released)
 	changes, parseErr := parseReleased(string(text), info.ModTime())
 	if err := errors.Join(readErr, parseErr); err != nil {
-		l.releasedErr, stamp = fault(l.paths.Released, err), ""
+		l.releasedErr = fault(l.released, err)
 	}
-	l.readFolder() // its errors are for Refresh to tell
-	missing := l.add(changes)
-	l.news = l.news || len(missing) > 0
-
-	// Where nothing can be written the marks still count, and the next process tries again.
-	withInstallation(l.paths, func(in *installation) error {
-		in.carried = stamp
-		return in.append(missing)
+	missing := linesOf(l.add(changes))
+	l.own.locked(func() error {
+		if err := l.own.append(missing); err != nil || l.releasedErr != nil {
+			return err
+		}
+		return os.WriteFile(l.own.carriedFile(), nil, 0o600)
 	})
 }
 
@@ -259,8 +270,10 @@ func (l *Log) carry() {
 func (l *Log) add(changes []Change) []Change {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.DeleteFunc(changes, func(c Change) bool {
+	changes = slices.DeleteFunc(changes, func(c Change) bool {
 		won := l.table.add(c.record())
 		return !won
 	})
+	l.versions.All += uint64(len(changes))
+	return changes
 }

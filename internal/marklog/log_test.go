@@ -62,7 +62,7 @@ func (m machine) write(name, text string) {
 
 // own returns the name and the text of the installation's file.
 func (m machine) own() (name, text string) {
-	path := findInstallation(m.Paths).path
+	path := filepath.Join(m.Folder, installationOf(m.Paths).current())
 	content, err := os.ReadFile(path)
 	m.must(err)
 	return filepath.Base(path), string(content)
@@ -210,16 +210,18 @@ func TestRefreshFollowsAFile(t *testing.T) {
 		{line(2003, Read, 2) + line(2003, Star, 0) + second, "rs r- r-", true}, // rewritten in place
 		{line(2004, Unread, 1), "rs -- r-", true},
 	} {
+		before := l.Versions()
 		m.write("other", step.text)
 		m.wantIn(l, step.marks)
-		if got := l.TakeNews(); got != step.news {
+		if got := l.Versions().Foreign > before.Foreign; got != step.news {
 			t.Errorf("%s: news is %t", step.marks, got)
 		}
 	}
+	before := l.Versions()
 	m.must(l.Append([]Change{change(Star, 1)}))
 	m.wantIn(l, "rs -s r-")
-	if l.TakeNews() {
-		t.Error("its own change is news")
+	if after := l.Versions(); after.Foreign != before.Foreign || after.All <= before.All {
+		t.Errorf("its own change took the versions from %v to %v", before, after)
 	}
 }
 
@@ -285,9 +287,9 @@ func TestOnlyTheOwnFileIsCompacted(t *testing.T) {
 	toggles := strings.Repeat(line(2001, Read, 0)+line(2002, Unread, 0), 1000)
 	m.write("other", toggles)
 	m.mark(Star, 0)
-	name, text := m.own()
+	_, text := m.own()
 	const unknown = "a line of a later version\n"
-	m.write(name, unknown+toggles[:strings.LastIndex(toggles[:smallFile-len(text)-len(unknown)], "\n")+1]+text)
+	m.must(installationOf(m.Paths).append([]byte(unknown + toggles[:strings.LastIndex(toggles[:smallFile-2*len(text)-len(unknown)], "\n")+1])))
 	m.must(New(m.Paths).Append([]Change{change(Read, 1), change(Read, 2)}))
 
 	m.want("-s r- r-")
@@ -366,9 +368,6 @@ func BenchmarkLog(b *testing.B) {
 			})
 		}
 		run("load", func(int) { New(m.Paths).Refresh() })
-		m.Cache = b.TempDir()
-		New(m.Paths).Refresh()
-		run("load-snapshot", func(int) { New(m.Paths).Refresh() })
 		run("refresh", func(int) { loaded.Refresh() })
 		run("lookup", func(n int) { loaded.ByName(NameOf(probe[n%len(probe)].ID[:8], probe[n%len(probe)].Stem)) })
 		run("append", func(n int) { m.mark(Star, n) })

@@ -2,7 +2,6 @@ package marklog
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
 	"time"
 )
@@ -117,44 +116,11 @@ func (t *table) add(r Record) bool {
 
 // addAll reports whether any of the changes won.
 func (t *table) addAll(records []Record) (anyWon bool) {
-	t.reserve(0)
-	// In a loop this short the processor fetches many slots at once, not one by one.
-	var fetched uint32
-	for i := range records {
-		fetched += t.slots[t.home(records[i].prefix())].place
-	}
-	runtime.KeepAlive(fetched)
-
 	for _, r := range records {
 		won := t.add(r)
 		anyWon = anyWon || won
 	}
 	return anyWon
-}
-
-// prefetch has the processor fetch the slots of many names at once, and then
-// their records. A look-up would wait for one after the other.
-func (t *table) prefetch(names []Name) {
-	if len(t.records) == 0 {
-		return
-	}
-	var fetched uint32
-	for _, name := range names {
-		fetched += t.slots[t.home(name.Prefix())].place
-	}
-	for _, name := range names {
-		fetched += t.records[max(1, t.slots[t.probe(name.Prefix())].place)-1].stem
-	}
-	runtime.KeepAlive(fetched)
-}
-
-// probe returns the first slot that has a prefix, or else a free one.
-func (t *table) probe(prefix uint32) int {
-	i := t.home(prefix)
-	for t.slots[i].place != 0 && t.slots[i].prefix != prefix {
-		i = t.next(i)
-	}
-	return i
 }
 
 // get returns the winning change of the mark that verb changes.

@@ -8,7 +8,6 @@ package settings
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -18,10 +17,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/pflag"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
@@ -183,10 +179,7 @@ type Config struct {
 	Warnings []error            // about what was passed over
 }
 
-const (
-	fileName    = "rss.toml"
-	maxFileSize = 64 << 10
-)
+const fileName = "rss.toml"
 
 // Load takes each setting from the first file that has it: $RSS_CONFIG, the
 // root's rss.toml, then the user's. $RSS_MARKS outvotes them.
@@ -208,7 +201,7 @@ func Load(root string) (*Config, error) {
 		if path == "" {
 			continue
 		}
-		values, err := readFile(path)
+		values, err := rssd.ReadSettings(path)
 		if path != chosenFile && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)) {
 			continue
 		} else if errors.Is(err, fs.ErrNotExist) {
@@ -240,33 +233,6 @@ func (c *Config) ApplyFlags(flags *pflag.FlagSet) error {
 		}
 	}
 	return nil
-}
-
-func readFile(path string) (map[string]any, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxFileSize+1))
-	if err != nil {
-		return nil, err
-	} else if len(text) > maxFileSize {
-		return nil, fmt.Errorf("%s: a settings file has %d KiB at most", path, maxFileSize>>10)
-	}
-
-	var values map[string]any
-	// What a web page or a word processor leaves in pasted lines.
-	typed := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00A0", " ", "“", `"`, "”", `"`)
-	err = toml.Unmarshal([]byte(typed.Replace(string(text))), &values)
-	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := syntax.Position()
-		cause := strings.TrimPrefix(err.Error(), "toml: ")
-		return nil, fmt.Errorf(`%s:%d: %s (lines look like width = 80, sort = "oldest" or, under [keys], "^R" = "refresh")`, path, line, cause)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return values, nil
 }
 
 // apply takes the values of one file. Only the user's own may name a

@@ -40,7 +40,7 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	home := t.TempDir()
-	for _, name := range []string{"XDG_DATA_HOME", "XDG_STATE_HOME", "RSS_MARKS"} {
+	for _, name := range []string{"XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "RSS_CONFIG", "RSS_MARKS"} {
 		t.Setenv(name, filepath.Join(home, name))
 	}
 	w := &world{Tree: treetest.Sample(t, filepath.Join(home, "root")), t: t, token: "known"}

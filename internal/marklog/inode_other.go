@@ -1,5 +1,0 @@
-//go:build !unix
-
-package marklog
-
-func inode(string) uint64 { return 0 }

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package marklog
+
+import "fmt"
+
+func stamp(path string) string { return fmt.Sprint(sizeOf(path)) }
