@@ -68,13 +68,15 @@ func answers(r *Reader, marks string) (all []string) {
 			all = append(all, fmt.Sprint(e.Path, e.Revision, err))
 		}
 	}
-	for _, digit := range "05af" {
-		e, err := r.Resolve(string(digit))
+	for _, digits := range []string{"0000", "5a5a", "ffff"} {
+		e, err := r.Resolve(digits)
 		all = append(all, fmt.Sprint(e.Path, err))
 	}
 	for e := range r.Entries(Query{Limit: 3}) {
-		found, err := r.Resolve(e.ID[:min(len(e.ID), 15)])
-		all = append(all, fmt.Sprint(found.Path, err))
+		for _, length := range []int{11, 15} {
+			found, err := r.Resolve(e.ID[:min(len(e.ID), length)])
+			all = append(all, fmt.Sprint(found.Path, err))
+		}
 	}
 	return all
 }
@@ -257,4 +259,40 @@ func TestTheCatalogOfAPrunedFeedGoesToo(t *testing.T) {
 	w.poll()
 	w.engine(Options{}, func(e *Engine) { w.must(e.store.Prune("blog")) })
 	w.equal("the catalog", w.catalogFiles(), map[string]string{"var/catalog/clock": "", "var/catalog/index": ""})
+}
+
+func TestARevisionThatIsRepairedInPlace(t *testing.T) {
+	w, _ := twenty(t)
+	var file string
+	for e := range w.reader.Entries(Query{Text: "heron"}) {
+		stub, _ := StubOf(&e)
+		file = stub.Path()
+	}
+	backup, err := os.ReadFile(w.path(file))
+	w.must(err)
+	spoil := func(old, new string) {
+		w.must(os.WriteFile(w.path(file), []byte(strings.Replace(string(backup), old, new, 1)), 0o666))
+		w.remove("var/catalog")
+		w.engine(Options{}, func(*Engine) {})
+		w.must(os.WriteFile(w.path(file), backup, 0o666))
+	}
+	faults := func() string {
+		faults, err := w.reader.Check()
+		w.must(err)
+		return fmt.Sprint(faults)
+	}
+
+	spoil("heron", "hxxxn") // which its hash shows
+	found := 0
+	for _, err := range w.reader.Entries(Query{Text: "heron"}) {
+		w.must(err)
+		found++
+	}
+	w.equal("found", found, 1)
+	w.equal("faults", faults(), "[]")
+
+	spoil(`first-seen="20`, `first-seen="19`) // which nothing shows
+	w.equal("faults", faults(), "["+file+": it was changed in place, which searches miss until you touch its folder]")
+	w.must(os.Chtimes(w.path("store/blog/entries"), time.Now(), time.Now()))
+	w.equal("faults", faults(), "[]")
 }

@@ -23,16 +23,17 @@ import (
 // Check reads every file in the store, and returns those that are faulty,
 // sorted by path. It verifies that documents are well-formed and keep to the
 // vocabulary, that names, ids and hashes fit their content, that no revision is
-// missing, that symlinks lead to the highest, and that counts are right.
+// missing, that symlinks lead to the highest, that counts are right, and that no
+// file was changed behind the back of the catalog.
 //
 // A feed that is being written at that moment can show a fault that soon passes.
 // A copy that has lost its symlinks is faulty until a writer opens it. What is no
 // part of any feed is left to [Reader.Strangers].
 func (r *Reader) Check() ([]*FileError, error) {
 	feeds, err := r.allFeeds()
-	faults := make([][]*FileError, len(feeds))
+	faults, index := make([][]*FileError, len(feeds)), r.catalog.Index()
 	pool.Each(len(feeds), func(i int) {
-		c := checker{fsys: r.fsys, feed: feeds[i], stems: map[string]storefs.Stem{}}
+		c := checker{fsys: r.fsys, feed: feeds[i], stems: map[string]storefs.Stem{}, isOutdated: index.Feed(feeds[i]).Verifier()}
 		c.checkFeed()
 		faults[i] = c.faults
 	})
@@ -47,6 +48,8 @@ type checker struct {
 	feed   string
 	stems  map[string]storefs.Stem // by id
 	faults []*FileError
+
+	isOutdated func(name storefs.Name, e *entry.Entry, docSize int) bool // in the catalog
 }
 
 // note records err, if it is one.
@@ -113,6 +116,9 @@ func (c *checker) checkRevisions(stem storefs.Stem, numbers []int) {
 		name := storefs.Name{Stem: stem, Revision: number}
 		c.checkFile(name.Path(c.feed), func(doc []byte) error {
 			e, err := audit.Revision(doc, c.feed, name)
+			if err == nil && c.isOutdated(name, &e, len(doc)) {
+				c.note(name.Path(c.feed), errors.New("it was changed in place, which searches miss until you touch its folder"))
+			}
 			switch other := c.stems[e.ID]; {
 			case err != nil:
 				return err

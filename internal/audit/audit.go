@@ -66,10 +66,15 @@ func Revision(doc []byte, feed string, name storefs.Name) (entry.Entry, error) {
 		rule{e.EarlierEdit.Revision < e.Revision, "its last edit is not an earlier revision"},
 		rule{fullText || oneOf(e.Origin, entry.OriginContent, entry.OriginSummary, entry.OriginNone), "the origin of its content is unknown"},
 		// The hashes are of the feed's own item, which an article or a hook replaces.
-		rule{fullText || e.Rewritten || e.TextHash == identity.TextHash(e.Title, e.Body), "its title or body does not match its hash"},
+		rule{!HasDamagedText(&e), "its title or body does not match its hash"},
 		rule{e.Rewritten || e.ContentHash == identity.ContentHash(e.Item, e.TextHash), "its link, authors or enclosures do not match its content hash"},
 		rule{!first || isSlugOf(name.Stem.Slug(), e.Title), "its name does not have the slug of its title"},
 	)
+}
+
+// HasDamagedText reports whether a hash shows that a title or body is not as it was stored.
+func HasDamagedText(e *entry.Entry) bool {
+	return !e.Origin.IsFullText() && !e.Rewritten && e.TextHash != identity.TextHash(e.Title, e.Body)
 }
 
 // isSlugOf allows for the counter that tells two equal stems apart.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/marklog"
 	"github.com/rssd-dev/rssd/internal/search"
 	"github.com/rssd-dev/rssd/storefs"
@@ -122,6 +123,33 @@ func (f *Feed) Entries(sieve search.Sieve, history bool) ([]Facts, bool) {
 		}
 	}
 	return slices.DeleteFunc(latest(revisions), func(f Facts) bool { return f.Revision == 0 }), true
+}
+
+// Verifier returns a function that reports whether queries would go by other facts
+// or words than a revision has, since its file was changed in place.
+func (f *Feed) Verifier() (isOutdated func(name storefs.Name, e *entry.Entry, docSize int) bool) {
+	type summary struct {
+		facts Facts
+		words uint32
+	}
+	known := map[storefs.Stem]summary{}
+	if f != nil {
+		var sums []uint32
+		revisions, _ := f.readNames()
+		if f.readWords(func(s search.Sketch) { sums = append(sums, checksum(0, s)) }) && len(sums) == len(revisions) {
+			for i, facts := range revisions {
+				known[facts.Stem] = summary{facts, sums[i]}
+			}
+		}
+	}
+	return func(name storefs.Name, e *entry.Entry, docSize int) bool {
+		was := known[name.Stem]
+		if !was.facts.Known || was.facts.Name != name {
+			return false
+		}
+		is := recordOf(name, e, docSize)
+		return was != summary{is.facts, checksum(0, is.sketch)}
+	}
 }
 
 // Detached returns a copy of some of a feed's entries, which lets the memory of the others go.

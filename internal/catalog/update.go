@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/audit"
 	"github.com/rssd-dev/rssd/internal/search"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -30,10 +31,11 @@ func recordOf(name storefs.Name, e *entry.Entry, docSize int) record {
 }
 
 // readRecord gives a damaged file no facts and no sketch, so that queries open it.
+// They then see a repair at once, which in place would not change the folder.
 func readRecord(fsys fs.FS, feed string, name storefs.Name) record {
 	doc, readErr := fs.ReadFile(fsys, name.Path(feed))
 	e, parseErr := entry.Parse(doc)
-	if readErr != nil || parseErr != nil {
+	if readErr != nil || parseErr != nil || audit.HasDamagedText(&e) {
 		return record{facts: Facts{Name: name}}
 	}
 	return recordOf(name, &e, len(doc))

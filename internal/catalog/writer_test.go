@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/identity"
 	"github.com/rssd-dev/rssd/internal/search"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -56,6 +57,7 @@ func (r *testRoot) addFeed(feed string, entries int) {
 		day := time.Date(2020, 1, 1+n, 0, 0, 0, 0, time.UTC)
 		e := entry.Entry{ID: fmt.Sprintf("sha256:%064x", n), Revision: 1, FirstSeen: day}
 		e.Title, e.Published = title.String(), day
+		e.TextHash = identity.TextHash(e.Title, e.Body)
 		name := storefs.Name{Stem: storefs.NewStem(day, e.ID, "a"), Revision: 1}
 		files[name.Path(feed)] = &fstest.MapFile{Data: e.AppendXML(nil)}
 	}
