@@ -378,14 +378,17 @@ func (q Query) keeps(stub Stub) bool {
 	return (!q.Changed || q.Marks.Changed(stub)) && (q.Keep == nil || q.Keep(stub))
 }
 
-// feedsAndCatalog returns the one named feed, or all for "", and the catalog.
+// feedsAndCatalog returns the one named feed if it is stored, or all for "", and the catalog.
 func (r *Reader) feedsAndCatalog(feed string) (feeds []string, index catalog.Index, err error) {
 	var loading sync.WaitGroup
 	loading.Go(func() { index = r.catalog.Index() })
 	if feed == "" {
 		feeds, err = r.allFeeds()
 	} else {
-		feeds, err = []string{feed}, r.findFeed(feed)
+		var unpolled *FeedInfo
+		if unpolled, err = r.findAnyFeed(feed); unpolled == nil {
+			feeds = []string{feed}
+		}
 	}
 	loading.Wait()
 	return feeds, index, err

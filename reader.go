@@ -39,6 +39,10 @@ type FeedInfo struct {
 	Status entry.Status
 	Err    error // a *FileError, if one of the two is damaged
 
+	// Unpolled says that the feed is subscribed to, and not in the store yet. It
+	// has only what its subscription says, and no entries.
+	Unpolled bool
+
 	Latest time.Time // the date of its newest entry; zero if it has none
 
 	// Polled is when its last poll ended, well or not, and Due when the next is
@@ -47,7 +51,7 @@ type FeedInfo struct {
 	Polled, Due time.Time
 }
 
-// Feeds returns every feed in the store, sorted by name.
+// Feeds returns every feed that is in the store or subscribed to, sorted by name.
 func (r *Reader) Feeds() ([]FeedInfo, error) {
 	names, err := r.allFeeds()
 	if err != nil {
@@ -55,10 +59,12 @@ func (r *Reader) Feeds() ([]FeedInfo, error) {
 	}
 	feeds, states := make([]FeedInfo, len(names)), r.states()
 	pool.Each(len(names), func(i int) { feeds[i] = r.describe(names[i], states) })
+	feeds = append(feeds, r.unpolled(names)...)
+	slices.SortFunc(feeds, func(a, b FeedInfo) int { return strings.Compare(a.Name, b.Name) })
 	return feeds, nil
 }
 
-// allFeeds returns their names. It tells an empty root from a mistyped one.
+// allFeeds returns the names in the store. It tells an empty root from a mistyped one.
 func (r *Reader) allFeeds() ([]string, error) {
 	names, err := storefs.Feeds(r.fsys)
 	missing := func(dir string) bool {
@@ -73,8 +79,10 @@ func (r *Reader) allFeeds() ([]string, error) {
 
 // Feed returns one feed, or [ErrNotFound].
 func (r *Reader) Feed(name string) (FeedInfo, error) {
-	if err := r.findFeed(name); err != nil {
+	if unpolled, err := r.findAnyFeed(name); err != nil {
 		return FeedInfo{}, err
+	} else if unpolled != nil {
+		return *unpolled, nil
 	}
 	return r.describe(name, r.states()), nil
 }
@@ -221,27 +229,45 @@ func (e *AmbiguousError) Error() string {
 //	store/blog/entries/….xml   a path from the root; to a revision, that revision
 //	blog:3                     a feed's third newest entry
 //	blog                       its newest
-//	9f2c1a3b                   the start of an id, with or without "sha256:"
+//	9f2c1a3b                   four or more digits of an id, with or without "sha256:"
 //
-// The error is [ErrNotFound], an [*AmbiguousError] or a [*FileError].
+// A feed is named as for [FindFeed]. The error is one of that, [ErrNotFound], an
+// [*AmbiguousError] or a [*FileError].
 func (r *Reader) Resolve(ref string) (entry.Entry, error) {
 	if stub, ok := parseEntryPath(ref); ok && fs.ValidPath(ref) {
 		return r.byPath(stub)
 	}
-	feed, position := ref, 1
-	if before, after, ok := strings.Cut(ref, ":"); ok {
-		if n, err := strconv.Atoi(after); err == nil {
-			feed, position = before, n
+	const fewest, listed = 4, 8
+	digits := strings.TrimPrefix(strings.ToLower(ref), "sha256:")
+	isHex := digits != "" && strings.Trim(digits, "0123456789abcdef") == ""
+	if isHex && len(digits) >= listed && r.findFeed(ref) != nil {
+		return r.byID(digits) // no title looks so, and reading them all takes time
+	}
+	switch feed, position, err := r.feedAndPosition(ref); {
+	case err == nil:
+		return r.byPosition(feed, position)
+	case !errors.Is(err, ErrNotFound):
+		return entry.Entry{}, err
+	case !isHex:
+		return entry.Entry{}, fmt.Errorf("feed or entry %q: %w", ref, ErrNotFound)
+	case len(digits) < fewest: // it may be the number of a row, and would name any entry
+		row, _ := strconv.Atoi(digits)
+		return entry.Entry{}, fmt.Errorf("entry %q: %w: give at least four digits of its id, or its place in its feed as <feed>:%d", ref, ErrNotFound, max(row, 1))
+	}
+	return r.byID(digits)
+}
+
+// feedAndPosition reads "blog:3" or "blog". A title may have colons of its own.
+func (r *Reader) feedAndPosition(ref string) (feed string, position int, err error) {
+	if colon := strings.LastIndexByte(ref, ':'); colon >= 0 {
+		if position, err = strconv.Atoi(ref[colon+1:]); err == nil {
+			if feed, err = r.feedMeant(ref[:colon]); !errors.Is(err, ErrNotFound) {
+				return feed, position, err
+			}
 		}
 	}
-	if r.findFeed(feed) == nil {
-		return r.byPosition(feed, position)
-	}
-	digits := strings.TrimPrefix(strings.ToLower(ref), "sha256:")
-	if digits != "" && strings.Trim(digits, "0123456789abcdef") == "" {
-		return r.byID(digits)
-	}
-	return entry.Entry{}, fmt.Errorf("feed or entry %q: %w", ref, ErrNotFound)
+	feed, err = r.feedMeant(ref)
+	return feed, 1, err
 }
 
 func (r *Reader) byPath(s Stub) (entry.Entry, error) {

@@ -140,7 +140,7 @@ func TestParseInterval(t *testing.T) {
 	for text, want := range map[string]time.Duration{
 		"90s": 90 * time.Second, "600": 10 * time.Minute, " 1H30M ": 90 * time.Minute, "1.5 hours": 90 * time.Minute,
 		"1d": 24 * time.Hour, "2 weeks": 14 * 24 * time.Hour,
-		"": 0, "-5m": 0, "1h30": 0, "1,5h": 0, "1 month": 0, "99999999999999999999d": 0,
+		"": 0, "-5m": 0, "1h30": 0, "1,5h": 0, "1 fortnight": 0, "99999999999999999999d": 0,
 	} {
 		if got, err := ParseInterval(text); got != want || (err != nil) != (want == 0) {
 			t.Errorf("ParseInterval(%q) = %v, %v; want %v", text, got, err, want)

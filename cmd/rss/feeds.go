@@ -146,6 +146,9 @@ func feedRows(feeds []countedFeed) []feedRow {
 			Name: f.Name, Title: f.Title, URL: f.URL, Tags: jsonList(f.Tags),
 			State: f.State, Health: f.Status.Health, Entries: f.count.Entries, Unread: f.count.Unread, Latest: jsonTime(f.Latest),
 		}
+		if f.Unpolled {
+			rows[i].Health = "unpolled"
+		}
 		if failure := f.Status.LastError; failure != nil {
 			rows[i].Error = &failure.Message
 		}

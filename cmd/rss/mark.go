@@ -2,6 +2,7 @@ package main
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -44,6 +45,8 @@ $RSS_MARKS, else the setting marks, else ~/.local/share/rss/marks.d.`,
 					return cli.Usagef("--all takes one feed at most")
 				case flags.Changed("tag") && sel.query.Tag == "", flags.Changed("since") && sel.since == "", flags.Changed("before") && sel.before == "":
 					return cli.Usagef("a flag has an empty value, which would mark every entry")
+				case *all && fewM.MatchString(sel.before):
+					return cli.Usagef("--before %q: %w", sel.before, cli.ErrBareM)
 				case *all:
 					marked, err = s.markAll(how, sel, args)
 				case given != "":
@@ -62,6 +65,9 @@ $RSS_MARKS, else the setting marks, else ~/.local/share/rss/marks.d.`,
 		},
 	}
 }
+
+// fewM is an age that may be meant as months, and as minutes would mark every entry.
+var fewM = regexp.MustCompile(`^\s*(\d|1[0-2])\s*m\b`)
 
 // firstGiven returns the name of a flag that the user gave, or "".
 func firstGiven(flags *pflag.FlagSet) (name string) {
@@ -120,10 +126,11 @@ func (s *session) idsToPaths(refs []string) []string {
 			candidates[stub.Stem.IDPrefix()] = append(known, stub)
 		}
 	}
+	feeds, _ := s.reader.Feeds() // a name wins over an id
 	refs = slices.Clone(refs)
 	for i, ref := range refs {
 		found := candidates[storefs.IDPrefix(ref)]
-		if _, noFeed := s.reader.Feed(ref); len(found) == 1 && noFeed != nil {
+		if len(found) == 1 && !slices.ContainsFunc(feeds, func(f rssd.FeedInfo) bool { return f.Name == ref }) {
 			if head, _ := s.reader.LoadHead(found[0]); strings.HasPrefix(head.ID, "sha256:"+strings.TrimPrefix(ref, "sha256:")) {
 				refs[i] = filepath.Join(s.root, head.Path)
 			}

@@ -38,12 +38,16 @@ func formatFlag(flags *pflag.FlagSet, known ...string) *formatChoice {
 	return f
 }
 
+var formatSynonyms = map[string]string{"md": "markdown", "txt": "text", "plain": "text", "htm": "html"}
+
 // checked returns an action that first refuses an unknown format.
 func (f *formatChoice) checked(action cli.Action) cli.Action {
 	return func(env *cli.Env, args []string) error {
-		f.name = strings.ToLower(f.name)
+		typed := f.name
+		f.name = strings.ToLower(typed)
+		f.name = cmp.Or(formatSynonyms[f.name], f.name)
 		if !slices.Contains(f.known, f.name) {
-			return cli.Usagef("--format %q is not one of %s", f.name, strings.Join(f.known, ", "))
+			return cli.Usagef("--format %q is not one of %s", typed, strings.Join(f.known, ", "))
 		}
 		return action(env, args)
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -20,7 +19,7 @@ import (
 
 const refHelp = `
 A <ref> is the path of an entry's file, feed:N (1 is the newest), a feed (its
-newest), or the first digits of an id.`
+newest), or the first digits of an id, four at least.`
 
 // A target is the entry that a ref names, and the tree that it is in: a path
 // may lead to another tree than the session's.
@@ -57,17 +56,19 @@ func (s *session) resolve(ref string) (*target, error) {
 	if !errors.Is(err, rssd.ErrNotFound) || strings.Contains(ref, storefs.StoreDir+"/") {
 		return t, err
 	}
+	if shortID.MatchString(ref) {
+		return nil, err
+	}
 	feed := position.ReplaceAllString(ref, "")
-	if _, missing := s.reader.Feed(feed); missing == nil {
+	feeds, _ := s.reader.Feeds() // they only add a hint
+	if _, missing := rssd.FindFeed(feeds, feed); missing == nil {
 		return nil, err
 	}
-	name, err := s.feedByTitle(feed, err)
-	if err != nil {
-		return nil, err
-	}
-	found, err = s.reader.Resolve(name + strings.TrimPrefix(ref, feed))
-	return t, err
+	return nil, s.suggestFeed(err, feed, feeds)
 }
+
+// shortID is a ref whose error says all that there is to say.
+var shortID = regexp.MustCompile(`^[0-9a-fA-F]{1,3}$`)
 
 // position is the end of a ref such as "blog:2".
 var position = regexp.MustCompile(`:\S*$`)
@@ -93,33 +94,12 @@ func splitEntryPath(file string) (root, inRoot string, ok bool) {
 	return "", "", false
 }
 
-// feedByTitle returns the name of the feed with a title, since lists show titles.
-// If there is none, it adds to notFound the feed that the user may have meant.
-func (s *session) feedByTitle(typed string, notFound error) (string, error) {
-	subscription := filepath.Join(s.root, storefs.SubscriptionsDir, typed+".xml")
-	if _, missing := os.Stat(subscription); missing == nil {
-		return "", fmt.Errorf("%w; if it is new, %s polls it", notFound, s.hint("rssd once"))
+// suggestFeed adds to notFound the feed that the user may have meant.
+func (s *session) suggestFeed(notFound error, typed string, feeds []rssd.FeedInfo) error {
+	if suggestion := cli.SuggestFeed(typed, feeds); suggestion != "" {
+		return fmt.Errorf("%w%s", notFound, suggestion)
 	}
-	feeds, err := s.reader.Feeds()
-	if err != nil {
-		return "", err
-	}
-	var names, titled []string
-	for _, f := range feeds {
-		names = append(names, f.Name)
-		if strings.EqualFold(view.Title(&f.Feed), typed) {
-			titled = append(titled, f.Name)
-		}
-	}
-	switch suggestion := cli.Suggest(typed, names); {
-	case len(titled) == 1:
-		return titled[0], nil
-	case len(titled) > 1:
-		return "", fmt.Errorf("several feeds have the title %q; name one of them: %s", typed, strings.Join(titled, ", "))
-	case suggestion != "":
-		return "", fmt.Errorf("%w%s", notFound, suggestion)
-	}
-	return "", fmt.Errorf("%w; %s lists the feeds", notFound, s.hint("rss feeds"))
+	return fmt.Errorf("%w; %s lists the feeds", notFound, s.hint("rss feeds"))
 }
 
 func (s *session) listCandidates(ambiguous *rssd.AmbiguousError) error {

@@ -164,10 +164,11 @@ func (s *session) newest(q rssd.Query) iter.Seq2[entry.Entry, error] {
 // explainEmpty says why nothing was selected, and what to do next.
 func (sel *selection) explainEmpty(s *session) {
 	feeds, _ := s.reader.Feeds()
-	stored := 0
+	stored, polled := 0, false
 	for _, f := range feeds {
 		if sel.query.Feed == "" || sel.query.Feed == f.Name {
 			stored += f.Status.EntryCount
+			polled = polled || !f.Unpolled
 		}
 	}
 	// Only a filter that is alone can be named as the cause.
@@ -186,6 +187,8 @@ func (sel *selection) explainEmpty(s *session) {
 		s.notef("nothing is stored yet; subscribe with 'rssd add <url>', then poll with %s", s.hint("rssd once"))
 	case unknownTag != nil:
 		s.notef("%v", unknownTag)
+	case !polled:
+		s.notef("nothing is stored yet%s; %s polls the feeds", where, s.hint("rssd poll --all"))
 	case stored == 0 && sel.query.Text == "":
 		s.notef("no entries are stored yet; %s shows whether polls fail", s.hint("rss feeds"))
 	case filters == 1 && sel.query.History:
@@ -227,9 +230,16 @@ func (s *session) feedArg(args []string) (string, error) {
 	if len(args) == 0 {
 		return "", nil
 	}
-	_, err := s.reader.Feed(args[0])
-	if errors.Is(err, rssd.ErrNotFound) {
-		return s.feedByTitle(args[0], err)
+	if _, err := s.reader.Feed(args[0]); !errors.Is(err, rssd.ErrNotFound) {
+		return args[0], err
 	}
-	return args[0], err
+	feeds, err := s.reader.Feeds()
+	if err != nil {
+		return "", err
+	}
+	name, err := rssd.FindFeed(feeds, args[0])
+	if errors.Is(err, rssd.ErrNotFound) {
+		return "", s.suggestFeed(err, args[0], feeds)
+	}
+	return name, err
 }

@@ -116,7 +116,7 @@ func (s *session) skipDamaged(err error) error {
 // not know where its tree is.
 func (s *session) nameRoot(err error) error {
 	if errors.Is(err, rssd.ErrNoRoot) {
-		return fmt.Errorf("there is no tree at %s: make one with 'rssd init', or name another with --root or $RSSD_ROOT", s.root)
+		return fmt.Errorf("there is no tree at %s: subscribe with %s, or name another with --root or $RSSD_ROOT", s.root, s.hint("rssd add <url>"))
 	}
 	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == storefs.StoreDir {
 		return fmt.Errorf("cannot read the tree at %s: %w", s.root, failed.Err)

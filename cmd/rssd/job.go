@@ -16,6 +16,7 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -61,7 +62,7 @@ func inNamedRoot(fallback string, run func(job) error) cli.Action {
 func (j job) explain(err error) error {
 	switch {
 	case errors.Is(err, rssd.ErrNoRoot):
-		return fmt.Errorf("%w; make one with: %s", err, j.command("rssd init"))
+		return fmt.Errorf("%w; subscribe with: %s, or get a few feeds to start from with: %s", err, j.command("rssd add <url>"), j.command("rssd init"))
 	case errors.Is(err, rssd.ErrLocked):
 		return fmt.Errorf("%w, such as rssd daemon or rssd once", err)
 	}
@@ -103,26 +104,48 @@ func shellQuote(word string) string {
 
 // subscribed returns the names of the feeds that the user has typed, each once, or
 // an error if one has no file in feeds.d.
-func (j job) subscribed(typed []string) (feeds []string, _ error) {
+func (j job) subscribed(typed []string) ([]string, error) {
 	valid, invalid, err := rssd.Subscriptions(j.root)
 	if err != nil {
 		return nil, err
 	}
-	var known []string
+	stored, _ := j.reader().Feeds() // it only adds titles
+	titles := map[string]string{}
+	for _, feed := range stored {
+		titles[feed.Name] = feed.Title
+	}
+	var known []rssd.FeedInfo
+	know := func(name, title string) {
+		known = append(known, rssd.FeedInfo{Feed: entry.Feed{Name: name, Title: title}})
+	}
 	for _, sub := range valid {
-		known = append(known, sub.Name)
+		know(sub.Name, titles[sub.Name])
+		if sub.Title != "" { // the store has it only after a poll
+			know(sub.Name, sub.Title)
+		}
 	}
 	for _, fault := range invalid {
 		file := path.Base(fault.Path)
-		known = append(known, storefs.FeedName(strings.TrimSuffix(file, path.Ext(file))))
+		name := storefs.FeedName(strings.TrimSuffix(file, path.Ext(file)))
+		know(name, titles[name])
 	}
+	feeds, err := findFeeds(known, typed, "subscription")
+	if err != nil {
+		for _, fault := range invalid {
+			j.warnFile(fault) // it may be the one that is meant
+		}
+	}
+	return feeds, err
+}
+
+// findFeeds returns the names of the feeds that the user means, each once.
+func findFeeds(known []rssd.FeedInfo, typed []string, noun string) (feeds []string, _ error) {
 	for _, word := range typed {
-		feed := storefs.FeedName(word)
-		if !slices.Contains(known, feed) {
-			for _, fault := range invalid {
-				j.warnFile(fault) // it may be the one that is meant
-			}
-			return nil, fmt.Errorf("no subscription is named %q%s", word, j.suggestFeed(word, known))
+		feed, err := rssd.FindFeed(known, word)
+		if errors.Is(err, rssd.ErrNotFound) {
+			return nil, fmt.Errorf("no %s is named %q%s", noun, word, cli.SuggestFeed(word, known))
+		} else if err != nil {
+			return nil, err
 		}
 		if !slices.Contains(feeds, feed) {
 			feeds = append(feeds, feed)
@@ -131,17 +154,8 @@ func (j job) subscribed(typed []string) (feeds []string, _ error) {
 	return feeds, nil
 }
 
-// suggestFeed is [cli.Suggest] for the names of feeds. Lists show a feed by its
-// title, so that is what the user may have typed.
-func (j job) suggestFeed(typed string, names []string) string {
-	stored, _ := j.reader().Feeds() // it only adds titles
-	for _, feed := range stored {
-		if strings.EqualFold(feed.Title, typed) && slices.Contains(names, feed.Name) {
-			return fmt.Sprintf(" (that is the title of %q)", feed.Name)
-		}
-	}
-	return cli.Suggest(typed, names)
-}
+// suggestFeed is [cli.Suggest] for the names of feeds.
+func (j job) suggestFeed(typed string, names []string) string { return cli.Suggest(typed, names) }
 
 // warnFile reports a faulty file of the root.
 func (j job) warnFile(fault *rssd.FileError) {

@@ -38,7 +38,9 @@ func onceCommand() cli.Command {
 
 func (j job) once(opts rssd.Options, due, quiet bool) error {
 	store, err := rssd.Open(j.root)
-	if err != nil {
+	if errors.Is(err, rssd.ErrLocked) {
+		return fmt.Errorf("%v; to have a daemon poll now: %s", j.explain(err), j.command("rssd poll --all"))
+	} else if err != nil {
 		return err
 	}
 	defer store.Close()

@@ -105,11 +105,21 @@ func readPeriod(el Element) (time.Duration, error) {
 
 var intervalPart = regexp.MustCompile(`^(\d+(?:\.\d+)?)\s*([a-z]+)\s*`)
 
-// ParseInterval reads a length of time, such as "1h30m", "2 weeks" or bare seconds.
+// monthsOrMinutes is an M with a count that fits months. Nobody waits 15 of them.
+var monthsOrMinutes = regexp.MustCompile(`^((?:\d|1[0-2])(?:\.\d+)?)\s*M$`)
+
+var adverbs = map[string]string{"hourly": "1h", "daily": "1d", "weekly": "1w", "monthly": "1mo"}
+
+// ParseInterval reads a length of time, such as "1h30m", "2 weeks", "daily" or bare
+// seconds. A month is 30 days.
 func ParseInterval(text string) (time.Duration, error) {
 	const century = 100 * 365 * 24 * time.Hour
 
+	if m := monthsOrMinutes.FindStringSubmatch(strings.TrimSpace(text)); m != nil {
+		return 0, fmt.Errorf("%q is unclear: write %[2]smo for months, or %[2]smin for minutes", text, m[1])
+	}
 	rest := strings.ToLower(strings.TrimSpace(text))
+	rest = cmp.Or(adverbs[rest], rest)
 	if strings.Trim(rest, "0123456789") == "" {
 		rest += "s"
 	}
@@ -141,8 +151,10 @@ func intervalUnit(word string) time.Duration {
 		return time.Hour
 	case "d", "day", "days":
 		return 24 * time.Hour
-	case "w", "week", "weeks":
+	case "w", "wk", "wks", "week", "weeks":
 		return 7 * 24 * time.Hour
+	case "mo", "month", "months":
+		return 30 * 24 * time.Hour
 	}
 	return 0
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"unicode/utf8"
 
@@ -114,4 +115,10 @@ func lowerASCII(out, text []byte) (n int) {
 		}
 	}
 	return n
+}
+
+// AsTyped returns text folded as for a search, with one space between its words.
+func AsTyped(text string) string {
+	out, _ := appendFolded(nil, []byte(text))
+	return strings.Join(strings.Fields(string(out)), " ")
 }

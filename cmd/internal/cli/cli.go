@@ -155,10 +155,13 @@ func (p *Program) lookup(name string) (Command, error) {
 		return Command{Setup: NoFlags(p.help)}, nil
 	}
 	c, ok := p.find(name)
-	if !ok {
-		return c, Usagef("unknown command %q%s", name, Suggest(name, p.names()))
+	if ok {
+		return c, nil
 	}
-	return c, nil
+	if meant := commandMeant(name); meant != "" {
+		return c, Usagef("unknown command %q (did you mean %q?)", name, meant)
+	}
+	return c, Usagef("unknown command %q%s", name, Suggest(name, p.names()))
 }
 
 // flags returns a fresh set of the command's own flags and the common ones.

@@ -10,9 +10,18 @@ import (
 	"github.com/rssd-dev/rssd"
 )
 
+// capitalM is months to some programs and minutes to others, unless hours precede it.
+var capitalM = regexp.MustCompile(`^[^hH]*\d\s*M([^A-Za-z]|$)`)
+
+// ErrBareM refuses an age whose m may be meant for either.
+var ErrBareM = errors.New("write mo for months, or min for minutes")
+
 // ParseTime reads an age or a date. A date with no zone is in that of now.
 func ParseTime(text string, now time.Time) (time.Time, error) {
-	text = strings.ToLower(strings.TrimSpace(text))
+	if capitalM.MatchString(text) {
+		return time.Time{}, ErrBareM
+	}
+	text = strings.ToLower(strings.Join(strings.Fields(text), " "))
 	midnight := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
 	switch text {
 	case "today":
@@ -21,7 +30,10 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 		return midnight.AddDate(0, 0, -1), nil
 	}
 	for _, layout := range []string{time.RFC3339, "2006-1-2T15:04:05", "2006-1-2T15:04", "2006-1-2", "2006/1/2", "2006-1", "2006"} {
-		if t, err := time.ParseInLocation(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1), now.Location()); err == nil {
+		t, err := time.ParseInLocation(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1), now.Location())
+		if err == nil && layout == "2006" && (t.Year() < 1900 || t.Year() > 2100) { // 3600 is seconds, and 0900 a time of day
+			return time.Time{}, errors.New("as a year that is too long ago or too far ahead, and an age needs a unit, as in 12h")
+		} else if err == nil {
 			return t, nil
 		}
 	}
@@ -41,7 +53,7 @@ func goBack(t time.Time, age string) (_ time.Time, ok bool) {
 		switch unit, err := rssd.ParseInterval("1" + m[2]); {
 		case m[2] == "mo" || m[2] == "month" || m[2] == "months":
 			t = t.AddDate(0, -n, 0)
-		case m[2] == "y" || m[2] == "year" || m[2] == "years":
+		case m[2] == "y" || m[2] == "yr" || m[2] == "yrs" || m[2] == "year" || m[2] == "years":
 			t = t.AddDate(-n, 0, 0)
 		case err != nil:
 			return t, false

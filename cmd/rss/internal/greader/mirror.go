@@ -28,6 +28,9 @@ type mirror struct {
 	feeds   map[string]*feed
 	records []*record // oldest first
 
+	unpolled   []*entry.Feed // the subscribed feeds that were not in the store
+	subscribed stamp         // of feeds.d, when those were read
+
 	stamps     map[string]stamp // of all that is in the store, feed or not
 	looked     time.Time        // when they were taken
 	used       micros           // when the last request was answered; 0 before the first
@@ -91,7 +94,7 @@ type stamp struct {
 	recent bool
 }
 
-func (m *mirror) stampOf(name string, now time.Time) (s stamp) {
+func (m *mirror) stampOf(aboutPath, entriesPath string, now time.Time) (s stamp) {
 	mtime := func(path string) int64 {
 		info, err := fs.Stat(m.fsys, path)
 		if err != nil {
@@ -100,8 +103,8 @@ func (m *mirror) stampOf(name string, now time.Time) (s stamp) {
 		s.recent = s.recent || now.Sub(info.ModTime()).Abs() < 2*time.Second
 		return info.ModTime().UnixNano()
 	}
-	s.about = mtime(storefs.FeedFile(name))
-	s.entries = mtime(storefs.EntriesDir(name))
+	s.about = mtime(aboutPath)
+	s.entries = mtime(entriesPath)
 	return s
 }
 
@@ -127,18 +130,34 @@ func (m *mirror) refreshTree(now time.Time) error {
 	stamps, stale := make(map[string]stamp, len(folders)), map[string]bool{}
 	for _, folder := range folders {
 		name := folder.Name()
-		stamps[name] = m.stampOf(name, now)
+		stamps[name] = m.stampOf(storefs.FeedFile(name), storefs.EntriesDir(name), now)
 		if old, ok := m.stamps[name]; !ok || old.recent || old != stamps[name] {
 			stale[name] = true
 		}
 	}
-	if len(stale) > 0 || len(stamps) != len(m.stamps) {
+	if m.refreshUnpolled(now) || len(stale) > 0 || len(stamps) != len(m.stamps) {
 		if err := m.reload(stale, stamps); err != nil {
 			return err
 		}
 	}
 	m.stamps, m.looked = stamps, now
 	return nil
+}
+
+// refreshUnpolled reports whether it had to read them again.
+func (m *mirror) refreshUnpolled(now time.Time) bool {
+	s := m.stampOf(storefs.SubscriptionsDir, storefs.StoreDir, now)
+	if s == m.subscribed && !s.recent {
+		return false
+	}
+	infos, _ := m.reader.Feeds() // reload meets the same error
+	m.unpolled, m.subscribed = nil, s
+	for _, info := range infos {
+		if info.Unpolled {
+			m.unpolled = append(m.unpolled, &info.Feed)
+		}
+	}
+	return true
 }
 
 // reload reads the stale feeds again, and drops those that are gone. A feed that
@@ -149,6 +168,9 @@ func (m *mirror) reload(stale map[string]bool, stamps map[string]stamp) error {
 		return err
 	}
 	feeds := make(map[string]*feed, len(names))
+	for _, about := range m.unpolled {
+		feeds[about.Name] = &feed{Feed: about}
+	}
 	var added []*record
 	for _, name := range names {
 		f, known := m.feeds[name]
@@ -169,7 +191,7 @@ func (m *mirror) reload(stale map[string]bool, stamps map[string]stamp) error {
 		added = append(added, f.update(stubs)...)
 	}
 	for name, f := range m.feeds {
-		if feeds[name] == nil {
+		if feeds[name] != f {
 			f.update(nil)
 		}
 	}

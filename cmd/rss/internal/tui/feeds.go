@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -104,8 +105,12 @@ func (d directory) findTag(typed string) (string, error) {
 
 // findFeed takes a name or a title, or the start of either.
 func (d directory) findFeed(typed string) (*feed, error) {
-	if f := d.byName[typed]; f != nil {
-		return f, nil
+	infos := make([]rssd.FeedInfo, len(d.feeds))
+	for i, f := range d.feeds {
+		infos[i] = f.FeedInfo
+	}
+	if name, err := rssd.FindFeed(infos, typed); !errors.Is(err, rssd.ErrNotFound) {
+		return d.byName[name], err
 	}
 	lower := strings.ToLower(typed)
 	for _, fits := range []func(f *feed) bool{
@@ -117,7 +122,7 @@ func (d directory) findFeed(typed string) (*feed, error) {
 			return d.feeds[i], nil
 		}
 	}
-	return nil, fmt.Errorf("there is no feed %q%s", typed, cli.Suggest(typed, slices.Sorted(maps.Keys(d.byName))))
+	return nil, fmt.Errorf("there is no feed %q%s", typed, cli.SuggestFeed(typed, infos))
 }
 
 const (

@@ -120,6 +120,8 @@ func Condition(f *rssd.FeedInfo) (string, Style) {
 		return "damaged", Red
 	case f.State == entry.Retired || f.State == entry.Paused:
 		return string(f.State), Faint
+	case f.Unpolled:
+		return "not yet polled", Faint
 	case f.Status.Health == entry.Failing || f.Status.Health == entry.Gone:
 		return string(f.Status.Health), Red
 	case f.Status.Health == entry.OK:
