@@ -356,7 +356,7 @@ func (p *poll) followMove(ctx context.Context, result *Result) error {
 		}
 		return nil
 	}
-	result.Outcome, result.Deferred, result.Suppressed = Succeeded, there.Deferred, there.Suppressed
+	result.Outcome, result.Deferred, result.Suppressed, result.Filtered = Succeeded, there.Deferred, there.Suppressed, there.Filtered
 	result.New += there.New
 	result.Revised += there.Revised
 	result.Minor += there.Minor

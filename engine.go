@@ -114,6 +114,7 @@ type Result struct {
 	Minor        int // how many of Revised are no edits
 	Deferred     int // new items that wait for later polls; see [Subscription.MaxNew]
 	Suppressed   int // edits that wait; see [Subscription.MaxRevisions]
+	Filtered     int // listed items that are not stored because of [Subscription.Skip] or Only
 
 	Next time.Time // when the feed is due again; zero if never
 

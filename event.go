@@ -52,6 +52,7 @@ type EventData struct {
 	MinorRevisions int       `json:"minor_revisions,omitempty"` // how many of Revised are no edits
 	Deferred       int       `json:"deferred,omitempty"`        // how many items wait for later polls
 	Suppressed     int       `json:"suppressed,omitempty"`      // how many edits do
+	Filtered       int       `json:"filtered,omitempty"`        // how many items the filters left out
 	Forced         bool      `json:"forced,omitempty"`          // the poll was asked for by name
 	Requested      bool      `json:"requested,omitempty"`       // it is part of a pass that a daemon was asked for
 	Reason         Outcome   `json:"reason,omitempty"`          // why the feed was skipped: Paused or Gone
@@ -110,7 +111,7 @@ const (
 
 	// One of these four ends a poll, with Next, Forced and Requested. A failure
 	// that repeats the last has none, unless the poll was forced or requested.
-	FeedPollSucceeded EventKind = "feed.poll-succeeded" // New, Revised, MinorRevisions, Deferred, Suppressed
+	FeedPollSucceeded EventKind = "feed.poll-succeeded" // New, Revised, MinorRevisions, Deferred, Suppressed, Filtered
 	FeedUnchanged     EventKind = "feed.unchanged"
 	FeedThrottled     EventKind = "feed.throttled"
 	FeedPollFailed    EventKind = "feed.poll-failed" // ErrorKind, Error
@@ -243,7 +244,7 @@ var outcomeOf = map[EventKind]Outcome{
 // event returns the event that ends the poll.
 func (r Result) event(occasion occasion) Event {
 	ev := Event{Feed: r.Feed, Data: EventData{
-		New: r.New, Revised: r.Revised, MinorRevisions: r.Minor, Deferred: r.Deferred, Suppressed: r.Suppressed,
+		New: r.New, Revised: r.Revised, MinorRevisions: r.Minor, Deferred: r.Deferred, Suppressed: r.Suppressed, Filtered: r.Filtered,
 		Next: r.Next.Truncate(time.Second), Forced: occasion == byName, Requested: occasion == onRequest,
 	}}
 	for kind, outcome := range outcomeOf {
@@ -265,7 +266,8 @@ func resultOf(ev Event) Result {
 	d := ev.Data
 	r := Result{
 		Feed: ev.Feed, Outcome: cmp.Or(outcomeOf[ev.Kind], d.Reason),
-		New: d.New, Revised: d.Revised, Minor: d.MinorRevisions, Deferred: d.Deferred, Suppressed: d.Suppressed, Next: d.Next,
+		New: d.New, Revised: d.Revised, Minor: d.MinorRevisions, Deferred: d.Deferred, Suppressed: d.Suppressed,
+		Filtered: d.Filtered, Next: d.Next,
 	}
 	if r.Outcome == Failed {
 		r.Err = &entry.Failure{Kind: d.ErrorKind, Message: d.Error}

@@ -107,6 +107,7 @@ type Plan struct {
 	Suppressed []entry.Entry // edits that must wait for MaxRevisions
 	Deferred   int           // new items that must wait for MaxNew
 	Doubted    int           // repeats that must wait for the next fetch
+	Unwanted   int           // new or changed items that Rules.Wants has refused
 
 	Known   []*entry.Entry // the stored entries that the document lists
 	Paced   []entry.Entry  // minor revisions that must wait for PaceMinor
@@ -137,7 +138,9 @@ func Decide(items []Item, archive Archive, rules Rules, now time.Time) Plan {
 			plan.Known = append(plan.Known, it.entry)
 		}
 		switch {
-		case it.isStored() || it.pruned || !d.wants(it):
+		case it.isStored() || it.pruned:
+		case !d.wants(it):
+			plan.Unwanted++
 		case it.entry != nil:
 			edited = append(edited, it)
 		case holdRepeats && d.repeats(it):

@@ -77,14 +77,14 @@ func changeFlags(flags *pflag.FlagSet) *[]change {
 		}
 		return add(func(s *rssd.Subscription) { s.Interval = interval }, err)
 	})
-	flags.Func("tag", "give it this `tag` (repeatable)", func(text string) error {
-		tag, err := parseTag(text)
-		return add(func(s *rssd.Subscription) { s.Tags = append(s.Tags, tag) }, err)
+	flags.Func("tag", "give it these `tags`, such as a,b (repeatable)", func(text string) error {
+		tags, err := parseTags(text)
+		return add(func(s *rssd.Subscription) { s.Tags = append(s.Tags, tags...) }, err)
 	})
-	flags.Func("untag", "take this `tag` away (repeatable)", func(text string) error {
-		tag, err := parseTag(text)
-		isTag := func(own string) bool { return strings.EqualFold(own, tag) }
-		return add(func(s *rssd.Subscription) { s.Tags = slices.DeleteFunc(s.Tags, isTag) }, err)
+	flags.Func("untag", "take these `tags` away (repeatable)", func(text string) error {
+		tags, err := parseTags(text)
+		unwanted := rssd.Subscription{Tags: append(tags, text)} // an imported tag may hold a comma
+		return add(func(s *rssd.Subscription) { s.Tags = slices.DeleteFunc(s.Tags, unwanted.HasTag) }, err)
 	})
 	flags.BoolFunc("fulltext", "take each entry's body from its web page, or with =false do not", func(text string) error {
 		on, err := strconv.ParseBool(text)
@@ -94,14 +94,6 @@ func changeFlags(flags *pflag.FlagSet) *[]change {
 		return add(func(s *rssd.Subscription) { s.FullText, s.NoFullText = on, !on }, nil)
 	})
 	return &changes
-}
-
-func parseTag(text string) (string, error) {
-	tag := strings.Join(strings.Fields(text), " ")
-	if tag == "" {
-		return "", errors.New("a tag cannot be empty")
-	}
-	return tag, nil
 }
 
 func (j job) edit(feed string, changes []change) (changed bool, _ error) {
@@ -120,6 +112,7 @@ func (j job) edit(feed string, changes []change) (changed bool, _ error) {
 }
 
 func (j job) reportEdit(sub rssd.Subscription, changed bool) bool {
+	j.noteDoubts("feeds.d/"+sub.File, sub)
 	if changed {
 		j.env.Printf("Changed %s\n", j.path(storefs.SubscriptionsDir, sub.File))
 	} else {

@@ -57,7 +57,7 @@ func (r *report) print(results []rssd.Result) error {
 }
 
 func hasNews(r rssd.Result) bool {
-	return r.New+r.Revised > 0 || r.Outcome == rssd.Throttled || r.Outcome == rssd.Gone
+	return r.New+r.Revised+r.Filtered > 0 || r.Outcome == rssd.Throttled || r.Outcome == rssd.Gone
 }
 
 func describeResult(r rssd.Result) string {
@@ -72,15 +72,15 @@ func describeResult(r rssd.Result) string {
 	case rssd.Gone:
 		return r.Feed + ": gone (410), and not polled until its URL changes or rssd poll names it"
 	}
-	return r.Feed + ": " + changes(r.New, r.Revised, r.Minor)
+	return r.Feed + ": " + changes(r.New, r.Revised, r.Minor, r.Filtered)
 }
 
 // summary returns a line such as "6 feeds: 31 new, 1 revised, 2 minor, 1 failed".
 func summary(results []rssd.Result) string {
-	var added, edits, minor, invalid int
+	var added, edits, minor, filtered, invalid int
 	outcomes := map[rssd.Outcome]int{}
 	for _, r := range results {
-		added, edits, minor = added+r.New, edits+r.Revised-r.Minor, minor+r.Minor
+		added, edits, minor, filtered = added+r.New, edits+r.Revised-r.Minor, minor+r.Minor, filtered+r.Filtered
 		if _, ok := errors.AsType[*rssd.FileError](r.Err); ok {
 			invalid++
 		} else {
@@ -88,16 +88,17 @@ func summary(results []rssd.Result) string {
 		}
 	}
 	text := fmt.Sprintf("%s: %d new, %d revised", cli.Count(len(results), "feed", "feeds"), added, edits)
-	return commaList(text, ifAny(minor, "minor"), ifAny(outcomes[rssd.Throttled], "waiting"), ifAny(outcomes[rssd.Paused], "paused"),
+	return commaList(text, ifAny(minor, "minor"), ifAny(filtered, "filtered out"),
+		ifAny(outcomes[rssd.Throttled], "waiting"), ifAny(outcomes[rssd.Paused], "paused"),
 		ifAny(outcomes[rssd.Gone], "gone"), ifAny(outcomes[rssd.Failed], "failed"), ifAny(invalid, "invalid"))
 }
 
 // changes counts the minor revisions apart, so that "revised" stands for edits.
-func changes(added, revised, minor int) string {
-	if added+revised == 0 {
+func changes(added, revised, minor, filtered int) string {
+	if added+revised+filtered == 0 {
 		return "nothing new"
 	}
-	return commaList(ifAny(added, "new"), ifAny(revised-minor, "revised"), ifAny(minor, "minor"))
+	return commaList(ifAny(added, "new"), ifAny(revised-minor, "revised"), ifAny(minor, "minor"), ifAny(filtered, "filtered out"))
 }
 
 func deferredWarning(n int) string {
@@ -211,8 +212,8 @@ func whatHappened(kind rssd.EventKind, d rssd.EventData) (level, string) {
 		return trouble, "feeds.d cannot be read: " + d.Error
 
 	case rssd.FeedPollSucceeded, rssd.FeedUnchanged:
-		if d.New+d.Revised > 0 || d.Forced {
-			return news, changes(d.New, d.Revised, d.MinorRevisions)
+		if d.New+d.Revised+d.Filtered > 0 || d.Forced {
+			return news, changes(d.New, d.Revised, d.MinorRevisions, d.Filtered)
 		}
 		return detail, "nothing new; next at " + d.Next.Local().Format("Jan 2 15:04:05")
 	case rssd.FeedSkipped:

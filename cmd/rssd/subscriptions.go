@@ -5,10 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -113,7 +110,7 @@ func addCommand() cli.Command {
 		Summary: "Subscribe to a feed, or to that of a web page",
 		Details: `From a web page it takes the first of its feeds that works. It writes one file
 to feeds.d, and makes the root if there is none. For a feed that a script writes,
-give a file:/// URL, or a path that starts with /, ./ or ../.`,
+give its path.`,
 		Examples: []string{
 			"rssd add go.dev/blog",
 			"rssd add https://xkcd.com/atom.xml --name xkcd --tag fun --interval 6h",
@@ -124,7 +121,7 @@ give a file:/// URL, or a path that starts with /, ./ or ../.`,
 			var sub rssd.Subscription
 			var opts rssd.Options
 			flags.StringVar(&sub.Name, "name", "", "the feed's `name` (default: from its title)")
-			flags.StringArrayVar(&sub.Tags, "tag", nil, "give it this `tag` (repeatable)")
+			tagsFlag(flags, &sub.Tags, "give it these `tags`, such as a,b (repeatable)")
 			intervalFlag(flags, &sub.Interval, "interval", "the `time` between polls, such as 30m or 1d (default 15m)")
 			flags.BoolVar(&sub.FullText, "fulltext", false, "take each entry's body from its web page")
 			poll := flags.Bool("poll", false, "fetch its entries now")
@@ -135,17 +132,6 @@ give a file:/// URL, or a path that starts with /, ./ or ../.`,
 			})
 		},
 	}
-}
-
-var typedPath = regexp.MustCompile(`^(/[^/]|\.\.?/)`)
-
-// pathAsURL turns what is plainly a path into a file URL, and leaves the rest as it is.
-func pathAsURL(typed string) string {
-	path, err := filepath.Abs(typed)
-	if err != nil || !typedPath.MatchString(typed) {
-		return typed
-	}
-	return (&url.URL{Scheme: "file", Path: path}).String()
 }
 
 func discover(address string, opts *rssd.Options) (rssd.Discovery, error) {
@@ -191,7 +177,7 @@ func importCommand() cli.Command {
 	return cli.Command{
 		Name:    "import",
 		Args:    "<file>",
-		Summary: "Bring in an OPML file, or newsboat's urls or cache.db",
+		Summary: "Bring in OPML, a list of addresses, or newsboat's cache.db",
 		Details: `It subscribes to the feeds of a list; folders and categories become tags. From
 cache.db it takes the articles of the feeds that you subscribe to, with their
 read marks, and flags as stars; for that, stop the daemon first.
@@ -206,12 +192,13 @@ standard input.`,
 			"rssd import blogroll.opml --tag friends",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
-			tags := flags.StringArray("tag", nil, "give every feed this `tag` too (repeatable)")
+			var tags []string
+			tagsFlag(flags, &tags, "give every feed these `tags` too, such as a,b (repeatable)")
 			return inRoot(func(j job, args []string) error {
 				switch {
 				case !newsboat.IsDatabase(args[0]):
-					return j.importList(args[0], *tags)
-				case len(*tags) > 0:
+					return j.importList(args[0], tags)
+				case len(tags) > 0:
 					return cli.Usagef("--tag is for a list of feeds, and %s is a database", args[0])
 				}
 				return j.importCache(args[0])
@@ -335,6 +322,7 @@ func (j job) validate([]string) error {
 		return err
 	}
 	for _, sub := range valid {
+		j.noteDoubts("feeds.d/"+sub.File, sub)
 		for _, h := range sub.Headers {
 			// No fault of the file: the daemon may have another environment.
 			if h.Env != "" && os.Getenv(h.Env) == "" {
@@ -346,7 +334,8 @@ func (j job) validate([]string) error {
 		j.warnFile(fault)
 	}
 	j.noteStrangers("feeds.d/")
-	_, defaultsErr := rssd.Defaults(j.root)
+	defaults, defaultsErr := rssd.Defaults(j.root)
+	j.noteDoubts("defaults.xml", defaults)
 	if defaultsErr != nil {
 		j.env.Warnf("%s", cli.SafeLine(defaultsErr.Error()))
 	}
