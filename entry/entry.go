@@ -69,6 +69,7 @@ type Entry struct {
 	// AwaitsArticle says that the item's web page could not be fetched for this
 	// revision, and that it was worth trying again.
 	AwaitsArticle bool
+	Page          Page // zero unless the body is full text
 
 	Feed      string // the feed's name
 	FeedTitle string
@@ -85,6 +86,34 @@ type Entry struct {
 	// Path is the file that a reader found the entry in, from the root and
 	// with slashes. It is no part of the document.
 	Path string
+}
+
+// A Page is what a full-text revision remembers, to tell later whether the page's
+// headline or the feed's own words have changed.
+type Page struct {
+	Headline  string // the page's own, if one was found
+	ItemTitle string // the title in the feed, if there is a Headline; see [Entry.ItemTitle]
+
+	FeedWords Placement // of what the feed says beyond the article; empty if that is not known
+	Aside     Body      // those words, if they are not shown
+}
+
+// A Placement says where a full-text revision has the feed's own words.
+type Placement string
+
+// The placements.
+const (
+	WordsAside Placement = "aside" // in Page.Aside, if there are any
+	WordsAbove Placement = "above" // in a quote, which is the first block of the body
+)
+
+// ItemTitle returns the title that the feed gave. That is the entry's Title,
+// unless its page has changed its headline since.
+func (e *Entry) ItemTitle() string {
+	if e.Page.Headline == "" {
+		return e.Title
+	}
+	return e.Page.ItemTitle
 }
 
 // Stored returns the time at which this revision was stored.
@@ -199,7 +228,11 @@ func (e *Entry) AppendXML(buf []byte) []byte {
 
 	w.block("content", []string{
 		"origin", string(e.Origin), "hash", e.ContentHash, "degraded", boolean(e.Degraded), "awaits-article", boolean(e.AwaitsArticle),
+		"headline", e.Page.Headline, "item-title", e.Page.ItemTitle, "feed-words", string(e.Page.FeedWords),
 	}, e.Body)
+	if len(e.Page.Aside) > 0 {
+		w.block("aside", nil, e.Page.Aside)
+	}
 	w.close("entry")
 	return w.out
 }
@@ -227,8 +260,12 @@ func (d *decoder) entry() Entry {
 	e := d.head()
 	d.stack = make([]Node, 0, 64)
 	e.Body = d.nodes(0)
-	for range d.children() {
-		d.skip()
+	for el := range d.children() {
+		if el.Name.Local == "aside" {
+			e.Page.Aside = d.nodes(0)
+		} else {
+			d.skip()
+		}
 	}
 	d.end()
 	return e
@@ -279,6 +316,7 @@ func (d *decoder) head() (e Entry) {
 		case "content":
 			e.Origin, e.ContentHash = Origin(el.attr("origin")), el.attr("hash")
 			e.Degraded, e.AwaitsArticle = el.attr("degraded") == "true", el.attr("awaits-article") == "true"
+			e.Page = Page{Headline: el.attr("headline"), ItemTitle: el.attr("item-title"), FeedWords: Placement(el.attr("feed-words"))}
 			return e
 		default:
 			d.skip()
