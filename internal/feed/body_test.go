@@ -80,7 +80,7 @@ func TestABodyTooDeepIsDegraded(t *testing.T) {
 }
 
 func TestBodiesThatDoNotFitKeepTheirWords(t *testing.T) {
-	b := newBuilder(feedURL, entry.BasisGUID)
+	b := newBuilder("", feedURL, entry.BasisGUID)
 	b.room = 1000
 	small, large := `<b>a</b>`, strings.Repeat("<p><b>a</b>", 4)
 	for _, test := range []struct {

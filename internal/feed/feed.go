@@ -44,9 +44,13 @@ const (
 	maxNames  = 4 << 20 // the GUID, authors and categories of one XML item
 
 	// An item repeats what it inherits, such as a base address or the feed's
-	// authors. These keep a small document from growing without bound.
-	maxBase     = 4 << 10
-	maxExpanded = 64 << 20
+	// authors. These keep a small document from growing without bound; see
+	// also [allowanceFor].
+	maxBase        = 4 << 10 // and the feed's own link and picture
+	maxAuthors     = 2 << 10 // of the feed, together
+	maxTitle       = 512     // of the feed, and its language
+	maxDescription = 16 << 10
+	maxExpanded    = 64 << 20
 
 	// A poll holds all its new bodies in memory. Those that do not fit in this
 	// keep only their words.
@@ -60,8 +64,12 @@ var (
 	errTooManyFields = fmt.Errorf("%w: an item has more than %d fields", ErrTooLarge, maxFields)
 	errLongFields    = fmt.Errorf("%w: an item has more than %d MiB of names and ids", ErrTooLarge, maxNames>>20)
 	errTooDeep       = fmt.Errorf("%w: nested more than %d deep", ErrTooLarge, maxDepth)
-	errExpands       = fmt.Errorf("%w: more than %d MiB of links and authors", ErrTooLarge, maxExpanded>>20)
+	errExpands       = fmt.Errorf("%w: its items have too many links and authors, once they inherit the feed's", ErrTooLarge)
 )
+
+// allowanceFor returns how many bytes of addresses and authors the items of a
+// document may have together, and how many of addresses their bodies.
+func allowanceFor(src string) int { return min(1<<20+8*len(src), maxExpanded) }
 
 // A Document is one fetch of a feed. Its strings are plain text.
 type Document struct {

@@ -133,7 +133,7 @@ func TestLimits(t *testing.T) {
 	nested := func(n int) string { return strings.Repeat("<x>", n) + strings.Repeat("</x>", n) }
 	authors := ""
 	for i := range 100 {
-		authors += fmt.Sprintf("<author><name>%d%s</name></author>", i, strings.Repeat("a", 10_000))
+		authors += fmt.Sprintf("<author><name>%d%s</name></author>", i, strings.Repeat("a", 10))
 	}
 	for name, test := range map[string]struct {
 		src  string
@@ -156,7 +156,7 @@ func TestLimits(t *testing.T) {
 		"far more fields":     {inItem(strings.Repeat("<category/>", 2*maxItems)), errTooManyFields},
 		"a long field":        {inItem("<guid>" + strings.Repeat("a", maxNames) + "</guid>"), errLongFields},
 		"a long body":         {inItem("<description>" + strings.Repeat("a", maxNames) + "</description>"), nil},
-		"inherited bulk":      {atomDoc(authors + strings.Repeat("<entry><id>a</id></entry>", 100)), errExpands},
+		"inherited bulk":      {atomDoc(authors + strings.Repeat("<entry><id>a</id></entry>", 1000)), errExpands},
 	} {
 		if _, err := Parse([]byte(test.src), "", feedURL); err != test.want || err != nil && !errors.Is(err, ErrTooLarge) {
 			t.Errorf("%s: got %v, want %v", name, err, test.want)

@@ -26,7 +26,7 @@ func (b *builder) former(d draft) func() entry.Item {
 	return func() entry.Item {
 		d.links = formerTexts(d.links)
 		link, base := b.linkOf(d)
-		unkept := builder{room: maxMarkup} // this body is hashed and dropped, so it takes no room from the others
+		unkept := builder{room: maxMarkup, allowance: b.allowance} // this body is hashed and dropped, so it takes no room from the others
 		return unkept.mapper(b.finish(d, link, base), formerTexts(d.contents), formerTexts(d.summaries), base)()
 	}
 }

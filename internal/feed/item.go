@@ -2,6 +2,7 @@ package feed
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -37,15 +38,34 @@ type builder struct {
 
 	stored map[string]*entry.Entry // by SourceHash
 
-	expanded int // the size of the links and authors so far
-	room     int // what the bodies so far have left of maxMarkup
-	hash     hash.Hash
-	toHash   *bufio.Writer
+	allowance int // for each of the next two; see [allowanceFor]
+	linked    int // the size of the addresses in the bodies so far
+	expanded  int // the size of the links and authors so far
+	room      int // what the bodies so far have left of maxMarkup
+	hash      hash.Hash
+	toHash    *bufio.Writer
 }
 
-func newBuilder(url string, basis entry.Basis) *builder {
+func newBuilder(src, url string, basis entry.Basis) *builder {
 	h := sha256.New()
-	return &builder{Document: Document{GUIDBasis: basis}, url: url, room: maxMarkup, hash: h, toHash: bufio.NewWriter(h)}
+	return &builder{Document: Document{GUIDBasis: basis}, url: url, allowance: allowanceFor(src), room: maxMarkup, hash: h, toHash: bufio.NewWriter(h)}
+}
+
+// boundHead cuts down what the feed has said of itself, before items inherit it.
+func (b *builder) boundHead() {
+	b.Title, b.Language = xmltext.Cut(b.Title, maxTitle), xmltext.Cut(b.Language, maxTitle)
+	b.Description = xmltext.Cut(b.Description, maxDescription)
+	for _, address := range []*string{&b.Link, &b.Image, &b.url} {
+		if len(*address) > maxBase {
+			*address = ""
+		}
+	}
+	b.url = cmp.Or(b.url, b.Link) // a file has no address to resolve others against
+	size := 0
+	b.authors = slices.DeleteFunc(b.authors, func(name string) bool {
+		size += len(name)
+		return size > maxAuthors
+	})
 }
 
 // add adds the item of a draft, which was read from source, unless it is empty.
@@ -101,7 +121,7 @@ func (b *builder) storedFrom(source []string) *entry.Entry {
 
 func (b *builder) list(it identity.Item) error {
 	b.expanded += expandedSize(it.Item)
-	if b.expanded > maxExpanded {
+	if b.expanded > b.allowance {
 		return errExpands
 	}
 	b.Items = append(b.Items, it)
@@ -119,7 +139,7 @@ func (b *builder) item(d draft) (_ identity.Item, inherited []string, isEmpty bo
 	}
 
 	link, base := b.linkOf(d)
-	isLinkPost := !d.isCopied && IsLinkPost(link, b.Link, b.url) && len(b.Link) <= maxBase
+	isLinkPost := !d.isCopied && IsLinkPost(link, b.Link, b.url)
 	if isLinkPost {
 		base = b.Link
 	}
@@ -290,8 +310,8 @@ func (b *builder) mapper(it entry.Item, contents, summaries []text, base string)
 		if len(it.Body) == 0 {
 			it.Origin = entry.OriginNone
 		}
-		if size := markupSize(it.Body); size <= b.room {
-			b.room -= size
+		if size, linked := markupSize(it.Body); size <= b.room && b.linked+linked <= b.allowance {
+			b.room, b.linked = b.room-size, b.linked+linked
 		} else if words := semantic.Line(it.Body.PlainText()); words != "" {
 			it.Body, it.Degraded = semantic.FromText(words), true
 		} else {
@@ -301,13 +321,14 @@ func (b *builder) mapper(it entry.Item, contents, summaries []text, base string)
 	}
 }
 
-// markupSize returns about how much memory a body takes, besides its text.
-func markupSize(body entry.Body) (size int) {
+// markupSize returns about how much memory a body takes, besides its text, and
+// how much of that is addresses.
+func markupSize(body entry.Body) (size, linked int) {
 	const nodeSize = 100
 	for n := range body.All() {
-		size += nodeSize + len(n.URL)
+		size, linked = size+nodeSize, linked+len(n.URL)
 	}
-	return size
+	return size + linked, linked
 }
 
 // firstBody maps the first text that is not empty. If that is a teaser, as

@@ -38,12 +38,12 @@ func parseJSON(src, url string) (*Document, error) {
 		return nil, fmt.Errorf("%w: its items are a JSON object, not an array", ErrNotAFeed)
 	}
 
-	b := newBuilder(url, entry.BasisGUID)
+	b := newBuilder(src, url, entry.BasisGUID)
 	b.Title, b.Description, b.Language = plain(feed.Title).line(), plain(feed.Description).line(), plain(feed.Language).line()
 	b.Link = plain(feed.HomePageURL).url(url)
-	b.url = cmp.Or(b.url, b.Link) // a file has no address to resolve others against
 	b.Image, _ = firstURL([]text{plain(feed.Icon), plain(feed.Favicon)}, url)
 	b.authors = plainNames(jsonNames(feed.Authors, feed.Author))
+	b.boundHead()
 	for _, raw := range items {
 		if raw[0] != '{' {
 			continue

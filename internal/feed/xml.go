@@ -32,14 +32,14 @@ func parseXML(src string, root token, url string, newest Newest) (*Document, err
 	if f.fieldsRead > maxFields {
 		return nil, errTooManyFields
 	}
-	b := newBuilder(url, entry.BasisGUID)
+	b := newBuilder(src, url, entry.BasisGUID)
 	b.Language = text{src: root.attrs.get("xml:lang")}.line()
 	if f.isAtom {
 		atomHead(b, head)
 	} else {
 		rssHead(b, head)
 	}
-	b.url = cmp.Or(b.url, b.Link) // a file has no address to resolve others against
+	b.boundHead()
 	b.MovedTo = head.first("itunes:new-feed-url").raw().url("")
 	b.Items = slices.Grow(b.Items, len(f.items))
 	b.noteStored(newest(len(f.items)))
