@@ -30,7 +30,6 @@ type change struct {
 	history    func(r *rig)
 	step       func(r *rig, s *Store) error // default: a pass
 	needsCache bool                         // without it, the step rightly does something else
-	crashes    int                          // in a row, where it takes more than one to do harm
 }
 
 var changes = map[string]change{
@@ -71,18 +70,38 @@ var changes = map[string]change{
 	"an edit by Put": {step: putting("Second"), history: func(r *rig) {
 		r.must(r.run(putting("First")))
 	}},
-	"a Backfill": {step: backfilling, history: func(r *rig) { r.subscribe("blog", "") }},
-	"a prune of entries": {step: pruningEntries, history: func(r *rig) {
-		r.pollOnce(posts(3, 2, 1)...)
-		r.pollOnce(nth(2).withBody("Corrected"))
-		r.remove("var/events.jsonl")
+	"a Backfill":         {step: backfilling, history: func(r *rig) { r.subscribe("blog", "") }},
+	"a prune of entries": {step: pruningEntries, history: withOldEntries},
+	"an undo": {step: undoing, history: func(r *rig) {
+		withOldEntries(r)
+		r.must(r.run(pruningEntries))
 	}},
-	"a Prune": {step: pruning, crashes: 2, history: func(r *rig) {
-		r.pollOnce(posts(2, 1)...)
-		r.remove("feeds.d/blog.xml")
-		r.must(r.run(passing))
-		r.remove("var/events.jsonl") // its entries may rightly go
+	"an undo of a Prune": {step: undoing, history: func(r *rig) {
+		withRetiredFeed(r)
+		r.must(r.run(pruning))
 	}},
+	"a star in the trash": {step: emptying, history: func(r *rig) {
+		withOldEntries(r)
+		unaware := NewMarks(NewReader(r.disk), r.TempDir())
+		r.must(NewMarks(NewReader(r.disk), r.path("marks")).Set(MarkStar, stubOfPost(nth(2))))
+		r.must(r.run(func(r *rig, s *Store) error {
+			return pruneStubs(r.Context(), s, Pruning{Marks: unaware}, []Stub{stubOfPost(nth(1)), stubOfPost(nth(2))})
+		}))
+	}},
+	"a Prune": {step: pruning, history: withRetiredFeed},
+}
+
+func withOldEntries(r *rig) {
+	r.pollOnce(posts(3, 2, 1)...)
+	r.pollOnce(nth(2).withBody("Corrected"))
+	r.remove("var/events.jsonl") // its entries may rightly go
+}
+
+func withRetiredFeed(r *rig) {
+	r.pollOnce(posts(2, 1)...)
+	r.remove("feeds.d/blog.xml")
+	r.must(r.run(passing))
+	r.remove("var/events.jsonl")
 }
 
 func rotated(turn string, numbers ...int) []post {
@@ -121,13 +140,30 @@ func backfilling(r *rig, s *Store) error {
 	return err
 }
 
+func stubOfPost(p post) Stub {
+	return Stub{"blog", storefs.NewStem(p.asItem().Published, identity.ID("blog", entry.BasisGUID, p.guid), p.title), 1}
+}
+
 func pruningEntries(r *rig, s *Store) error {
-	var stubs []Stub
-	for _, p := range posts(1, 2) {
-		stem := storefs.NewStem(p.asItem().Published, identity.ID("blog", entry.BasisGUID, p.guid), p.title)
-		stubs = append(stubs, Stub{Feed: "blog", Stem: stem})
+	if err := s.settleTrash(); err != nil {
+		return err
 	}
-	return s.pruneEntries(r.Context(), stubs...)
+	if stubs, err := stubsOfFeed(r.disk, "blog"); err != nil || len(stubs) == 1 {
+		return err
+	}
+	return pruneStubs(r.Context(), s, Pruning{StarredToo: true}, []Stub{stubOfPost(nth(1)), stubOfPost(nth(2))})
+}
+
+func undoing(r *rig, s *Store) error {
+	if _, err := s.UndoPrune(r.Context()); !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	return nil
+}
+
+func emptying(r *rig, s *Store) error {
+	_, err := s.EmptyTrash(r.Context(), Pruning{Marks: NewMarks(NewReader(r.disk), r.path("marks"))})
+	return err
 }
 
 // A rig runs one change again and again. The store is on a disk in memory,
@@ -232,12 +268,12 @@ func (r *rig) sound(s state) (err error) {
 			}
 		}
 	}
-	_, err = fs.Stat(files, "store/blog")
-	pruned := r.want[storefs.FeedFile("blog")] == "" && err != nil
+	// A file may move between the store and the trash. It may go only if the step deletes it.
+	has, wants := byPlaceInStore(contentsOf(files)), byPlaceInStore(r.want)
 	for name, doc := range r.old {
+		place := placeInStore(name)
 		revision, _ := storefs.ParseName(path.Base(name))
-		leftTraces := files[storefs.PrunedFile("blog")] != nil && r.want[name] == ""
-		if !pruned && !leftTraces && (files[name] == nil || revision.Revision > 0 && string(files[name].Data) != doc) {
+		if wants[place] != nil && (has[place] == nil || revision.Revision > 0 && !slices.Contains(has[place], doc)) {
 			return fmt.Errorf("%s is lost", name)
 		}
 	}
@@ -252,6 +288,19 @@ func (r *rig) sound(s state) (err error) {
 		}
 	}
 	return nil
+}
+
+// placeInStore returns the path that a file has in the store, or had before it was pruned.
+func placeInStore(name string) string { return name[max(0, strings.Index(name, "store/")):] }
+
+func byPlaceInStore(contents map[string]string) map[string][]string {
+	docs := map[string][]string{}
+	for name, doc := range contents {
+		if !isTemp(name) {
+			docs[placeInStore(name)] = append(docs[placeInStore(name)], doc)
+		}
+	}
+	return docs
 }
 
 func isTemp(name string) bool { return strings.Contains(name, "/.rssd-tmp-") }
@@ -332,7 +381,7 @@ func TestPowerLoss(t *testing.T) {
 				t.Parallel()
 				simulate(t, func(w *world) {
 					r := newRig(w, c, q)
-					r.must(r.cutEverywhere(r.start, max(*crashDepth, c.crashes)))
+					r.must(r.cutEverywhere(r.start, *crashDepth))
 					r.Logf("%d states", len(r.seen))
 				})
 			})

@@ -1,20 +1,22 @@
 package rssd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/archive"
+	"github.com/rssd-dev/rssd/internal/trash"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
-// A Pruning selects what to delete from a root.
+// A Pruning selects what to move from the store to the trash.
 //
 // A feed counts as retired only while its subscription has not come back. An
 // invalid file in feeds.d may be that subscription, so while there is one, asking
@@ -23,8 +25,8 @@ type Pruning struct {
 	Feeds   []string // their names; none for all
 	Retired bool     // only the retired feeds. One of Feeds that is not is an error
 
-	// Before selects the entries that were published before it. If it is zero,
-	// whole feeds are selected, and Retired is implied.
+	// Before selects the entries that were published before it, and have had no
+	// edit since. If it is zero, whole feeds are selected, and Retired is implied.
 	Before time.Time
 
 	// The entries that are starred in Marks are spared, unless StarredToo is set.
@@ -39,12 +41,17 @@ type PrunedFeed struct {
 	Entries []Stub // that go, with all their revisions
 	Spared  int    // how many more would go but for their stars
 	Whole   bool   // the feed itself goes too
+
+	Restored int // how many starred entries of earlier prunes came back from the trash
 }
 
-// Prunable returns what [Store.PruneAll] would delete, by the name of the feed.
+// Prunable returns what [Store.PruneAll] would take, by the name of the feed.
 // It needs no lock. The error wraps [ErrNotFound] for an unknown feed.
 func Prunable(root string, p Pruning) ([]PrunedFeed, error) {
-	reader := NewReader(os.DirFS(root))
+	return p.selectFrom(root, NewReader(os.DirFS(root)))
+}
+
+func (p Pruning) selectFrom(root string, reader *Reader) ([]PrunedFeed, error) {
 	feeds, err := p.feeds(root, reader)
 	if err != nil || len(feeds) == 0 {
 		return nil, err
@@ -55,10 +62,15 @@ func Prunable(root string, p Pruning) ([]PrunedFeed, error) {
 	var selected []PrunedFeed
 	for _, feed := range feeds {
 		of := PrunedFeed{Feed: feed}
+		edited, err := p.editedSince(reader, feed.Name)
+		if err != nil {
+			return nil, err
+		}
 		for stub, err := range reader.List(Query{Feed: feed.Name, Before: p.Before}) {
 			switch {
 			case err != nil:
 				return nil, err
+			case edited[stub.Stem]:
 			case !p.StarredToo && p.Marks.OfStub(stub).Starred:
 				of.Spared++
 			default:
@@ -71,6 +83,21 @@ func Prunable(root string, p Pruning) ([]PrunedFeed, error) {
 		}
 	}
 	return selected, nil
+}
+
+// editedSince returns the entries of a feed that an edit keeps from being old.
+func (p Pruning) editedSince(reader *Reader, feed string) (map[storefs.Stem]bool, error) {
+	if p.Before.IsZero() {
+		return nil, nil
+	}
+	edited := map[storefs.Stem]bool{}
+	for stub, err := range reader.List(Query{Feed: feed, Reworded: true, Since: p.Before}) {
+		if !isDamage(err) {
+			return nil, err
+		}
+		edited[stub.Stem] = true
+	}
+	return edited, nil
 }
 
 // feeds returns those that p takes from.
@@ -151,82 +178,155 @@ func (p Pruning) readStars() error {
 	return nil
 }
 
-// PruneAll deletes what [Prunable] selects, for good, and returns it. After an
-// error it returns the feeds that were done.
+// PruneAll moves what [Prunable] selects to the trash, all of it or none, and returns
+// it. [Store.UndoPrune] puts it back. An entry that is starred meanwhile is spared.
+//
+// First it puts back what is in the trash and starred by now, and deletes for good
+// what was pruned over 30 days ago. Without p.Marks, it deletes only what was pruned
+// with StarredToo.
 func (s *Store) PruneAll(ctx context.Context, p Pruning) ([]PrunedFeed, error) {
-	selected, err := Prunable(s.root, p)
+	var selected []PrunedFeed
+	var earlier, meanwhile TrashResult
+	err := s.withTrash(ctx, func(lots []*trash.Lot) (err error) {
+		if selected, err = p.selectFrom(s.root, NewReader(s.fsys)); err != nil {
+			return err
+		}
+		if err := s.expire(lots, p.Marks, &earlier); err != nil {
+			return err
+		}
+		return s.prune(ctx, p, selected, &meanwhile)
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer s.catalog.CatchUp(ctx)
-	for i, of := range selected {
-		switch {
-		case ctx.Err() != nil:
-			err = ctx.Err()
-		case of.Whole:
-			err = s.Prune(of.Feed.Name)
-		default:
-			err = s.pruneEntries(ctx, of.Entries...)
+	spared := stemsByFeed(meanwhile.Restored)
+	for i := range selected {
+		of := &selected[i]
+		stems := spared[of.Feed.Name]
+		of.Entries = slices.DeleteFunc(of.Entries, func(stub Stub) bool { return stems[stub.Stem] })
+		of.Spared, of.Whole = of.Spared+len(stems), of.Whole && len(stems) == 0
+	}
+	for _, stub := range earlier.Restored {
+		i, found := slices.BinarySearchFunc(selected, stub.Feed, func(of PrunedFeed, name string) int { return cmp.Compare(of.Feed.Name, name) })
+		if !found {
+			selected = slices.Insert(selected, i, PrunedFeed{Feed: FeedInfo{Feed: entry.Feed{Name: stub.Feed}}})
 		}
-		if err != nil {
-			return selected[:i], err
-		}
+		selected[i].Restored++
 	}
 	return selected, nil
 }
 
-// Prune deletes a retired feed with all its entries, starred or not. It refuses a
-// feed that is not retired, or whose subscription is back, or may be: while a
-// file in feeds.d is invalid, nothing can be pruned. The error wraps
-// [ErrNotFound] if the store has no such feed.
+// Prune moves a retired feed to the trash with all its entries, starred or not. It
+// refuses a feed that is not retired, or whose subscription is back, or may be: while
+// a file in feeds.d is invalid, nothing can be pruned. The error wraps [ErrNotFound]
+// if the store has no such feed.
 func (s *Store) Prune(feed string) error {
-	if _, err := fs.Stat(s.fsys, storefs.FeedFile(feed)); errors.Is(err, fs.ErrNotExist) || storefs.FeedName(feed) != feed || !storefs.IsFeed(s.fsys, feed) {
-		return fmt.Errorf("feed %q: %w", feed, ErrNotFound)
-	}
-	u, err := s.begin(context.Background(), feed)
-	if err != nil {
-		return err
-	}
-	defer u.release()
-	if err := u.loadFeed(); err != nil {
-		return err
-	}
-	subscribed, err := subscribedNames(s.root)
-	if err != nil {
-		return err
-	}
-	if err := checkRetired(u.feed, subscribed[feed]); err != nil {
-		return err
-	}
-	s.states.Delete(feed)
-	defer s.catalog.CatchUpLater()
-	return storefs.Remove(s.fsys, feed)
+	ctx := context.Background()
+	return s.withTrash(ctx, func(lots []*trash.Lot) error {
+		if _, err := fs.Stat(s.fsys, storefs.FeedFile(feed)); errors.Is(err, fs.ErrNotExist) || storefs.FeedName(feed) != feed || !storefs.IsFeed(s.fsys, feed) {
+			return fmt.Errorf("feed %q: %w", feed, ErrNotFound)
+		}
+		whole := PrunedFeed{Feed: FeedInfo{Feed: entry.Feed{Name: feed}}, Whole: true}
+		if err := s.prune(ctx, Pruning{StarredToo: true}, []PrunedFeed{whole}, nil); err != nil {
+			return err
+		}
+		return s.expire(lots, nil, &TrashResult{})
+	})
 }
 
-// pruneEntries deletes entries with all their revisions, for good. Their feeds keep
-// a few bytes of each, so that an item which is still listed is not stored again.
-// An entry that is gone already is no error.
-func (s *Store) pruneEntries(ctx context.Context, entries ...Stub) error {
-	byFeed := map[string]map[storefs.Stem]bool{}
-	for _, stub := range entries {
-		if _, ok := parseEntryPath(stub.Symlink()); !ok || storefs.FeedName(stub.Feed) != stub.Feed {
-			return fmt.Errorf("entry %q: %w", stub.Path(), ErrNotFound)
-		}
-		if byFeed[stub.Feed] == nil {
-			byFeed[stub.Feed] = map[storefs.Stem]bool{}
-		}
-		byFeed[stub.Feed][stub.Stem] = true
+// prune makes one lot of what p has selected, less what is starred once it has left
+// the store. After an error the lot may be unsettled.
+func (s *Store) prune(ctx context.Context, p Pruning, selected []PrunedFeed, spared *TrashResult) error {
+	lot, err := s.moveToTrash(ctx, selected)
+	switch {
+	case err != nil || lot == nil:
+		return err
+	case p.StarredToo:
+		return lot.Become(trash.StarredToo)
 	}
-	for _, feed := range slices.Sorted(maps.Keys(byFeed)) {
-		u, err := s.begin(ctx, feed)
-		if err != nil {
-			return err
+	if err := p.readStars(); err != nil {
+		return err
+	}
+	if err := s.rescue(lot, p.Marks, spared); err != nil {
+		return err
+	}
+	return lot.Become(trash.Pruned)
+}
+
+// moveToTrash returns an unsettled lot, or nil if there is nothing to move. It holds
+// all the feeds throughout, so that no file leaves the store that the lot lacks.
+func (s *Store) moveToTrash(ctx context.Context, selected []PrunedFeed) (*trash.Lot, error) {
+	var files []string
+	var removals []func() error
+	for _, of := range selected {
+		if !of.Whole && len(of.Entries) == 0 {
+			continue
 		}
-		err = u.prune(byFeed[feed])
-		u.release()
+		u, err := s.begin(ctx, of.Feed.Name)
 		if err != nil {
-			return err
+			return nil, err
+		}
+		defer u.release()
+		leaving, err := u.leaving(of)
+		if err != nil {
+			return nil, err
+		}
+		files, removals = append(files, leaving...), append(removals, func() error { return u.remove(of) })
+	}
+	if len(files) == 0 {
+		return nil, nil
+	}
+	lot, err := trash.Fill(s.fsys, ".", files, wallClock())
+	if err != nil {
+		return nil, err
+	}
+	for _, remove := range removals {
+		if err := cmp.Or(remove(), ctx.Err()); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return lot, nil
+}
+
+// leaving returns the files that the trash must have before a feed loses them.
+func (u *update) leaving(of PrunedFeed) ([]string, error) {
+	if !of.Whole {
+		files, err := filesOf(u.store.fsys, of.Entries)
+		return files, cmp.Or(u.damage, err)
+	}
+	if err := u.loadFeed(); err != nil {
+		return nil, err
+	}
+	subscribed, err := subscribedNames(u.store.root)
+	if err := cmp.Or(err, checkRetired(u.feed, subscribed[u.name])); err != nil {
+		return nil, err
+	}
+	return trash.Files(u.store.fsys, u.name, func(string, storefs.Stem) bool { return true })
+}
+
+// remove takes a feed or its entries out of the store. The feed keeps a few bytes of
+// each entry, so that an item which is still listed is not stored again.
+func (u *update) remove(of PrunedFeed) error {
+	if of.Whole {
+		u.store.states.Delete(u.name)
+		return storefs.Remove(u.store.fsys, u.name)
+	}
+	return u.changeEntries(func() error { return archive.Prune(u.store.fsys, u.name, stemsByFeed(of.Entries)[u.name]) })
+}
+
+// changeEntries calls change, which adds or deletes files, and then mends and counts the feed.
+func (u *update) changeEntries(change func() error) (err error) {
+	s := u.store
+	s.markDirty(u.name)
+	defer s.catalog.CatchUpLater()
+	if err := change(); err != nil {
+		return err
+	}
+	if u.state, err = s.verifiedState(u.name); err != nil {
+		return err
+	}
+	if u.status, u.statusDoc, err = readOrRebuild(s.fsys, storefs.StatusFile(u.name), entry.ParseStatus); err != nil {
+		return err
+	}
+	return u.finish()
 }

@@ -1,12 +1,16 @@
 package rssd
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/trash"
 )
 
 // prune deletes the entries that have the given titles.
@@ -18,7 +22,15 @@ func (w *world) prune(feed string, titles ...string) {
 			stubs = append(stubs, stub)
 		}
 	}
-	w.engine(Options{}, func(e *Engine) { w.must(e.store.pruneEntries(w.Context(), stubs...)) })
+	w.engine(Options{}, func(e *Engine) { w.must(pruneStubs(w.Context(), e.store, Pruning{StarredToo: true}, stubs)) })
+}
+
+// pruneStubs prunes entries of one feed, as if p had selected them.
+func pruneStubs(ctx context.Context, s *Store, p Pruning, stubs []Stub) error {
+	return s.withTrash(ctx, func([]*trash.Lot) error {
+		of := PrunedFeed{Feed: FeedInfo{Feed: entry.Feed{Name: stubs[0].Feed}}, Entries: stubs}
+		return s.prune(ctx, p, []PrunedFeed{of}, &TrashResult{})
+	})
 }
 
 func TestAPrunedEntryStaysAway(t *testing.T) {
@@ -29,7 +41,9 @@ func TestAPrunedEntryStaysAway(t *testing.T) {
 	}{
 		"unchanged":            {old, old, false},
 		"edited":               {old, post{old.guid, old.link, "Better", "Other words", old.date}, false},
-		"edited and redated":   {old, post{old.guid, old.link, old.title, "Other words", other.date}, false},
+		"redated":              {old, post{old.guid, old.link, old.title, old.body, other.date}, false},
+		"a new date and text":  {old, post{old.guid, old.link, old.title, "Other words", other.date}, true},
+		"edited, with no date": {post{guid: "a", title: "Post 1", body: "Words"}, post{guid: "a", title: "Post 1", body: "Others"}, false},
 		"the site moved":       {old, post{"new", "https://new.example/1", old.title, old.body, old.date}, false},
 		"edited, a new GUID":   {old, post{"new", old.link, "Better", "Other words", old.date}, false},
 		"nothing but a text":   {post{title: "Post 1"}, post{title: "Post 1"}, false},

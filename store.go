@@ -34,6 +34,7 @@ type Store struct {
 	setClosed context.CancelCauseFunc
 	runs      atomic.Int32           // the passes and daemons that are under way
 	started   atomic.Pointer[string] // the mode of the last daemon.started, until its daemon.stopping
+	settled   *TrashResult           // of a prune or undo that was cut off, until the trash is next used
 
 	mu   sync.Mutex
 	lock rootLock
@@ -122,6 +123,7 @@ func (s *Store) keepLock() error {
 // repair sweeps and mends every feed. One that cannot be repaired costs no
 // other: its next poll tries again, and reports the error.
 func (s *Store) repair() error {
+	s.settleTrash() // or else the next use of the trash does, and reports the error
 	folders, err := storefs.Survey(s.fsys)
 	if err != nil {
 		return err

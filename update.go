@@ -168,23 +168,6 @@ func (u *update) carryOut(stored *archive.Archive, plan *identity.Plan, rules id
 	return result, nil
 }
 
-// prune deletes entries, and counts those that are left.
-func (u *update) prune(stems map[storefs.Stem]bool) (err error) {
-	if err := cmp.Or(u.damage, u.loadFeed()); err != nil || u.feedDoc == nil && u.state.Count == 0 {
-		return err
-	}
-	u.store.markDirty(u.name)
-	defer u.store.catalog.CatchUpLater()
-	if err := archive.Prune(u.store.fsys, u.name, stems); err != nil {
-		return err
-	}
-	u.state, err = u.store.verifiedState(u.name)
-	if err != nil {
-		return err
-	}
-	return u.finish()
-}
-
 // retire marks a feed whose subscription is gone. One that never had a URL stays active.
 func (u *update) retire() error {
 	if err := u.loadFeed(); err != nil || u.feed.State == "" { // missing or damaged

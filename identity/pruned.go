@@ -12,10 +12,14 @@ import (
 // its entry has been deleted; see Rules.Pruned. They are part of the format.
 func Traces(e *entry.Entry) []string {
 	t := traitsOf(e)
-	if isBackfilled(e) {
-		return append(traces(e.SourceHash, t), undatedTrace(t))
+	all := traces(e.SourceHash, t)
+	if t.value != "" && t.title != "" {
+		all = append(all, titleTrace(t), redatedTrace(t))
 	}
-	return traces(e.SourceHash, t)
+	if isBackfilled(e) {
+		all = append(all, undatedTrace(t))
+	}
+	return all
 }
 
 func trace(fields ...string) string { return strings.TrimPrefix(hashOf(fields...), "sha256:")[:16] }
@@ -28,6 +32,9 @@ func undatedTrace(t traits) string {
 	}
 	return trace("undated link and title", t.link, t.title)
 }
+
+func titleTrace(t traits) string   { return trace("id and title", t.value, t.title) }
+func redatedTrace(t traits) string { return trace("id, title and text", t.value, t.title, t.textHash) }
 
 // traces pairs the traits, since an id or a link alone may be used again for news.
 func traces(sourceHash string, t traits) []string {
@@ -42,7 +49,6 @@ func traces(sourceHash string, t traits) []string {
 		date = strconv.FormatInt(t.date.Unix(), 10)
 	}
 	add("source", sourceHash)
-	add("id and title", t.value, t.title)
 	add("id and date", t.value, date)
 	add("link and date", t.link, date)
 	add("text and date "+date, t.textHash)
@@ -56,6 +62,10 @@ func (d *document) wasPruned(it *item) bool {
 	}
 	t := it.traits
 	if !hasDate(it) && d.rules.Pruned(undatedTrace(t)) {
+		return true
+	}
+	// Under an old id and title, it takes both a new date and a new text to be news.
+	if d.rules.Pruned(titleTrace(t)) && (!hasDate(it) || d.rules.Pruned(redatedTrace(t))) {
 		return true
 	}
 	if !d.ownsLink(it) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,26 +23,43 @@ func pruneCommand() cli.Command {
 	return cli.Command{
 		Name:    "prune",
 		Args:    "[feed]...",
-		Summary: "List retired feeds or old entries, or delete them",
+		Summary: "List retired feeds or old entries, or move them to the trash",
 		Details: `It only lists until you give --yes; for that, stop the daemon first. It spares the
 entries that you have starred. A pruned entry does not come back while its feed
 lists it. Nothing else in rssd ever deletes an entry.
+
+What is pruned goes to trash/ in the root. A later prune puts back what is starred
+by then, and deletes for good what has been there for over 30 days.
 
 A feed is retired by rssd remove, or by the first poll after its file is gone.
 Without --older-than, only such a feed can be pruned.`,
 		Examples: []string{
 			"rssd prune --retired # see what would go",
-			"rssd prune old-blog --yes # delete one retired feed for good",
+			"rssd prune old-blog --yes # move one retired feed to the trash",
 			"rssd prune --older-than 1y # the old entries of all feeds",
 			"rssd prune --older-than 30d news --yes",
+			"rssd prune --undo # put the last lot back",
+			"rssd prune --empty-trash --yes # free the room now",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			var p rssd.Pruning
 			flags.BoolVar(&p.Retired, "retired", false, "select the retired feeds")
 			age := flags.String("older-than", "", "select the entries older than an `age` such as 30d, 6mo or 1y, or a date")
 			flags.BoolVar(&p.StarredToo, "starred-too", false, "do not spare starred entries")
-			yes := flags.Bool("yes", false, "delete them for good")
+			yes := flags.Bool("yes", false, "do it, and not only list")
+			undo := flags.Bool("undo", false, "put back what the last prune took")
+			empty := flags.Bool("empty-trash", false, "delete for good what is in the trash")
 			return inRoot(func(j job, feeds []string) (err error) {
+				switch selects := len(feeds) > 0 || p.Retired || flags.Changed("older-than"); {
+				case *undo && (selects || *empty || p.StarredToo):
+					return cli.Usagef("--undo puts back all of the last prune, and goes with nothing else")
+				case *empty && selects:
+					return cli.Usagef("--empty-trash deletes all that is in the trash; prune in a command of its own")
+				case *undo:
+					return j.undoPrune()
+				case *empty:
+					return j.emptyTrash(p, *yes)
+				}
 				p.Feeds = feeds
 				if flags.Changed("older-than") {
 					p.Before, err = parseOlderThan(*age, time.Now())
@@ -79,26 +97,25 @@ func (j job) prune(p rssd.Pruning, age string, yes bool) (err error) {
 	if err := j.checkStored(p.Feeds); err != nil {
 		return err
 	}
-	var marksDir string
-	if !p.StarredToo {
-		marksDir, err = j.starsFolder()
-		if err != nil {
-			return fmt.Errorf("nothing is pruned, since any entry may be starred: %w", err)
-		}
-		p.Marks = rssd.NewMarks(j.reader(), marksDir)
+	marksDir, err := j.findStars(&p)
+	if err != nil {
+		return err
 	}
 	var selected []rssd.PrunedFeed
 	var verb string
 	if yes {
-		verb = "deleted "
-		selected, err = j.pruneAll(p)
+		verb = "pruned "
+		err = j.withStore(func(ctx context.Context, store *rssd.Store) (err error) {
+			selected, err = store.PruneAll(ctx, p)
+			return err
+		})
 	} else {
 		selected, err = rssd.Prunable(j.root, p)
 	}
 
-	var taken, spared int
+	var taken, spared, restored int
 	for _, of := range selected {
-		spared += of.Spared
+		spared, restored = spared+of.Spared, restored+of.Restored
 		if of.Whole || len(of.Entries) > 0 {
 			taken++
 			j.env.Printf("%s%s\n", verb, describePruned(of, p.Before))
@@ -107,19 +124,36 @@ func (j job) prune(p rssd.Pruning, age string, yes bool) (err error) {
 	switch {
 	case err != nil:
 		return err
-	case len(selected) == 0 && p.Before.IsZero():
+	case taken+spared == 0 && p.Before.IsZero():
 		j.env.Printf("No feed is retired.\n")
-	case len(selected) == 0:
+	case taken+spared == 0:
 		j.env.Printf("Nothing is from before %s.\n", p.Before.Format(time.DateOnly))
 	case spared > 0:
 		j.env.Printf("Sparing %s; --starred-too would not.\n", cli.Count(spared, "starred entry", "starred entries"))
 	case !p.StarredToo:
 		j.env.Printf("None is starred in %s.\n", marksDir)
 	}
-	if !yes && taken > 0 {
-		j.env.Printf("Nothing was deleted. To delete for good: %s\n", j.command(pruneLine(p, age)))
+	if restored > 0 {
+		j.env.Printf("Put back %s from the trash.\n", cli.Count(restored, "starred entry", "starred entries"))
+	}
+	if taken > 0 && yes {
+		j.env.Printf("It is in the trash for 30 days. To put it back: %s\n", j.command("rssd prune --undo"))
+	} else if taken > 0 {
+		j.env.Printf("Nothing was pruned. To move it to the trash: %s\n", j.command(pruneLine(p, age)))
 	}
 	return nil
+}
+
+// findStars sets p.Marks, and returns their folder. Under --starred-too they matter
+// only to what is in the trash already, and prune can do without them.
+func (j job) findStars(p *rssd.Pruning) (string, error) {
+	dir, err := j.starsFolder()
+	if err == nil {
+		p.Marks = rssd.NewMarks(j.reader(), dir)
+	} else if !p.StarredToo {
+		return "", fmt.Errorf("nothing is pruned, since any entry may be starred: %w", err)
+	}
+	return dir, nil
 }
 
 // checkStored fails for a name that no feed in the store has, and says what may be meant.
@@ -162,15 +196,15 @@ func (j job) starsFolder() (string, error) {
 	return dir, nil
 }
 
-func (j job) pruneAll(p rssd.Pruning) ([]rssd.PrunedFeed, error) {
+func (j job) withStore(do func(context.Context, *rssd.Store) error) error {
 	ctx, stop := untilSignal()
 	defer stop()
 	store, err := j.openStore()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer store.Close()
-	return store.PruneAll(ctx, p)
+	return do(ctx, store)
 }
 
 func describePruned(of rssd.PrunedFeed, before time.Time) string {
@@ -187,7 +221,7 @@ func describePruned(of rssd.PrunedFeed, before time.Time) string {
 	return text
 }
 
-// pruneLine returns the command that deletes what p selects.
+// pruneLine returns the command that prunes what p selects.
 func pruneLine(p rssd.Pruning, age string) string {
 	words := []string{"rssd prune"}
 	for _, feed := range p.Feeds {
