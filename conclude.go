@@ -41,6 +41,10 @@ func (p *poll) conclude(result Result, err error) Result {
 		failure := asFailure(err)
 		result.Outcome, result.Err = Failed, failure
 		p.noteFailure(now, failure)
+		if u.status.Health == entry.Gone {
+			last, _ := u.storeWaiting() // if that fails, they wait on
+			result.Revised, result.Minor = last.Revised, last.Minor
+		}
 	}
 	if p.sub.isFile() { // there is no server to spare
 		u.state.Due = now.Add(p.interval())

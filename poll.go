@@ -301,7 +301,7 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 	ttl := doc.TTL // or doc would stay in memory
 	rules := p.revisionRules()
 	rules.Backfilled, u.feed.Backfilled = u.feed.Backfilled, false
-	result, err := u.carryOut(stored, &plan, rules, resp.Close)
+	result, err := u.carryOutDocument(stored, &plan, rules, resp.Close)
 	if err != nil {
 		return Result{}, err
 	}

@@ -33,6 +33,10 @@ func StatusFile(feed string) string { return FeedDir(feed) + "/status.xml" }
 // known. Only a feed that has had some has one.
 func PrunedFile(feed string) string { return FeedDir(feed) + "/pruned.xml" }
 
+// WaitingFile returns the path of the file that holds the revisions which a guard
+// has held back. It is the writer's alone, and is there only while some wait.
+func WaitingFile(feed string) string { return FeedDir(feed) + "/.waiting" }
+
 // EntriesDir returns the folder of a feed's entries.
 func EntriesDir(feed string) string { return FeedDir(feed) + "/entries" }
 

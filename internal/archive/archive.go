@@ -31,6 +31,8 @@ type Archive struct {
 	traces   map[string]bool       // of pruned entries; nil until one is asked for
 	now      time.Time
 	err      error
+
+	waitingDoc []byte // as Waiting found it
 }
 
 // Open lists the entries of a feed.

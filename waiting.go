@@ -1,0 +1,38 @@
+package rssd
+
+import (
+	"slices"
+
+	"github.com/rssd-dev/rssd/identity"
+	"github.com/rssd-dev/rssd/internal/archive"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+// A revision that a guard holds back may be the last that its feed ever sends. So
+// it waits in the feed's folder, where the loss of var/ cannot take it, until a
+// later one takes its place or its item leaves the feed.
+
+// carryOutDocument is [update.carryOut] for the plan of all that a feed lists.
+func (u *update) carryOutDocument(stored *archive.Archive, plan *identity.Plan, rules identity.Rules, staged func()) (Result, error) {
+	rules.Held = stored.Waiting()
+	result, err := u.carryOut(stored, plan, rules, staged)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := stored.KeepWaiting(u.store.fsys, slices.Concat(plan.Suppressed, plan.Paced)); err != nil {
+		u.state.forgetResponse()
+		return Result{}, err
+	}
+	return result, nil
+}
+
+// storeWaiting stores all that waits, for a feed that will list nothing again.
+func (u *update) storeWaiting() (Result, error) {
+	if mtimeOf(u.store.fsys, storefs.WaitingFile(u.name)) == 0 {
+		return Result{}, nil
+	}
+	if err := u.loadFeed(); err != nil || u.feed.State == "" {
+		return Result{}, err
+	}
+	return u.carryOutDocument(u.openArchive(), &identity.Plan{}, identity.Rules{}, nil)
+}
