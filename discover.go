@@ -13,6 +13,7 @@ import (
 	"github.com/rssd-dev/rssd/internal/feed"
 	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/internal/fetch"
+	"github.com/rssd-dev/rssd/internal/urlkey"
 )
 
 // A Discovery is a feed that [Discover] has fetched and read.
@@ -30,7 +31,7 @@ type Discovery struct {
 //
 // The error wraps [ErrNotFound] if a page has no working feed, and an
 // [*entry.Failure] if the address could not be fetched, unless its server asked
-// for a pause. It holds no password.
+// for a pause. It holds no password or key.
 func Discover(ctx context.Context, address string, opts *Options) (Discovery, error) {
 	client := newClient(opts)
 	defer client.CloseIdle()
@@ -44,7 +45,7 @@ func Discover(ctx context.Context, address string, opts *Options) (Discovery, er
 		if err == nil {
 			return found, nil
 		}
-		err = fmt.Errorf("%s: %w", feedsd.WithoutUser(address), err)
+		err = maskedError{fmt.Errorf("%s: %w", feedsd.WithoutUser(address), err), urlkey.Of(address)}
 		if failure, ok := errors.AsType[*entry.Failure](err); !ok || failure.Kind != entry.FailureNetwork {
 			return Discovery{}, err
 		}
@@ -52,6 +53,15 @@ func Discover(ctx context.Context, address string, opts *Options) (Discovery, er
 	}
 	return Discovery{}, first
 }
+
+// A maskedError hides keys in its message, since a server's words may repeat them.
+type maskedError struct {
+	err  error
+	keys urlkey.Keys
+}
+
+func (e maskedError) Error() string { return e.keys.Mask(e.err.Error()) }
+func (e maskedError) Unwrap() error { return e.err }
 
 // DiscoverFile reads the feed at a file URL, which [Discover] refuses. Call it only
 // with an address from the user whose files they are.
@@ -92,7 +102,7 @@ func discoverAt(ctx context.Context, client *fetch.Client, address string) (Disc
 			found.Others = slices.Clip(links[i+1:])
 			return found, nil
 		}
-		causes = append(causes, link+": "+err.Error())
+		causes = append(causes, urlkey.Of(link).Mask(link+": "+err.Error()))
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -108,5 +118,5 @@ func readDiscovery(address string, resp *fetch.Response) (Discovery, error) {
 	if err != nil {
 		return Discovery{}, err
 	}
-	return Discovery{URL: address, Title: doc.Title, Items: len(doc.Items)}, nil
+	return Discovery{URL: address, Title: urlkey.Of(address, resp.URL).Mask(doc.Title), Items: len(doc.Items)}, nil
 }

@@ -108,7 +108,8 @@ func (r *Reader) states() cache.Snapshot[feedTimes] { return cache.Read[feedTime
 func (r *Reader) describe(name string, states cache.Snapshot[feedTimes]) FeedInfo {
 	feed, feedErr := readOptional(r.fsys, storefs.FeedFile(name), entry.ParseFeed)
 	status, statusErr := readOptional(r.fsys, storefs.StatusFile(name), entry.ParseStatus)
-	feed.Name = name // the folder's, also if it was renamed by hand
+	feed.Name = name              // the folder's, also if it was renamed by hand
+	feed.MaskKeys(status.MovedTo) // 0.2.0 did not
 	state, _ := states.Get(name)
 
 	info := FeedInfo{Feed: feed, Status: status, Err: errors.Join(feedErr, statusErr), Latest: state.Latest, Polled: state.Polled}

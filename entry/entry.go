@@ -79,9 +79,12 @@ type Entry struct {
 	TextHash    string // of the title and the feed's own body
 	ContentHash string // of all that makes a revision
 
-	// Rewritten says that the program which stored the item changed it. The
+	// Rewritten says that a hook changed the item, or a key in it was masked. The
 	// hashes are those of the item as it came.
 	Rewritten bool
+
+	// Keyed says that an enclosure or a picture holds the key of a private feed.
+	Keyed bool
 
 	// Path is the file that a reader found the entry in, from the root and
 	// with slashes. It is no part of the document.
@@ -198,7 +201,7 @@ func (e *Entry) AppendXML(buf []byte) []byte {
 		"first-seen", stamp(e.FirstSeen), "updated", stamp(e.Updated), "minor", string(e.Minor),
 		"last-edit", number(int64(e.EarlierEdit.Revision)), "edited", stamp(e.EarlierEdit.Time))
 
-	w.open("source", "hash", e.SourceHash, "text-hash", e.TextHash, "rewritten", boolean(e.Rewritten))
+	w.open("source", "hash", e.SourceHash, "text-hash", e.TextHash, "rewritten", boolean(e.Rewritten), "keyed", boolean(e.Keyed))
 	w.optional("link", e.Link)
 	w.leaf("feed", e.FeedURL, "name", e.Feed, "title", e.FeedTitle)
 	w.leaf("guid", e.GUID, "basis", string(e.Basis))
@@ -285,7 +288,7 @@ func (d *decoder) head() (e Entry) {
 		switch el.Name.Local {
 		case "source":
 			e.SourceHash, e.TextHash = el.attr("hash"), el.attr("text-hash")
-			e.Rewritten = el.attr("rewritten") == "true"
+			e.Rewritten, e.Keyed = el.attr("rewritten") == "true", el.attr("keyed") == "true"
 			d.source(&e)
 		case "title":
 			e.Title = d.text()

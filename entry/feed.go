@@ -11,7 +11,8 @@ import (
 // A Feed describes a feed as it was last polled. It is the document feed.xml.
 type Feed struct {
 	Name        string
-	URL         string // without user and password; empty if it is not polled
+	URL         string // without user and password, and with any key masked; empty if it is not polled
+	KeyHash     string // of the keys that are masked in URL, if any
 	Title       string
 	Link        string
 	Description string
@@ -44,6 +45,7 @@ func (f *Feed) XML() []byte {
 	var w writer
 	w.root("feed", "name", f.Name)
 	w.optional("url", f.URL)
+	w.optional("key-hash", f.KeyHash)
 	w.leaf("title", f.Title)
 	w.optional("link", f.Link)
 	w.optional("description", f.Description)
@@ -72,6 +74,8 @@ func (d *decoder) feed() Feed {
 		switch el.Name.Local {
 		case "url":
 			f.URL = text
+		case "key-hash":
+			f.KeyHash = text
 		case "title":
 			f.Title = text
 		case "link":

@@ -18,7 +18,8 @@ func exportCommand() cli.Command {
 		Name:    "export",
 		Args:    "[feed]",
 		Summary: "Print the entries that ls would list as one Atom feed",
-		Details: "With --edited, --minor or --changed, each entry starts with what changed.",
+		Details: "With --edited, --minor or --changed, each entry starts with what changed.\n" +
+			"Enclosures and pictures that hold the key of a private feed are left out.",
 		Examples: []string{
 			"rss export --tag go > planet.atom",
 			"rss export --starred -n 0 --title 'Worth reading' > starred.atom",
@@ -49,13 +50,21 @@ func (s *session) export(sel *selection, title string) error {
 		Title:     cmp.Or(title, source.Title, "rssd: "+sel.name()),
 		Updated:   updated,
 		Link:      source.Link,
-		Image:     source.Image,
+		Image:     source.PublicImage(),
 		Generator: "rss " + rssd.Version,
 	})
+	feeds, _ := s.reader.Feeds() // the listing reports what is wrong
+	movedTo := map[string]string{}
+	for _, f := range feeds {
+		movedTo[f.Name] = f.Status.MovedTo
+	}
 	count, err := sel.each(s, func(e *entry.Entry) error {
 		change, err := sel.changeOf(s, e)
 		if err := s.skipDamaged(err); err != nil { // the entry is of use without its diff
 			return err
+		}
+		for _, revision := range []*entry.Entry{e, &change.Before, &change.After} {
+			revision.DropKeyed(movedTo[e.Feed])
 		}
 		return atom.WriteEdit(e, change.Diff())
 	})

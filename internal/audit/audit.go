@@ -13,6 +13,7 @@ import (
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/identity"
+	"github.com/rssd-dev/rssd/internal/urlkey"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -56,7 +57,7 @@ func Revision(doc []byte, feed string, name storefs.Name) (entry.Entry, error) {
 		rule{e.Feed == feed, fmt.Sprintf("it belongs to the feed %q", e.Feed)},
 		rule{e.Revision == name.Revision, fmt.Sprintf("it holds revision %d", e.Revision)},
 		rule{oneOf(e.Basis, entry.BasisAtomID, entry.BasisGUID, entry.BasisLink, entry.BasisContent), "the basis of its guid is unknown"},
-		rule{e.ID == identity.ID(feed, e.Basis, e.GUID), "its id is not that of its guid"},
+		rule{e.ID == identity.ID(feed, e.Basis, e.GUID) || e.Rewritten && urlkey.IsMasked(e.GUID), "its id is not that of its guid"},
 		rule{name.Stem.IDPrefix() == storefs.IDPrefix(e.ID), "its name does not have the digits of its id"},
 		rule{name.Stem.Stamp() == storefs.Stamp(e.Published), "its name does not have its date"},
 		rule{oneOf(e.DateOrigin, entry.DateFeed, entry.DateFirstSeen, entry.DateClamped), "the origin of its date is unknown"},

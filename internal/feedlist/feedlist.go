@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rssd-dev/rssd/internal/transcode"
+	"github.com/rssd-dev/rssd/internal/urlkey"
 )
 
 // The limits on a list.
@@ -38,9 +39,9 @@ type Feed struct {
 	Note string // what of it is left behind
 }
 
-// Label names the entry in a message, without a password.
+// Label names the entry in a message, without a password or key.
 func (f Feed) Label() string {
-	address := f.URL
+	address := urlkey.Masked(f.URL)
 	if u, err := url.Parse(address); err != nil || u.Host == "" || u.User != nil || strings.Contains(u.Host, ":") {
 		address = userinfo.ReplaceAllString(address, "$1")
 	}

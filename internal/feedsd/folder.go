@@ -17,6 +17,7 @@ import (
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/fetch"
+	"github.com/rssd-dev/rssd/internal/urlkey"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -174,7 +175,8 @@ func ReadRegistry(root string, claims []Claim) (*Registry, error) {
 		if folder.Stranger == nil && r.claimed[name] == "" && name == storefs.FeedName(name) {
 			doc, _ := fs.ReadFile(fsys, storefs.FeedFile(name))
 			if feed, err := entry.ParseFeed(doc); err == nil {
-				r.former[urlKey(feed.URL)] = name
+				feed.MaskKeys()
+				r.former[urlKey(feed.URL)+feed.KeyHash] = name
 			}
 		}
 	}
@@ -193,10 +195,11 @@ func (r *Registry) FileOf(name string) string { return r.claimed[name] }
 // FreeName returns the name that a valid address had in the store before, or
 // else one that is not in use, made from hint or from the host.
 func (r *Registry) FreeName(address, hint string) string {
-	if name := r.former[urlKey(address)]; name != "" && r.claimed[name] == "" {
+	keys := urlkey.Of(address)
+	if name := r.former[urlKey(keys.Mask(address))+keys.Hash()]; name != "" && r.claimed[name] == "" {
 		return name
 	}
-	return r.numbered(suggestName(hint, address))
+	return r.numbered(suggestName(keys.Mask(hint), address))
 }
 
 // suggestName makes a name from hint, or else from the host or file of a valid URL.

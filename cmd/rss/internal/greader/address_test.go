@@ -29,18 +29,16 @@ func TestAFeedsAddressIsNeverSent(t *testing.T) {
 	w.same("the entry", "8", w.days("s=feed/own"))
 }
 
-func TestPublicText(t *testing.T) {
-	private := []string{"https://example.org/blog", "https://example.org/?key=1", ""}
-	for text, want := range map[string]string{
-		"Add (https://example.org/blog).":                         "Add ([the feed's address]).",
-		"在http://EXAMPLE.org/blog。":                               "在[the feed's address]。",
-		"podcast://example.org/blog":                              "[the feed's address]",
-		"https://example.org/?key=1&page=2":                       "[the feed's address]",
-		"https://example.com/?u=https://example.org/blog&v=2":     "[the feed's address]",
-		"https://example.org/blog/5, https://example.org/?key=12": "https://example.org/blog/5, https://example.org/?key=12",
-	} {
-		if got := publicText(text, private); got != want {
-			t.Errorf("publicText(%q) = %q, want %q", text, got, want)
+func TestTheKeyOfARedirectIsNeverSent(t *testing.T) {
+	w := newWorld(t)
+	const moved = "https://example.org/feed?key=hush"
+	w.Write(storefs.FeedFile("own"), (&entry.Feed{Name: "own", URL: "https://example.org/old", Link: moved, Image: moved + "&logo"}).XML())
+	w.Write(storefs.StatusFile("own"), (&entry.Status{Name: "own", Health: entry.OK, MovedTo: moved}).XML())
+	w.Put(w.Post("own", 8, "Notes", `<p><a href="https://example.org/feed?page=2&key=hush">More</a></p>`))
+
+	for _, path := range []string{api + "subscription/list", api + "stream/contents/feed/own", "/reader/atom/feed/own"} {
+		if _, body := w.request(path, ""); strings.Contains(body, "hush") || !strings.Contains(body, "HIDDEN-KEY") {
+			t.Errorf("%s gave %s", path, body)
 		}
 	}
 }

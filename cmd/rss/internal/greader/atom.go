@@ -77,7 +77,7 @@ func (h *Handler) atom(w http.ResponseWriter, r *http.Request) error {
 	}
 	if s.kind == feedKind && len(hits) > 0 {
 		f := hits[0].about
-		doc.Title, doc.Links = titleOf(f), alternate(publicURL(f.Link, f.URL))
+		doc.Title, doc.Links = titleOf(f), alternate(safeURL(f.Link))
 	}
 	w.Header().Set("Content-Type", "application/atom+xml; charset=utf-8")
 	io.WriteString(w, xml.Header)

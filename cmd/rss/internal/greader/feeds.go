@@ -71,8 +71,8 @@ func (h *Handler) subscriptions(w http.ResponseWriter, _ *http.Request) error {
 			Title:      asText(titleOf(f)),
 			Categories: foldersOf(labels.of(f)),
 			URL:        standIn(f),
-			HTMLURL:    publicURL(f.Link, f.URL),
-			IconURL:    publicURL(f.Image, f.URL),
+			HTMLURL:    safeURL(f.Link),
+			IconURL:    safeURL(f.PublicImage()),
 		})
 	}
 	return sendJSON(w, object{"subscriptions": list})

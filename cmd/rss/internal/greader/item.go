@@ -119,16 +119,16 @@ func (h *Handler) load(hits []hit) iter.Seq[*item] {
 			}
 			change, err := h.reader.LastEdit(&e)
 			h.skipDamaged(err) // the entry is still of use without its diff
-			if !yield(newItem(hit, e, change)) {
+			if !yield(newItem(hit, e, change, h.mirror.movedTo(hit.Feed))) {
 				return
 			}
 		}
 	}
 }
 
-func newItem(hit hit, e entry.Entry, change rssd.Change) *item {
+func newItem(hit hit, e entry.Entry, change rssd.Change, movedTo string) *item {
 	for _, revision := range []*entry.Entry{&e, &change.Before, &change.After} {
-		cleanAddresses(&revision.Item, revision.FeedURL, hit.about.URL)
+		cleanAddresses(revision, movedTo)
 	}
 	// With no title and byline, this is the body and a list of what is attached:
 	// NetNewsWire and Read You show no enclosure that is not in the body.
@@ -207,7 +207,7 @@ type (
 )
 
 func (it *item) asJSON(labels labels) jsonItem {
-	site := publicURL(it.about.Link, it.about.URL)
+	site := safeURL(it.about.Link)
 	link := cmp.Or(it.Link, site) // apps take the first link without looking if there is one
 	j := jsonItem{
 		ID:        it.id.long(),

@@ -241,6 +241,7 @@ func (m *mirror) readFeed(name string) *entry.Feed {
 		m.skipDamaged(&rssd.FileError{Path: storefs.FeedFile(name), Err: err})
 	}
 	about.Name = name
+	about.MaskKeys(m.movedTo(name))
 	return &about
 }
 
