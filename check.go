@@ -1,13 +1,11 @@
 package rssd
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -147,13 +145,13 @@ func (c *checker) checkLink(highest storefs.Name) {
 }
 
 // Strangers returns what others have put in the tree and rssd leaves alone,
-// sorted by path: copies of subscriptions in feeds.d, and whatever in store or
-// in a feed's folder is no part of a feed. Hidden files are left out, and so is
+// sorted by path: whatever in feeds.d is no subscription file, and whatever in store
+// or in a feed's folder is no part of a feed. Hidden files are left out, and so is
 // entries/, where [Reader.Check] counts a stranger as a fault.
 //
 // If a folder cannot be read, it returns the error and all that it found elsewhere.
 func (r *Reader) Strangers() ([]*FileError, error) {
-	strangers, copiesErr := r.subscriptionCopies()
+	strangers, feedsErr := r.strangersInFeedsD()
 	folders, err := storefs.Survey(r.fsys)
 	for _, folder := range folders {
 		if folder.Stranger != nil {
@@ -162,7 +160,7 @@ func (r *Reader) Strangers() ([]*FileError, error) {
 			strangers = append(strangers, r.strangersIn(folder.Name)...)
 		}
 	}
-	return strangers, cmp.Or(err, copiesErr)
+	return strangers, cmp.Or(err, feedsErr)
 }
 
 func (r *Reader) strangersIn(feed string) (strangers []*FileError) {
@@ -177,76 +175,22 @@ func (r *Reader) strangersIn(feed string) (strangers []*FileError) {
 	return strangers
 }
 
-func (r *Reader) subscriptionCopies() (copies []*FileError, err error) {
+func (r *Reader) strangersInFeedsD() (strangers []*FileError, err error) {
 	files, err := fs.ReadDir(r.fsys, storefs.SubscriptionsDir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	for _, file := range files {
-		switch name, original := file.Name(), feedsd.Original(file.Name()); {
+		name := file.Name()
+		switch _, isSubscription := feedsd.FeedName(name); {
 		case strings.HasPrefix(name, "."):
+		case file.IsDir():
+			strangers = append(strangers, invalidSubscription(name, errors.New("it is a folder")))
 		case feedsd.IsConflictCopy(name):
-			copies = append(copies, invalidSubscription(name, errors.New("it is a sync tool's conflict copy")))
-		case original != "" && r.subscriptionIn(name).isCopyOf(r.subscriptionIn(original)):
-			copies = append(copies, invalidSubscription(name, fmt.Errorf("it is a copy of %s", original)))
+			strangers = append(strangers, invalidSubscription(name, errors.New("it is a sync tool's conflict copy")))
+		case !isSubscription:
+			strangers = append(strangers, invalidSubscription(name, errors.New("its name does not end in .xml")))
 		}
 	}
-	return copies, err
-}
-
-// subscriptionIn returns what a file in feeds.d says, or nil if it is invalid.
-func (r *Reader) subscriptionIn(file string) *Subscription {
-	name := path.Join(storefs.SubscriptionsDir, file)
-	if info, err := fs.Stat(r.fsys, name); err != nil || !info.Mode().IsRegular() || info.Size() > feedsd.MaxSize {
-		return nil
-	}
-	content, _ := fs.ReadFile(r.fsys, name)
-	sub, err := decodeSubscription(content)
-	if err != nil {
-		return nil
-	}
-	return new(sub.inFile(file))
-}
-
-// withoutCopies drops the subscriptions that are copies of others. They must be
-// sorted by File.
-func withoutCopies(subs []Subscription) []Subscription {
-	copies := map[string]bool{}
-	for i := range subs {
-		original, found := slices.BinarySearchFunc(subs, feedsd.Original(subs[i].File), func(sub Subscription, file string) int {
-			return strings.Compare(sub.File, file)
-		})
-		if found && subs[i].isCopyOf(&subs[original]) {
-			copies[subs[i].File] = true
-		}
-	}
-	return slices.DeleteFunc(subs, func(sub Subscription) bool { return copies[sub.File] })
-}
-
-// isCopyOf settles what the name of a file only suggests: a copy claims the feed
-// of its original, or would store the same items. A title, a tag or a pause makes
-// no difference, or editing the original would turn its copy into a feed. Either
-// may be nil.
-func (s *Subscription) isCopyOf(original *Subscription) bool {
-	if s == nil || original == nil {
-		return false
-	}
-	return s.Name == original.Name || bytes.Equal(s.source().encode(), original.source().encode())
-}
-
-// source returns the part of a subscription that says which items and bodies it brings.
-func (s *Subscription) source() *Subscription {
-	return &Subscription{URL: s.URL, Headers: s.Headers, Skip: s.Skip, Only: s.Only, FullText: s.FullText}
-}
-
-// checkHasNoCopy fails if a file in feeds.d has a copy, which would count without it.
-func checkHasNoCopy(root, file string) error {
-	r := NewReader(os.DirFS(root))
-	files, err := feedsd.List(feedsd.Dir(root))
-	for _, other := range files {
-		if feedsd.Original(other) == file && r.subscriptionIn(other).isCopyOf(r.subscriptionIn(file)) {
-			return invalidSubscription(other, fmt.Errorf("it is a copy of %s, and would take its place; delete or move it first", file))
-		}
-	}
-	return err
+	return strangers, err
 }

@@ -196,7 +196,7 @@ func TestARenamedFolderStaysAFeed(t *testing.T) {
 	w.equal("state", w.feed("blog-2019").State, entry.Retired)
 }
 
-func TestCopiesOfSubscriptions(t *testing.T) {
+func TestStrangersAmongSubscriptions(t *testing.T) {
 	const conflict = "blog.sync-conflict-20250101-120000-ABCDEFG"
 	w := newWorld(t)
 	for _, feed := range []string{"blog", "news", "news-2", "old"} {
@@ -208,32 +208,19 @@ func TestCopiesOfSubscriptions(t *testing.T) {
 	w.poll()
 
 	w.subscribe(conflict, "<name>blog</name>")
-	w.subscribe("blog (1)", "<name>blog</name><url>"+urlOf("elsewhere")+"</url>")
-	w.subscribe("news copy", "<url>"+urlOf("news")+"</url>")
+	w.writeFile("feeds.d/new.xml.txt", "")
+	w.writeFile("feeds.d/.news.xml.swp", "")
+	w.must(os.Mkdir(w.path("feeds.d/more"), 0o777))
 	w.writeFile("feeds.d/old (conflicted copy 2025-01-01 120000).xml", "<subscr")
 	w.remove("feeds.d/old.xml")
 	w.wantPoll("blog unchanged, news unchanged, news-2 unchanged")
 	w.store(func(s *Store) { w.must(s.Prune("old")) })
 	w.wantStrangers(
-		"feeds.d/blog (1).xml: it is a copy of blog.xml",
 		"feeds.d/"+conflict+".xml: it is a sync tool's conflict copy",
-		"feeds.d/news copy.xml: it is a copy of news.xml",
+		"feeds.d/more: it is a folder",
+		"feeds.d/new.xml.txt: its name does not end in .xml",
 		"feeds.d/old (conflicted copy 2025-01-01 120000).xml: it is a sync tool's conflict copy",
 	)
-}
-
-func TestUpkeepMakesNoFeedOfACopy(t *testing.T) {
-	w := newWorld(t)
-	w.publish("news", nth(1))
-	w.subscribe("news (1)", "<url>"+urlOf("news")+"</url>")
-	w.subscribe("news 2", "<url>"+urlOf("news")+"</url><only>Post</only>") // other items, so no copy
-	_, err := ChangeSubscription(w.root, "news", func(s *Subscription) { s.Title, s.Tags, s.Paused = "Mine", []string{"a"}, true })
-	w.must(err)
-	w.wantError(Unsubscribe(w.root, "news"), "news (1).xml: it is a copy of news.xml, and would take its place")
-	w.wantPoll("news paused, news-2 succeeded +1")
-
-	w.remove("feeds.d/news (1).xml")
-	w.must(Unsubscribe(w.root, "news"))
 }
 
 func TestTheRecordOfPrunedEntriesIsNoStranger(t *testing.T) {

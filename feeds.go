@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -68,7 +69,7 @@ func (r *Reader) unpolled(stored []string) (feeds []FeedInfo) {
 	for _, file := range files {
 		if name, ok := defaultFeedName(file.Name()); ok && !isStored(name) {
 			sub := r.subscriptionIn(file.Name())
-			if sub != nil && !isStored(sub.Name) && !sub.isCopyOf(r.subscriptionIn(feedsd.Original(sub.File))) {
+			if sub != nil && !isStored(sub.Name) {
 				subs = append(subs, *sub)
 			}
 		}
@@ -79,6 +80,20 @@ func (r *Reader) unpolled(stored []string) (feeds []FeedInfo) {
 		feeds = append(feeds, FeedInfo{Feed: about, Unpolled: true})
 	}
 	return feeds
+}
+
+// subscriptionIn returns what a file in feeds.d says, or nil if it is invalid.
+func (r *Reader) subscriptionIn(file string) *Subscription {
+	name := path.Join(storefs.SubscriptionsDir, file)
+	if info, err := fs.Stat(r.fsys, name); err != nil || !info.Mode().IsRegular() || info.Size() > feedsd.MaxSize {
+		return nil
+	}
+	content, _ := fs.ReadFile(r.fsys, name)
+	sub, err := decodeSubscription(content)
+	if err != nil {
+		return nil
+	}
+	return new(sub.inFile(file))
 }
 
 // findAnyFeed is like [Reader.findFeed], but also returns a feed that is unpolled.

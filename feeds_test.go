@@ -51,7 +51,7 @@ func TestUnpolledFeeds(t *testing.T) {
 	s := newShelf()
 	for file, content := range map[string]string{
 		"blog.xml":     "<url>https://example.org/blog</url>",
-		"blog (1).xml": "<url>https://example.org/blog</url>",
+		"blog (1).xml": "<name>blog</name><url>https://example.org/blog</url>",
 		"other.xml":    "<url>https://example.org/news</url><name>news</name>",
 		"broken.xml":   "<url>",
 		"file.xml":     "<url>https://ann:secret@example.org/club</url><name>club</name><title>The Club</title><tag>fun</tag>",

@@ -304,8 +304,7 @@ func fileOf(root, feed string) (string, error) {
 // the feed. It does not need the writer's lock.
 //
 // An invalid file goes by its own name, as it does in a [Result]. The error wraps
-// [ErrNotFound] if no file has the name, and is a [*FileError] if several do, or if
-// the file has a copy, such as "news (1).xml", that would take its place.
+// [ErrNotFound] if no file has the name, and is a [*FileError] if several do.
 func Unsubscribe(root, feed string) error {
 	dir := feedsd.Dir(root)
 	unlock := feedsd.Lock(dir) // so that a change cannot bring the file back
@@ -313,9 +312,6 @@ func Unsubscribe(root, feed string) error {
 
 	file, err := fileOf(root, feed)
 	if err != nil {
-		return err
-	}
-	if err := checkHasNoCopy(root, file); err != nil {
 		return err
 	}
 	if err := os.Remove(filepath.Join(dir, file)); err != nil {
@@ -396,8 +392,9 @@ func (f *ListedFeed) refuseFile() {
 	}
 }
 
-// ReadFeedList reads OPML or newsboat's urls file, and tells them apart by their
-// content. Folders and categories become tags. A URL that is listed more than
+// ReadFeedList reads OPML, newsboat's urls file, or addresses as people type them or
+// save them from a spreadsheet, and tells them apart by their content.
+// Folders and categories become tags. A URL that is listed more than
 // once gives one ListedFeed, with all its tags. A file URL gives an Err; it is
 // for [Import] to check the others.
 //

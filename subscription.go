@@ -187,7 +187,7 @@ func (f Filter) matches(it entry.Item) bool {
 	case "link":
 		return f.Pattern.MatchString(it.Link)
 	case "body":
-		return f.Pattern.MatchString(it.Body.PlainText())
+		return f.Pattern.MatchString(feedsd.PlainSpaces(it.Body.PlainText())) // code keeps its no-break spaces
 	default:
 		return f.Pattern.MatchString(it.Title)
 	}
@@ -338,7 +338,7 @@ func readSubscriptionFiles(root string) (parsed []Subscription, invalid []*FileE
 			parsed = append(parsed, sub.inFile(file))
 		}
 	}
-	return withoutCopies(parsed), invalid, nil
+	return parsed, invalid, nil
 }
 
 // inFile returns s with the File and the Name that it has in a file of that name.

@@ -151,11 +151,13 @@ func TestParseInterval(t *testing.T) {
 func TestSubscriptionFilters(t *testing.T) {
 	item := entry.Item{
 		Title: "Go 2", Link: "https://example.org/ads/1", Authors: []string{"Docs team", "Sales"},
-		Categories: []string{"news", "release"}, Body: semantic.FromText("A casino"),
+		Categories: []string{"news", "release"}, Body: append(semantic.FromText("A casino"), entry.Node{Kind: entry.Text, Text: "bet\u00a0now"}),
 	}
 	for rules, want := range map[string]bool{
 		``:                                    true,
 		`<skip>Go</skip>`:                     false,
+		`<skip>Go&nbsp;2</skip>`:              false,
+		`<skip field="body">bet now</skip>`:   false,
 		`<skip>go</skip>`:                     true,
 		`<skip field="author">^Sales$</skip>`: false,
 		`<skip field="link">/ads/</skip>`:     false,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -221,6 +222,9 @@ func (s *session) checkTag(feeds []rssd.FeedInfo, tag string) error {
 			return nil
 		}
 		tags = append(tags, f.Tags...)
+	}
+	if strings.Contains(tag, ",") {
+		return fmt.Errorf("no feed has the tag %q: give one tag at a time", tag)
 	}
 	return fmt.Errorf("no feed has the tag %q%s; %s shows the tags", tag, cli.Suggest(tag, tags), s.hint("rss feeds"))
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"syscall"
 	"time"
 
@@ -101,7 +100,7 @@ If a daemon is running, it is asked to do it, and the outcome is reported here.`
 		Values:   subscriptionValues,
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			all := flags.Bool("all", false, "poll every feed")
-			tags := flags.StringArray("tag", nil, "poll the feeds with this `tag` (repeatable)")
+			tags := flags.StringArray("tag", nil, "poll the feeds with one of these `tags`, such as a,b (repeatable)")
 			var opts rssd.Options
 			timeoutFlag(flags, &opts)
 			return inRoot(func(j job, feeds []string) error {
@@ -144,7 +143,7 @@ func (j job) pollAll(opts rssd.Options) error {
 	})
 }
 
-func (j job) pollTagged(opts rssd.Options, tags []string) error {
+func (j job) pollTagged(opts rssd.Options, typed []string) error {
 	valid, invalid, err := rssd.Subscriptions(j.root)
 	if err != nil {
 		return err
@@ -152,13 +151,21 @@ func (j job) pollTagged(opts rssd.Options, tags []string) error {
 	for _, fault := range invalid {
 		j.warnFile(fault) // it may have the tag
 	}
-	var known []string
+	var all rssd.Subscription
 	for _, sub := range valid {
-		known = append(known, sub.Tags...)
+		all.Tags = append(all.Tags, sub.Tags...)
+	}
+	var tags []string
+	for _, text := range typed {
+		parts, err := parseTags(text)
+		if err != nil || all.HasTag(text) { // an imported tag may hold a comma
+			parts = []string{text}
+		}
+		tags = append(tags, parts...)
 	}
 	for _, tag := range tags {
-		if !slices.ContainsFunc(valid, func(sub rssd.Subscription) bool { return sub.HasTag(tag) }) {
-			return fmt.Errorf("no subscription has the tag %q%s", tag, cli.Suggest(tag, known))
+		if !all.HasTag(tag) {
+			return fmt.Errorf("no subscription has the tag %q%s", tag, cli.Suggest(tag, all.Tags))
 		}
 	}
 	return j.run(pass{tags: tags}, opts, func(ctx context.Context, opts *rssd.Options) ([]rssd.Result, error) {

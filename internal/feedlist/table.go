@@ -28,7 +28,7 @@ var rowSigns = regexp.MustCompile(strings.Join([]string{
 	`^(?:(?:[^:]|: )*?([,;]) *|(?:[^:\t]|: )+(\t)(?:[^:]*\t)?)"?https?://`, // a cell before the address
 	`^"\w+://[^"]*" *([,;])`, // an address in quotes
 	`^\w+://[^\s?,;]*(?i:\.(?:xml|rss|json|php)|feeds?|rss|atom|/)([,;])[^=/]*$`, // one that has come to its end
-	`^\w+://\S*? *([,;])(?:[\s\p{Z}"]|$)`,                                        // no address has that
+	`^\w+://\S*?(?: +([,;])|([,;])(?:[\s\p{Z}"]|$))`,                             // no address has that
 	`^\w+://[^\s:]*(?::\d[^\s:]*)?([,;])https?://`,                               // two addresses, and not one that names others
 	`^\w+://\S+(\t)\p{Lu}[^\t"~]* [^"~]*$`,                                       // words that read as a title
 }, "|"))

@@ -30,6 +30,7 @@ func TestListsAsTyped(t *testing.T) {
 		"@b www.b.example/c": {two[1], `www.b.example/c "" []`},
 
 		"@a.xml,Town news":                              titled,
+		"@a.xml ,Town news":                             titled,
 		"@a.xml, Town news":                             titled,
 		"@a.xml;Town news;;":                            titled,
 		"@a.xml\tTown news":                             titled,

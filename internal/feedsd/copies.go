@@ -21,15 +21,3 @@ func IsConflictCopy(file string) bool {
 	// Most names are spared the expression, which is slow.
 	return strings.Contains(strings.ToLower(file), "onfli") && conflictMarks.MatchString(file)
 }
-
-// copySuffix is what file managers, iCloud, Google Drive and OneDrive add to a name.
-var copySuffix = regexp.MustCompile(`( \d+| ?\(\d+\)|( -)? [Cc]opy( \d+| \(\d+\))?| \(copy\)|-[A-Z][A-Z0-9-]+)\.xml$`)
-
-// Original returns the file that this one would be a copy of by its name, as
-// "news 2.xml" of "news.xml", or "". People choose such names too.
-func Original(file string) string {
-	if !strings.ContainsAny(file, " (ABCDEFGHIJKLMNOPQRSTUVWXYZ") || !copySuffix.MatchString(file) {
-		return ""
-	}
-	return copySuffix.ReplaceAllString(file, ".xml")
-}

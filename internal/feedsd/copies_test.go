@@ -28,16 +28,3 @@ func TestIsConflictCopy(t *testing.T) {
 		}
 	}
 }
-
-func TestOriginal(t *testing.T) {
-	for _, suffix := range []string{" 2", " (1)", "(1)", " copy", " copy 2", " - Copy", " - Copy (2)", " (copy)", "-DESKTOP-4F7"} {
-		if got := Original("my-blog" + suffix + ".xml"); got != "my-blog.xml" {
-			t.Errorf("%q: got %q", suffix, got)
-		}
-	}
-	for _, file := range []string{"blog.xml", "blog-2.xml", "My Blog.xml", "blog 2.txt"} {
-		if got := Original(file); got != "" {
-			t.Errorf("%s: got %q", file, got)
-		}
-	}
-}

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/rssd-dev/rssd/internal/fetch"
 	"github.com/rssd-dev/rssd/storefs"
@@ -261,11 +262,22 @@ func readPattern(el Element) (*regexp.Regexp, error) {
 	if el.Text == "" {
 		return nil, fmt.Errorf("<%s> has no pattern", el.Name)
 	}
-	pattern, err := regexp.Compile(el.Text)
+	pattern, err := regexp.Compile(PlainSpaces(el.Text))
 	if err != nil {
 		return nil, fmt.Errorf("<%s> has a bad pattern: %w", el.Name, err)
 	}
 	return pattern, nil
+}
+
+// PlainSpaces puts a space for each no-break space and the like. They look the same,
+// so a pattern must not tell them apart.
+func PlainSpaces(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Zs, r) {
+			return ' '
+		}
+		return r
+	}, text)
 }
 
 func patternElement(pattern *regexp.Regexp) Element {
