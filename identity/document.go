@@ -217,7 +217,7 @@ type traits struct {
 }
 
 func traitsOf(e *entry.Entry) traits {
-	t := traits{key: key{e.Basis, e.GUID}, link: e.Link, title: e.Title, textHash: e.TextHash, contentHash: e.ContentHash}
+	t := traits{key: key{e.Basis, e.GUID}, link: e.Link, title: e.ItemTitle(), textHash: e.TextHash, contentHash: e.ContentHash}
 	switch e.DateOrigin {
 	case entry.DateFeed:
 		t.date = e.Published.UTC()

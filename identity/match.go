@@ -183,8 +183,8 @@ func isExact(t time.Time) bool {
 // sharesText reports whether the item has the entry's title, its body or both.
 // An empty one alone is no sign of anything.
 func sharesText(it *item, e *entry.Entry) bool {
-	sameTitle := it.Title == e.Title && it.Title != ""
-	sameBody := hashOf(e.Title, it.bodyHash) == e.TextHash && len(it.Body) > 0
+	sameTitle := it.Title == e.ItemTitle() && it.Title != ""
+	sameBody := hashOf(e.ItemTitle(), it.bodyHash) == e.TextHash && len(it.Body) > 0
 	return sameTitle || sameBody || it.textHash == e.TextHash
 }
 
