@@ -154,9 +154,6 @@ func findFeeds(known []rssd.FeedInfo, typed []string, noun string) (feeds []stri
 	return feeds, nil
 }
 
-// suggestFeed is [cli.Suggest] for the names of feeds.
-func (j job) suggestFeed(typed string, names []string) string { return cli.Suggest(typed, names) }
-
 // warnFile reports a faulty file of the root.
 func (j job) warnFile(fault *rssd.FileError) {
 	j.env.Warnf("%s", cli.SafeLine(fault.Error()))

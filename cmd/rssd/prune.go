@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -84,7 +83,7 @@ func parseOlderThan(text string, now time.Time) (time.Time, error) {
 	case err != nil:
 		return before, err
 	case bareM.MatchString(text):
-		return before, errors.New("write mo for months, or min for minutes")
+		return before, cli.ErrBareM
 	case before.After(now):
 		return before, errors.New("that is in the future")
 	case before.Year() <= 1: // the zero time would select whole feeds
@@ -94,7 +93,7 @@ func parseOlderThan(text string, now time.Time) (time.Time, error) {
 }
 
 func (j job) prune(p rssd.Pruning, age string, yes bool) (err error) {
-	if err := j.checkStored(p.Feeds); err != nil {
+	if p.Feeds, err = j.stored(p.Feeds); err != nil {
 		return err
 	}
 	marksDir, err := j.findStars(&p)
@@ -156,25 +155,16 @@ func (j job) findStars(p *rssd.Pruning) (string, error) {
 	return dir, nil
 }
 
-// checkStored fails for a name that no feed in the store has, and says what may be meant.
-func (j job) checkStored(feeds []string) error {
-	if len(feeds) == 0 {
-		return nil
+// stored returns the names of the feeds that the user has typed, retired ones too.
+func (j job) stored(typed []string) ([]string, error) {
+	if len(typed) == 0 {
+		return nil, nil
 	}
-	stored, err := j.reader().Feeds()
+	feeds, err := j.reader().Feeds()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var names []string
-	for _, feed := range stored {
-		names = append(names, feed.Name)
-	}
-	for _, typed := range feeds {
-		if !slices.Contains(names, typed) {
-			return fmt.Errorf("feed %q: %w%s", typed, rssd.ErrNotFound, j.suggestFeed(typed, names))
-		}
-	}
-	return nil
+	return findFeeds(feeds, typed, "feed")
 }
 
 // starsFolder returns the folder of the marks of rss. A folder that the user has named

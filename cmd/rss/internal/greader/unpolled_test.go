@@ -13,6 +13,6 @@ func TestAFeedIsListedBeforeItsFirstPoll(t *testing.T) {
 		t.Errorf("got %s", body)
 	}
 	w.same("its entries", "", w.days("s=feed/club"))
-	w.Post("club", 8, "Hello", "")
+	w.Put(w.Post("club", 8, "Hello", ""))
 	w.same("its entries after a poll", "8", w.days("s=feed/club"))
 }
