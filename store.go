@@ -130,6 +130,7 @@ func (s *Store) repair() error {
 	}
 	folders = slices.DeleteFunc(folders, func(f storefs.Folder) bool { return f.Stranger != nil })
 	storefs.Sweep(s.fsys, storefs.StoreDir)
+	os.RemoveAll(filepath.Join(s.root, storefs.VarDir, "import")) // where a killed import of 0.2.0 left passwords
 	feeds := make([]string, len(folders))
 	pool.Each(len(feeds), func(i int) {
 		feeds[i] = folders[i].Name
