@@ -3,22 +3,21 @@ package archive
 import (
 	"bytes"
 	"encoding/xml"
+	"fmt"
 	"io/fs"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/xmltext"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
 // waitingList is the document in [storefs.WaitingFile]. Its revisions are text,
 // so that no tool takes them for entries.
 type waitingList struct {
-	XMLName   xml.Name          `xml:"waiting"`
-	Revisions []waitingRevision `xml:"revision"`
-}
-
-type waitingRevision struct {
-	Follows string `xml:"follows,attr"` // the name of a revision's file
-	Doc     string `xml:",chardata"`
+	Revisions []struct {
+		Follows string `xml:"follows,attr"` // the name of a revision's file
+		Doc     string `xml:",chardata"`
+	} `xml:"revision"`
 }
 
 // Waiting returns the revisions that [Archive.KeepWaiting] was last given, less
@@ -55,15 +54,15 @@ func (a *Archive) KeepWaiting(fsys storefs.FS, revisions []entry.Entry) error {
 		}
 		return fsys.Sync(storefs.FeedDir(a.feed))
 	}
-	var list waitingList
+	doc := []byte(xml.Header + "<waiting>\n")
 	for _, e := range revisions {
 		e.Updated = e.FirstSeen // or the file would change at every poll
 		follows := storefs.Name{Stem: StemOf(&e), Revision: e.Revision - 1}
-		list.Revisions = append(list.Revisions, waitingRevision{follows.String(), string(e.XML())})
+		doc = fmt.Appendf(doc, "<revision follows=\"%s\">%s</revision>\n", xmltext.AppendAttr(nil, follows.String()), xmltext.AppendText(nil, string(e.XML())))
 	}
-	doc, err := xml.Marshal(list)
-	if err != nil || bytes.Equal(doc, a.waitingDoc) {
-		return err
+	doc = append(doc, "</waiting>\n"...)
+	if bytes.Equal(doc, a.waitingDoc) {
+		return nil
 	}
 	batch := storefs.NewBatch(fsys)
 	batch.Add(file, doc)
