@@ -14,6 +14,7 @@ import (
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/feed"
 	"github.com/rssd-dev/rssd/internal/fetch"
+	"github.com/rssd-dev/rssd/internal/urlkey"
 	"github.com/rssd-dev/rssd/schedule"
 )
 
@@ -39,6 +40,7 @@ func (p *poll) conclude(result Result, err error) Result {
 		p.noteSkip(asFailure(err), skip)
 	default:
 		failure := asFailure(err)
+		failure.Message = u.keys.Mask(failure.Message)
 		result.Outcome, result.Err = Failed, failure
 		p.noteFailure(now, failure)
 		if u.status.Health == entry.Gone {
@@ -327,7 +329,8 @@ func (p *poll) noteMove(doc *feed.Document, resp *fetch.Response) {
 	if p.sub.isFile() {
 		return
 	}
-	switch to := newAddress(doc, cmp.Or(u.status.MovedTo, p.sub.PublicURL()), resp); to {
+	u.noteKeys(doc.MovedTo)
+	switch to := newAddress(doc, cmp.Or(u.status.MovedTo, p.sub.address()), resp); to {
 	case "":
 		u.state.Move = move{}
 	case u.state.Move.To:
@@ -341,7 +344,8 @@ func (p *poll) noteMove(doc *feed.Document, resp *fetch.Response) {
 func (p *poll) followMove(ctx context.Context, result *Result) error {
 	u := p.update
 	m := u.state.Move
-	if m.To == "" || result.Deferred > 0 || p.occasion == whenDue && p.began.Sub(m.Tried).Abs() < retryMove {
+	// The cache keeps no key of the new address, so that waits for the feed to name it again.
+	if m.To == "" || urlkey.IsMasked(m.To) || result.Deferred > 0 || p.occasion == whenDue && p.began.Sub(m.Tried).Abs() < retryMove {
 		return nil
 	}
 	u.state.Move.Tried = p.began
@@ -350,6 +354,7 @@ func (p *poll) followMove(ctx context.Context, result *Result) error {
 		return nil
 	}
 
+	u.noteKeys(home)
 	movedTo, state := u.status.MovedTo, u.state
 	u.status.MovedTo, u.state.Last, u.state.Backlog = home, lastResponse{}, p.first
 	there, err := p.read(ctx)

@@ -20,6 +20,7 @@ import (
 	"github.com/rssd-dev/rssd/internal/fetch"
 	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/schedule"
+	"github.com/rssd-dev/rssd/storefs"
 )
 
 // A poll is one feed on its way from its subscription to the tree. Its steps
@@ -71,6 +72,10 @@ func (e *Engine) poll(ctx context.Context, sub *Subscription, occasion occasion,
 }
 
 func (p *poll) run(ctx context.Context) (Result, error) {
+	p.update.noteKeys(p.sub.URL, p.update.status.MovedTo)
+	if p.sub.hasSecrets() {
+		p.update.store.closeToOthers(storefs.SubscriptionsDir + "/" + p.sub.File)
+	}
 	p.noteFirstPoll()
 	if err := cmp.Or(p.update.damage, p.adoptSubscription()); err != nil {
 		return p.conclude(Result{}, err), nil
@@ -109,6 +114,7 @@ func (p *poll) read(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	defer resp.Close()
+	p.update.noteKeys(resp.MovedTo, resp.URL)
 	if resp.Status == http.StatusNotModified {
 		p.turn.MarkLight()
 	}
@@ -140,7 +146,7 @@ func (p *poll) adoptSubscription() error {
 	if err := u.loadFeed(); err != nil {
 		return err
 	}
-	if u.feed.URL != p.sub.PublicURL() {
+	if !u.hasAddress(p.sub) {
 		if err := p.forgetAddress(key); err != nil {
 			return err
 		}
@@ -149,7 +155,8 @@ func (p *poll) adoptSubscription() error {
 		u.state.Subscription, u.state.Failures = key, 0
 		u.state.forgetResponse()
 	}
-	u.feed.URL, u.feed.Tags = p.sub.PublicURL(), p.sub.Tags
+	u.setAddress(p.sub)
+	u.feed.Tags = p.sub.Tags
 	u.feed.Title = cmp.Or(p.sub.Title, u.feed.Title, u.name)
 	u.feed.State, u.feed.RetiredAt = p.sub.state(), time.Time{}
 	return nil
@@ -265,7 +272,7 @@ func (p *poll) takeResponse(ctx context.Context, resp *fetch.Response) (result R
 	}
 	u.state.Hints.Age = schedule.Age(resp.Header.Get("Age"))
 	u.status.MovedTo = cmp.Or(resp.MovedTo, u.status.MovedTo)
-	if u.status.MovedTo == p.sub.PublicURL() {
+	if u.status.MovedTo == p.sub.address() {
 		u.status.MovedTo = ""
 	}
 	return result, nil
@@ -351,7 +358,7 @@ func (p *poll) rewrite(it *entry.Item) (keep bool) {
 
 // writeFeedIfLoaded stores feed.xml if adoptSubscription has prepared it.
 func (p *poll) writeFeedIfLoaded() error {
-	if p.update.feed.URL != p.sub.PublicURL() {
+	if !p.update.hasAddress(p.sub) {
 		return nil
 	}
 	return p.update.writeFeed()

@@ -183,11 +183,13 @@ func (s *Store) Backfill(ctx context.Context, sub Subscription, marks *Marks, co
 		return 0, err
 	}
 	defer u.release()
+	u.noteKeys(sub.URL)
 	if err := cmp.Or(u.damage, u.loadFeed()); err != nil {
 		return 0, err
 	}
 	if u.feed.State == "" { // no poll has made feed.xml yet
-		u.feed.URL, u.feed.Title, u.feed.Tags, u.feed.State = sub.PublicURL(), cmp.Or(sub.Title, u.name), sub.Tags, sub.state()
+		u.setAddress(&sub)
+		u.feed.Title, u.feed.Tags, u.feed.State = cmp.Or(sub.Title, u.name), sub.Tags, sub.state()
 	}
 	entries, stored, err := u.backfill(sub, kept)
 	if err == nil && len(deleted) > 0 {

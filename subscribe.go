@@ -36,7 +36,7 @@ func (e *DuplicateError) Error() string { return "already subscribed as " + e.Fe
 // and a URL that is in use with a [*DuplicateError]. Without a Name, the feed
 // gets the one that its URL had in the store before, else a free one made from
 // NameHint, Title or the host. Only its owner can read a file that holds a
-// password or a header's value.
+// key, a password or a header's value.
 func Subscribe(root string, sub Subscription) (Subscription, error) {
 	added, refused, err := SubscribeAll(root, []Subscription{sub})
 	if err := cmp.Or(err, refused[0]); err != nil {
@@ -135,7 +135,7 @@ func asReadBack(sub Subscription) (Subscription, error) {
 // sees or writes the root's [Defaults].
 //
 // The file is replaced in one step. It keeps its comments, layout, encoding and
-// mode, and a symlink stays one. But if it gets its first password or header's
+// mode, and a symlink stays one. But if it gets its first key, password or header's
 // value, only its owner can read it from then on.
 //
 // Nothing is written if the error is one of these: [ErrNotFound]; a [*FileError]
@@ -357,6 +357,7 @@ func (u *update) noteSubscription(sub *Subscription) error {
 	}
 	u.state.Subscription = "" // even if the file is changed back, a poll must look at it
 	u.saveState()
+	u.noteKeys(sub.URL)
 	u.feed.Title, u.feed.Tags = cmp.Or(sub.Title, u.feed.Title), sub.Tags
 	u.feed.State, u.feed.RetiredAt = sub.state(), time.Time{}
 	if err := u.writeFeed(); err != nil {
@@ -380,7 +381,7 @@ type ListedFeed struct {
 	Note    string // what of it is left behind, if anything
 }
 
-// Label names the entry in a message. It holds no password, even if the URL is
+// Label names the entry in a message. It holds no password or key, even if the URL is
 // not valid.
 func (f ListedFeed) Label() string { return feedlist.Feed{URL: f.URL, Title: f.Title}.Label() }
 
@@ -448,7 +449,7 @@ func Import(root string, list []ListedFeed) ([]ListedFeed, error) {
 }
 
 // WriteOPML writes subscriptions as OPML 2.0, with their URLs, titles and tags,
-// and no password or header. From stored, which is what [Reader.Feeds] gives and
+// and no password or header. A URL keeps its key. From stored, which is what [Reader.Feeds] gives and
 // may be nil, it takes each feed's site, and its title if the subscription has none.
 func WriteOPML(w io.Writer, subs []Subscription, stored []FeedInfo) error {
 	byName := make(map[string]FeedInfo, len(stored))
@@ -458,7 +459,7 @@ func WriteOPML(w io.Writer, subs []Subscription, stored []FeedInfo) error {
 	feeds := make([]feedlist.Feed, len(subs))
 	for i, sub := range subs {
 		info := byName[sub.Name]
-		feeds[i] = feedlist.Feed{URL: sub.PublicURL(), Title: cmp.Or(sub.Title, info.Title), Site: info.Link, Tags: sub.Tags}
+		feeds[i] = feedlist.Feed{URL: sub.address(), Title: cmp.Or(sub.Title, info.Title), Site: info.Link, Tags: sub.Tags}
 	}
 	return feedlist.WriteOPML(w, feeds)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/internal/fetch"
 	"github.com/rssd-dev/rssd/internal/pool"
+	"github.com/rssd-dev/rssd/internal/urlkey"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -138,8 +139,15 @@ func distinctTags(tags []string) []string {
 // "90s", "30m", "1h30m", "1d", "2 weeks" or bare seconds, in any letter case.
 func ParseInterval(text string) (time.Duration, error) { return feedsd.ParseInterval(text) }
 
-// PublicURL returns the URL as it was written, less its user and password.
-func (s *Subscription) PublicURL() string { return feedsd.WithoutUser(s.URL) }
+// PublicURL returns the URL as it was written, less its user and password, and
+// with any key in its path or query masked.
+func (s *Subscription) PublicURL() string { return urlkey.Masked(s.address()) }
+
+// HasKey reports whether the URL's path or query holds a key, as that of a private feed does.
+func (s *Subscription) HasKey() bool { return urlkey.Of(s.URL) != nil }
+
+// address returns the URL less its user and password, but with its key.
+func (s *Subscription) address() string { return feedsd.WithoutUser(s.URL) }
 
 // HasTag reports whether the subscription has a tag, in any letter case.
 func (s *Subscription) HasTag(tag string) bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/rssd-dev/rssd/identity"
 	"github.com/rssd-dev/rssd/internal/archive"
 	"github.com/rssd-dev/rssd/internal/catalog"
+	"github.com/rssd-dev/rssd/internal/urlkey"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -34,6 +35,9 @@ type update struct {
 	feed   entry.Feed   // as it is to be, once loadFeed was called
 	status entry.Status // as it is to be
 	events []Event
+
+	addresses []string    // at which the feed is found
+	keys      urlkey.Keys // that those hold
 
 	feedDoc, statusDoc []byte // as they are; nil if missing
 }
@@ -63,6 +67,8 @@ func (u *update) loadFeed() error {
 		return err
 	}
 	feed.Name = u.name
+	u.noteKeys(feed.URL, u.status.MovedTo)
+	feed.MaskKeys() // 0.2.0 did not
 	u.feed, u.feedDoc = feed, doc
 	return nil
 }
@@ -84,18 +90,22 @@ func (u *update) hasNeverBeenRead() bool {
 
 // openArchive lists the feed's entries.
 func (u *update) openArchive() *archive.Archive {
-	return archive.Open(u.store.fsys, u.name, wallClock())
+	stored := archive.Open(u.store.fsys, u.name, wallClock())
+	stored.Adapt = u.unmask
+	return stored
 }
 
 // write stores feed.xml if it has changed, and the given revisions. It drops
 // their bodies and calls staged, if set, before it waits for the disk.
 func (u *update) write(stored *archive.Archive, revisions []entry.Entry, staged func()) error {
+	u.feed.MaskKeys(u.addresses...)
 	doc := u.feed.XML()
 	changed := !bytes.Equal(doc, u.feedDoc)
 	if !changed && len(revisions) == 0 {
 		return nil
 	}
 	u.store.markDirty(u.name)
+	u.closeFolder()
 	batch := storefs.NewBatch(u.store.fsys)
 	if changed {
 		batch.Add(storefs.FeedFile(u.name), doc)
@@ -108,8 +118,10 @@ func (u *update) write(stored *archive.Archive, revisions []entry.Entry, staged 
 	var buf []byte
 	for i := range revisions {
 		e := &revisions[i]
+		e.FeedTitle, e.FeedURL = u.feed.Title, u.feed.URL
+		u.mask(e)
 		name := stored.Name(e)
-		e.FeedTitle, e.FeedURL, e.Path = u.feed.Title, u.feed.URL, name.Path(u.name)
+		e.Path = name.Path(u.name)
 		buf = e.AppendXML(buf[:0])
 		batch.AddRevision(u.name, name, buf)
 		added.Add(name, e, len(buf))
@@ -140,7 +152,7 @@ func (u *update) write(stored *archive.Archive, revisions []entry.Entry, staged 
 
 // carryOut judges a plan, stores it as [update.write] does, and returns its result.
 func (u *update) carryOut(stored *archive.Archive, plan *identity.Plan, rules identity.Rules, staged func()) (Result, error) {
-	identity.Judge(plan, stored, rules, wallClock())
+	identity.Judge(plan, rekeyed{stored, u.keys}, rules, wallClock())
 	if err := stored.Err(); err != nil {
 		return Result{}, err
 	}
@@ -174,7 +186,7 @@ func (u *update) retire() error {
 		return err
 	}
 	if u.feed.URL == "" || u.feed.State == entry.Retired {
-		return u.writeStatus() // no poll will ever correct its count
+		return cmp.Or(u.writeFeed(), u.writeStatus()) // no poll will ever mask its key, or correct its count
 	}
 	// If the file comes back it is a new subscription, and due at once.
 	u.state.Subscription = ""
@@ -197,6 +209,10 @@ func (u *update) writeStatus() error {
 	if u.state.Mtimes != dirty {
 		u.status.EntryCount = u.state.Count
 	}
+	if failure := u.status.LastError; failure != nil {
+		failure.Message = u.keys.Mask(failure.Message)
+	}
+	u.closeFolder()
 	doc := u.status.XML()
 	if bytes.Equal(doc, u.statusDoc) {
 		return nil
@@ -211,7 +227,11 @@ func (u *update) writeStatus() error {
 }
 
 // saveState puts the feed's state in the cache.
-func (u *update) saveState() { u.store.states.Put(u.name, u.state.clone()) }
+func (u *update) saveState() {
+	state := u.state.clone()
+	state.Move.From, state.Move.To = u.keys.Mask(state.Move.From), u.keys.Mask(state.Move.To)
+	u.store.states.Put(u.name, state)
+}
 
 // finish saves the state and status.xml. The events are the caller's to log.
 func (u *update) finish() error {
@@ -221,6 +241,9 @@ func (u *update) finish() error {
 
 // announce adds an event to those that are logged at the end.
 func (u *update) announce(kind EventKind, data EventData) {
+	for _, text := range []*string{&data.Title, &data.Link, &data.From, &data.To, &data.Error} {
+		*text = u.keys.Mask(*text)
+	}
 	u.events = append(u.events, Event{Kind: kind, Feed: u.name, Data: data})
 }
 

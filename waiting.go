@@ -15,11 +15,18 @@ import (
 // carryOutDocument is [update.carryOut] for the plan of all that a feed lists.
 func (u *update) carryOutDocument(stored *archive.Archive, plan *identity.Plan, rules identity.Rules, staged func()) (Result, error) {
 	rules.Held = stored.Waiting()
+	for i := range rules.Held {
+		u.unmask(&rules.Held[i])
+	}
 	result, err := u.carryOut(stored, plan, rules, staged)
 	if err != nil {
 		return Result{}, err
 	}
-	if err := stored.KeepWaiting(u.store.fsys, slices.Concat(plan.Suppressed, plan.Paced)); err != nil {
+	waiting := slices.Concat(plan.Suppressed, plan.Paced)
+	for i := range waiting {
+		u.mask(&waiting[i])
+	}
+	if err := stored.KeepWaiting(u.store.fsys, waiting); err != nil {
 		u.state.forgetResponse()
 		return Result{}, err
 	}

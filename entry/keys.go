@@ -55,23 +55,26 @@ func (it *Item) Files() []*string {
 	return addresses
 }
 
-// Texts returns each text and address of the item, so that it may be changed. It
+// Texts returns each text and address of the entry, so that it may be changed. It
 // leaves out the addresses of enclosures and pictures.
-func (it *Item) Texts() []*string {
-	texts := []*string{&it.GUID, &it.Link, &it.Title, &it.Comments}
-	for _, list := range [][]string{it.Authors, it.Categories, it.Related} {
+func (e *Entry) Texts() []*string {
+	texts := []*string{&e.GUID, &e.Link, &e.Title, &e.Comments, &e.Page.Headline, &e.Page.ItemTitle}
+	for _, list := range [][]string{e.Authors, e.Categories, e.Related} {
 		for i := range list {
 			texts = append(texts, &list[i])
 		}
 	}
-	for i := range it.Enclosures {
-		texts = append(texts, &it.Enclosures[i].Description)
+	for i := range e.Enclosures {
+		texts = append(texts, &e.Enclosures[i].Description)
 	}
-	for n := range it.Body.All() {
+	for n := range e.Body.All() {
 		texts = append(texts, &n.Text, &n.Title)
 		if n.Kind != Image {
 			texts = append(texts, &n.URL)
 		}
+	}
+	for n := range e.Page.Aside.All() {
+		texts = append(texts, &n.Text, &n.Title, &n.URL)
 	}
 	return texts
 }

@@ -68,7 +68,7 @@ func changeFlags(flags *pflag.FlagSet) *[]change {
 	})
 	flags.Func("url", "the feed's new `address`; it keeps its entries", func(typed string) error {
 		// It is checked later: the message for a bad flag would repeat a password.
-		return add(func(s *rssd.Subscription) { s.URL = pathAsURL(typed) }, nil)
+		return add(func(s *rssd.Subscription) { s.MoveTo(pathAsURL(typed)) }, nil)
 	})
 	flags.Func("interval", "the `time` between polls, such as 30m or 1d; or default", func(text string) (err error) {
 		var interval time.Duration
@@ -107,6 +107,9 @@ func (j job) edit(feed string, changes []change) (changed bool, _ error) {
 	})
 	if err != nil {
 		return false, err
+	}
+	if len(after.Headers) < len(before.Headers) {
+		j.env.Warnf("%s: note: its headers were for the former host, and are removed", feed)
 	}
 	return j.reportEdit(after, !reflect.DeepEqual(after, before)), nil
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"strings"
 
@@ -163,7 +164,7 @@ func (j job) add(address string, sub rssd.Subscription, opts rssd.Options, poll 
 	}
 	j.env.Printf("Found %s, with %s, at %s\n", what, cli.Count(found.Items, "item", "items"), sub.PublicURL())
 	for _, other := range found.Others {
-		j.env.Printf("  the page also links to %s\n", other)
+		j.env.Printf("  the page also links to %s\n", (&rssd.Subscription{URL: other}).PublicURL())
 	}
 	j.env.Printf("Subscribed as %s in %s\n", sub.Name, j.path(storefs.SubscriptionsDir, sub.File))
 	if poll {
@@ -282,8 +283,9 @@ func exportCommand() cli.Command {
 	return cli.Command{
 		Name:    "export",
 		Summary: "Print the subscriptions as OPML",
-		Details: `It holds each feed's URL, title and tags, and no password or header. To move
-to another rssd, copy the root instead: that keeps names, intervals and filters.`,
+		Details: `It holds each feed's URL, title and tags, and no password or header. A private
+feed's URL keeps its key. To move to another rssd, copy the root instead: that
+keeps names, intervals and filters.`,
 		Examples: []string{"rssd export > subscriptions.opml"},
 		Setup:    cli.NoFlags(inRoot(job.export)),
 	}
@@ -295,7 +297,10 @@ func (j job) export([]string) error {
 		return err
 	}
 	for _, sub := range valid {
-		if sub.PublicURL() != sub.URL || len(sub.Headers) > 0 {
+		if sub.HasKey() {
+			j.env.Warnf("%s: note: its address holds a key, so keep this export to yourself", sub.Name)
+		}
+		if address, err := url.Parse(sub.URL); err == nil && address.User != nil || len(sub.Headers) > 0 {
 			j.env.Warnf("%s: note: its password or headers are left out", sub.Name)
 		}
 	}

@@ -20,6 +20,9 @@ import (
 // An Archive is a feed's entries at one moment. File names are its index: it
 // lists the folder once, and reads the head of a file when asked.
 type Archive struct {
+	// Adapt, if set, may change each revision as it is read.
+	Adapt func(*entry.Entry)
+
 	fsys     fs.FS
 	feed     string
 	names    []storefs.Name // oldest first
@@ -147,6 +150,7 @@ func (a *Archive) Whole(e *entry.Entry, revision int) (entry.Entry, bool) {
 	}
 	whole, err := entry.Parse(doc)
 	whole.Path = name.Path(a.feed)
+	a.adapt(&whole)
 	return whole, err == nil
 }
 
@@ -214,11 +218,18 @@ func (a *Archive) readHead(name storefs.Name) (entry.Entry, bool) {
 		defer f.Close()
 		var e entry.Entry
 		if e, err = entry.ParseHead(f); err == nil {
+			a.adapt(&e)
 			return e, true
 		}
 	}
 	a.noteError(err)
 	return entry.Entry{}, false
+}
+
+func (a *Archive) adapt(e *entry.Entry) {
+	if a.Adapt != nil {
+		a.Adapt(e)
+	}
 }
 
 // noteError keeps an error that is the disk's, and not the file's.
