@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -97,11 +98,14 @@ func (l *Log) ByNames(names []Name, found func(i int, _ State, sure bool)) {
 func (l *Log) Refresh() (faults []*fs.PathError, err error) {
 	l.disk.Lock()
 	defer l.disk.Unlock()
+	before := l.files
 	faults, err = l.readFolder()
 	if err != nil {
 		return faults, err
 	}
-	l.recoverLosses()
+	if before == nil || !maps.EqualFunc(before, l.files, func(was, is progress) bool { return was.info == is.info }) {
+		l.recoverLosses()
+	}
 	l.carry()
 	if l.releasedErr != nil {
 		faults = append(faults, l.releasedErr)
