@@ -19,6 +19,7 @@ func (u *update) carryOutDocument(stored *archive.Archive, plan *identity.Plan, 
 		u.unmask(&rules.Held[i])
 	}
 	result, err := u.carryOut(stored, plan, rules, staged)
+	result.Filtered = plan.Unwanted
 	if err != nil {
 		return Result{}, err
 	}
