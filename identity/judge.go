@@ -56,13 +56,14 @@ func Judge(plan *Plan, history History, rules Rules, now time.Time) {
 	for _, c := range changes {
 		refused[c.after] = !j.admit(c)
 	}
-	var kept []entry.Entry
+	abandoned := j.abandoned()
+	kept := plan.Writes[:0] // in place, since the entries of a Backfill point into it
 	for i := range plan.Writes {
 		if e := &plan.Writes[i]; !refused[e] {
 			kept = append(kept, *e)
 		}
 	}
-	plan.Writes = append(kept, j.abandoned()...)
+	plan.Writes = append(kept, abandoned...)
 }
 
 // abandoned returns the held revisions whose items have left the feed.
