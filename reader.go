@@ -251,11 +251,14 @@ func (r *Reader) Resolve(ref string) (entry.Entry, error) {
 		return entry.Entry{}, err
 	case !isHex:
 		return entry.Entry{}, fmt.Errorf("feed or entry %q: %w", ref, ErrNotFound)
-	case len(digits) < fewest: // it may be the number of a row, and would name any entry
-		row, _ := strconv.Atoi(digits)
-		return entry.Entry{}, fmt.Errorf("entry %q: %w: give at least four digits of its id, or its place in its feed as <feed>:%d", ref, ErrNotFound, max(row, 1))
 	}
-	return r.byID(digits)
+	e, err := r.byID(digits)
+	row, notRow := strconv.Atoi(digits)
+	if _, ambiguous := errors.AsType[*AmbiguousError](err); len(digits) >= fewest || ambiguous && notRow != nil {
+		return e, err
+	}
+	// So few digits may be the number of a row, and fit some entry by chance.
+	return entry.Entry{}, fmt.Errorf("entry %q: %w: give at least four digits of its id, or its place in its feed as <feed>:%d", ref, ErrNotFound, max(row, 1))
 }
 
 // feedAndPosition reads "blog:3" or "blog". A title may have colons of its own.
