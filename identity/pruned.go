@@ -71,7 +71,7 @@ func (d *document) wasPruned(it *item) bool {
 	if !d.ownsLink(it) {
 		t.link = ""
 	}
-	if !d.isDistinct(it) {
+	if !d.isDistinct(it) || d.ownsLink(it) && it.turnsOnQueries() {
 		t.textHash = ""
 	}
 	return slices.ContainsFunc(traces(it.sourceHash, t), d.rules.Pruned)
