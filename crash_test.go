@@ -44,6 +44,12 @@ var changes = map[string]change{
 		r.pollOnce(nth(1))
 		r.publish("blog", nth(1).withBody("Corrected"))
 	}},
+	"an edit that must wait": {history: func(r *rig) { r.useUpEdits() }},
+	"the item of a waiting edit leaves": {history: func(r *rig) {
+		r.useUpEdits()
+		r.must(r.run(passing))
+		r.publish("blog", nth(2))
+	}},
 	"a pin": {needsCache: true, history: func(r *rig) {
 		r.pollOnce(rotated("a", 2, 1)...)
 		r.pollOnce(rotated("b", 2, 1)...)
@@ -372,6 +378,14 @@ func (r *rig) fatesOfVar(s state) []state {
 		fates = append(fates, state{s.disk, nil, s.history + " with var/ lost"})
 	}
 	return fates
+}
+
+// useUpEdits publishes an edit for which there is no room.
+func (r *rig) useUpEdits() {
+	r.subscribe("blog", "<max-revisions>1</max-revisions>")
+	r.pollOnce(nth(1))
+	r.pollOnce(nth(1).withBody("Corrected"))
+	r.publish("blog", nth(1).withBody("Corrected again"))
 }
 
 func TestPowerLoss(t *testing.T) {
