@@ -30,10 +30,10 @@ const patience = 4
 
 // A visit is one attempt to get the article of an entry.
 type visit struct {
-	validators fetch.Validators
-	body       entry.Body // nil if the page is unchanged, or failed
-	again      bool       // it failed, but may work later
-	postponed  bool       // the poll had no time left, or was stopped
+	validators      fetch.Validators
+	article.Article      // it has no Body if the page is unchanged, or failed
+	again           bool // it failed, but may work later
+	postponed       bool // the poll had no time left, or was stopped
 }
 
 // addArticles gives each revision that is about to be stored the article from its
@@ -51,23 +51,37 @@ func (p *poll) addArticles(ctx context.Context, stored *archive.Archive, plan *i
 		case e.Link == "":
 		case before.AwaitsArticle && !before.Origin.IsFullText():
 			e.AwaitsArticle = true // so that the feed's words are compared with the feed's
-		case held.After(p.began) && e.Title == before.Title && slices.Equal(e.Authors, before.Authors):
+		case held.After(p.began) && e.Title == before.ItemTitle() && slices.Equal(e.Authors, before.Authors):
 			plan.Waiting = held
 			p.oweVisit(&e)
-			continue
+			if before.Origin.IsFullText() {
+				article.Compose(&e, &before, article.Of(&before))
+			}
+			if !article.ShowsOtherWords(&e, &before) { // which need no page, and must not wait for one
+				continue
+			}
 		default:
 			v := p.visit(ctx, &e, p.expectation(&e, &before), fetch.Validators{})
 			e.AwaitsArticle = v.again
-			if v.body != nil {
-				e.Body, e.Origin, e.Degraded = v.body, article.Origin, false
+			if v.Body != nil {
+				article.Compose(&e, &before, v.Article)
 			} else if before.Origin.IsFullText() {
-				e.Body, e.Origin, e.Degraded = before.Body, before.Origin, before.Degraded
+				article.Compose(&e, &before, article.Of(&before))
 			}
 		}
 		kept = append(kept, e)
 	}
 	slices.Reverse(kept)
 	plan.Writes = kept
+}
+
+// A comparableHistory gives stored revisions as they are to be judged.
+type comparableHistory struct{ identity.History }
+
+func (h comparableHistory) Whole(e *entry.Entry, revision int) (entry.Entry, bool) {
+	stored, ok := h.History.Whole(e, revision)
+	stored.Body = article.Comparable(&stored, e)
+	return stored, ok
 }
 
 // revisitAlone is a poll of the pages that are due, and not of their feed.
@@ -130,12 +144,13 @@ func (p *poll) revisitPages(ctx context.Context, result *Result) error {
 // revisit returns an entry's next revision, if its page has one to give.
 func (p *poll) revisit(ctx context.Context, stored *archive.Archive, head *entry.Entry) (entry.Entry, bool) {
 	e, ok := stored.Whole(head, head.Revision)
-	v := p.visit(ctx, head, p.expectation(&e, &e), p.update.state.Pages[archive.StemOf(head)].Validators)
-	if v.body == nil || !ok || e.Origin.IsFullText() && identity.TextHash("", e.Body) == identity.TextHash("", v.body) {
+	page := p.update.state.Pages[archive.StemOf(head)]
+	v := p.visit(ctx, head, p.expectation(&e, &e), page.Validators)
+	if v.Body == nil || !ok || !article.Revise(&e, v.Article, page.Headline) {
 		return entry.Entry{}, false
 	}
 	e.Revision, e.Updated, e.Minor, e.EarlierEdit = e.Revision+1, wallClock().Truncate(time.Second), "", entry.Edit{}
-	e.Body, e.Origin, e.Degraded, e.AwaitsArticle = v.body, article.Origin, false, false
+	e.AwaitsArticle = false
 	return e, true
 }
 
@@ -146,9 +161,7 @@ func (p *poll) expectation(e, stored *entry.Entry) article.Expectation {
 	if !e.Origin.IsFullText() {
 		want.Summary = e.Body
 	}
-	if stored.Origin.IsFullText() {
-		want.Earlier = stored.Body
-	}
+	want.Earlier = article.Of(stored).Body
 	return want
 }
 
@@ -203,7 +216,7 @@ func (p *poll) fetchArticle(ctx context.Context, link string, want article.Expec
 	if err := found.Check(want); err != nil {
 		return visit{}, err
 	}
-	return visit{validators: resp.Validators(), body: found.Body}, nil
+	return visit{validators: resp.Validators(), Article: found}, nil
 }
 
 // mayPass reports whether a page that failed in this way is worth asking for again.
@@ -245,6 +258,8 @@ type pageState struct {
 	Held    time.Time `json:"held,omitzero"`     // see holdFor
 	Owed    time.Time `json:"owed,omitzero"`     // since when a change of its item has waited for a look at it
 	Settled int       `json:"settled,omitempty"` // a revision that needs no retry, though its file says so
+
+	Headline string `json:"headline,omitempty"` // the first that was seen, of an entry that records none
 }
 
 // scheduled returns the state with the times that the entry calls for.
@@ -337,6 +352,9 @@ func (p *poll) notePages(revisions []entry.Entry) {
 		if visited && !v.again {
 			page.Validators, page.Settled, page.Owed = v.validators, e.Revision, time.Time{}
 		}
+		if e.Page.Headline == "" {
+			page.Headline = cmp.Or(page.Headline, v.Headline)
+		}
 		pages[stem] = page.scheduled(e, p.sub.Watch)
 		if !pages[stem].Until.After(now) {
 			delete(pages, stem)
@@ -351,7 +369,7 @@ func (p *poll) notePlan(plan *identity.Plan) {
 		if p.visits[e.ID].again {
 			p.oweVisit(&e)
 		}
-		if p.visits[e.ID].body == nil {
+		if p.visits[e.ID].Body == nil {
 			continue
 		}
 		page := p.update.state.Pages[archive.StemOf(&e)]

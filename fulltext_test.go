@@ -39,17 +39,17 @@ func TestAPageIsFetchedOnlyForANewOrEditedItem(t *testing.T) {
 
 	w.publish("blog", p.withBody("Edited"))
 	w.wantPoll("blog succeeded ~1")
-	w.wantBody("blog", "fulltext:readability", "The corrected story")
+	w.wantBody("blog", "fulltext:readability", "Edited\nThe corrected story")
 
 	w.serve(p.link, answer(500))
 	w.publish("blog", p.withBody("Edited again"))
-	w.wantPoll("blog succeeded ~1 minor 1")
-	w.wantBody("blog", "fulltext:readability", "The corrected story")
+	w.wantPoll("blog succeeded ~1")
+	w.wantBody("blog", "fulltext:readability", "Edited again\nThe corrected story")
 	w.wantEvents("fulltext.", FullTextError)
 
 	w.serve(p.link, articlePage("The story once more"))
 	w.wantPoll("blog succeeded ~1", "blog")
-	w.wantBody("blog", "fulltext:readability", "The story once more")
+	w.wantBody("blog", "fulltext:readability", "Edited again\nThe story once more")
 }
 
 func TestAPageThatFailsLeavesTheFeedsOwnBody(t *testing.T) {
@@ -191,9 +191,11 @@ func TestAWatchedPageIsFetchedAtGrowingGaps(t *testing.T) {
 	})
 }
 
+const ignoreVotes = `<ignore>Votes: \d+</ignore>`
+
 func TestCountersDoNotFetchAPageAtEveryPoll(t *testing.T) {
 	simulate(t, func(w *world) {
-		w.subscribe("blog", "<fulltext>true</fulltext>")
+		w.subscribe("blog", "<fulltext>true</fulltext>"+ignoreVotes)
 		times := w.timesOf(nth(1).link, func() http.HandlerFunc { return articlePage("The story") })
 		for votes := range 6 {
 			w.publish("blog", nth(1).withBody(fmt.Sprint("Votes: ", votes)))
@@ -231,19 +233,19 @@ func TestAnEditOfAPageDoesNotWaitBehindMinorRevisions(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			simulate(t, func(w *world) {
-				w.subscribe("blog", "<fulltext>true</fulltext>")
+				w.subscribe("blog", "<fulltext>true</fulltext>"+ignoreVotes)
 				w.serve(nth(1).link, articlePage("The story"))
 				for votes := range 1 + c.minors {
 					w.publish("blog", nth(1).withBody(fmt.Sprint("Votes: ", votes)))
 					w.poll()
 				}
 				w.serve(nth(1).link, c.page)
-				w.publish("blog", nth(1).withBody("Corrected"))
+				w.publish("blog", nth(1).withBody("Votes: 9"))
 				w.poll()
 
 				times := w.timesOf(nth(1).link, func() http.HandlerFunc { return articlePage("The corrected story") })
 				w.daemon(Options{}, func(bell) { elapse(5 * time.Hour) })
-				w.wantBody("blog", "fulltext:readability", "The corrected story")
+				w.wantBody("blog", "fulltext:readability", "Votes: 2\nThe corrected story")
 				w.equal("requests for the page", len(*times), 1)
 			})
 		})

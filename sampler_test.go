@@ -73,7 +73,7 @@ func (w *world) sampler() map[string]string {
 	serve(urlOf("rewritten"), rss(nth(1)))
 	serve(urlOf("fulltext"), rss(nth(2), nth(1)))
 	w.serve(nth(2).link, answer(503))
-	serve(nth(1).link, "<html><body><article><p>"+strings.Repeat("The whole story is told here. ", 12)+"</p></article></body></html>\n")
+	serve(nth(1).link, "<html><title>The story</title><body><article><p>"+strings.Repeat("The whole story is told here. ", 12)+"</p></article></body></html>\n")
 	serve(urlOf("rss"), rss(
 		post{guid: "deep", title: "Too deep to map", body: strings.Repeat("<b>", 520) + "Plain"},
 		post{title: "Backup", body: "OK", date: nth(4).date}, post{title: "Backup", body: "OK", date: nth(3).date},

@@ -13,6 +13,7 @@ import (
 	"github.com/rssd-dev/rssd/internal/archive"
 	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/internal/urlkey"
+	"github.com/rssd-dev/rssd/internal/xmltext"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -95,6 +96,9 @@ func (u *update) openArchive() *archive.Archive {
 	return stored
 }
 
+// maxFeedTitle bounds what every entry repeats, whoever gave the feed its title.
+const maxFeedTitle = 512
+
 // write stores feed.xml if it has changed, and the given revisions. It drops
 // their bodies and calls staged, if set, before it waits for the disk.
 func (u *update) write(stored *archive.Archive, revisions []entry.Entry, staged func()) error {
@@ -118,7 +122,7 @@ func (u *update) write(stored *archive.Archive, revisions []entry.Entry, staged 
 	var buf []byte
 	for i := range revisions {
 		e := &revisions[i]
-		e.FeedTitle, e.FeedURL = u.feed.Title, u.feed.URL
+		e.FeedTitle, e.FeedURL = xmltext.Cut(u.feed.Title, maxFeedTitle), u.feed.URL
 		u.mask(e)
 		name := stored.Name(e)
 		e.Path = name.Path(u.name)
@@ -152,7 +156,7 @@ func (u *update) write(stored *archive.Archive, revisions []entry.Entry, staged 
 
 // carryOut judges a plan, stores it as [update.write] does, and returns its result.
 func (u *update) carryOut(stored *archive.Archive, plan *identity.Plan, rules identity.Rules, staged func()) (Result, error) {
-	identity.Judge(plan, rekeyed{stored, u.keys}, rules, wallClock())
+	identity.Judge(plan, comparableHistory{rekeyed{stored, u.keys}}, rules, wallClock())
 	if err := stored.Err(); err != nil {
 		return Result{}, err
 	}

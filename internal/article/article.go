@@ -39,8 +39,9 @@ var (
 
 // An Article is what a page has to read.
 type Article struct {
-	Body  entry.Body
-	heads string // what the page says that it is about
+	Body     entry.Body
+	Headline string // empty if the page has none
+	heads    string // what the page says that it is about
 }
 
 // Extract returns the article in a page that was served with the given
@@ -64,7 +65,10 @@ func Extract(page []byte, contentType, address string) (Article, error) {
 	if err != nil {
 		return Article{}, err
 	}
-	heads := headsOf(doc)
+	if linksIn(doc)*len(base.String()) > 1<<20+8*len(page) { // each of them may repeat it
+		return Article{}, errTooComplex
+	}
+	heads, headline := headsOf(doc), headlineOf(doc)
 	keepSections(doc)
 	markup, err := findArticle(doc, base)
 	if err != nil {
@@ -76,7 +80,7 @@ func Extract(page []byte, contentType, address string) (Article, error) {
 	case body == nil:
 		return Article{}, errNoArticle
 	default:
-		return Article{body, heads}, nil
+		return Article{body, headline, heads}, nil
 	}
 }
 
@@ -184,6 +188,19 @@ func headsOf(doc *html.Node) string {
 		}
 	}
 	return strings.Join(heads, "\n")
+}
+
+// linksIn counts the addresses that the extractor would resolve.
+func linksIn(doc *html.Node) (count int) {
+	for n := range doc.Descendants() {
+		for _, a := range n.Attr {
+			switch a.Key {
+			case "href", "src", "poster", "srcset":
+				count += max(0, 1+strings.Count(a.Val, ", ")-strings.Count(a.Val, "://"))
+			}
+		}
+	}
+	return count
 }
 
 func baseHref(doc *html.Node) string {

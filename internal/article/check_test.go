@@ -51,7 +51,7 @@ func TestCheck(t *testing.T) {
 		"replaced by any other": {title: title, earlier: story, page: other, want: errUnrelated},
 	} {
 		want := Expectation{c.title, semantic.FromText(c.summary), semantic.FromText(c.earlier), c.isLinkPost}
-		if err := (Article{semantic.FromText(c.page), c.heads}).Check(want); err != c.want {
+		if err := (Article{Body: semantic.FromText(c.page), heads: c.heads}).Check(want); err != c.want {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
 		}
 	}
