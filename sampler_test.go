@@ -69,6 +69,8 @@ func (w *world) sampler() map[string]string {
 		w.serve(urlOf(feed), document(rss(nth(1))))
 	}
 	w.serve(urlOf("moved"), answer(301, "Location", urlOf("json")))
+	w.subscribeAt(keyedURL(firstKey), "")
+	serve(keyedURL(firstKey), `<rss><channel><item><title>For members</title><link>1</link><enclosure url="1.mp3"/></item></channel></rss>`)
 	serve(urlOf("json"), sampleJSON)
 	serve(urlOf("rewritten"), rss(nth(1)))
 	serve(urlOf("fulltext"), rss(nth(2), nth(1)))

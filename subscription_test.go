@@ -175,7 +175,7 @@ func TestSubscriptionFilters(t *testing.T) {
 
 func TestPublicURL(t *testing.T) {
 	for url, want := range map[string]string{
-		"https://ann:p@ss@example.org/a b?key=1": "https://example.org/a b?key=1",
+		"https://ann:p@ss@example.org/a b?key=1": "https://example.org/a b?key=HIDDEN-KEY",
 		"https://token@example.org":              "https://example.org",
 		"https://example.org/@ann.rss?to=a@b":    "https://example.org/@ann.rss?to=a@b",
 		"https://a:b@example.org:8443/@ann.rss":  "https://example.org:8443/@ann.rss",
