@@ -192,6 +192,9 @@ func (u *update) retire() error {
 	if u.feed.URL == "" || u.feed.State == entry.Retired {
 		return cmp.Or(u.writeFeed(), u.writeStatus()) // no poll will ever mask its key, or correct its count
 	}
+	if _, err := u.storeWaiting(); err != nil {
+		return err
+	}
 	// If the file comes back it is a new subscription, and due at once.
 	u.state.Subscription = ""
 	u.saveState()
