@@ -288,7 +288,7 @@ func (r *rig) sound(s state) (err error) {
 		doc, _ := fs.ReadFile(files, cmp.Or(ev.Data.Path, storefs.FeedFile(ev.Feed)))
 		e, _ := entry.Parse(doc)
 		f, _ := entry.ParseFeed(doc)
-		if e.Revision < ev.Data.Revision || ev.Kind == FeedCreated && f.Name == "" ||
+		if e.Revision < ev.Data.Revision && ev.Kind != EntryRevisionSuppressed || ev.Kind == FeedCreated && f.Name == "" ||
 			ev.Kind == FeedRetired && f.State != entry.Retired || ev.Kind == FeedIdentityDowngraded && f.Identity == "" {
 			return fmt.Errorf("%s was logged, but is missing", ev.Kind)
 		}

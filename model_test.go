@@ -299,7 +299,7 @@ func TestEveryEditIsStoredAtOnceAndNoMinorChangeIsOne(t *testing.T) {
 					blog[i].bold = !blog[i].bold
 				case "vote":
 					for i := range blog {
-						blog[i].votes += tr.IntN(3)
+						blog[i].votes += 1 + tr.IntN(3) // a figure that changes in one or two posts is an edit
 					}
 				case "reword":
 					blog[i].text, edited[i] = strings.Repeat("very ", turn)+strings.Repeat("so ", i)+"false", true

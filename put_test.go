@@ -52,11 +52,11 @@ func TestACopyAndTheFeedsItemAreOneEntry(t *testing.T) {
 		minor entry.Reason
 	}{
 		"alike":                   {p, rss(p), ""},
-		"another body":            {p.withBody("In short"), rss(p), entry.MinorImport},
-		"an Atom id":              {post{p.guid, "", p.title, "In short", p.date}, atom, entry.MinorImport},
-		"a made-up GUID":          {post{p.link + p.date, p.link, p.title, "In short", p.date}, rss(post{"", p.link, p.title, p.body, p.date}), entry.MinorImport},
-		"the link for a GUID":     {post{p.link, p.link, "Post", "In short", p.date}, rss(post{link: p.link, title: p.title}), entry.MinorImport},
-		"a made-up GUID and date": {post{p.title, "", p.title, "In short", p.date}, rss(post{title: p.title, body: p.body}), entry.MinorImport},
+		"another body":            {p.withBody("Body…"), rss(p), entry.MinorImport},
+		"an Atom id":              {post{p.guid, "", p.title, "Body…", p.date}, atom, entry.MinorImport},
+		"a made-up GUID":          {post{p.link + p.date, p.link, p.title, "Body…", p.date}, rss(post{"", p.link, p.title, p.body, p.date}), entry.MinorImport},
+		"the link for a GUID":     {post{p.link, p.link, "", "Body…", p.date}, rss(post{link: p.link, title: p.title}), entry.MinorImport},
+		"a made-up GUID and date": {post{p.title, "", p.title, "Body…", p.date}, rss(post{title: p.title, body: p.body}), entry.MinorImport},
 	} {
 		t.Run(name+", copy first", func(t *testing.T) {
 			w := newWorld(t)
