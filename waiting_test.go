@@ -74,6 +74,22 @@ func TestWhatWaitsIsDropped(t *testing.T) {
 	}
 }
 
+func TestWhatWaitsDoesNotBringBackAPrunedEntry(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.subscribe("blog", "<max-revisions>1</max-revisions>")
+		for _, body := range []string{"ash", "elm", "fir"} {
+			w.publish("blog", nth(1).withBody(body))
+			w.poll()
+		}
+		w.equal("what waits", len(w.glob("store/blog/.waiting")), 1)
+		w.prune("blog", "Post 1")
+		w.publish("blog", nth(2))
+		w.poll()
+		w.wantEntries("blog", "Post 2")
+		w.wantSettled()
+	})
+}
+
 func TestUndatedPostsThatDifferInAQuery(t *testing.T) {
 	simulate(t, func(w *world) {
 		comic := func(path string, n int) post {

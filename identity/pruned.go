@@ -14,7 +14,7 @@ func Traces(e *entry.Entry) []string {
 	t := traitsOf(e)
 	all := traces(e.SourceHash, t)
 	if t.value != "" && t.title != "" {
-		all = append(all, titleTrace(t), redatedTrace(t))
+		all = append(all, redatedTrace(t))
 	}
 	if isBackfilled(e) {
 		all = append(all, undatedTrace(t))
@@ -33,7 +33,7 @@ func undatedTrace(t traits) string {
 	return trace("undated link and title", t.link, t.title)
 }
 
-func titleTrace(t traits) string   { return trace("id and title", t.value, t.title) }
+// redatedTrace knows an item whose date alone has changed, even among others with its text.
 func redatedTrace(t traits) string { return trace("id, title and text", t.value, t.title, t.textHash) }
 
 // traces pairs the traits, since an id or a link alone may be used again for news.
@@ -61,11 +61,7 @@ func (d *document) wasPruned(it *item) bool {
 		return false
 	}
 	t := it.traits
-	if !hasDate(it) && d.rules.Pruned(undatedTrace(t)) {
-		return true
-	}
-	// Under an old id and title, it takes both a new date and a new text to be news.
-	if d.rules.Pruned(titleTrace(t)) && (!hasDate(it) || d.rules.Pruned(redatedTrace(t))) {
+	if d.rules.Pruned(redatedTrace(t)) || !hasDate(it) && d.rules.Pruned(undatedTrace(t)) {
 		return true
 	}
 	if !d.ownsLink(it) {
