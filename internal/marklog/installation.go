@@ -35,6 +35,7 @@ const extension = ".marks"
 func (in installation) currentFile() string { return filepath.Join(in.kept, ".current") } // a file's name, and how it was left
 func (in installation) carriedFile() string { return filepath.Join(in.kept, ".carried") } // the released file is copied
 func (in installation) seenFile() string    { return in.kept + ".seen" }                  // the folder has held marks
+func (in installation) mountFile() string   { return in.kept + ".mount" }                 // a disk was mounted on the folder itself
 
 func installationOf(paths Paths) installation {
 	in := installation{folder: paths.Folder, boot: bootID()}
@@ -57,13 +58,24 @@ func exists(path string) bool {
 
 // noteFolder remembers that the folder has held marks, where that can be written.
 func (in installation) noteFolder() {
-	if in.kept != "" && !exists(in.seenFile()) && makeFolder(filepath.Dir(in.kept)) == nil {
-		os.WriteFile(in.seenFile(), []byte(in.folder+"\n"), 0o600)
+	note := func(file string) {
+		if in.kept != "" && !exists(file) && makeFolder(filepath.Dir(file)) == nil {
+			os.WriteFile(file, []byte(in.folder+"\n"), 0o600)
+		}
+	}
+	note(in.seenFile())
+	if isMountPoint(in.folder) {
+		note(in.mountFile())
 	}
 }
 
 // checkFolder tells a folder that has vanished from one that is yet to be made.
 func (in installation) checkFolder() error {
+	if in.kept != "" && exists(in.mountFile()) && !isMountPoint(in.folder) {
+		if paths, _ := list(in.folder); len(paths) == 0 {
+			return fmt.Errorf("the disk that was mounted on %s is gone: mount it, or if it is gone for good, delete %s", in.folder, in.mountFile())
+		}
+	}
 	expected := in.kept != "" && exists(in.seenFile()) || exists(in.folder) // as a link that leads nowhere does
 	if _, err := os.Stat(in.folder); !expected || !errors.Is(err, fs.ErrNotExist) {
 		return nil

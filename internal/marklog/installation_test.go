@@ -222,6 +222,32 @@ func TestAFolderThatIsGoneIsNotMadeAgain(t *testing.T) {
 	}
 }
 
+func TestAnEmptyMountPointIsNotUsed(t *testing.T) {
+	m := newMachine(t)
+	m.mark(Star, 0)
+	in := installationOf(m.Paths)
+	mounted := in
+	if mounted.folder = "/dev"; !isMountPoint(mounted.folder) {
+		t.Skip("no disk is at hand")
+	}
+	mounted.noteFolder()
+	m.want("-s") // the files were moved off the disk
+
+	name, _ := m.own()
+	m.must(os.Remove(filepath.Join(m.Folder, name)))
+	_, readErr := New(m.Paths).Refresh()
+	for _, err := range []error{readErr, New(m.Paths).Append([]Change{change(Read, 0)})} {
+		if err == nil || !strings.Contains(err.Error(), m.Folder+" is gone") {
+			t.Errorf("got %v", err)
+		}
+	}
+	if found := m.filesIn(m.Folder); len(found) > 0 {
+		t.Errorf("the mount point has %d files", len(found))
+	}
+	m.must(os.Remove(in.mountFile()))
+	m.want("-s")
+}
+
 func TestAFolderIsMadeAtItsFirstUse(t *testing.T) {
 	m := newMachine(t)
 	m.Folder += "/not/yet"

@@ -146,7 +146,7 @@ func list(folder string) (paths []string, _ error) {
 
 func (l *Log) readFolder() (faults []*fs.PathError, _ error) {
 	paths, err := list(l.own.folder)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(paths) == 0 {
 		err = l.own.checkFolder()
 	}
 	if len(paths) > 0 && len(l.files) == 0 {

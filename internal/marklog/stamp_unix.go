@@ -15,3 +15,9 @@ func stamp(path string) string {
 	unix.Stat(path, &info) // a missing file has a stamp that no other has
 	return fmt.Sprint(info.Size, info.Ino, info.Ctim.Nano())
 }
+
+// isMountPoint reports whether a folder is on another device than its parent.
+func isMountPoint(folder string) bool {
+	var own, parent unix.Stat_t
+	return unix.Stat(folder, &own) == nil && unix.Stat(folder+"/..", &parent) == nil && own.Dev != parent.Dev
+}
