@@ -21,6 +21,9 @@ type table struct {
 	header    []string // in lower case
 }
 
+// twoAddresses captures what stands between them. One that names others does not match.
+var twoAddresses = regexp.MustCompile(`^\w+://[^\s:]*(?::\d[^\s:]*)?([,;])https?://`)
+
 // rowSigns match a line that is plainly a row, and capture its separator. One
 // after an address is not enough: an address may hold a comma or semicolon, and
 // newsboat's tags may follow a tab.
@@ -29,8 +32,8 @@ var rowSigns = regexp.MustCompile(strings.Join([]string{
 	`^"\w+://[^"]*" *([,;])`, // an address in quotes
 	`^\w+://[^\s?,;]*(?i:\.(?:xml|rss|json|php)|feeds?|rss|atom|/)([,;])[^=/]*$`, // one that has come to its end
 	`^\w+://\S*?(?: +([,;])|([,;])(?:[\s\p{Z}"]|$))`,                             // no address has that
-	`^\w+://[^\s:]*(?::\d[^\s:]*)?([,;])https?://`,                               // two addresses, and not one that names others
-	`^\w+://\S+(\t)\p{Lu}[^\t"~]* [^"~]*$`,                                       // words that read as a title
+	twoAddresses.String(),
+	`^\w+://\S+(\t)\p{Lu}[^\t"~]* [^"~]*$`, // words that read as a title
 }, "|"))
 
 // separatorOf returns "" unless a line is plainly a row.

@@ -110,6 +110,9 @@ func splitWords(line string) (words []string, err error) {
 		case strings.IndexAny(strings.TrimPrefix(whole, "~"), "“”„«‘") == 0:
 			return append(words, whole), errUnclosed
 		case len(words) == 0, strings.HasPrefix(whole, "~"), isAddress.MatchString(whole):
+			for m := twoAddresses.FindStringSubmatchIndex(whole); m != nil; m = twoAddresses.FindStringSubmatchIndex(whole) {
+				words, whole = append(words, whole[:m[2]]), whole[m[3]:]
+			}
 			words = append(words, strings.TrimRight(whole, separators))
 		default:
 			words = slices.AppendSeq(words, strings.FieldsFuncSeq(whole, isSeparator))
