@@ -115,6 +115,9 @@ func (m *Marks) Of(e *entry.Entry) Mark {
 func (m *Marks) OfStub(s Stub) Mark { return markOf(m.stateOf(s)) }
 
 func (m *Marks) stateOf(s Stub) marklog.State {
+	if s.Stem == "" { // as from StubOf, for an entry that is not stored
+		return marklog.State{}
+	}
 	m.load()
 	state, sure := m.log.ByName(catalog.MarkName(s.Stem))
 	if sure {

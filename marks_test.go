@@ -197,3 +197,8 @@ func TestEachUserOfMarksLearnsOfAChange(t *testing.T) {
 		t.Errorf("the versions are %d, %d, %d and %d; changed again: %t", first, second, again, third, changed)
 	}
 }
+
+func TestAnEmptyStubHasNoMarks(t *testing.T) {
+	w := newWorld(t)
+	w.equal("marks", []any{w.marks().OfStub(Stub{}), w.marks().Seen(Stub{})}, []any{Mark{}, 0})
+}
