@@ -143,6 +143,10 @@ func TestAKeyThatAnEarlierReleaseStored(t *testing.T) {
 	w.poll()
 	w.wantPrivate(firstKey, "club.xml", "key.r1.xml", "episode.r1.xml")
 	w.equal("revisions", len(w.glob("store/club/entries/*.r*.xml")), 2)
+	for _, e := range w.entries("club") {
+		e.Enclosures, e.Body = nil, nil
+		w.equal("a reader is given the key", strings.Contains(string(e.XML()), firstKey), false)
+	}
 
 	w.subscribeAt(keyedURL(renewedKey), "")
 	w.publishKeyed(renewedKey, "Welcome")

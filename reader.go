@@ -156,6 +156,7 @@ func (r *Reader) LoadHead(s Stub) (entry.Entry, error) {
 		return e, unreadable(s.Path(), err)
 	}
 	e.Feed, e.Path = s.Feed, s.Path()
+	e.MaskKeys() // 0.2.0 did not
 	return e, nil
 }
 
@@ -165,6 +166,7 @@ func (r *Reader) parse(s Stub, doc []byte, decode func([]byte) (entry.Entry, err
 		return e, unreadable(s.Path(), err)
 	}
 	e.Feed, e.Path = s.Feed, s.Symlink()
+	e.MaskKeys() // 0.2.0 did not
 	if target, _ := fs.ReadLink(r.fsys, e.Path); target != s.name().String() {
 		e.Path = s.Path()
 	}
