@@ -110,6 +110,7 @@ func (p *poll) revisitPages(ctx context.Context, result *Result) error {
 	stored := u.openArchive()
 	var plan identity.Plan
 	var looked []entry.Entry
+	watched := map[string]bool{} // the ids of those whose watch calls for this visit
 	for _, stem := range slices.Backward(slices.Sorted(maps.Keys(u.state.Pages))) {
 		head := stored.Current(stem)
 		if head == nil {
@@ -121,6 +122,7 @@ func (p *poll) revisitPages(ctx context.Context, result *Result) error {
 			continue
 		}
 		looked = append(looked, *head)
+		watched[head.ID] = u.state.Pages[stem].isDue(p.began) && u.state.Pages[stem].Owed.IsZero()
 		next, changed := p.revisit(ctx, stored, head)
 		if changed {
 			plan.Writes = append(plan.Writes, next)
@@ -132,12 +134,21 @@ func (p *poll) revisitPages(ctx context.Context, result *Result) error {
 	}
 	p.notePages(looked)
 	p.notePlan(&plan)
-	if revisited.Revised > 0 {
+
+	// What the last visit of a watch has found cannot wait for another.
+	held := slices.DeleteFunc(slices.Concat(plan.Suppressed, plan.Paced), func(e entry.Entry) bool {
+		return !watched[e.ID] || !u.state.Pages[archive.StemOf(&e)].Due.IsZero()
+	})
+	last, err := u.carryOut(stored, &identity.Plan{}, identity.Rules{Held: held}, nil)
+	if err != nil {
+		return err
+	}
+	if revisited.Revised+last.Revised > 0 {
 		result.Outcome = Succeeded
 	}
-	result.Revised += revisited.Revised
-	result.Minor += revisited.Minor
-	result.Suppressed += revisited.Suppressed
+	result.Revised += revisited.Revised + last.Revised
+	result.Minor += revisited.Minor + last.Minor
+	result.Suppressed += revisited.Suppressed - (last.Revised - last.Minor)
 	return nil
 }
 

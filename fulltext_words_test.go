@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -160,4 +161,21 @@ func TestAnEntryWithNoRecordOfItsPage(t *testing.T) {
 			w.wantAbove("blog", c.above)
 		})
 	}
+}
+
+func TestAWatchEndsWithWhatItHeldBack(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.subscribe("blog", "<fulltext>true</fulltext><watch>12h</watch><max-revisions>1</max-revisions>")
+		w.publish("blog", nth(1))
+		for _, headline := range []string{"Denied", "Doubted", "Admitted"} {
+			w.serve(nth(1).link, headlinedPage(headline, opening))
+			w.poll("blog")
+		}
+		w.wantEntries("blog", "Doubted r2")
+		for range 30 {
+			time.Sleep(30 * time.Minute)
+			w.poll()
+		}
+		w.wantEntries("blog", "Admitted r3")
+	})
 }
