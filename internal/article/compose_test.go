@@ -35,13 +35,19 @@ func TestBeyond(t *testing.T) {
 
 func TestHeadline(t *testing.T) {
 	for page, want := range map[string]string{
-		"<title>Wall goes higher | Tides</title><h1>Tides</h1><h1>The wall goes higher</h1>":                           "The wall goes higher",
-		"<title>Wall goes higher | Tides</title><h1>Tides</h1><h2>The wall</h2>":                                       "Wall goes higher",
-		"<title>Harbour news</title><h1>Tides</h1><main><h1>A metre\n more</h1></main>":                                "A metre more",
-		"<title>Wall goes higher</title><article><h1>Bread</h1></article><article><h1>Wall goes up</h1>":               "Wall goes up",
-		`<title>Walls - The Daily Tides</title><meta property="og:site_name" content="The Daily Tides"><h1><img></h1>`: "Walls",
-		"<svg><title>Logo</title></svg><p>No headline":                                                                 "",
-		"<h1>" + strings.Repeat("é", 1000):                                                                             strings.Repeat("é", 254) + "…",
+		"<title>Wall goes higher | Tides</title><h1>Tides</h1><h1>The wall goes higher</h1>":                                                      "The wall goes higher",
+		"<title>Wall goes higher | Tides</title><h1>Tides</h1><h2>The wall</h2>":                                                                  "Wall goes higher",
+		"<title>Harbour news</title><h1>Tides</h1><main><h1>A metre\n more</h1></main>":                                                           "A metre more",
+		"<title>Wall goes higher</title><article><h1>Bread</h1></article><article><h1>Wall goes up</h1>":                                          "Wall goes up",
+		`<title>Walls - The Daily Tides</title><meta property="og:site_name" content="The Daily Tides"><h1><img></h1>`:                            "Walls",
+		"<svg><title>Logo</title></svg><p>No headline":                                                                                            "",
+		`<title>Bridge falls | The Evening Gazette</title><a href="/">The Evening Gazette</a>`:                                                    "Bridge falls",
+		`<title>Bridge falls | The Evening Gazette</title><h1><a href="https://gazette.example">The Evening Gazette</a></h1><h1>Bridge down</h1>`: "Bridge down",
+		`<title>Bridge falls | The Evening Gazette</title><h1>Bridge falls</h1>`:                                                                  "Bridge falls",
+		`<title>(3) Bridge falls - News</title>`:                                                                                                  "Bridge falls",
+		`<h1>Bridge falls <a href="#talk">(1,204 comments)</a></h1>`:                                                                              "Bridge falls",
+		`<h1>(1984) Bridge falls on 12</h1>`:                                                                                                      "(1984) Bridge falls on 12",
+		"<h1>" + strings.Repeat("é", 1000):                                                                                                        strings.Repeat("é", 254) + "…",
 	} {
 		doc, _ := html.Parse(strings.NewReader(page))
 		if got := headlineOf(doc); got != want {

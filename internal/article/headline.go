@@ -21,11 +21,21 @@ const (
 // titleBreak parts a page's title from the name of its site.
 var titleBreak = regexp.MustCompile(` [-|–—·•»] | :: `)
 
+// tally is a count that a page puts beside its headline.
+var tally = regexp.MustCompile(`(?i)^\(\d{1,3}\+?\) |[ (\[|·–—-]*\d[\d,.]* (comments?|reply|replies)[)\]]?$`)
+
+// homeLink is the address of a site's front page, a link to which names the site.
+var homeLink = regexp.MustCompile(`^(/|(https?:)?//[^/?#]+/?)$`)
+
 // headlineOf returns a page's headline. That is the h1 that has most words of the
 // page's title, one inside the article before any other. Failing an h1 that is
 // not the site's name, it is the longest part of the title.
 func headlineOf(doc *html.Node) string {
-	var title, shared, site string
+	line := func(text string) string {
+		return xmltext.Cut(tally.ReplaceAllString(semantic.Line(text), ""), maxHeadline)
+	}
+	var title, shared string
+	isSite := map[string]bool{}
 	var headings []*html.Node
 	for n := range doc.Descendants() {
 		switch property := attr(n.Attr, "property"); {
@@ -36,13 +46,20 @@ func headlineOf(doc *html.Node) string {
 		case property == "og:title":
 			shared = attr(n.Attr, "content")
 		case property == "og:site_name":
-			site = attr(n.Attr, "content")
+			isSite[line(attr(n.Attr, "content"))] = true
+		case n.DataAtom == atom.A && homeLink.MatchString(attr(n.Attr, "href")) && !isInArticle(n):
+			isSite[line(textOf(n))] = true
 		}
 	}
-	line := func(text string) string { return xmltext.Cut(semantic.Line(text), maxHeadline) }
 	parts := titleBreak.Split(line(cmp.Or(shared, title)), -1)
-	parts = slices.DeleteFunc(parts, func(part string) bool { return part == line(site) })
+	parts = slices.DeleteFunc(parts, func(part string) bool { return isSite[part] })
 	headline := slices.MaxFunc(append(parts, ""), func(a, b string) int { return len(a) - len(b) })
+	isHeading := func(part string) bool {
+		return slices.ContainsFunc(headings, func(h1 *html.Node) bool { return line(textOf(h1)) == part })
+	}
+	if len(parts) > 1 && isHeading(parts[0]) && !isHeading(headline) {
+		headline = parts[0] // the site's name, which mostly comes last, is longer
+	}
 
 	named, best := termsOf(strings.ToLower(headline)), -1.0
 	for _, h1 := range headings {
@@ -53,7 +70,7 @@ func headlineOf(doc *html.Node) string {
 		} else if score == 0 && len(named) > 0 {
 			continue // the site's name
 		}
-		if text != "" && text != line(site) && score > best {
+		if text != "" && !isSite[text] && score > best {
 			headline, best = text, score
 		}
 	}
