@@ -188,7 +188,7 @@ func TestARenamedFolderStaysAFeed(t *testing.T) {
 	w.publish("blog", nth(1))
 	w.poll()
 	w.must(os.Rename(w.path("store/blog"), w.path("store/blog-2019")))
-	w.wantFeeds("blog-2019")
+	w.wantFeeds("blog", "blog-2019") // the first is still subscribed to
 	w.publish("blog", nth(2))
 	w.poll()
 	w.wantEntries("blog", "Post 2")

@@ -148,8 +148,8 @@ func (j *judge) explain(c *change) {
 		}
 	}
 	if j.rules.Backfilled && isBackfilled(&c.before) {
-		if c.after.Origin.IsFullText() {
-			c.from.lines = nil // an article need not have the words of its summary
+		if c.after.Origin.IsFullText() || c.before.Origin == entry.OriginSummary {
+			c.from.lines = nil // a post need not have the words of its summary
 		}
 		if c.reason != "" || !isReworded(c.from, c.to) {
 			c.reason, c.void = entry.MinorImport, false

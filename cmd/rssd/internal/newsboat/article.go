@@ -30,6 +30,9 @@ func article(r row) rssd.KeptItem {
 		base = cmp.Or(semantic.URL(r["base"], r["feedurl"]), base)
 	}
 	it.Body, it.Degraded = body(r["content"], r["content_mime_type"], base)
+	if strings.HasPrefix(r["content"], summaryTag) {
+		it.Origin = entry.OriginSummary
+	}
 	if address := semantic.URL(r["enclosure_url"], base); address != "" {
 		it.Enclosures = []entry.Enclosure{{URL: address, Type: r["enclosure_type"], Description: r["enclosure_description"]}}
 	}
@@ -49,9 +52,12 @@ func statedGUID(r row) string {
 	return guid
 }
 
+// summaryTag starts an itunes:summary, which newsboat keeps in place of the description.
+const summaryTag = "<ituneshack>"
+
 // body maps an article's text. The type is empty for RSS, and before newsboat 2.22.
 func body(content, mediaType, base string) (_ entry.Body, degraded bool) {
-	if summary, ok := strings.CutPrefix(content, "<ituneshack>"); ok { // newsboat's wrapping of itunes:summary
+	if summary, ok := strings.CutPrefix(content, summaryTag); ok {
 		return semantic.FromDescription(strings.TrimSuffix(summary, "</ituneshack>"), base)
 	}
 	switch mediaType {
