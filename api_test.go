@@ -9,18 +9,21 @@ import (
 	"io"
 	"os"
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 )
 
-var updateTestdata = flag.Bool("update", false, "add new names to testdata/api.txt, and this version's tree to testdata/trees")
+var updateTestdata = flag.Bool("update", false, "add the names that the manual shows to testdata/api.txt, and this version's tree to testdata/trees")
 
-// The listing is a promise, so -update adds to it and takes nothing away.
+// The listing has the names that the manual of a release has shown. It is a
+// promise, so -update adds to it and takes nothing away.
 func TestAPI(t *testing.T) {
 	const listing = "testdata/api.txt"
 	text, err := os.ReadFile(listing)
-	if err != nil && !*updateTestdata {
+	if err != nil {
 		t.Fatal(err)
 	}
 	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
@@ -30,26 +33,40 @@ func TestAPI(t *testing.T) {
 			t.Errorf("%s promises what is gone or has changed: %s", listing, line)
 		}
 	}
-	for _, line := range exported {
-		if !slices.Contains(promised, line) && !*updateTestdata {
-			t.Errorf("new, so add it with go test -run API -update: %s", line)
-		}
+	if !*updateTestdata || t.Failed() {
+		return
 	}
-	if *updateTestdata && !t.Failed() {
-		if err := os.WriteFile(listing, []byte(strings.Join(exported, "\n")+"\n"), 0o666); err != nil {
-			t.Fatal(err)
-		}
+	shown := namesInTheManual(t)
+	promised = slices.DeleteFunc(exported, func(line string) bool {
+		name, _, _ := strings.Cut(line, " ")
+		return !shown[path.Ext(name)[1:]] && !slices.Contains(promised, line)
+	})
+	if err := os.WriteFile(listing, []byte(strings.Join(promised, "\n")+"\n"), 0o666); err != nil {
+		t.Fatal(err)
 	}
 }
 
-// exportedAPI returns a line for each name that a public package exports.
-func exportedAPI(t *testing.T) (lines []string) {
-	var public []string
-	for _, line := range goList(t, "-f", `{{if and .GoFiles (ne .Name "main")}}{{.ImportPath}}{{end}}`, "./...") {
-		if line != "" && !strings.Contains(line+"/", "/internal/") {
-			public = append(public, line)
+// namesInTheManual returns the words that stand in Go blocks or between backticks.
+func namesInTheManual(t *testing.T) map[string]bool {
+	code, word := regexp.MustCompile("(?s:```go.*?```)|`[^`\n]+`"), regexp.MustCompile(`\w+`)
+	pages, _ := filepath.Glob("docs/*.md")
+	pages = slices.DeleteFunc(pages, func(page string) bool { return page == "docs/architecture.md" })
+	names := map[string]bool{}
+	for _, page := range append(pages, "README.md") {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range word.FindAllString(strings.Join(code.FindAllString(string(text), -1), " "), -1) {
+			names[name] = true
 		}
 	}
+	return names
+}
+
+// exportedAPI returns a line for each name in the packages that the manual teaches.
+func exportedAPI(t *testing.T) (lines []string) {
+	public := []string{module, module + "/entry", module + "/semantic"}
 	compiled := map[string]string{}
 	for _, line := range goList(t, append([]string{"-export", "-f", "{{.ImportPath}} {{.Export}}"}, public...)...) {
 		pkg, file, _ := strings.Cut(line, " ")
