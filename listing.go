@@ -102,7 +102,7 @@ type source struct {
 
 // sources returns one for each feed of a selection.
 func (r *Reader) sources(sel *selection) ([]*source, error) {
-	feeds, index, err := r.feedsAndCatalog(sel.Feed)
+	feeds, index, err := r.feedsAndCatalog(sel.namedFeeds())
 	if err != nil {
 		return nil, err
 	}

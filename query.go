@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"iter"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -18,11 +19,14 @@ import (
 )
 
 // A Query selects entries. The zero Query selects all of them, newest first,
-// and each field that is set narrows that down. Order and range go by an entry's
-// date, which is that of its publication unless a field says otherwise.
+// and each filter that is set narrows that down.
 type Query struct {
-	Feed string // the name of one feed
-	Tag  string // a tag of the feed, in any case
+	// Feeds are the names of the feeds to look in, and Feed is one more. With
+	// neither, that is all feeds; a list that is empty but not nil names none.
+	Feeds []string
+	Feed  string
+
+	Tag string // a tag of the feed, in any case
 
 	// Text is a search of the current title and body. An entry must hold every
 	// word and every "quoted phrase", and none that follows a minus sign. Case
@@ -33,17 +37,15 @@ type Query struct {
 	// as it is now: [Reader.NewestMatch] gives the revision that matched.
 	History bool
 
-	// Edited selects the entries that have more than one revision, minor or not,
-	// and makes the time of the last revision their date.
-	Edited bool
+	Edited   bool // the entries that have more than one revision, minor or not
+	Reworded bool // those that have an edit; see [entry.Entry.LastEdit]
 
-	// Reworded selects the entries that have an edit, and makes the time of the
-	// last edit their date, even under Edited. See [entry.Entry.LastEdit].
-	Reworded bool
-
-	// Arrived makes the time at which an entry was first stored its date, whatever
-	// else is set.
-	Arrived bool
+	// Order says which of its times is an entry's date, by which entries are sorted
+	// and Since and Before select. If it is not set, that is the last edit under
+	// Reworded or Changed, else the last revision under Edited, else the publication.
+	Order       Order
+	Arrived     bool // short for Order: ByArrival
+	OldestFirst bool // reverses the order
 
 	Since  time.Time // the earliest date
 	Before time.Time // the first date that is too late
@@ -66,8 +68,7 @@ type Query struct {
 	// the goroutine that iterates.
 	Keep func(Stub) bool
 
-	OldestFirst bool // reverses the order
-	Limit       int  // how many entries at most, not counting errors; 0 for all
+	Limit int // how many entries at most, not counting errors; 0 for all
 
 	// Brief lets [Reader.Entries] leave out each body that neither Text nor
 	// [entry.Item.Label] needs, which makes a long list several times faster.
@@ -356,7 +357,7 @@ func (r *Reader) Selects(q Query, e *entry.Entry) (bool, error) {
 		return false, err
 	}
 	l := listingOf(e)
-	if q.Feed != "" && q.Feed != l.feed {
+	if named := q.namedFeeds(); named != nil && !slices.Contains(named, l.feed) {
 		return false, nil
 	}
 	if tagged, err := r.hasTag(l.feed, q.Tag); !tagged {
@@ -378,16 +379,29 @@ func (q Query) keeps(stub Stub) bool {
 	return (!q.Changed || q.Marks.Changed(stub)) && (q.Keep == nil || q.Keep(stub))
 }
 
-// feedsAndCatalog returns the one named feed if it is stored, or all for "", and the catalog.
-func (r *Reader) feedsAndCatalog(feed string) (feeds []string, index catalog.Index, err error) {
+// namedFeeds returns Feeds and Feed, sorted, or nil if q is about all feeds.
+func (q Query) namedFeeds() []string {
+	names := slices.Clone(q.Feeds)
+	if q.Feed != "" {
+		names = append(names, q.Feed)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// feedsAndCatalog returns the named feeds that are stored, or all for nil, and the catalog.
+func (r *Reader) feedsAndCatalog(named []string) (feeds []string, index catalog.Index, err error) {
 	var loading sync.WaitGroup
 	loading.Go(func() { index = r.catalog.Index() })
-	if feed == "" {
+	if named == nil {
 		feeds, err = r.allFeeds()
-	} else {
+	}
+	for _, feed := range named {
 		var unpolled *FeedInfo
-		if unpolled, err = r.findAnyFeed(feed); unpolled == nil {
-			feeds = []string{feed}
+		if unpolled, err = r.findAnyFeed(feed); err != nil {
+			break
+		} else if unpolled == nil {
+			feeds = append(feeds, feed)
 		}
 	}
 	loading.Wait()

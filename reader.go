@@ -312,7 +312,7 @@ func (r *Reader) byPosition(feed string, position int) (entry.Entry, error) {
 }
 
 func (r *Reader) byID(digits string) (entry.Entry, error) {
-	feeds, index, err := r.feedsAndCatalog("")
+	feeds, index, err := r.feedsAndCatalog(nil)
 	if err != nil {
 		return entry.Entry{}, err
 	}

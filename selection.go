@@ -46,7 +46,7 @@ func (sel *selection) needsTimes(name storefs.Name) bool {
 	if sel.Edited || sel.needsEdit() {
 		return name.Revision > 1
 	}
-	return sel.Arrived || sel.boundsArrival()
+	return sel.order.by != ByPublication || sel.boundsArrival()
 }
 
 func (q Query) boundsArrival() bool { return !q.ArrivedSince.IsZero() || !q.ArrivedBefore.IsZero() }
@@ -63,7 +63,7 @@ func (sel *selection) narrow(l listing) listing {
 	if !sel.admitsAll() {
 		l.entries = slices.DeleteFunc(l.entries, func(f catalog.Facts) bool { return !sel.admits(catalog.Bounds{Min: f, Max: f}) })
 	}
-	if o.by != byPublication {
+	if o.by != ByPublication {
 		slices.SortFunc(l.entries, func(a, b catalog.Facts) int { return o.place(l.feed, a).compare(o.place(l.feed, b)) })
 	}
 
@@ -106,30 +106,33 @@ func (sel *selection) overlaps(feed string, b catalog.Bounds) bool {
 
 // An order is the sequence in which a query gives its entries.
 type order struct {
-	by          dating
+	by          Order
 	oldestFirst bool
 }
 
-// A dating says which of its times is an entry's date.
-type dating string
+// An Order says which of its times is an entry's date.
+type Order string
 
+// The orders of a [Query].
 const (
-	byPublication  dating = "publication"
-	byArrival      dating = "arrival"
-	byLastEdit     dating = "last edit"
-	byLastRevision dating = "last revision"
+	ByPublication  Order = "publication"
+	ByArrival      Order = "arrival"       // when it was first stored
+	ByLastEdit     Order = "last edit"     // or its arrival, if it has none
+	ByLastRevision Order = "last revision" // minor or not
 )
 
 func orderOf(q Query) order {
 	switch {
+	case q.Order != "":
+		return order{q.Order, q.OldestFirst}
 	case q.Arrived:
-		return order{byArrival, q.OldestFirst}
+		return order{ByArrival, q.OldestFirst}
 	case q.needsEdit():
-		return order{byLastEdit, q.OldestFirst}
+		return order{ByLastEdit, q.OldestFirst}
 	case q.Edited:
-		return order{byLastRevision, q.OldestFirst}
+		return order{ByLastRevision, q.OldestFirst}
 	}
-	return order{byPublication, q.OldestFirst}
+	return order{ByPublication, q.OldestFirst}
 }
 
 // A place is where an entry stands in an order. No two entries share one.
@@ -157,18 +160,18 @@ func (o order) compare(a, b place) int {
 func (o order) place(feed string, f catalog.Facts) place {
 	p := place{stub: Stub{feed, f.Stem, f.Revision}}
 	switch o.by {
-	case byArrival:
+	case ByArrival:
 		p.seconds = f.Arrived
-	case byLastEdit:
-		p.seconds = f.Edited
-	case byLastRevision:
+	case ByLastEdit:
+		p.seconds = max(f.Edited, f.Arrived)
+	case ByLastRevision:
 		p.seconds = f.Revised
 	}
 	return p
 }
 
 func (o order) date(p place) time.Time {
-	if o.by == byPublication {
+	if o.by == ByPublication {
 		return p.stub.Stem.Published()
 	}
 	return time.Unix(p.seconds, 0)
@@ -194,7 +197,7 @@ func (o order) parseCursor(cursor string) (place, error) {
 	if err != nil || !ok {
 		return place{}, errNoCursor
 	}
-	if dating(fields[0]) != o.by {
+	if Order(fields[0]) != o.by {
 		return place{}, fmt.Errorf("the cursor is not from a list by %s", o.by)
 	}
 	return place{seconds, stub}, nil
