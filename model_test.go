@@ -91,7 +91,7 @@ func serialOf(e *entry.Entry) (serial int) {
 	return serial
 }
 
-// confusion names the case, of those in docs/identity.md, in which the rules cannot
+// confusion names the case, of those in the doc of package identity, in which the rules cannot
 // tell a listed story from another. It is empty if they must know every one.
 func (l *history) confusion(p *publisher) string {
 	position := func(s story) int {

@@ -1,10 +1,3 @@
-// Package semantic turns what publishers write, HTML or plain text, into the
-// small vocabulary of an [entry.Body], and cleans their titles and addresses.
-//
-// Markup that means the same gives the same body, so two bodies differ only
-// where the publisher changed something that a reader can see. All that the
-// package returns is valid UTF-8, and has no control characters other than the
-// tabs and line feeds of a code block. It does no I/O.
 package semantic
 
 import (

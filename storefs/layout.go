@@ -1,7 +1,3 @@
-// Package storefs is the layout of an rssd tree on disk: the names of its
-// files, scans of its folders, durable batches of writes, and the lock.
-//
-// All paths are relative to the root and have slashes, as in package io/fs.
 package storefs
 
 import (

@@ -25,7 +25,7 @@ $RSS_MARKS, else the setting marks, else ~/.local/share/rss/marks.d.`,
 			"rss mark star 9f2c1a3b",
 			"rss mark read --all rust-blog # a whole feed",
 			"rss mark read --all --tag news --before 7d",
-			"rss search sponsored -n 0 | cut -f1 | xargs rss mark read",
+			"rss search sponsored -n 0 | cut -f1 | xargs -r rss mark read",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			all := flags.Bool("all", false, "mark all that ls would list with these flags, or those of one feed")

@@ -1,5 +1,27 @@
 // Package article finds the article in a web page, for subscriptions that ask
 // for full text, and tells whether it is the one that an item promised.
+//
+// The page's encoding comes from its byte order mark, else the
+// HTTP charset, else a meta element, and is otherwise UTF-8. Scripts are not run.
+//
+// A page is refused if it is not HTML, is too large, holds no article, or has so many or such deeply
+// nested elements that extraction would take more than a few seconds. So is one that is not the item's
+// article:
+//
+//   - A wall: most of it asks for consent, a login or proof of a browser, in words that the item
+//     does not use. The phrases that rssd knows are English, and a few in eight other languages
+//   - A page about something else: it has neither most words of the title, nor about a third of those of the
+//     feed's body. Counters, addresses and a teaser of a few words are no evidence. A long page behind
+//     a link post always passes
+//   - A page that says less than the feed: it has under four fifths of the letters of the feed's body
+//
+// If an entry has its article already, a page that is shorter, rewritten under the same title, or a
+// notice of retraction is an edit. A wall or an unrelated page is refused, and the stored article
+// stays.
+//
+// The extractor drops what has an id or class like that of a page's furniture. rssd exempts the
+// sections and headings of the article itself, such as related-work, the comments in highlighted code,
+// the checkboxes of a task list, and TeX in a script.
 package article
 
 import (

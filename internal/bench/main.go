@@ -4,6 +4,24 @@
 //	go run ./internal/bench [flags] [poll] [read] [serve] [growth]
 //
 // It needs Linux, GNU time, newsboat, sqlite3, sfeed, curl and ripgrep.
+//
+// Besides the manual's tables, it measures serving and growth. On the manual's machine, rss serve
+// starts on 100,000 entries with no catalog in 339 ms and peaks at 121 MiB. A first sync takes 536 ms,
+// or 986 ms by arrival, and one with nothing new 34 ms. Ten times the feeds cost a start or an idle
+// pass about eight times as much: 827 ms and 2.69 s at 10,000. A poll that adds one entry to a feed of
+// 7,000 takes 58 ms, and to one of 70,000, 491 ms.
+//
+// Where the time goes:
+//
+//   - A first poll: Parsing and mapping HTML (a third), system calls (15%), parsing the feeds (10%),
+//     the catalog's sketches (9%)
+//   - A poll with nothing new: System calls (a quarter), for connections and for a few small files of
+//     each feed
+//   - One new entry in each feed: Reading the heads of the listed entries, decoding and splitting the
+//     feeds, and waiting for syncs
+//   - Commands on 10,000 feeds: A stat of each feed's folder, which keeps the catalog true. rss feeds
+//     also reads two documents of each
+//   - A search for a common word: Parsing each entry that matches, and cutting its snippet
 package main
 
 import (

@@ -1,5 +1,9 @@
 // Package discover says where to look for a feed: at the URLs that a typed
 // address may mean, and at those that a web page names. It does no I/O.
+//
+// Up to ten feeds of a page are tried in turn: those that it announces with <link>, then its links to
+// feeds on the same site, and feeds of comments last. No address is guessed. An address without a
+// scheme means https and then http, but never http if it holds a password.
 package discover
 
 import (

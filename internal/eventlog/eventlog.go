@@ -3,6 +3,11 @@
 // numbers stands for lines that could not be written.
 //
 // Of a line it knows only the fields "seq" and "ts". The log is never synced.
+//
+// An event that cannot be written, as on a full disk, uses up its number all the same.
+// Until the next line is written, an empty file var/events.<last lost seq>.lost stands for the gap.
+// From it, the next writer learns of the loss if this one exits first. If the disk has no room even
+// for an empty file, and the writer exits, there is no gap, and daemon.started is the only sign.
 package eventlog
 
 import (

@@ -1,6 +1,3 @@
-// Package feedlist reads the lists in which feed readers keep subscriptions,
-// OPML and newsboat's urls file, and those that people type or save from a
-// spreadsheet. It writes OPML.
 package feedlist
 
 import (

@@ -4,6 +4,19 @@
 // It does not know which elements a subscription has. The caller lists them as
 // a table of [Setting] values, and that one table serves [Decode], [Encode]
 // and [Edit].
+//
+// A file may have any of these:
+//
+//   - UTF-8 or UTF-16 with a byte order mark, another encoding that the XML declaration names, CRLF;
+//   - comments, and white space around a value;
+//   - any letter case in elements, attributes, intervals, booleans and .xml, except that 1M to 12M are
+//     refused, since they may mean months;
+//   - yes, on or 1 for true, and no, off or 0 for false;
+//   - a bare &, and HTML entities such as &eacute;.
+//
+// A change writes only the elements that differ. Comments, the other elements, indentation, line ends
+// and the encoding stay as they are. A symlink stays a symlink, and the file that it leads to is
+// replaced in one step.
 package feedsd
 
 import (

@@ -3,6 +3,22 @@
 // giving up on a host that stalls, limits of time and size, secrets that stay
 // with their host, and no way from a public address to a private one. It also
 // reads the feeds that are files.
+//
+// # Requests
+//
+//   - It asks for gzip, and recognises it by the first bytes of the response, whatever the headers
+//     say. It also reads deflate, with or without the zlib wrapper, and two codings on top of each
+//     other. A response in another coding, such as br or zstd, fails as not-a-feed, with a message
+//     that names the coding.
+//   - ETag and Last-Modified are sent back exactly as they were received.
+//   - Up to five redirects are followed. Cookies are kept from one to the next, and then forgotten.
+//   - A web page with <meta http-equiv="refresh"> is a redirect, for feeds, articles and rssd add
+//     alike. It is permanent if it has no delay, and temporary with a delay of up to 30 seconds. A
+//     longer delay, or a page that only reloads itself, is no redirect. A refresh inside <noscript>
+//     counts only in a page of up to 2 KiB.
+//   - The timeout also bounds connecting, where it is shared among a host's addresses, and the TLS
+//     handshake.
+//   - A feed may have 32 MiB after decompression, and a page 5 MiB.
 package fetch
 
 import (

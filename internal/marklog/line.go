@@ -8,6 +8,28 @@
 // change of its file at the end, so that the next has to read only the ends of the
 // files. Each time that its file doubles, from 256 KiB on, it drops the changes that
 // later ones in it have overtaken, if they make up half of it.
+//
+// # Merging
+//
+//   - For each entry, the latest change of read wins, and so does the latest change of star,
+//     separately. A mark that is taken off stays off.
+//   - A change always wins over those that were in the folder when it was made. If the clock is behind
+//     one of them, the change is dated a microsecond after it. Between changes that two machines made
+//     before they synced, the clocks decide.
+//   - A torn line is passed over, and the next change starts on a line of its own. A conflict copy is
+//     read like any other file.
+//   - After a backup is restored or a disk is cloned, an installation starts another file, so that it
+//     overwrites nothing on other machines. On Linux it does so after each boot, since the disk may be
+//     an earlier image.
+//
+// # Costs
+//
+//   - A change takes about 170 bytes in the folder and as much in the copy, and a mark about 50 bytes
+//     in memory.
+//   - A running program keeps the changes that it has read, even if you delete their lines or files.
+//   - If an entry has another file name here than where it was marked, each list opens its file to
+//     learn its id. That happens when machines that poll by themselves first see an item with
+//     different titles, or one with no date.
 package marklog
 
 import (

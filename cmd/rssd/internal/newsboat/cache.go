@@ -1,4 +1,8 @@
 // Package newsboat reads the articles in newsboat's cache.db.
+//
+// The file is only read, from a copy that has no name and so is gone even after a kill. newsboat keeps
+// one author and one enclosure of an article, and no categories. It gives an article that has no date
+// the time at which it first saw it.
 package newsboat
 
 import (
