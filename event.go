@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"iter"
 	"log/slog"
@@ -39,7 +40,7 @@ type EventData struct {
 	File string `json:"file,omitempty"` // a subscription's file name
 
 	ID       string `json:"id,omitempty"`
-	Path     string `json:"path,omitempty"` // the entry's symlink, from the root
+	Path     string `json:"path,omitempty"` // the entry's symlink, from the root; see [Reader.EntryOf]
 	Title    string `json:"title,omitempty"`
 	Link     string `json:"link,omitempty"`
 	Revision int    `json:"revision,omitempty"`
@@ -136,9 +137,14 @@ const followEvery = 100 * time.Millisecond
 // var/. Given the zero Event, or one that the log no longer has, it starts with
 // the oldest; to start with the next, pass it [Reader.LastEvent].
 //
-// An error means that the log cannot be read, and ends the sequence.
+// An error ends the sequence: the log cannot be read, or there was no tree to
+// begin with, which is [ErrNoRoot].
 func (r *Reader) Follow(ctx context.Context, after Event) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
+		if err := r.findLog(); err != nil {
+			yield(Event{}, err)
+			return
+		}
 		cursor := r.cursorAfter(after)
 		for more := true; more; {
 			err := cursor.Read(func(line []byte) bool {
@@ -159,7 +165,7 @@ func (r *Reader) Follow(ctx context.Context, after Event) iter.Seq2[Event, error
 func (r *Reader) Events(after Event) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		last, err := r.LastEvent()
-		if err == nil && last.Seq > 0 {
+		if err = cmp.Or(err, r.findLog()); err == nil && last.Seq > 0 {
 			err = r.cursorAfter(after).Read(func(line []byte) bool {
 				ev := decodeEvent(line)
 				return yield(ev, nil) && ev.Seq < last.Seq
@@ -169,6 +175,27 @@ func (r *Reader) Events(after Event) iter.Seq2[Event, error] {
 			yield(Event{}, err)
 		}
 	}
+}
+
+// findLog tells a root that has no log yet from one that is mistyped.
+func (r *Reader) findLog() error {
+	_, err := fs.Stat(r.fsys, storefs.VarDir)
+	if err != nil {
+		_, err = r.allFeeds()
+	}
+	return err
+}
+
+// EntryOf returns the revision that an entry's event tells of, even if later ones
+// have been stored since. The error is a [*FileError], or [ErrNotFound] if the
+// event is of no stored revision, or that has been deleted.
+func (r *Reader) EntryOf(ev Event) (entry.Entry, error) {
+	s, ok := parseEntryPath(ev.Data.Path)
+	if !ok || ev.Kind == EntryRevisionSuppressed {
+		return entry.Entry{}, fmt.Errorf("entry of event %d: %w", ev.Seq, ErrNotFound)
+	}
+	s.Revision = ev.Data.Revision
+	return r.Resolve(s.Path())
 }
 
 func (r *Reader) cursorAfter(ev Event) *eventlog.Cursor {

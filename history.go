@@ -10,7 +10,10 @@ import (
 )
 
 // A Change is two revisions of an entry. The zero Change is none.
-type Change struct{ Before, After entry.Entry }
+type Change struct {
+	Before, After entry.Entry
+	SinceRead     bool // Before is the revision that the user read
+}
 
 // IsZero reports whether there is no change.
 func (c Change) IsZero() bool { return c.After.Revision == 0 }
@@ -18,21 +21,34 @@ func (c Change) IsZero() bool { return c.After.Revision == 0 }
 // Diff compares the two revisions. It is empty for the zero Change.
 func (c Change) Diff() entry.Diff { return entry.Compare(&c.Before, &c.After) }
 
-// LastEdit returns the last edit of an entry that this Reader gave: the revision
-// that it made, and the one before. Later minor revisions play no part. For an
-// entry that was never edited it opens no file, and returns the zero Change.
+// ChangeFor returns the change to show of an entry that this Reader gave. That is
+// the first of these that there is, or else the zero Change:
+//
+//   - if q.Marks is set, all that was edited since the entry was read
+//   - its last edit: the revision that this made, and the one before
+//   - if q.Edited is set, its last minor revision
 //
 // If one of the two revisions is damaged or gone, the error is a [*FileError].
-func (r *Reader) LastEdit(e *entry.Entry) (Change, error) {
-	edit := e.LastEdit().Revision
-	return r.change(e, edit-1, edit)
+func (r *Reader) ChangeFor(q Query, e *entry.Entry) (Change, error) {
+	if q.Marks != nil {
+		if change, err := q.Marks.SinceRead(e); change.SinceRead || err != nil {
+			return change, err
+		}
+	}
+	last := e.LastEdit().Revision
+	if last == 0 && q.Edited {
+		last = e.Revision
+	}
+	return r.change(e, last-1, last)
 }
 
-// LastEditOrMinor is like [Reader.LastEdit], but for an entry that has only minor
-// revisions it returns the last of those.
+// LastEdit is [Reader.ChangeFor] with the zero Query. For an entry that was never
+// edited it opens no file.
+func (r *Reader) LastEdit(e *entry.Entry) (Change, error) { return r.ChangeFor(Query{}, e) }
+
+// LastEditOrMinor is [Reader.ChangeFor] with Edited set.
 func (r *Reader) LastEditOrMinor(e *entry.Entry) (Change, error) {
-	last := cmp.Or(e.LastEdit().Revision, e.Revision)
-	return r.change(e, last-1, last)
+	return r.ChangeFor(Query{Edited: true}, e)
 }
 
 // change loads two revisions of e, unless there is no first one to load.
@@ -49,7 +65,7 @@ func (r *Reader) change(e *entry.Entry, from, to int) (Change, error) {
 	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return Change{}, err
 	}
-	return Change{before, after}, nil
+	return Change{Before: before, After: after}, nil
 }
 
 // Changed reports whether an entry was edited after it was last marked as read.
@@ -65,14 +81,16 @@ func (m *Marks) Changed(s Stub) bool {
 
 // SinceRead returns the revision of an entry that was read, and e itself. Unless
 // the entry is [Marks.Changed], it returns the zero Change. Errors are as for
-// [Reader.LastEdit].
+// [Reader.ChangeFor].
 func (m *Marks) SinceRead(e *entry.Entry) (Change, error) {
 	s, _ := StubOf(e)
 	seen := m.Seen(s)
 	if e.LastEdit().Revision <= seen {
 		return Change{}, nil
 	}
-	return m.reader.change(e, seen, e.Revision)
+	change, err := m.reader.change(e, seen, e.Revision)
+	change.SinceRead = !change.IsZero()
+	return change, err
 }
 
 // NewestMatch returns the newest revision of e that matches q.Text, for an entry

@@ -3,7 +3,9 @@ package rssd_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -137,6 +139,10 @@ func TestChangedSinceItWasRead(t *testing.T) {
 			t.Fatal(err)
 		}
 		change, err := marks.SinceRead(&e)
+		want := strings.Replace(c.since, "0:0", "2:3", 1) // or else the last edit
+		if shown, err := reader.ChangeFor(rssd.Query{Marks: marks}, &e); revisionsOf(shown) != want || shown.SinceRead == change.IsZero() || err != nil {
+			t.Errorf("after %s of %s: shown is %s, since read %v, %v", c.how, c.stub.Path(), revisionsOf(shown), shown.SinceRead, err)
+		}
 		titles := shelfTitles(t, s, rssd.Query{Changed: true, Marks: marks})
 		if titles != c.titles || revisionsOf(change) != c.since || err != nil {
 			t.Errorf("after %s of %s: got %q and %s, %v", c.how, c.stub.Path(), titles, revisionsOf(change), err)
@@ -165,5 +171,33 @@ func TestNewestMatch(t *testing.T) {
 		if got := shelfTitles(t, s, rssd.Query{Text: text, History: true}); got != want {
 			t.Errorf("%s, past a damaged revision: got %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestAnEventLeadsToItsOwnRevision(t *testing.T) {
+	s, fare, _ := noisyShelf()
+	reader := rssd.NewReader(s)
+	for revision, want := range map[int]int{1: 1, 2: 2, 4: 4, 5: 0} {
+		e, err := reader.EntryOf(rssd.Event{Data: rssd.EventData{Path: fare.Symlink(), Revision: revision}})
+		if e.Revision != want || errors.Is(err, rssd.ErrNotFound) != (want == 0) {
+			t.Errorf("got revision %d, %v; want %d", e.Revision, err, want)
+		}
+	}
+	if _, err := reader.EntryOf(rssd.Event{Kind: rssd.DaemonStarted}); !errors.Is(err, rssd.ErrNotFound) {
+		t.Errorf("an event of no entry: %v", err)
+	}
+}
+
+func TestFollowingAMissingRootIsAnError(t *testing.T) {
+	reader := rssd.NewReader(os.DirFS(t.TempDir() + "/mistyped"))
+	var got []error
+	for _, err := range reader.Events(rssd.Event{}) {
+		got = append(got, err)
+	}
+	for _, err := range reader.Follow(t.Context(), rssd.Event{}) {
+		got = append(got, err)
+	}
+	if len(got) != 2 || !errors.Is(got[0], rssd.ErrNoRoot) || !errors.Is(got[1], rssd.ErrNoRoot) {
+		t.Errorf("got %v", got)
 	}
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"net/url"
 	"time"
 
@@ -54,9 +53,9 @@ func (s *session) export(sel *selection, title string) error {
 		Generator: "rss " + rssd.Version,
 	})
 	feeds, _ := s.reader.Feeds() // the listing reports what is wrong
-	movedTo := map[string]string{}
+	byName := map[string]rssd.FeedInfo{}
 	for _, f := range feeds {
-		movedTo[f.Name] = f.Status.MovedTo
+		byName[f.Name] = f
 	}
 	count, err := sel.each(s, func(e *entry.Entry) error {
 		change, err := sel.changeOf(s, e)
@@ -64,8 +63,9 @@ func (s *session) export(sel *selection, title string) error {
 			return err
 		}
 		for _, revision := range []*entry.Entry{e, &change.Before, &change.After} {
-			revision.DropKeyed(movedTo[e.Feed])
+			revision.DropKeyed(byName[e.Feed].Status.MovedTo)
 		}
+		e.FeedTitle = byName[e.Feed].Title
 		return atom.WriteEdit(e, change.Diff())
 	})
 	if err != nil {
@@ -78,13 +78,13 @@ func (s *session) export(sel *selection, title string) error {
 
 // changeOf returns the change that an entry was selected for, if any.
 func (sel *selection) changeOf(s *session, e *entry.Entry) (rssd.Change, error) {
-	switch {
-	case sel.query.Changed:
-		return s.marks.SinceRead(e)
-	case sel.ofEdits():
-		return s.reader.LastEditOrMinor(e)
+	q := sel.query
+	if !sel.ofEdits() {
+		return rssd.Change{}, nil
+	} else if !q.Changed {
+		q.Marks = nil // a feed of edits is the same whatever the user has read
 	}
-	return rssd.Change{}, nil
+	return s.reader.ChangeFor(q, e)
 }
 
 // An xmlOutput prints what is written to it as XML that is safe for a terminal.
@@ -97,7 +97,7 @@ func (o xmlOutput) Write(text []byte) (int, error) { return len(text), o.s.print
 func (s *session) lastStored(sel *selection) (time.Time, error) {
 	last := time.Unix(0, 0).UTC()
 	for stub, err := range s.reader.List(sel.query) {
-		if _, damaged := errors.AsType[*rssd.FileError](err); damaged {
+		if rssd.IsDamage(err) {
 			continue
 		} else if err != nil {
 			return last, err

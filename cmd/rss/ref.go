@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 const refHelp = `
@@ -42,9 +40,9 @@ func onEntry(flags *pflag.FlagSet, work func(s *session, t *target, args []strin
 
 func (s *session) resolve(ref string) (*target, error) {
 	t := &target{root: s.root, reader: s.reader}
-	if root, inRoot, ok := splitEntryPath(ref); ok {
-		t.root, t.reader, ref = root, newReader(root), inRoot
-	} else if strings.Contains(ref, storefs.StoreDir+"/") {
+	if root, inRoot, ok := rssd.SplitPath(ref); ok {
+		t.root, t.reader, ref = root, rssd.NewReader(rssd.Dir(root)), inRoot
+	} else if strings.Contains(ref, "store/") {
 		ref = path.Clean(ref)
 	}
 
@@ -53,7 +51,7 @@ func (s *session) resolve(ref string) (*target, error) {
 	if ambiguous, ok := errors.AsType[*rssd.AmbiguousError](err); ok {
 		return nil, s.listCandidates(ambiguous)
 	}
-	if !errors.Is(err, rssd.ErrNotFound) || strings.Contains(ref, storefs.StoreDir+"/") {
+	if !errors.Is(err, rssd.ErrNotFound) || strings.Contains(ref, "store/") {
 		return t, err
 	}
 	if shortID.MatchString(ref) {
@@ -72,27 +70,6 @@ var shortID = regexp.MustCompile(`^[0-9a-fA-F]{1,3}$`)
 
 // position is the end of a ref such as "blog:2".
 var position = regexp.MustCompile(`:\S*$`)
-
-// splitEntryPath cuts the path of an entry, as a shell gives it, into its root
-// and the rest. The file need not be there: a copy may have lost its symlinks.
-func splitEntryPath(file string) (root, inRoot string, ok bool) {
-	name, isEntry := storefs.ParseName(filepath.Base(file))
-	dir, err := filepath.Abs(filepath.Dir(file))
-	if !isEntry || err != nil {
-		return "", "", false
-	}
-	realDir, err := filepath.EvalSymlinks(dir)
-	if err != nil {
-		return "", "", false
-	}
-	for _, dir := range []string{dir, realDir} {
-		inRoot = name.Path(filepath.Base(filepath.Dir(dir)))
-		if root, ok := strings.CutSuffix(filepath.Join(dir, name.String()), "/"+inRoot); ok {
-			return root + "/", inRoot, true
-		}
-	}
-	return "", "", false
-}
 
 // suggestFeed adds to notFound the feed that the user may have meant.
 func (s *session) suggestFeed(notFound error, typed string, feeds []rssd.FeedInfo) error {

@@ -106,7 +106,7 @@ a paragraph a line.`,
 				case t.entry.Revision == 1:
 					s.notef("%q is the first revision, so it shows no edit; %s lists the edited entries", view.Label(t.entry), s.hint("rss ls --edited"))
 				default:
-					change, err = t.reader.LastEditOrMinor(t.entry)
+					change, err = t.reader.ChangeFor(rssd.Query{Edited: true}, t.entry)
 				}
 				if change.IsZero() || err != nil {
 					return err

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -18,7 +16,6 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 // A session is what every command has to work with.
@@ -65,7 +62,7 @@ func newSession(env *cli.Env, flags *pflag.FlagSet) (*session, error) {
 	if err := config.ApplyFlags(flags); err != nil {
 		return nil, err
 	}
-	s := &session{env: env, root: root, reader: newReader(root), config: config, feeds: map[string]*entry.Feed{}}
+	s := &session{env: env, root: root, reader: rssd.NewReader(rssd.Dir(root)), config: config, feeds: map[string]*entry.Feed{}}
 	s.marks = rssd.NewMarks(s.reader, config.Settings.Marks)
 	s.look = view.Look{Color: cli.Color(env.Stdout), Width: config.Settings.Width, Dates: config.Settings.DateFormat, Now: time.Now()}
 	s.columns, _ = cli.Terminal(env.Stdout)
@@ -99,7 +96,7 @@ func (s *session) notef(format string, args ...any) {
 
 // skipDamaged notes a damaged file, and returns any other error.
 func (s *session) skipDamaged(err error) error {
-	if _, damaged := errors.AsType[*rssd.FileError](err); !damaged {
+	if !rssd.IsDamage(err) {
 		return err
 	}
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
@@ -118,7 +115,7 @@ func (s *session) nameRoot(err error) error {
 	if errors.Is(err, rssd.ErrNoRoot) {
 		return fmt.Errorf("there is no tree at %s: subscribe with %s, or name another with --root or $RSSD_ROOT", s.root, s.hint("rssd add <url>"))
 	}
-	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == storefs.StoreDir {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == "store" {
 		return fmt.Errorf("cannot read the tree at %s: %w", s.root, failed.Err)
 	}
 	return err
@@ -140,17 +137,10 @@ func (s *session) loadMarks() {
 	}
 }
 
-// feed returns what a list shows of a feed. Only the feeds in the list are read,
-// and one that is damaged has just its name.
+// feed returns what a list shows of a feed. Only the feeds in the list are read.
 func (s *session) feed(name string) *entry.Feed {
 	if s.feeds[name] == nil {
-		doc, _ := os.ReadFile(filepath.Join(s.root, storefs.FeedFile(name)))
-		feed, _ := entry.ParseFeed(doc)
-		feed.Name = name
-		s.feeds[name] = &feed
+		s.feeds[name] = new(s.reader.About(name))
 	}
 	return s.feeds[name]
 }
-
-// newReader returns a Reader that stays open until the program ends.
-func newReader(root string) *rssd.Reader { return rssd.NewReader(storefs.Dir(root)) }

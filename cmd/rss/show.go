@@ -58,7 +58,7 @@ func (s *session) show(t *target, format string) error {
 		}
 		return s.printXML(string(doc))
 	}
-	return s.printLines(s.look.Article(t.entry))
+	return s.printLines(s.look.Article(t.entry, new(t.reader.About(t.entry.Feed))))
 }
 
 func infoCommand() cli.Command {
@@ -77,13 +77,12 @@ func infoCommand() cli.Command {
 				if !*asJSON {
 					return s.printInfo(t, mark)
 				}
-				source, _ := t.reader.Feed(t.entry.Feed) // a damaged one has no tags
 				return s.printJSON(struct {
 					entryRow
 					Origin entry.Origin `json:"origin"`
 					Hash   string       `json:"hash"`
 					Basis  entry.Basis  `json:"basis"`
-				}{newEntryRow(t.entry, mark, source.Tags), t.entry.Origin, t.entry.ContentHash, t.entry.Basis})
+				}{newEntryRow(t.entry, mark, t.reader.About(t.entry.Feed).Tags), t.entry.Origin, t.entry.ContentHash, t.entry.Basis})
 			})
 		},
 	}

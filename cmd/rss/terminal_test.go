@@ -47,7 +47,7 @@ Town News       2    2  ok
 	} {
 		var out strings.Builder
 		s := &session{
-			root: tree.Root, reader: newReader(tree.Root), config: &settings.Config{Settings: settings.Default()},
+			root: tree.Root, reader: tree.Reader(), config: &settings.Config{Settings: settings.Default()},
 			feeds: map[string]*entry.Feed{}, out: &out, columns: columns, look: view.Look{Dates: settings.Relative, Now: treetest.Day(7)},
 		}
 		t.Setenv("XDG_DATA_HOME", t.TempDir())

@@ -14,7 +14,6 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/rssd/internal/fixtures"
 	"github.com/rssd-dev/rssd/entry"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 func demoCommand() cli.Command {
@@ -66,7 +65,7 @@ func (j job) demo(port uint16) error {
 		j.env.Printf("  %s: “%s” has a minor revision (%s)\n", moved.Feed, moved.Title, moved.Minor)
 	}
 
-	ref := storefs.IDPrefix(e.ID)
+	ref := rssd.ShortID(e.ID)
 	w := tabwriter.NewWriter(j.env.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprint(w, "\nTry next:\n\n")
 	for _, step := range [][2]string{
@@ -74,7 +73,7 @@ func (j job) demo(port uint16) error {
 		{j.command("rss ls --edited"), "the edits; add --minor for both"},
 		{j.command("rss ls"), "the newest entries"},
 		{j.command("rss tui"), "read them"},
-		{"grep -rl Andromeda " + shellQuote(j.path(storefs.StoreDir)), "they are only files"},
+		{"grep -rl Andromeda " + shellQuote(j.path("store")), "they are only files"},
 		{j.command("rssd demo-mutate"), "another edit"},
 	} {
 		fmt.Fprintf(w, "  %s\t# %s\n", cli.Safe(step[0]), step[1])
@@ -112,7 +111,7 @@ func (j job) demoMutate([]string) error {
 		return err
 	}
 	j.showRevisions(e)
-	j.env.Printf("\nSee what changed: %s\n", j.command("rss diff "+storefs.IDPrefix(e.ID)))
+	j.env.Printf("\nSee what changed: %s\n", j.command("rss diff "+rssd.ShortID(e.ID)))
 	return nil
 }
 

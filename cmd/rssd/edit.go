@@ -21,7 +21,6 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 func editCommand() cli.Command {
@@ -117,7 +116,7 @@ func (j job) edit(feed string, changes []change) (changed bool, _ error) {
 func (j job) reportEdit(sub rssd.Subscription, changed bool) bool {
 	j.noteDoubts("feeds.d/"+sub.File, sub)
 	if changed {
-		j.env.Printf("Changed %s\n", j.path(storefs.SubscriptionsDir, sub.File))
+		j.env.Printf("Changed %s\n", j.path("feeds.d", sub.File))
 	} else {
 		j.env.Printf("Nothing changed.\n")
 	}

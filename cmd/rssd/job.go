@@ -17,7 +17,6 @@ import (
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/entry"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 // A job is one run of a command on a root.
@@ -126,7 +125,7 @@ func (j job) subscribed(typed []string) ([]string, error) {
 	}
 	for _, fault := range invalid {
 		file := path.Base(fault.Path)
-		name := storefs.FeedName(strings.TrimSuffix(file, path.Ext(file)))
+		name := rssd.FeedName(strings.TrimSuffix(file, path.Ext(file)))
 		know(name, titles[name])
 	}
 	feeds, err := findFeeds(known, typed, "subscription")

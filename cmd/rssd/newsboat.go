@@ -12,7 +12,6 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rssd/internal/newsboat"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 // importCache stores the articles of newsboat's cache.db, one feed at a time.
@@ -39,7 +38,7 @@ func (j job) importCache(file string) error {
 	for _, fault := range invalid {
 		j.warnFile(fault)
 	}
-	cache, err := newsboat.Open(ctx, file, j.path(storefs.VarDir))
+	cache, err := newsboat.Open(ctx, file, j.path("var"))
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}

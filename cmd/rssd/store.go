@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 func checkCommand() cli.Command {
@@ -30,7 +29,7 @@ func (j job) check([]string) error {
 		return fmt.Errorf("%s: %w", j.root, err)
 	}
 	j.noteStrangers("")
-	j.env.Printf("%s in %s\n", cli.Count(len(faults), "fault", "faults"), j.path(storefs.StoreDir))
+	j.env.Printf("%s in %s\n", cli.Count(len(faults), "fault", "faults"), j.path("store"))
 	return failIf(len(faults) > 0)
 }
 

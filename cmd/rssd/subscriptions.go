@@ -15,7 +15,6 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/rssd/internal/fixtures"
 	"github.com/rssd-dev/rssd/cmd/rssd/internal/newsboat"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 func initCommand() cli.Command {
@@ -166,7 +165,7 @@ func (j job) add(address string, sub rssd.Subscription, opts rssd.Options, poll 
 	for _, other := range found.Others {
 		j.env.Printf("  the page also links to %s\n", (&rssd.Subscription{URL: other}).PublicURL())
 	}
-	j.env.Printf("Subscribed as %s in %s\n", sub.Name, j.path(storefs.SubscriptionsDir, sub.File))
+	j.env.Printf("Subscribed as %s in %s\n", sub.Name, j.path("feeds.d", sub.File))
 	if poll {
 		return j.poll(opts, sub.Name)
 	}

@@ -53,7 +53,9 @@ func run(ctx context.Context, out io.Writer, root string, urls []string) error {
 			case rssd.EntryNew:
 				fmt.Fprintf(out, "%s: new: %s\n", ev.Feed, ev.Data.Title)
 			case rssd.EntryRevised:
-				fmt.Fprintf(out, "%s: edited: %s\n", ev.Feed, ev.Data.Title)
+				if !ev.Data.Minor { // a moved link or a vote count is no edit
+					fmt.Fprintf(out, "%s: edited: %s\n", ev.Feed, ev.Data.Title)
+				}
 			case rssd.FeedPollFailed:
 				fmt.Fprintf(out, "%s: failed: %s\n", ev.Feed, ev.Data.Error)
 			case rssd.SubscriptionInvalid:

@@ -40,6 +40,8 @@ func TestEmbed(t *testing.T) {
 	site.Publish("<guid>1</guid><title>Hello</title>")
 	defer start()()
 	pollNow()
+	site.Publish("<guid>1</guid><title>Hello</title><category>minor</category>")
+	pollNow()
 	site.Handle("/feed", nil)
 	pollNow()
 	testsite.Await(t, "new: Helo\nedited: Hello\nfailed: 404 Not Found\n", printed)

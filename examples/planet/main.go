@@ -5,7 +5,6 @@
 package main
 
 import (
-	"errors"
 	"html/template"
 	"io"
 	"log"
@@ -29,13 +28,15 @@ func main() {
 }
 
 func run(out io.Writer, root string, query rssd.Query) error {
+	reader := rssd.NewReader(os.DirFS(root))
 	var entries []*entry.Entry
-	for e, err := range rssd.NewReader(os.DirFS(root)).Entries(query) {
-		if _, damaged := errors.AsType[*rssd.FileError](err); damaged {
+	for e, err := range reader.Entries(query) {
+		if rssd.IsDamage(err) {
 			log.Print(err) // the other entries follow
 		} else if err != nil {
 			return err
 		} else {
+			e.FeedTitle = reader.About(e.Feed).Title // as it is today
 			entries = append(entries, &e)
 		}
 	}
@@ -62,7 +63,7 @@ const page = `<!doctype html>
   <h2 dir="auto"><a {{with .Link}}href="{{.}}"{{end}}>{{or .Label "Untitled"}}</a></h2>
   <p><small>
     <bdi>{{or .FeedTitle .Feed}}</bdi>, {{.Published.Format "2 January 2006"}}
-    {{- if gt .Revision 1}}, edited {{.Updated.Format "2 January 2006"}}{{end}}
+    {{- if .LastEdit.Revision}}, edited {{.LastEdit.Time.Format "2 January 2006"}}{{end}}
   </small></p>
   <div dir="auto">{{markup .Body}}</div>
   {{- range .Enclosures}}

@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -17,9 +18,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/entry"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 func main() {
@@ -36,11 +38,11 @@ func run(out io.Writer, root, folder string) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	unlock, err := storefs.Lock(folder) // cron may start a run before the last has ended
-	if err != nil {
-		return fmt.Errorf("%s: %w", folder, err)
+	lock := flock.New(filepath.Join(folder, ".lock")) // cron may start a run before the last has ended
+	if locked, err := lock.TryLock(); !locked {
+		return fmt.Errorf("%s: %w", folder, cmp.Or(err, rssd.ErrLocked))
 	}
-	defer unlock()
+	defer lock.Unlock()
 	ledger, err := os.OpenFile(filepath.Join(folder, ".fetched"), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o666)
 	if err != nil {
 		return err

@@ -5,7 +5,6 @@
 package main
 
 import (
-	"errors"
 	"html/template"
 	"log"
 	"net/http"
@@ -53,17 +52,15 @@ func (s site) list(w http.ResponseWriter, r *http.Request) {
 		Reworded: only == "edited", Changed: only == "changed"}
 	var articles []article
 	for e, err := range s.reader.Entries(query) {
-		if _, damaged := errors.AsType[*rssd.FileError](err); damaged {
+		if rssd.IsDamage(err) {
 			log.Print(err) // the other entries follow
 			continue
 		} else if err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		change, err := s.marks.SinceRead(&e)
-		if change.IsZero() {
-			change, err = s.reader.LastEdit(&e)
-		}
+		e.FeedTitle = s.reader.About(e.Feed).Title // as it is today
+		change, err := s.reader.ChangeFor(query, &e)
 		if err != nil {
 			log.Print(err) // the entry is of use without its diff
 		}

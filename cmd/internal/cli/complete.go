@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/rssd-dev/rssd/storefs"
+	"github.com/rssd-dev/rssd"
 )
 
 // completeCommand is what the shells' scripts run, with "--" and the words of
@@ -102,10 +102,10 @@ func (p *Program) values(env *Env, c Command, param string) (found []string) {
 		return []string{askForDirs}
 	case param == "feed" || param == "ref":
 		if root, err := env.Root(); err == nil {
-			found, _ = storefs.Feeds(os.DirFS(root))
+			found, _ = rssd.NewReader(os.DirFS(root)).FeedNames()
 		}
 		// A folder that rssd did not name could hold anything that a shell expands.
-		return slices.DeleteFunc(found, func(name string) bool { return name != storefs.FeedName(name) })
+		return slices.DeleteFunc(found, func(name string) bool { return name != rssd.FeedName(name) })
 	case param == "command":
 		for _, c := range p.commands() {
 			found = append(found, c.Name+"\t"+c.Summary)

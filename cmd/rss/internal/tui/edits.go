@@ -3,6 +3,7 @@ package tui
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -27,14 +28,13 @@ func (m *model) rememberChange(e *entry.Entry) {
 
 // diffLines shows what changed since the entry was read, or else its last change.
 func (m *model) diffLines(e *entry.Entry, look view.Look) ([]string, error) {
-	change, _ := m.marks.SinceRead(e)
-	if change.IsZero() {
-		change = m.sinceRead[m.current()]
+	change, err := m.reader.ChangeFor(rssd.Query{Edited: true, Marks: m.marks}, e)
+	if earlier, ok := m.sinceRead[m.current()]; ok && !change.SinceRead {
+		change, err = earlier, nil
 	}
-	if !change.IsZero() {
-		heading := look.Wrap(look.Paint(view.Magenta, "✎ changed since you read it"))
-		return append(heading, look.Diff(&change.Before, &change.After)...), nil
+	var heading []string
+	if change.SinceRead {
+		heading = look.Wrap(look.Paint(view.Magenta, "✎ changed since you read it"))
 	}
-	change, err := m.reader.LastEditOrMinor(e)
-	return look.Diff(&change.Before, &change.After), err
+	return append(heading, look.Diff(&change.Before, &change.After)...), err
 }

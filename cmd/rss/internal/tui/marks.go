@@ -70,7 +70,7 @@ func (k *marker) undo() (marking, error) {
 	}
 	last := k.history[len(k.history)-1]
 	err := last.undo()
-	if err == nil || isDamage(err) { // or else it can be tried again
+	if err == nil || rssd.IsDamage(err) { // or else it can be tried again
 		k.history = k.history[:len(k.history)-1]
 	}
 	last.undone = true

@@ -45,6 +45,7 @@ type page struct {
 type pageInputs struct {
 	kind   pageKind
 	stub   rssd.Stub
+	feed   string // the title of the entry's feed
 	notice string // stands in for the entry
 	width  int
 	dates  settings.DateFormat
@@ -93,7 +94,7 @@ func (m *model) loadPage(area size) {
 		return
 	}
 	p, room := &m.page, max(1, area.width-2*readerMargin)
-	next := pageInputs{p.kind, m.current(), m.notice(), room, m.settings.DateFormat}
+	next := pageInputs{p.kind, m.current(), m.directory.label(scope{feed: m.current().Feed}), m.notice(), room, m.settings.DateFormat}
 	if p.kind == outputPage {
 		next.notice = p.output
 	} else if p.kind != helpPage {
@@ -137,11 +138,19 @@ func (m *model) compose(s pageInputs, look view.Look) []string {
 	case err != nil:
 		return look.Wrap(look.Paint(view.Red, cli.SafeLine(err.Error())))
 	case s.kind != linksPage:
-		return look.Article(&e)
+		return look.Article(&e, m.about(e.Feed))
 	case len(e.References()) == 0:
 		return look.Wrap("This entry has no links." + m.keymap.hint("open", " %s opens the entry itself."))
 	}
 	return look.Links(&e)
+}
+
+// about returns a feed as the feeds pane has it.
+func (m *model) about(name string) *entry.Feed {
+	if f := m.directory.byName[name]; f != nil {
+		return &f.Feed
+	}
+	return &entry.Feed{Name: name}
 }
 
 // notice returns what the reader pane has to say in place of an entry: what to

@@ -103,11 +103,7 @@ func (m *model) run(program settings.Program, link int) tea.Cmd {
 		m.fail(err)
 		return nil
 	}
-	subject := settings.Subject{Address: address, Title: view.Label(e), FeedTitle: cli.SafeLine(e.Feed)}
-	if f := m.directory.byName[e.Feed]; f != nil {
-		subject.FeedTitle = view.Title(&f.Feed)
-	}
-	cmd, err := program.Command(subject)
+	cmd, err := program.Command(settings.Subject{Address: address, Title: view.Label(e), FeedTitle: view.Title(m.about(e.Feed))})
 	if err != nil {
 		m.fail(err)
 		return nil
@@ -158,7 +154,7 @@ func (m *model) pipe(line string) tea.Cmd {
 	look := m.look(m.settings.Width)
 	look.Color = false
 	cmd := exec.Command("/bin/sh", "-c", line)
-	cmd.Stdin = strings.NewReader(strings.Join(look.Article(e), "\n") + "\n")
+	cmd.Stdin = strings.NewReader(strings.Join(look.Article(e, m.about(e.Feed)), "\n") + "\n")
 	cmd.WaitDelay = 100 * time.Millisecond // xclip leaves a child that keeps the output open
 	var output boundedText
 	if !drawsScreen(line) {

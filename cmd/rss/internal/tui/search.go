@@ -3,7 +3,6 @@ package tui
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -156,7 +155,7 @@ func (r searchRun) find(ctx context.Context) foundMsg {
 			return (side > 0 || side == 0 && r.inclusive) != wrapped && isListed(stub)
 		}
 		for stub, err := range selected(r.source.reader, q) {
-			if !isDamage(err) {
+			if !rssd.IsDamage(err) {
 				return foundMsg{ctx, stub, wrapped, err}
 			}
 		}
@@ -170,12 +169,6 @@ func both(a, b string) string {
 		a, b = b, a
 	}
 	return a + " " + b
-}
-
-// isDamage reports whether err concerns only single files.
-func isDamage(err error) bool {
-	_, damaged := errors.AsType[*rssd.FileError](err)
-	return damaged
 }
 
 func (m *model) takeFound(msg foundMsg) tea.Cmd {

@@ -21,7 +21,6 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 // Options say what to read, and how.
@@ -161,7 +160,7 @@ func (opts Options) canStartWithoutFeeds() bool {
 	if opts.Feed != "" || opts.Tag != "" || opts.Settings.Only == settings.Unread {
 		return false
 	}
-	names, _ := storefs.Feeds(os.DirFS(opts.Root))
+	names, _ := opts.Reader.FeedNames()
 	return len(names) >= manyFeeds
 }
 

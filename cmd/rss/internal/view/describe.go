@@ -9,7 +9,6 @@ import (
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/entry"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 // Label returns the line that stands for an entry in a list.
@@ -19,7 +18,7 @@ func Label(e *entry.Entry) string { return cmp.Or(e.Label(), "(untitled)") }
 func Title(f *entry.Feed) string { return cmp.Or(cli.SafeLine(f.Title), cli.SafeLine(f.Name)) }
 
 // ShortID returns the digits of an id that lists show.
-func ShortID(e *entry.Entry) string { return cli.SafeLine(storefs.IDPrefix(e.ID)) }
+func ShortID(e *entry.Entry) string { return cli.SafeLine(rssd.ShortID(e.ID)) }
 
 // Edited reports whether an entry has an edit. A minor revision is none.
 func Edited(e *entry.Entry) bool { return e.LastEdit().Revision > 0 }
@@ -45,12 +44,12 @@ func (l Look) Signs(mark rssd.Mark, edited bool) string {
 
 // Article returns the lines of a whole entry. Addresses are never wrapped, so
 // that they can be clicked.
-func (l Look) Article(e *entry.Entry) []string {
+func (l Look) Article(e *entry.Entry, feed *entry.Feed) []string {
 	var lines []string
 	if e.Title != "" {
 		lines = l.Wrap(l.Paint(Bold, Label(e)))
 	}
-	byline := []string{cli.SafeLine(cmp.Or(e.FeedTitle, e.Feed))}
+	byline := []string{Title(feed)}
 	if authors := cli.SafeLine(strings.Join(e.Authors, ", ")); authors != "" && authors != byline[0] {
 		byline = append(byline, authors)
 	}
