@@ -3,17 +3,14 @@ package rssd
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
-	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/internal/fetch"
 	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/internal/watch"
@@ -65,7 +62,8 @@ type Engine struct {
 	watch  func(root string) (watch.Watcher, error) // tests on a simulated clock cannot wait for the kernel
 	jitter func() float64
 
-	outage    outage
+	outageMu  sync.Mutex
+	outage    schedule.Outage
 	recovered chan struct{} // tells the daemon that an outage has ended
 
 	logging   sync.Mutex   // keeps OnEvent in the order of the log
@@ -79,7 +77,7 @@ func NewEngine(store *Store, opts *Options) *Engine {
 	for _, feed := range store.states.Keys() {
 		state := store.states.Get(feed)
 		e.client.Hold(state.activePause(wallClock()))
-		e.outage.put(feed, state.Outage)
+		e.outage.Add(feed, state.Outage)
 	}
 	return e
 }
@@ -136,153 +134,6 @@ const (
 	Failed    Outcome = "failed"
 )
 
-// Poll makes one pass, and returns a result for each feed, sorted by name.
-//
-// With no names it polls every feed, due or not, but for those that are paused or
-// gone, or whose server has asked for a pause; and it retires the feeds whose file
-// is gone. Feeds that are named are polled whatever they wait for, and if one has
-// no subscription, the error wraps [ErrNotFound] and none is polled.
-//
-// To poll again and again, use [Engine.PollDue] or [Engine.Run], which keep to
-// each feed's interval.
-//
-// A feed that fails, or a file that is invalid, is no error but a [Result]. If
-// ctx ends or the Store is closed, Poll returns that error and the results so far.
-// While defaults.xml is invalid it polls nothing, and the error wraps a [*FileError].
-func (e *Engine) Poll(ctx context.Context, feeds ...string) ([]Result, error) {
-	subs, invalid, err := subscriptionsToPoll(e.store.root)
-	if err != nil {
-		return nil, err
-	}
-	if len(feeds) == 0 {
-		return e.pass(ctx, subs, subs, invalid, dueOrNot)
-	}
-	subs, invalid, err = named(feeds, subs, invalid)
-	if err != nil {
-		return nil, err
-	}
-	return e.pollSome(ctx, subs, invalid, byName)
-}
-
-// pollSome is a run that retires nothing.
-func (e *Engine) pollSome(ctx context.Context, subs []Subscription, invalid []*FileError, occasion occasion) ([]Result, error) {
-	ctx, end, err := e.beginRun(ctx, "poll")
-	if err != nil {
-		return nil, err
-	}
-	defer end()
-	return e.pollAll(ctx, subs, invalid, occasion)
-}
-
-// PollDue is like [Engine.Poll] with no names, but polls only the feeds that
-// are due. Called every few minutes, it is as polite as [Engine.Run].
-func (e *Engine) PollDue(ctx context.Context) ([]Result, error) {
-	subs, invalid, err := subscriptionsToPoll(e.store.root)
-	if err != nil {
-		return nil, err
-	}
-	now := wallClock()
-	due := slices.DeleteFunc(slices.Clone(subs), func(sub Subscription) bool { return e.dueTime(&sub, now).After(now) })
-	return e.pass(ctx, due, subs, invalid, whenDue)
-}
-
-// pass polls some of all the subscriptions, and retires the feeds that have none.
-func (e *Engine) pass(ctx context.Context, some, all []Subscription, invalid []*FileError, occasion occasion) ([]Result, error) {
-	if err := e.store.checkWritable(); err != nil {
-		return nil, err
-	}
-	ctx, end, err := e.beginRun(ctx, "once")
-	if err != nil {
-		return nil, err
-	}
-	defer end()
-	results, err := e.pollAll(ctx, some, invalid, occasion)
-	if err == nil && len(invalid) == 0 { // an invalid file may be any feed's
-		err = e.retireAllBut(ctx, func(feed string) bool {
-			_, found := slices.BinarySearchFunc(all, feed, func(sub Subscription, feed string) int { return strings.Compare(sub.Name, feed) })
-			return found
-		})
-	}
-	e.store.catalog.CatchUp(ctx)
-	return results, err
-}
-
-func (e *Engine) pollAll(ctx context.Context, subs []Subscription, invalid []*FileError, occasion occasion) (results []Result, err error) {
-	for _, file := range invalid {
-		results = append(results, e.reportInvalid(file))
-	}
-	var mu sync.Mutex
-	workers := e.newPool()
-	round := wallClock()
-	line := make([]*Subscription, len(subs))
-	for i := range subs {
-		line[i] = &subs[i]
-	}
-	for _, sub := range e.inLine(line) {
-		workers.Submit(fetch.Host(sub.URL), false, func(turn *pool.Turn) {
-			result, pollErr := e.poll(ctx, sub, occasion, round, turn)
-			mu.Lock()
-			defer mu.Unlock()
-			err = cmp.Or(err, pollErr)
-			if pollErr == nil {
-				results = append(results, result)
-			}
-		})
-	}
-	workers.Wait()
-	return sortedByFeed(results), err
-}
-
-func sortedByFeed(results []Result) []Result {
-	slices.SortStableFunc(results, func(a, b Result) int { return strings.Compare(a.Feed, b.Feed) })
-	return results
-}
-
-// inLine sorts feeds that are to be polled together. Their host may be given up
-// part of the way, so those go first that were asked longest ago, and those that
-// timed out go last.
-func (e *Engine) inLine(subs []*Subscription) []*Subscription {
-	type place struct {
-		sub   *Subscription
-		group int
-		asked time.Time
-	}
-	places := make([]place, len(subs))
-	for i, sub := range subs {
-		state := e.store.states.Get(sub.Name)
-		places[i] = place{sub: sub, asked: state.Polled}
-		if state.TimedOut {
-			places[i].group = 1
-		}
-	}
-	order := func(a, b place) int {
-		return cmp.Or(a.group-b.group, a.asked.Compare(b.asked), strings.Compare(a.sub.Name, b.sub.Name))
-	}
-	slices.SortFunc(places, order)
-	for i := range places {
-		subs[i] = places[i].sub
-	}
-	return subs
-}
-
-// named picks the subscriptions of the given feeds.
-func named(feeds []string, subs []Subscription, invalid []*FileError) ([]Subscription, []*FileError, error) {
-	for _, feed := range feeds {
-		if !slices.ContainsFunc(subs, func(sub Subscription) bool { return sub.Name == feed }) &&
-			!slices.ContainsFunc(invalid, func(file *FileError) bool { return feedOf(file) == feed }) {
-			return nil, nil, fmt.Errorf("subscription %q: %w", feed, ErrNotFound)
-		}
-	}
-	return slices.DeleteFunc(subs, func(sub Subscription) bool { return !slices.Contains(feeds, sub.Name) }),
-		slices.DeleteFunc(invalid, func(file *FileError) bool { return !slices.Contains(feeds, feedOf(file)) }), nil
-}
-
-// feedOf returns the name that an invalid subscription would have by default.
-func feedOf(invalid *FileError) string {
-	feed, _ := feedsd.FeedName(path.Base(invalid.Path))
-	return feed
-}
-
 // dueTime returns when a feed or one of its pages is due. A new or changed feed
 // has always been.
 func (e *Engine) dueTime(sub *Subscription, now time.Time) time.Time {
@@ -293,7 +144,7 @@ func (e *Engine) dueTime(sub *Subscription, now time.Time) time.Time {
 	case sub.Paused:
 		return now.AddDate(100, 0, 0) // only a change ends the wait
 	}
-	return state.withPages(schedule.Due(now, state.Polled, state.Due))
+	return state.withPages(state.DueAt(now))
 }
 
 // wakeAfter returns when a feed that was just polled is to be looked at again.

@@ -24,46 +24,6 @@ var (
 	errAnswerLost  = errors.New("the daemon could not write to its event log, so the outcome of the poll is unknown; is the disk full?")
 )
 
-// PollRoot is [Engine.Poll], whether or not a daemon is running. If the root is
-// free, it opens it for that one call. If not, it asks the daemon as [RequestPoll]
-// does, and of opts, which may be nil, only OnResult applies.
-func PollRoot(ctx context.Context, root string, opts *Options, feeds ...string) ([]Result, error) {
-	store, err := Open(root)
-	if err == nil {
-		defer store.Close()
-		return NewEngine(store, opts).Poll(ctx, feeds...)
-	}
-	if !errors.Is(err, ErrLocked) {
-		return nil, err
-	}
-	return requestPolls(ctx, root, opts, feeds)
-}
-
-// PollTagged is like [PollRoot] with no names, for the feeds that have one of the
-// tags in any letter case. It passes over invalid files, and retires nothing. If no
-// feed has one of the tags, the error wraps [ErrNotFound] and none is polled.
-func PollTagged(ctx context.Context, root string, opts *Options, tags ...string) ([]Result, error) {
-	subs, _, err := subscriptionsToPoll(root)
-	if err != nil {
-		return nil, err
-	}
-	for _, tag := range tags {
-		if !slices.ContainsFunc(subs, func(sub Subscription) bool { return sub.HasTag(tag) }) {
-			return nil, fmt.Errorf("tag %q: %w", tag, ErrNotFound)
-		}
-	}
-	subs = slices.DeleteFunc(subs, func(sub Subscription) bool { return !slices.ContainsFunc(tags, sub.HasTag) })
-
-	store, err := Open(root)
-	if errors.Is(err, ErrLocked) {
-		return askDaemon(ctx, root, opts, watch.Polite, subs, nil)
-	} else if err != nil {
-		return nil, err
-	}
-	defer store.Close()
-	return NewEngine(store, opts).pollSome(ctx, subs, nil, dueOrNot)
-}
-
 // RequestPoll asks the daemon of a root, which may be another process, to poll
 // a feed whatever it waits for, and returns the result. The request is the file
 // var/poll/<feed>, and the answer comes from the event log.
@@ -72,31 +32,23 @@ func PollTagged(ctx context.Context, root string, opts *Options, tags ...string)
 // [ErrLocked] if no daemon takes the request within five seconds. So call it
 // where [Open] has failed with ErrLocked.
 func RequestPoll(ctx context.Context, root, feed string) (Result, error) {
-	results, err := requestPolls(ctx, root, nil, []string{feed})
+	results, err := askDaemon(ctx, root, nil, wanted{names: []string{feed}})
 	if err != nil {
 		return Result{}, err
 	}
 	return results[len(results)-1], nil // after that of an invalid file with the same name
 }
 
-// requestPolls asks the daemon for the named feeds, or with no names for a pass.
-func requestPolls(ctx context.Context, root string, opts *Options, feeds []string) ([]Result, error) {
-	subs, invalid, err := subscriptionsToPoll(root)
+// askDaemon is a pass that the daemon of a root carries out.
+func askDaemon(ctx context.Context, root string, opts *Options, w wanted) (results []Result, err error) {
+	subs, invalid, err := w.choose(root)
 	if err != nil {
 		return nil, err
 	}
-	if len(feeds) == 0 {
-		return askDaemon(ctx, root, opts, watch.Polite, subs, invalid)
+	queue := watch.Polite
+	if w.occasion() == byName {
+		queue = watch.Forced
 	}
-	subs, invalid, err = named(feeds, subs, invalid)
-	if err != nil {
-		return nil, err
-	}
-	return askDaemon(ctx, root, opts, watch.Forced, subs, invalid)
-}
-
-// askDaemon has subs polled, and returns their results with those of the invalid files.
-func askDaemon(ctx context.Context, root string, opts *Options, queue watch.Queue, subs []Subscription, invalid []*FileError) (results []Result, err error) {
 	report := func(r Result) {
 		results = append(results, r)
 		if opts != nil && opts.OnResult != nil {

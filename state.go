@@ -34,8 +34,6 @@ type feedState struct {
 	// The rest holds only for the subscription that has this key.
 	Subscription string         `json:"subscription,omitempty"`
 	Hints        schedule.Hints `json:"hints,omitzero"`
-	Polled       time.Time      `json:"polled,omitzero"`
-	Due          time.Time      `json:"due,omitzero"`
 	Move         move           `json:"move,omitzero"`
 	Suspects     []string       `json:"suspects,omitempty"` // see identity.Plan
 	trouble
@@ -46,14 +44,7 @@ type feedState struct {
 	Local bool                       `json:"local,omitempty"`
 }
 
-// A trouble is what has gone wrong since a feed last worked.
-type trouble struct {
-	Failures    int         `json:"failures,omitempty"`  // in a row
-	TimedOut    bool        `json:"timed_out,omitempty"` // when it was last asked
-	Pause       fetch.Pause `json:"pause,omitzero"`
-	PausedSince time.Time   `json:"paused_since,omitzero"` // the first of the pauses in a row
-	Outage      casualty    `json:"outage,omitzero"`
-}
+type trouble = schedule.State
 
 // A lastResponse describes the last response of which all news and edits are in the tree.
 type lastResponse struct {
@@ -79,10 +70,10 @@ func (f *feedState) forgetResponse() {
 
 // activePause returns the pause that the feed's server has asked for, unless it is over.
 func (f feedState) activePause(now time.Time) fetch.Pause {
-	if !schedule.Due(now, f.Polled, f.Pause.Until).After(now) {
+	if !f.IsPaused(now) {
 		return fetch.Pause{}
 	}
-	return f.Pause
+	return fetch.Pause(f.Pause)
 }
 
 // The mtimes of a feed change whenever anyone adds or deletes an entry's file, or

@@ -6,11 +6,14 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/fetch"
 )
 
 // crowd subscribes to feeds f00, f01 and so on, of one host.
@@ -215,10 +218,19 @@ func TestAPauseOutlastsAStoreThatHasNoFolderForItsFeed(t *testing.T) {
 	w.equal("requests", len(w.requested()), 1)
 }
 
+func TestAPauseOutlastsAnUpgrade(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.crowd(2, func(int) http.HandlerFunc { return document(rss()) })
+		w.poll()
+		w.requested()
+		w.writeFile("var/cache", "f00\t"+`{"polled":"2000-01-01T00:00:00Z","due":"2000-01-01T01:00:00Z",`+
+			`"pause":{"until":"2000-01-01T01:00:00Z","host":"`+fetch.Host("https://crowd.example/")+`"}}`+"\n") // as 0.2.0 wrote it
+		w.wantPoll("f00 throttled, f01 throttled")
+		w.equal("requests", len(w.requested()), 0)
+	})
+}
+
 func TestAReadOnlyRootAsksNobody(t *testing.T) {
-	if os.Geteuid() == 0 {
-		t.Skip("nothing is read-only to the superuser")
-	}
 	w := newWorld(t)
 	w.publish("blog")
 	w.poll()
@@ -226,6 +238,14 @@ func TestAReadOnlyRootAsksNobody(t *testing.T) {
 	for _, dir := range []string{"var", "store"} {
 		w.must(os.Chmod(w.path(dir), 0o555))
 		defer os.Chmod(w.path(dir), 0o755)
+	}
+	if os.Getuid() == 0 { // nothing is read-only to the superuser, and access(2) goes by the real user
+		const nobody = 65534
+		w.must(os.Chmod(filepath.Dir(w.root), 0o755))
+		if err := syscall.Setreuid(nobody, -1); err != nil {
+			t.Skip("there is no user but the superuser: ", err)
+		}
+		defer func() { w.must(syscall.Setreuid(0, -1)) }()
 	}
 	w.engine(Options{}, func(e *Engine) {
 		_, err := e.Poll(w.Context())

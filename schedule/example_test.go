@@ -7,7 +7,7 @@ import (
 	"github.com/rssd-dev/rssd/schedule"
 )
 
-func ExampleAfterSuccess() {
+func ExampleAfter() {
 	now := time.Date(2025, time.March, 1, 9, 0, 0, 0, time.UTC)
 	const jitter = 0 // in earnest: rand.Float64()
 
@@ -16,7 +16,8 @@ func ExampleAfterSuccess() {
 		{Validators: false},
 		{Validators: true, MaxAge: schedule.MaxAge("public, max-age=7200")},
 	} {
-		fmt.Println(schedule.AfterSuccess(now, 15*time.Minute, hints, jitter).Format("15:04"))
+		outcome := schedule.Outcome{Interval: 15 * time.Minute, Hints: hints}
+		fmt.Println(schedule.After(schedule.State{}, outcome, now, jitter).Due.Format("15:04"))
 	}
 	// Output:
 	// 09:15
@@ -24,13 +25,15 @@ func ExampleAfterSuccess() {
 	// 11:00
 }
 
-func ExampleAfterFailure() {
+func ExampleAfter_failures() {
 	now := time.Date(2025, time.March, 1, 9, 0, 0, 0, time.UTC)
-	const network, jitter = false, 0.5 // the middle of its range changes nothing
+	const jitter = 0.5 // the middle of its range changes nothing
 
 	var waits []time.Duration
-	for failures := 1; failures <= 6; failures++ {
-		waits = append(waits, schedule.AfterFailure(now, 15*time.Minute, failures, network, jitter).Sub(now))
+	var state schedule.State
+	for range 6 {
+		state = schedule.After(state, schedule.Outcome{Interval: 15 * time.Minute, Failure: "http-500"}, now, jitter)
+		waits, now = append(waits, state.Due.Sub(now)), state.Due
 	}
 	fmt.Println(waits)
 	// Output: [30m0s 1h0m0s 2h0m0s 4h0m0s 6h0m0s 6h0m0s]

@@ -1,16 +1,35 @@
-// Package schedule decides when a feed is polled next, from what its server
-// said and from how the last polls went.
+// Package schedule decides when a feed is polled next. [After] leads from a
+// feed's [State] and the [Outcome] of a poll to its next state, and an [Outage]
+// tells when the failures of many feeds are our own. The package reads no clock
+// and rolls no dice: the time and the jitter are arguments.
 //
-// It reads no clock and rolls no dice: the time and the jitter are arguments.
-// A jitter is a number from 0 up to 1, which the caller draws at random.
+// After a success, a feed waits for its [Interval], plus up to a tenth. A max-age
+// (less the Age) or a ttl raises the wait to that time, but not beyond 6 hours.
+// A feed with neither ETag nor Last-Modified waits at least 30 minutes, since it
+// is sent whole each time.
+//
+// After a failure, the wait doubles with each one in a row, give or take a
+// quarter, up to 6 hours, and is never less than the interval. After a network
+// error or a timeout, and in an outage, the fault may be ours, so the wait grows
+// only to an hour; a feed with a longer interval is tried within the hour, and
+// its wait doubles from there up to the interval. A refresh by hand that fails
+// lengthens no wait.
+//
+// After a 429 or 503 with Retry-After, a feed pauses for as long as the server
+// asks, up to 24 hours, or for its interval if that is longer, plus up to a
+// tenth. A 429 holds every feed of the host and port. A feed that has had nothing
+// but pauses for a day counts as failing, and still keeps to them.
+//
+// A feed that was not asked, because its host was given up, keeps its backoff and
+// its place in the line, and is due when the host is tried again. A feed in a file
+// has no server to spare, and always waits for just its interval.
 package schedule
 
 import (
-	"errors"
-	"net/http"
-	"strconv"
-	"strings"
+	"cmp"
 	"time"
+
+	"github.com/rssd-dev/rssd/entry"
 )
 
 const (
@@ -21,6 +40,8 @@ const (
 	maxWait          = 6 * time.Hour    // that a hint or a failure can cause
 	maxNetworkWait   = time.Hour        // shorter, since the fault may be ours
 	maxRetryAfter    = 24 * time.Hour
+	maxPauses        = 24 * time.Hour // in a row, before the feed counts as failing
+	retryMove        = time.Hour
 	maxStagger       = 30 * time.Second
 	trustValidators  = 7 * 24 * time.Hour
 )
@@ -46,37 +67,97 @@ type Hints struct {
 	Validators bool          `json:"validators,omitempty"` // it sends ETag or Last-Modified
 }
 
-// AfterSuccess returns when a feed is due that was polled successfully at now.
-// Hints can only lengthen the interval, and jitter adds up to a tenth.
-func AfterSuccess(now time.Time, interval time.Duration, hints Hints, jitter float64) time.Time {
-	wait := max(interval, min(max(hints.MaxAge-hints.Age, hints.TTL), maxWait))
-	if !hints.Validators {
-		wait = max(wait, minUnconditional)
-	}
-	return now.Add(wait).Add(scale(wait, 0.1*jitter))
+// A State is what a feed's polls have left to know. The zero State is due.
+type State struct {
+	Polled      time.Time `json:"polled,omitzero"`
+	Due         time.Time `json:"due,omitzero"`
+	Failures    int       `json:"failures,omitempty"`  // in a row
+	TimedOut    bool      `json:"timed_out,omitempty"` // when it was last asked
+	Pause       Pause     `json:"pause,omitzero"`
+	PausedSince time.Time `json:"paused_since,omitzero"` // the first of the pauses in a row
+	Outage      Casualty  `json:"outage,omitzero"`
 }
 
-// AfterFailure returns when a feed is due that has failed so many times in a
-// row, the last at now. The interval doubles with each failure, give or take a
-// quarter, up to six hours, or to one if the network is what failed.
-//
-// An interval that is longer than that stays as it is, but a fault of the
-// network is not to cost all of it: the wait is then an hour at most, and
-// doubles up to the interval.
-func AfterFailure(now time.Time, interval time.Duration, failures int, network bool, jitter float64) time.Time {
+// A Pause is a server's request, by Retry-After, to be left alone.
+type Pause struct {
+	Until time.Time `json:"until"`
+	Host  string    `json:"host,omitempty"` // if it is for all of this host and port
+}
+
+// An Outcome describes a poll. With no Failure and no Pause, it succeeded.
+type Outcome struct {
+	Interval time.Duration
+	Hints    Hints
+	File     bool // the feed is a file
+	ByHand   bool // it was asked whether or not it was due
+	ByName   bool // and even if it was paused
+
+	Pause    Pause
+	Failure  string    // the Kind of an [entry.Failure]
+	InOutage bool      // see [Outage.Fail]
+	Skipped  time.Time // if it failed unasked: when its host is tried again
+}
+
+// After returns a feed's state after a poll that ended at now. jitter is a number
+// from 0 up to 1, which the caller draws at random.
+func After(s State, o Outcome, now time.Time, jitter float64) State {
+	after := func(wait time.Duration) time.Time { return now.Add(wait).Add(scale(wait, 0.1*jitter)) }
+	switch {
+	case !o.Skipped.IsZero():
+		s.Due = o.Skipped
+	case o.Failure != "":
+		s = afterFailure(s, o, now, jitter)
+	case o.Pause != Pause{}:
+		s = State{Polled: now, Failures: s.Failures, Pause: o.Pause, PausedSince: cmp.Or(s.PausedSince, now)}
+		s.Due = after(max(o.Interval, o.Pause.Until.Sub(now)))
+	default:
+		s = State{Polled: now, Due: after(max(o.Interval, o.Hints.wait()))}
+	}
+	if o.File {
+		s.Due = now.Add(o.Interval)
+	}
+	return s
+}
+
+func (h Hints) wait() time.Duration {
+	wait := min(max(h.MaxAge-h.Age, h.TTL), maxWait)
+	if !h.Validators {
+		return max(wait, minUnconditional)
+	}
+	return wait
+}
+
+func afterFailure(s State, o Outcome, now time.Time, jitter float64) State {
+	next := State{Polled: now, Failures: s.Failures + 1, TimedOut: o.Failure == entry.FailureTimeout, Outage: s.Outage}
+	if IsOurFault(o.Failure) { // the server has not taken its pause back
+		next.Pause, next.PausedSince = s.Pause, s.PausedSince
+	}
+	early := s.DueAt(now).After(now)
+	refresh := o.ByName || o.ByHand && early && s.Failures > 0
+	if refresh {
+		next.Failures = max(s.Failures, 1)
+	}
+	mayBeOurs := o.InOutage || next.TimedOut || o.Failure == entry.FailureNetwork
+	wait := backoff(o.Interval, next.Failures, mayBeOurs, jitter)
+	if refresh && early {
+		wait = min(wait, s.Due.Sub(now))
+	}
+	next.Due = now.Add(max(wait, next.Pause.Until.Sub(now)))
+	return next
+}
+
+func backoff(interval time.Duration, failures int, mayBeOurs bool, jitter float64) time.Duration {
 	limit := maxWait
-	if network {
+	if mayBeOurs {
 		limit = maxNetworkWait
 	}
-	if network && interval > limit {
-		wait := doubled(limit, failures-1, interval)
-		return now.Add(scale(wait, 0.75+0.25*jitter))
+	switch {
+	case mayBeOurs && interval > limit:
+		return scale(doubled(limit, failures-1, interval), 0.75+0.25*jitter)
+	case interval >= limit:
+		return interval
 	}
-	if interval >= limit {
-		return now.Add(interval)
-	}
-	wait := scale(doubled(interval, failures, limit), 0.75+0.5*jitter)
-	return now.Add(min(max(wait, interval), limit))
+	return min(max(scale(doubled(interval, failures, limit), 0.75+0.5*jitter), interval), limit)
 }
 
 func doubled(wait time.Duration, times int, limit time.Duration) time.Duration {
@@ -86,19 +167,16 @@ func doubled(wait time.Duration, times int, limit time.Duration) time.Duration {
 	return wait
 }
 
-// AfterThrottle returns when a feed is due whose server asked at now to be left
-// alone until the given time. Being throttled never makes it due sooner.
-func AfterThrottle(now time.Time, interval time.Duration, until time.Time, jitter float64) time.Time {
-	wait := max(interval, until.Sub(now))
-	return now.Add(wait).Add(scale(wait, 0.1*jitter))
+func scale(d time.Duration, factor float64) time.Duration {
+	return time.Duration(float64(d) * factor)
 }
 
-// Revisit returns when to ask again for a page that has been of interest since
-// start, and was last asked for at last. The gap is the page's age by then, so
-// that it doubles each time, but at least minGap and at most a day.
-func Revisit(start, last time.Time, minGap time.Duration) time.Time {
-	return last.Add(min(max(last.Sub(start), minGap), 24*time.Hour))
-}
+// IsOurFault reports whether a kind of failure says nothing of the feed's server.
+func IsOurFault(kind string) bool { return kind == entry.FailureStorage || kind == entry.FailureConfig }
+
+// DueAt returns when the feed is due. If the clock was set back since its last
+// poll, there is no telling how long it has waited, and that is now.
+func (s State) DueAt(now time.Time) time.Time { return Due(now, s.Polled, s.Due) }
 
 // Due guards against a clock that was set back. It returns due, unless that was
 // decided at a time which is still to come: then there is no telling how long
@@ -109,6 +187,38 @@ func Due(now, decided, due time.Time) time.Time {
 	}
 	return due
 }
+
+// IsPaused reports whether a pause that the feed's server asked for still lasts.
+func (s State) IsPaused(now time.Time) bool { return Due(now, s.Polled, s.Pause.Until).After(now) }
+
+// PausedTooLong reports whether the feed counts as failing for its pauses.
+func (s State) PausedTooLong() bool {
+	return !s.PausedSince.IsZero() && s.Polled.Sub(s.PausedSince) >= maxPauses
+}
+
+// Compare orders feeds that are polled together. Their host may be given up part
+// of the way, so those go first that were asked longest ago, and those that timed
+// out go last.
+func Compare(a, b State) int {
+	switch {
+	case a.TimedOut == b.TimedOut:
+		return a.Polled.Compare(b.Polled)
+	case a.TimedOut:
+		return 1
+	}
+	return -1
+}
+
+// Revisit returns when to ask again for a page that has been of interest since
+// start, and was last asked for at last. The gap is the page's age by then, so
+// that it doubles each time, but at least minGap and at most a day.
+func Revisit(start, last time.Time, minGap time.Duration) time.Time {
+	return last.Add(min(max(last.Sub(start), minGap), 24*time.Hour))
+}
+
+// MayRetryMove reports whether to try again a new address that a feed has named,
+// and that was of no use when last tried. That is done once an hour.
+func MayRetryMove(now, tried time.Time) bool { return now.Sub(tried).Abs() >= retryMove }
 
 // MayRevalidate reports whether a request may carry validators, given when the
 // feed was last sent whole. Once a week it may not, since some servers answer
@@ -121,48 +231,4 @@ func MayRevalidate(now, lastWhole time.Time) bool {
 // starts, so that they do not all go out at once. It is under 30 seconds.
 func Stagger(i, n int) time.Duration {
 	return time.Duration(i) * min(maxStagger/time.Duration(max(n, 1)), time.Second)
-}
-
-func scale(d time.Duration, factor float64) time.Duration {
-	return time.Duration(float64(d) * factor)
-}
-
-// MaxAge returns the max-age of a Cache-Control header. It returns zero if there
-// is none, or if no-cache or no-store overrules it.
-func MaxAge(cacheControl string) (age time.Duration) {
-	for directive := range strings.SplitSeq(strings.ToLower(cacheControl), ",") {
-		name, value, hasValue := strings.Cut(directive, "=")
-		switch name = strings.TrimSpace(name); {
-		case name == "no-store", name == "no-cache" && !hasValue: // with a value, it is about some headers only
-			return 0
-		case name == "max-age" && age == 0:
-			age, _ = seconds(strings.Trim(value, ` "`))
-		}
-	}
-	return age
-}
-
-// Age reads an Age header. It returns zero for one that cannot be read.
-func Age(header string) time.Duration {
-	first, _, _ := strings.Cut(header, ",")
-	age, _ := seconds(strings.TrimSpace(first))
-	return age
-}
-
-// RetryAfter reads a Retry-After header that was received at now, in seconds or
-// as a date. It returns the end of the wait, which is a day away at most, and
-// whether the header could be read.
-func RetryAfter(now time.Time, header string) (time.Time, bool) {
-	header = strings.TrimSpace(header)
-	wait, ok := seconds(header)
-	if date, err := http.ParseTime(header); err == nil {
-		wait, ok = date.Sub(now), true
-	}
-	return now.Add(min(max(wait, 0), maxRetryAfter)), ok
-}
-
-// seconds reads a number of seconds. One that is too large is very long.
-func seconds(text string) (time.Duration, bool) {
-	n, err := strconv.ParseUint(text, 10, 31)
-	return time.Duration(n) * time.Second, err == nil || errors.Is(err, strconv.ErrRange)
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/schedule"
 )
 
 // PerHost is the number of requests that one host and port gets at once.
@@ -25,11 +26,8 @@ const (
 	restTime     = 5 * time.Minute
 )
 
-// A Pause is a server's request, by Retry-After, to be left alone.
-type Pause struct {
-	Until time.Time `json:"until"`
-	Host  string    `json:"host,omitempty"` // if it is for all of this host and port
-}
+// A Pause is the error of a request whose server asks to be left alone.
+type Pause schedule.Pause
 
 func (p *Pause) Error() string {
 	return "the server asks for a pause until " + p.Until.Format(time.RFC3339)
