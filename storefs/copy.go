@@ -42,7 +42,7 @@ func Copy(fsys FS, from, to string, files []string) error {
 	}
 	slices.SortFunc(temps, func(a, b string) int { return strings.Compare(c.temps[a], c.temps[b]) })
 	for _, temp := range temps {
-		if err := renameNoReplace(fsys, temp, c.temps[temp]); err != nil {
+		if err := fsys.RenameNoReplace(temp, c.temps[temp]); err != nil {
 			return err
 		}
 		delete(c.temps, temp)

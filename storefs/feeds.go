@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -35,15 +33,11 @@ type Folder struct {
 // Survey returns all that is in the store but hidden files, sorted by name. It
 // looks only into the folders that no file in feeds.d is named after.
 func Survey(fsys fs.FS) ([]Folder, error) {
-	var subscribed map[string]bool
-	var listing sync.WaitGroup
-	listing.Go(func() { subscribed = subscribedNames(fsys) })
 	files, err := fs.ReadDir(fsys, StoreDir)
-	listing.Wait()
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-
+	subscribed := subscribedNames(fsys)
 	folders := make([]Folder, 0, len(files))
 	for _, file := range files {
 		switch name := file.Name(); {
@@ -88,7 +82,7 @@ func inspect(fsys fs.FS, name string) Folder {
 		if FeedName(name) != name || !mayHoldFeed(fsys, name) {
 			folder.Stranger = errNoFeed
 		}
-	case isNamedAsCopy(name, owner) || isInStore(fsys, owner):
+	case isInStore(fsys, owner):
 		folder.Stranger = fmt.Errorf("it is a copy of the feed %q", owner)
 	default:
 		folder.Renamed = true
@@ -117,13 +111,6 @@ func mayHoldFeed(fsys fs.FS, folder string) bool {
 		return strings.HasPrefix(file, tempPrefix) ||
 			slices.Contains([]string{FeedFile(folder), StatusFile(folder), EntriesDir(folder)}, FeedDir(folder)+"/"+file)
 	})
-}
-
-// isNamedAsCopy tells a backup from a renamed feed once its original is gone:
-// "news.bak", "news~" and "news (1)" are copies of "news".
-func isNamedAsCopy(folder, feed string) bool {
-	return strings.HasPrefix(folder, feed) &&
-		(FeedName(folder) != folder || slices.Contains([]string{".bak", ".backup", ".copy", ".old", ".orig"}, path.Ext(folder)))
 }
 
 // isInStore goes by the listing, since to a file system that ignores case, a

@@ -15,13 +15,6 @@ import (
 
 // An FS is a root that can be written to. Every change to the store goes
 // through one, so that a test can cut the power between any two.
-//
-// An FS may have one more method, as that of [Dir] has:
-//
-//	RenameNoReplace(from, to string) error
-//
-// It fails with [fs.ErrExist] if the new name is taken, and gives each revision
-// its name. Without it, a [Batch] calls Lstat and then Rename.
 type FS interface {
 	fs.ReadLinkFS
 	io.Closer
@@ -32,6 +25,9 @@ type FS interface {
 	Symlink(target, name string) error
 	Rename(from, to string) error
 	RemoveAll(name string) error
+
+	// RenameNoReplace fails with [fs.ErrExist] if the new name is taken.
+	RenameNoReplace(from, to string) error
 
 	// Sync makes durable the content of files, or the names in folders.
 	Sync(names ...string) error

@@ -30,7 +30,7 @@ func TestNoWayOfRenamingReplacesAFile(t *testing.T) {
 	for name, rename := range map[string]func(d *dir, from, to string) error{
 		"the system's call": (*dir).RenameNoReplace,
 		"a hard link":       (*dir).linkAndRemove,
-		"an FS without":     func(d *dir, from, to string) error { return renameNoReplace(struct{ FS }{d}, from, to) },
+		"a look first":      (*dir).lookAndRename,
 	} {
 		d := Dir(t.TempDir()).(*dir)
 		defer d.Close()

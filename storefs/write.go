@@ -133,7 +133,7 @@ func (b *Batch) commit() error {
 
 func (b *Batch) rename(temp, file string) error {
 	if name, _ := ParseName(path.Base(file)); name.Revision > 0 {
-		return renameNoReplace(b.fsys, temp, file) // W4
+		return b.fsys.RenameNoReplace(temp, file) // W4
 	}
 	return b.fsys.Rename(temp, file)
 }
