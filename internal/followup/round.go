@@ -1,0 +1,79 @@
+package followup
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/fetch"
+)
+
+// patience is for how many timeouts a round goes on making requests.
+const patience = 4
+
+// An Outcome says how a request has ended. It is zero for one that was not tried.
+type Outcome int
+
+const (
+	Settled   Outcome = iota + 1 // it was answered, or failed for good
+	Failed                       // it failed in a way that may pass
+	Postponed                    // the round had no time left, or was stopped
+)
+
+// Again reports whether the request is still to be made.
+func (o Outcome) Again() bool { return o == Failed || o == Postponed }
+
+// A Round is the requests of one poll, which must not keep the feed waiting for
+// long. The limits that all polls share are those of package fetch.
+type Round struct {
+	end    time.Time
+	silent map[string]bool // hosts
+}
+
+// NewRound returns the round of a poll that began at the given time, and allows
+// each request the given timeout.
+func NewRound(began time.Time, timeout time.Duration) *Round {
+	return &Round{end: began.Add(patience * timeout), silent: map[string]bool{}}
+}
+
+// Try calls request, unless the round is over or the host of the address has
+// already let it wait in vain. It returns the request's error, if that is news.
+func (r *Round) Try(ctx context.Context, address string, request func() error) (Outcome, error) {
+	host := fetch.Host(address)
+	if ctx.Err() != nil || time.Now().After(r.end) {
+		return Postponed, nil
+	}
+	if r.silent[host] {
+		return Failed, nil
+	}
+	err := request()
+	if err != nil && ctx.Err() != nil {
+		return Postponed, nil
+	}
+	if !mayPass(err) {
+		return Settled, err
+	}
+	_, givenUp := errors.AsType[*fetch.Skip](err)
+	r.silent[host] = givenUp || errors.Is(err, context.DeadlineExceeded)
+	return Failed, err
+}
+
+// mayPass reports whether a request that ended in this way is worth making again.
+func mayPass(err error) bool {
+	if _, paused := errors.AsType[*fetch.Pause](err); paused {
+		return true
+	}
+	failure, ok := errors.AsType[*entry.Failure](err)
+	if !ok {
+		return false // the answer came, whether or not it was of use
+	}
+	switch failure.Kind {
+	case entry.FailureNetwork, entry.FailureTimeout, entry.FailureStorage, entry.FailureConfig,
+		entry.FailureHTTP(http.StatusRequestTimeout), entry.FailureHTTP(http.StatusTooManyRequests):
+		return true
+	}
+	return strings.HasPrefix(failure.Kind, "http-5")
+}
