@@ -106,8 +106,15 @@ func (p *poll) run(ctx context.Context) (Result, error) {
 	return p.conclude(result, err), nil
 }
 
+// bodyHashPrefix names the reading. The first poll under another one reads the whole
+// feed, so that an edit that comes weeks later is not put down to the upgrade.
+var bodyHashPrefix = fmt.Sprint(feed.Reading, ":")
+
 // read requests the feed, and stores what is new in it.
 func (p *poll) read(ctx context.Context) (Result, error) {
+	if !strings.HasPrefix(p.update.state.Last.BodyHash, bodyHashPrefix) {
+		p.update.state.Last = lastResponse{}
+	}
 	resp, err := p.request(ctx)
 	p.turn.LeaveHost()
 	if err != nil {
@@ -249,7 +256,7 @@ func (s *Subscription) request(address string) (fetch.Request, error) {
 func (p *poll) takeResponse(ctx context.Context, resp *fetch.Response) (result Result, err error) {
 	u := p.update
 	last := u.state.Last
-	got := lastResponse{Validators: resp.Validators(), BodyHash: fmt.Sprintf("%x", xxhash.Sum64(resp.Body)), Received: wallClock()}
+	got := lastResponse{Validators: resp.Validators(), BodyHash: fmt.Sprintf("%s%x", bodyHashPrefix, xxhash.Sum64(resp.Body)), Received: wallClock()}
 	if resp.Status == http.StatusNotModified {
 		got.ETag, got.LastModified = cmp.Or(got.ETag, last.ETag), cmp.Or(got.LastModified, last.LastModified)
 		got.BodyHash, got.Received = last.BodyHash, last.Received
@@ -278,63 +285,45 @@ func (p *poll) takeResponse(ctx context.Context, resp *fetch.Response) (result R
 	return result, nil
 }
 
-// storeItems parses a response, decides what is new in it, and stores that.
+// storeItems stores what is new in a response.
 func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastResponse) (Result, error) {
 	u := p.update
-	stored := u.openArchive()
-	doc, err := feed.ParseSkippingStored(resp.Body, resp.Header.Get("Content-Type"), resp.URL, stored.Newest)
+	doc, err := p.sub.document(resp)
 	if err := cmp.Or(err, u.loadFeed()); err != nil {
 		return Result{}, err
 	}
-	plan := identity.Decide(doc.Items, stored, p.matchingRules(doc, stored), wallClock())
-	if err := cmp.Or(stored.Err(), p.hookErr); err != nil {
-		return Result{}, err
+	d := delivery{kind: polled, sub: p.sub, doc: doc, staged: resp.Close}
+	if p.engine.opts.Rewrite != nil {
+		d.rewrite = p.rewrite
 	}
-	u.feed.Title, u.feed.Link = cmp.Or(p.sub.Title, doc.Title, u.name), doc.Link
-	u.feed.Description, u.feed.Language, u.feed.Image = doc.Description, doc.Language, doc.Image
-	p.noteMove(doc, resp)
-	if p.sub.FullText {
-		resp.Close() // pages may take long, and need room too
-		p.addArticles(ctx, stored, &plan)
-	}
-
-	if plan.Pin { // it must be durable before any entry that relies on it
-		u.feed.Identity = entry.BasisContent
-		if err := u.writeFeed(); err != nil {
-			return Result{}, err
+	d.amend = func(stored *archive.Archive, plan *identity.Plan) error {
+		if p.hookErr != nil {
+			return p.hookErr
 		}
-		u.announce(FeedIdentityDowngraded, EventData{})
+		u.feed.Title, u.feed.Link = cmp.Or(p.sub.Title, doc.Title, u.name), doc.Link
+		u.feed.Description, u.feed.Language, u.feed.Image = doc.Description, doc.Language, doc.Image
+		p.noteMove(doc, resp)
+		if p.sub.FullText {
+			resp.Close() // pages may take long, and need room too
+			p.addArticles(ctx, stored, plan)
+		}
+		return nil
 	}
-	ttl := doc.TTL // or doc would stay in memory
-	rules := p.revisionRules()
-	rules.Backfilled, u.feed.Backfilled = u.feed.Backfilled, false
-	result, err := u.carryOutDocument(stored, &plan, rules, resp.Close)
+	result, plan, err := u.ingest(d)
 	if err != nil {
 		return Result{}, err
 	}
-	p.notePlan(&plan)
+	p.notePlan(plan)
 	got.Waiting = plan.Waiting
 	if !plan.Complete() {
 		got = lastResponse{} // the same body has more to give
 	}
-	u.state.Last, u.state.Suspects, u.state.Hints.TTL, u.state.Backlog = got, plan.Suspects, ttl, false
+	u.state.Last, u.state.Suspects, u.state.Hints.TTL, u.state.Backlog = got, plan.Suspects, doc.TTL, false
 	return result, nil
 }
 
 func (p *poll) revisionRules() identity.Rules {
-	return identity.Rules{Ignore: p.sub.Ignore, MaxRevisions: cmp.Or(p.sub.MaxRevisions, 8), PaceMinor: true}
-}
-
-func (p *poll) matchingRules(doc *feed.Document, stored *archive.Archive) identity.Rules {
-	u, automatic := p.update, p.sub.Identity == ""
-	rules := identity.Rules{
-		Feed: u.name, GUIDBasis: doc.GUIDBasis, From: p.sub.Identity, Wants: p.sub.wants, Pruned: stored.Pruned,
-		DetectRotation: automatic, Suspects: u.state.Suspects, Pinned: automatic && u.feed.Identity == entry.BasisContent,
-		MaxNew: cmp.Or(p.sub.MaxNew, 1000),
-	}
-	if p.engine.opts.Rewrite != nil {
-		rules.Rewrite = p.rewrite
-	}
+	_, rules := p.update.rulesFor(delivery{kind: revisited, sub: p.sub}, nil)
 	return rules
 }
 

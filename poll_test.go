@@ -14,6 +14,7 @@ import (
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/identity"
+	"github.com/rssd-dev/rssd/internal/feed"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -40,7 +41,7 @@ func TestFirstPollWritesTheTreeAndTheLog(t *testing.T) {
 		w.equal("files", w.glob("store/*/*/*"), []string{stem + ".r1.xml", stem + ".xml"})
 		w.equal("feed", w.feed("blog"), FeedInfo{
 			Latest: time.Date(1999, 1, 1, 0, 0, 0, 0, time.UTC), Polled: time.Now().UTC(), Due: w.feed("blog").Due,
-			Feed:   entry.Feed{Name: "blog", URL: urlOf("blog"), Title: "Example", Tags: []string{"news"}, State: entry.Active},
+			Feed:   entry.Feed{Name: "blog", URL: urlOf("blog"), Title: "Example", Tags: []string{"news"}, State: entry.Active, Reading: feed.Reading},
 			Status: entry.Status{Name: "blog", Health: entry.OK, EntryCount: 1},
 		})
 		log, err := os.ReadFile(w.path("var/events.jsonl"))

@@ -78,9 +78,7 @@ func (s *Store) put(ctx context.Context, feed string, items []entry.Item, descri
 	describe(&u.feed)
 	u.feed.Title, u.feed.State = cmp.Or(u.feed.Title, feed), entry.Active
 
-	stored := u.openArchive()
-	plan := identity.Decide(document, stored, identity.Rules{Feed: feed, From: entry.BasisGUID, Pruned: stored.Pruned}, wallClock())
-	result, err := u.carryOut(stored, &plan, identity.Rules{}, nil)
+	result, _, err := u.ingest(delivery{kind: given, doc: document})
 	if err != nil {
 		u.saveState()
 		return Result{}, err
@@ -89,14 +87,14 @@ func (s *Store) put(ctx context.Context, feed string, items []entry.Item, descri
 }
 
 // cleanItems returns a program's items as clean as a feed's would be.
-func cleanItems(items []entry.Item) ([]identity.Item, error) {
-	document := make([]identity.Item, len(items))
+func cleanItems(items []entry.Item) (*feed.Document, error) {
+	document := &feed.Document{Items: make([]identity.Item, len(items))}
 	for i, it := range items {
 		clean, err := feed.FromItem(it)
 		if err != nil {
 			return nil, fmt.Errorf("item %d: %w", i+1, &ItemError{Item: it, Err: err})
 		}
-		document[i] = clean
+		document.Items[i] = clean
 	}
 	return document, nil
 }
@@ -168,13 +166,13 @@ func (s *Store) Backfill(ctx context.Context, sub Subscription, marks *Marks, co
 	if err != nil {
 		return 0, err
 	}
-	var kept, deleted []identity.Item
+	var kept, deleted feed.Document
 	var theirMarks []Mark
 	for i, c := range copies {
 		if c.Deleted {
-			deleted = append(deleted, document[i])
+			deleted.Items = append(deleted.Items, document.Items[i])
 		} else {
-			kept, theirMarks = append(kept, document[i]), append(theirMarks, c.Mark)
+			kept.Items, theirMarks = append(kept.Items, document.Items[i]), append(theirMarks, c.Mark)
 		}
 	}
 
@@ -191,52 +189,38 @@ func (s *Store) Backfill(ctx context.Context, sub Subscription, marks *Marks, co
 		u.setAddress(&sub)
 		u.feed.Title, u.feed.Tags, u.feed.State = cmp.Or(sub.Title, u.name), sub.Tags, sub.state()
 	}
-	entries, stored, err := u.backfill(sub, kept)
-	if err == nil && len(deleted) > 0 {
-		err = u.keepOut(sub, deleted)
+	unread := u.hasNeverBeenRead()
+	result, plan, err := u.ingest(delivery{kind: copied, sub: &sub, doc: &kept, amend: func(_ *archive.Archive, plan *identity.Plan) error {
+		if len(plan.Writes) > 0 {
+			u.feed.Backfilled, u.state.Backlog = true, true
+			u.state.forgetResponse()
+		}
+		return nil
+	}})
+	u.state.Backlog = u.state.Backlog && unread
+	if err == nil && len(deleted.Items) > 0 {
+		_, _, err = u.ingest(delivery{kind: copied, sub: &sub, doc: &deleted, amend: u.keepOut})
 	}
 	if err != nil {
 		u.saveState()
-		return stored, err
+		return result.New, err
 	}
 	if u.feedDoc == nil {
 		return 0, nil
 	}
-	return stored, cmp.Or(u.finish(), s.log(u.events), carryMarks(marks, entries, theirMarks))
+	return result.New, cmp.Or(u.finish(), s.log(u.events), carryMarks(marks, plan.Entries, theirMarks))
 }
 
-func planBackfill(sub Subscription, items []identity.Item, stored *archive.Archive) (identity.Plan, []*entry.Entry) {
-	rules := identity.Rules{Feed: sub.Name, From: cmp.Or(sub.Identity, entry.BasisGUID), Pruned: stored.Pruned}
-	return identity.Backfill(items, stored, rules, wallClock())
-}
-
-// backfill stores the items that have no entry. It returns the entry of each item,
-// or nil, and how many are new.
-func (u *update) backfill(sub Subscription, items []identity.Item) (entries []*entry.Entry, added int, err error) {
-	stored := u.openArchive()
-	plan, entries := planBackfill(sub, items, stored)
+// keepOut stores the traces of a plan's new entries, in place of those entries.
+func (u *update) keepOut(_ *archive.Archive, plan *identity.Plan) error {
 	if len(plan.Writes) == 0 {
-		return entries, 0, stored.Err()
-	}
-	unread := u.hasNeverBeenRead()
-	u.feed.Backfilled, u.state.Backlog = true, true
-	u.state.forgetResponse()
-	result, err := u.carryOut(stored, &plan, identity.Rules{}, nil)
-	u.state.Backlog = unread
-	return entries, result.New, err
-}
-
-// keepOut leaves the traces of the items that have no entry.
-func (u *update) keepOut(sub Subscription, items []identity.Item) error {
-	stored := u.openArchive()
-	plan, _ := planBackfill(sub, items, stored)
-	if err := stored.Err(); err != nil || len(plan.Writes) == 0 {
-		return err
+		return nil
 	}
 	var traces []string
 	for i := range plan.Writes {
 		traces = append(traces, identity.Traces(&plan.Writes[i])...)
 	}
+	plan.Writes = nil
 	if err := u.writeFeed(); err != nil { // there may be no folder yet
 		return err
 	}

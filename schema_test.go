@@ -18,6 +18,9 @@ func TestSchema(t *testing.T) {
 	}
 	simulate(t, func(w *world) {
 		w.sampler()
+		upgraded := w.feed("minor").Feed
+		upgraded.Reread = []string{"b55083c5294ef173:662320c2ffebecfc"}
+		w.writeFile("store/minor/feed.xml", string(upgraded.XML()))
 		var files, docs []string
 		for _, name := range append(w.glob("store/*/*.xml"), w.glob("store/*/entries/*.r*.xml")...) {
 			doc, err := os.ReadFile(w.path(name))

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
-	"github.com/rssd-dev/rssd/identity"
 	"github.com/rssd-dev/rssd/internal/archive"
 	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/internal/urlkey"
@@ -17,8 +16,8 @@ import (
 	"github.com/rssd-dev/rssd/storefs"
 )
 
-// An update is one change to one feed: a poll, a Put or a retirement. It is the
-// only path from items to files, and goes in this order:
+// An update is one change to one feed: a poll, a Put or a retirement. It
+// writes in this order:
 //
 //  1. feed.xml and the entries, durably (write)
 //  2. the state, so that the cache never claims what the tree lacks (finish)
@@ -89,13 +88,6 @@ func (u *update) hasNeverBeenRead() bool {
 	return u.state.Backlog || u.state.Count == 0 && u.state.Last.BodyHash == "" && u.status.Health != entry.OK
 }
 
-// openArchive lists the feed's entries.
-func (u *update) openArchive() *archive.Archive {
-	stored := archive.Open(u.store.fsys, u.name, wallClock())
-	stored.Adapt = u.unmask
-	return stored
-}
-
 // maxFeedTitle bounds what every entry repeats, whoever gave the feed its title.
 const maxFeedTitle = 512
 
@@ -152,36 +144,6 @@ func (u *update) write(stored *archive.Archive, revisions []entry.Entry, staged 
 		u.announceRevision(&revisions[i])
 	}
 	return nil
-}
-
-// carryOut judges a plan, stores it as [update.write] does, and returns its result.
-func (u *update) carryOut(stored *archive.Archive, plan *identity.Plan, rules identity.Rules, staged func()) (Result, error) {
-	identity.Judge(plan, comparableHistory{rekeyed{stored, u.keys}}, rules, wallClock())
-	if err := stored.Err(); err != nil {
-		return Result{}, err
-	}
-	if err := u.write(stored, plan.Writes, staged); err != nil {
-		return Result{}, err
-	}
-	result := Result{Feed: u.name, Outcome: Succeeded, Deferred: plan.Deferred, Suppressed: len(plan.Suppressed)}
-	for i := range plan.Writes {
-		if plan.Writes[i].Revision == 1 {
-			result.New++
-		} else {
-			result.Revised++
-		}
-		if plan.Writes[i].Minor != "" {
-			result.Minor++
-		}
-	}
-	u.state.Count, u.state.Latest = stored.Len()+result.New, stored.Latest()
-	for i := range plan.Suppressed {
-		u.announce(EntryRevisionSuppressed, entryData(&plan.Suppressed[i]))
-	}
-	if plan.Deferred > 0 {
-		u.announce(FeedAnomaly, EventData{Deferred: plan.Deferred})
-	}
-	return result, nil
 }
 
 // retire marks a feed whose subscription is gone. One that never had a URL stays active.

@@ -5,9 +5,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -107,6 +109,23 @@ func (w *world) unpack(tree *txtar.Archive) (revisions []txtar.File) {
 	return revisions
 }
 
+func (w *world) feedsButForTheReading() (docs []string) {
+	for _, name := range w.glob("store/*/feed.xml") {
+		doc, err := os.ReadFile(w.path(name))
+		w.must(err)
+		docs = append(docs, regexp.MustCompile(` *<(reading|reread)>.*\n`).ReplaceAllString(string(doc), ""))
+	}
+	return docs
+}
+
+// withoutFeedFiles takes each feed.xml out of a snapshot, and the folder that it is in.
+func withoutFeedFiles(mtimes map[string]time.Time) map[string]time.Time {
+	maps.DeleteFunc(mtimes, func(name string, _ time.Time) bool {
+		return filepath.Base(name) == "feed.xml" || filepath.Dir(name) == "store"
+	})
+	return mtimes
+}
+
 func TestTreesOfEveryVersionOpenWholeAndStayAsTheyAre(t *testing.T) {
 	files, _ := filepath.Glob("testdata/trees/*.txtar")
 	if len(files) == 0 {
@@ -131,11 +150,12 @@ func TestTreesOfEveryVersionOpenWholeAndStayAsTheyAre(t *testing.T) {
 
 			w.wantSampleMarks(strings.TrimSuffix(filepath.Base(file), ".txtar"))
 
-			before := w.snapshot()
+			before, feeds := w.snapshot(), w.feedsButForTheReading()
 			others := slices.DeleteFunc(strings.Split(w.poll(), ", "), func(result string) bool { return strings.HasSuffix(result, " succeeded") })
 			w.equal("the results but for plain successes", others, []string{"failing failed http-404", "gone gone"})
 			w.putSample(12)
-			w.equal("the store", w.snapshot(), before)
+			w.equal("the feeds", w.feedsButForTheReading(), feeds)
+			w.equal("the rest of the store", withoutFeedFiles(w.snapshot()), withoutFeedFiles(before))
 			if slices.Contains(w.requested(), nth(1).link) {
 				t.Error("the article was fetched again")
 			}
@@ -166,4 +186,37 @@ func TestAnEntryThatWasReadOtherwiseStaysUntilItIsEdited(t *testing.T) {
 	}
 	serve("Tides", "Currents")
 	w.wantPoll("atom succeeded ~3, json succeeded ~1, rss succeeded ~3")
+}
+
+func TestTheFirstPollUnderAnotherReading(t *testing.T) {
+	const whole = "<title>Tides</title><description>High at noon. Low at six.</description>"
+	for name, c := range map[string]struct {
+		before, after string
+		want          []entry.Reason // of the current revisions
+	}{
+		"more words":             {"<guid>a</guid><title>Tides</title><description>High at noon.</description>", "<guid>a</guid>" + whole, []entry.Reason{entry.MinorUpgrade}},
+		"other words":            {"<guid>a</guid><title>Tides</title><description>High at one.</description>", "<guid>a</guid>" + whole, []entry.Reason{""}},
+		"another title":          {"<guid>a</guid><title>Tide</title><description>High at noon.</description>", "<guid>a</guid>" + whole, []entry.Reason{""}},
+		"no id, and more words":  {"<title>Tides</title><description>High at noon.</description>", whole, []entry.Reason{entry.MinorUpgrade}},
+		"no id, and other words": {"<title>Tides</title><description>High at one.</description>", whole, []entry.Reason{"", ""}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			poll := func(item string) (reasons []entry.Reason) {
+				w.serve(urlOf("blog"), document("<rss><channel><item>"+item+"</item></channel></rss>"))
+				w.poll()
+				for _, e := range w.entries("blog") {
+					reasons = append(reasons, e.Minor)
+				}
+				return reasons
+			}
+			w.subscribe("blog", "")
+			poll(c.before)
+			w.writeFile("store/blog/feed.xml", w.feedsButForTheReading()[0])
+			w.equal("the first poll", poll(c.after), c.want)
+			if later := poll(strings.Replace(c.after, "six.", "six. Or not.", 1)); slices.Index(later, "") < 0 {
+				t.Errorf("the poll after it stored no edit: %q", later)
+			}
+		})
+	}
 }

@@ -153,6 +153,7 @@ const (
 	MinorSitewide Reason = "sitewide" // most of the feed's items changed in the same way
 	MinorFullText Reason = "fulltext" // the article took the place of the feed's own body
 	MinorImport   Reason = "import"   // the feed's own item took the place of another reader's copy
+	MinorUpgrade  Reason = "upgrade"  // a later version of rssd reads the item in another way
 )
 
 // A Basis is the kind of value that identifies an item.

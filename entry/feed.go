@@ -23,6 +23,11 @@ type Feed struct {
 	Backfilled  bool  // entries from another reader were stored since it was last read
 	State       State
 	RetiredAt   time.Time
+
+	// Reading is the version of rssd's way of reading feeds that last read this one.
+	// Reread are its notes on the entries that it would have stored otherwise.
+	Reading int
+	Reread  []string
 }
 
 // HasTag reports whether the feed has a tag, in any letter case.
@@ -56,6 +61,10 @@ func (f *Feed) XML() []byte {
 	}
 	w.optional("identity", string(f.Identity))
 	w.optional("backfilled", boolean(f.Backfilled))
+	if f.Reading != 0 {
+		w.leaf("reading", strconv.Itoa(f.Reading))
+	}
+	w.optional("reread", strings.Join(f.Reread, " "))
 	w.leaf("state", string(f.State))
 	w.optional("retired-at", stamp(f.RetiredAt))
 	w.close("feed")
@@ -92,6 +101,10 @@ func (d *decoder) feed() Feed {
 			f.Identity = Basis(text)
 		case "backfilled":
 			f.Backfilled = text == "true"
+		case "reading":
+			f.Reading, _ = strconv.Atoi(text)
+		case "reread":
+			f.Reread = strings.Fields(text)
 		case "state":
 			f.State = State(text)
 		case "retired-at":

@@ -17,19 +17,13 @@ const backfillSource = "backfill:"
 
 func isBackfilled(e *entry.Entry) bool { return strings.HasPrefix(e.SourceHash, backfillSource) }
 
-// Backfill is like [Decide] for items that another reader has kept of the feed.
-// It plans no revision of an entry that is stored, and each new entry counts as
-// first seen on its date.
-//
-// It also returns the entry of each item, in the archive or in plan.Writes. That
-// is nil for one that was pruned.
-func Backfill(items []Item, archive Archive, rules Rules, now time.Time) (plan Plan, entries []*entry.Entry) {
+// backfill is [Decide] for such copies.
+func backfill(items []Item, archive Archive, rules Matching, now time.Time) (plan Plan) {
 	items = slices.Clone(items)
 	for i := range items {
 		items[i].SourceHash = backfillSource + items[i].SourceHash
 	}
 	d := newDocument(items, archive, rules)
-	d.backfilling = true
 	d.match()
 
 	bySource := map[string]*entry.Entry{}
@@ -40,7 +34,7 @@ func Backfill(items []Item, archive Archive, rules Rules, now time.Time) (plan P
 			fresh = append(fresh, it)
 		}
 	}
-	d.planNew(&plan, fresh, now.UTC().Truncate(time.Second))
+	d.planNew(&plan, fresh, now)
 	for i := range plan.Writes {
 		e := &plan.Writes[i]
 		bySource[e.SourceHash] = e
@@ -54,9 +48,9 @@ func Backfill(items []Item, archive Archive, rules Rules, now time.Time) (plan P
 		}
 	}
 	for _, it := range items {
-		entries = append(entries, bySource[it.SourceHash])
+		plan.Entries = append(plan.Entries, bySource[it.SourceHash])
 	}
-	return plan, entries
+	return plan
 }
 
 // anyBasisStep matches an id that was stored under another basis. It also serves
@@ -70,7 +64,7 @@ func (d *document) anyBasisStep() step {
 			}
 		},
 		fits: func(it *item, e *entry.Entry) bool {
-			if d.backfilling || isBackfilled(e) {
+			if d.rules.Copies || isBackfilled(e) {
 				return true
 			}
 			bothGUIDs := it.basis != entry.BasisLink && e.Basis != entry.BasisLink
@@ -85,7 +79,7 @@ func (d *document) madeUpDateStep() step {
 		same: func(t traits) traits { return traits{link: t.link, title: t.title} },
 		when: func(it *item) bool { return it.link != "" || it.title != "" },
 		fits: func(it *item, e *entry.Entry) bool {
-			if d.backfilling {
+			if d.rules.Copies {
 				return !isBackfilled(e) && e.DateOrigin == entry.DateFirstSeen
 			}
 			return isBackfilled(e) && !hasDate(it)

@@ -12,11 +12,9 @@ import (
 
 // A document is the items of one fetch, beside the entries that they may be.
 type document struct {
-	rules   Rules
+	rules   Matching
 	archive Archive
 	items   []*item
-
-	backfilling bool // the items are another reader's copies
 
 	// How many items have each.
 	linkUses, textUses map[string]int
@@ -29,7 +27,7 @@ type document struct {
 	moreInArchive bool // an item's entry may be one that is no candidate yet
 }
 
-func newDocument(items []Item, archive Archive, rules Rules) *document {
+func newDocument(items []Item, archive Archive, rules Matching) *document {
 	rules.GUIDBasis = cmp.Or(rules.GUIDBasis, entry.BasisGUID)
 	d := &document{
 		rules: rules, archive: archive,
@@ -40,7 +38,7 @@ func newDocument(items []Item, archive Archive, rules Rules) *document {
 		d.items = append(d.items, &item{Item: it.Item, sourceHash: it.SourceHash, withBody: it.Map, traits: traits{link: it.Link, date: it.Published.UTC()}})
 	}
 	d.gatherCandidates()
-	d.recognizeFormer(items)
+	d.recognizeReread()
 	for _, it := range d.items {
 		if e := d.bySource[it.sourceHash]; e != nil {
 			it.textHash = e.TextHash
@@ -269,7 +267,7 @@ func (it *item) exactBody() string {
 }
 
 // statedKeys returns the keys that are known without the body.
-func (it *item) statedKeys(rules Rules) []key {
+func (it *item) statedKeys(rules Matching) []key {
 	var keys []key
 	if it.GUID != "" && rules.From != entry.BasisLink && rules.From != entry.BasisContent {
 		keys = append(keys, key{rules.GUIDBasis, it.GUID})

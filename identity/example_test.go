@@ -11,10 +11,13 @@ import (
 // A list is the simplest Archive. It may give more entries than it is asked for.
 type list []*entry.Entry
 
-func (l list) Len() int                                    { return len(l) }
-func (l list) Dated(time.Time, string, int) []*entry.Entry { return l }
-func (l list) Newest(int) []*entry.Entry                   { return l }
-func (l list) StoredAt(*entry.Entry, int) time.Time        { return time.Time{} }
+func (l list) Len() int                                                { return len(l) }
+func (l list) Dated(time.Time, string, int) []*entry.Entry             { return l }
+func (l list) Newest(int) []*entry.Entry                               { return l }
+func (l list) Titled(string, time.Time, time.Time, int) []*entry.Entry { return l }
+func (l list) Pruned(string) bool                                      { return false }
+func (l list) Head(e *entry.Entry, _ int) (entry.Entry, bool)          { return *e, true }
+func (l list) Whole(e *entry.Entry, _ int) (entry.Entry, bool)         { return *e, true }
 
 func (l list) Find(basis entry.Basis, value string) *entry.Entry {
 	for _, e := range l {
@@ -28,7 +31,7 @@ func (l list) Find(basis entry.Basis, value string) *entry.Entry {
 // A publisher corrects a title, and gives the post a new GUID as well.
 func ExampleDecide() {
 	now := time.Date(2026, 7, 13, 12, 0, 0, 0, time.UTC)
-	rules := identity.Rules{Feed: "blog"}
+	rules := identity.Matching{Feed: "blog"}
 	post := entry.Item{GUID: "41", Link: "https://example.org/release", Title: "Verison 2", Published: now}
 
 	first := identity.Decide([]identity.Item{{Item: post}}, list{}, rules, now).Writes[0]

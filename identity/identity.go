@@ -8,10 +8,8 @@
 package identity
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -25,27 +23,14 @@ type Item struct {
 	// Map, if set, returns the item with its body, which Item then lacks. It
 	// is called once at most, and not for an item that is stored unchanged.
 	Map func() entry.Item
-
-	// Former, if set, returns the item with its body as an earlier version of
-	// the program read it. An entry that was stored from that is left as it is.
-	Former func() entry.Item
 }
 
 // An Archive answers questions about the entries of one feed. It gives their
 // current revisions, which need no bodies, and always the same pointer for the
 // same entry. [Decide] asks for a number of entries that is bounded by the
 // length of the document, whatever the size of the archive.
-//
-// An Archive may also have the method below, which returns up to n entries with
-// a title that were published between two times. Without it, a story that is
-// listed again under a GUID that differs after "#" is known only while its
-// entry is listed too, or is among the newest.
-//
-//	Titled(title string, from, to time.Time, n int) []*entry.Entry
-//
-// Unless it is a [History] too, an undated post whose picture has a query is
-// stored again if both its GUID and the path of its link change.
 type Archive interface {
+	History
 	// Len returns the number of entries.
 	Len() int
 	// Find returns the entry whose id was made from a value, or nil.
@@ -55,13 +40,15 @@ type Archive interface {
 	Dated(t time.Time, title string, n int) []*entry.Entry
 	// Newest returns the n entries that were published last.
 	Newest(n int) []*entry.Entry
-	// StoredAt returns when a revision of e was stored, or the zero time.
-	StoredAt(e *entry.Entry, revision int) time.Time
+	// Titled returns up to n entries with a title that were published between two times.
+	Titled(title string, from, to time.Time, n int) []*entry.Entry
+	// Pruned reports whether a string is among the [Traces] of the entries that
+	// were deleted. Their items are not stored again.
+	Pruned(trace string) bool
 }
 
-// Rules are what [Decide] and [Judge] must know about a feed. A guard whose field is zero
-// is off.
-type Rules struct {
+// Matching is what [Decide] must know about a feed. A guard whose field is zero is off.
+type Matching struct {
 	Feed      string      // its name
 	GUIDBasis entry.Basis // what its items' GUIDs are; default: BasisGUID
 	From      entry.Basis // the basis that ids start from; default: the GUID
@@ -73,9 +60,9 @@ type Rules struct {
 	// returning false. Matching and the hashes go by the item as it came.
 	Rewrite func(*entry.Item) (keep bool)
 
-	// Pruned, if set, reports whether a string is among the [Traces] of the
-	// entries that were deleted. Their items are not stored again.
-	Pruned func(trace string) bool
+	// Copies says that the items are what another reader has kept of the feed. No
+	// stored entry is revised, and each new one counts as first seen on its date.
+	Copies bool
 
 	DetectRotation bool
 	Suspects       []string // Plan.Suspects of the fetch before
@@ -83,18 +70,8 @@ type Rules struct {
 
 	MaxNew int // new entries at once, unless the archive is empty
 
-	// MaxRevisions limits the edits of an entry in 24 hours. Decide cannot tell
-	// which revisions are minor and counts them all, so give it to Judge alone.
-	MaxRevisions int
-
-	Ignore     []*regexp.Regexp // text whose change is no edit
-	Backfilled bool             // the feed has not been read since a [Backfill]
-	PaceMinor  bool             // an entry's minor revisions come ever more slowly
-
-	// Held are the Suppressed and Paced revisions of the document before. Judge
-	// plans those whose entries are no longer listed, since no poll will bring
-	// them again.
-	Held []entry.Entry
+	Upgraded bool     // the feed was last read by another version of the program
+	Reread   []string // Plan.Reread of the last upgrade
 }
 
 // A Plan is what is to be done about a document.
@@ -107,14 +84,20 @@ type Plan struct {
 	Suppressed []entry.Entry // edits that must wait for MaxRevisions
 	Deferred   int           // new items that must wait for MaxNew
 	Doubted    int           // repeats that must wait for the next fetch
-	Unwanted   int           // new or changed items that Rules.Wants has refused
+	Unwanted   int           // new or changed items that Matching.Wants has refused
 
 	Known   []*entry.Entry // the stored entries that the document lists
 	Paced   []entry.Entry  // minor revisions that must wait for PaceMinor
 	Waiting time.Time      // when the first of them may be stored
 
 	Suspects []string // this fetch's ids, shortened, if they may be rotating
-	Pin      bool     // they are: pass Rules.Pinned from now on
+	Pin      bool     // they are: pass Matching.Pinned from now on
+
+	Reread []string // with Matching.Upgraded, notes on the unchanged items that read otherwise
+
+	// Entries has, with Matching.Copies, the entry of each item, in the archive or
+	// in Writes. That is nil for one that was pruned.
+	Entries []*entry.Entry
 }
 
 // Complete reports whether no guard held back news or an edit. If one did, the same
@@ -125,13 +108,19 @@ func (p *Plan) Complete() bool {
 
 // Decide matches the items of one document to the archive's entries, and
 // plans what to store at the time now.
-func Decide(items []Item, archive Archive, rules Rules, now time.Time) Plan {
+func Decide(items []Item, archive Archive, rules Matching, now time.Time) Plan {
+	now = now.UTC().Truncate(time.Second)
+	if rules.Copies {
+		return backfill(items, archive, rules, now)
+	}
 	d := newDocument(items, archive, rules)
 	var plan Plan
 	holdRepeats := d.guardRotation(&plan)
 	d.match()
+	if rules.Upgraded {
+		plan.Reread = d.reread()
+	}
 
-	now = now.UTC().Truncate(time.Second)
 	var fresh, edited []*item
 	for _, it := range d.items {
 		if it.entry != nil {
@@ -154,7 +143,7 @@ func Decide(items []Item, archive Archive, rules Rules, now time.Time) Plan {
 	return plan
 }
 
-// rewrite applies Rules.Rewrite, and returns the items that it keeps.
+// rewrite applies Matching.Rewrite, and returns the items that it keeps.
 func (d *document) rewrite(items []*item) (kept []*item) {
 	if d.rules.Rewrite == nil {
 		return items
@@ -183,7 +172,7 @@ func (d *document) guardRotation(plan *Plan) (holdRepeats bool) {
 	}
 	var ids []string
 	for _, it := range d.items {
-		ids = append(ids, strings.TrimPrefix(ID(d.rules.Feed, it.basis, it.value), "sha256:")[:16])
+		ids = append(ids, shortened(ID(d.rules.Feed, it.basis, it.value)))
 	}
 	switch {
 	case len(before) == 0:
@@ -232,21 +221,8 @@ func (d *document) planEdits(plan *Plan, items []*item, now time.Time) {
 		e.ID, e.Basis, e.GUID, e.Path = old.ID, old.Basis, old.GUID, old.Path
 		e.Published, e.DateOrigin, e.Claimed = old.Published, old.DateOrigin, old.Claimed
 		e.Revision, e.FirstSeen, e.Updated = old.Revision+1, old.FirstSeen, now
-		if d.hasRoomForEdit(old, now) {
-			plan.Writes = append(plan.Writes, e)
-		} else {
-			plan.Suppressed = append(plan.Suppressed, e)
-		}
+		plan.Writes = append(plan.Writes, e)
 	}
-}
-
-// hasRoomForEdit is the guard against an item that changes with every fetch.
-func (d *document) hasRoomForEdit(e *entry.Entry, now time.Time) bool {
-	oldest := e.Revision - d.rules.MaxRevisions + 1 // of the last MaxRevisions edits
-	if d.rules.MaxRevisions == 0 || oldest < 2 {
-		return true
-	}
-	return !withinADay(now, d.archive.StoredAt(e, oldest))
 }
 
 // withinADay is false for the far future too: what was stored under a wrong clock

@@ -20,13 +20,14 @@ type archive struct {
 	entries []*entry.Entry // in the order of their arrival
 	byDate  []*entry.Entry // oldest first
 	byID    map[string]*entry.Entry
-	stored  map[string][]time.Time // when each revision was
+	stored  map[string][]entry.Entry // the revisions of each
+	traces  []string                 // of the entries that were pruned
 
 	work int // questions, and the entries in the answers
 }
 
 func newArchive() *archive {
-	return &archive{byID: map[string]*entry.Entry{}, stored: map[string][]time.Time{}}
+	return &archive{byID: map[string]*entry.Entry{}, stored: map[string][]entry.Entry{}}
 }
 
 func (a *archive) Len() int { return len(a.entries) }
@@ -52,23 +53,29 @@ func (a *archive) Newest(n int) []*entry.Entry {
 	return newest
 }
 
-func (a *archive) StoredAt(e *entry.Entry, revision int) time.Time {
+func (a *archive) Titled(string, time.Time, time.Time, int) []*entry.Entry { return nil }
+
+func (a *archive) Pruned(trace string) bool { return slices.Contains(a.traces, trace) }
+
+func (a *archive) Head(e *entry.Entry, revision int) (entry.Entry, bool) { return a.Whole(e, revision) }
+
+func (a *archive) Whole(e *entry.Entry, revision int) (entry.Entry, bool) {
 	a.work++
-	return a.stored[e.ID][revision-1]
+	return a.stored[e.ID][revision-1], true
 }
 
-// carryOut stores a plan's revisions, without their bodies.
+// carryOut stores a plan's revisions. Only Whole gives their bodies.
 func (a *archive) carryOut(plan identity.Plan) {
 	for _, e := range plan.Writes {
 		if e.Revision != len(a.stored[e.ID])+1 {
 			panic(fmt.Sprintf("revision %d of %q follows revision %d", e.Revision, e.GUID, len(a.stored[e.ID])))
 		}
+		a.stored[e.ID] = append(a.stored[e.ID], e)
 		if e.Body = nil; e.Revision == 1 {
 			a.byID[e.ID] = &e
 			a.entries, a.byDate = append(a.entries, &e), append(a.byDate, &e)
 		}
 		*a.byID[e.ID] = e
-		a.stored[e.ID] = append(a.stored[e.ID], e.Stored())
 	}
 	slices.SortStableFunc(a.byDate, func(x, y *entry.Entry) int { return x.Published.Compare(y.Published) })
 }
@@ -76,7 +83,8 @@ func (a *archive) carryOut(plan identity.Plan) {
 // A feed carries from one poll to the next what a poller would.
 type feed struct {
 	*archive
-	rules  identity.Rules
+	rules  identity.Matching
+	judged *identity.Rules // nil: every revision is stored
 	now    time.Time
 	mapped int
 }
@@ -84,7 +92,7 @@ type feed struct {
 var start = time.Date(2026, 7, 13, 12, 0, 0, 0, time.UTC)
 
 func newFeed() *feed {
-	return &feed{archive: newArchive(), now: start, rules: identity.Rules{Feed: "blog", DetectRotation: true}}
+	return &feed{archive: newArchive(), now: start, rules: identity.Matching{Feed: "blog", DetectRotation: true}}
 }
 
 // poll stores a document, whose items are divided by "|". An hour passes.
@@ -108,6 +116,9 @@ func (f *feed) pollItems(items ...entry.Item) identity.Plan {
 		}
 	}
 	plan := identity.Decide(document, f.archive, f.rules, f.now)
+	if f.judged != nil {
+		identity.Judge(&plan, f.archive, *f.judged, f.now)
+	}
 	f.carryOut(plan)
 	f.rules.Suspects, f.rules.Pinned = plan.Suspects, f.rules.Pinned || plan.Pin
 	f.now = f.now.Add(time.Hour)
@@ -217,7 +228,7 @@ func TestRotatingGUIDs(t *testing.T) {
 	})
 	tell(t, map[string]story{
 		"detection is off": {first, stored, "d /b B y 4 | c /a A x 3", "+guid:c +guid:d"},
-	}, func(r *identity.Rules) { r.DetectRotation = false })
+	}, func(r *identity.Matching) { r.DetectRotation = false })
 	tell(t, map[string]story{
 		"pinned, by title and body": {"1 /a A x 1", "+content:A", "2 /a A x 2", ""},
 		"pinned, by a link":         {"1 /a A x 1", "+content:A", "2 /a New new 2", "~content:New", "3 /a New new 3", ""},
@@ -227,7 +238,7 @@ func TestRotatingGUIDs(t *testing.T) {
 		"pinned, a text that comes back finds a free id": {
 			"- /1 A x", "+content:A",
 			"- /2 A x | - /1 B x", "~content:A +content:B"},
-	}, func(r *identity.Rules) { r.Pinned = true })
+	}, func(r *identity.Matching) { r.Pinned = true })
 }
 
 func TestACounterFreesAnID(t *testing.T) {
@@ -244,7 +255,7 @@ func TestACounterFreesAnID(t *testing.T) {
 
 func TestEditsInADay(t *testing.T) {
 	f := newFeed()
-	f.rules.MaxRevisions = 2
+	f.judged = &identity.Rules{MaxRevisions: 2}
 	for _, turn := range []struct {
 		at         time.Duration
 		body, want string
@@ -280,7 +291,7 @@ func TestFloods(t *testing.T) {
 			"c /c C x 3 | b /b B x 2 | a /a A y 1", "~guid:a +guid:b +guid:c"},
 		"nor do repeats that wait": {"c /c C x 3 | b /b B x 2 | a /a A x 1", "+guid:a +guid:b +guid:c",
 			"f /c C x 6 | e /b B x 5 | d /a A x 4", "doubted 3 suspect"},
-	}, func(r *identity.Rules) { r.MaxNew = 2 })
+	}, func(r *identity.Matching) { r.MaxNew = 2 })
 }
 
 func TestDates(t *testing.T) {
@@ -351,7 +362,7 @@ func TestAnotherMappingRevisesNothing(t *testing.T) {
 	a := newArchive()
 	for version, want := range []string{"+content:A", ""} {
 		it := identity.Item{Item: item("- - A"), SourceHash: "same", Map: func() entry.Item { return item(fmt.Sprint("- - A ", version)) }}
-		plan := identity.Decide([]identity.Item{it}, a, identity.Rules{Feed: "blog"}, start)
+		plan := identity.Decide([]identity.Item{it}, a, identity.Matching{Feed: "blog"}, start)
 		if a.carryOut(plan); describe(plan) != want {
 			t.Errorf("version %d: got %q, want %q", version, describe(plan), want)
 		}

@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"regexp"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -11,6 +12,21 @@ import (
 type History interface {
 	Head(e *entry.Entry, revision int) (entry.Entry, bool) // it needs no body
 	Whole(e *entry.Entry, revision int) (entry.Entry, bool)
+}
+
+// Rules are what [Judge] must know about a feed. A guard whose field is zero is off.
+type Rules struct {
+	Ignore       []*regexp.Regexp // text whose change is no edit
+	MaxRevisions int              // edits of an entry in 24 hours
+	PaceMinor    bool             // an entry's minor revisions come ever more slowly
+
+	Backfilled bool // the feed has not been read since another reader's copies were stored
+	Upgraded   bool // it was last read by another version of the program
+
+	// Held are the Suppressed and Paced revisions of the document before. Judge
+	// plans those whose entries are no longer listed, since no poll will bring
+	// them again.
+	Held []entry.Entry
 }
 
 // These bound what one change may cost in reading.
@@ -57,7 +73,7 @@ func Judge(plan *Plan, history History, rules Rules, now time.Time) {
 		refused[c.after] = !j.admit(c)
 	}
 	abandoned := j.abandoned()
-	kept := plan.Writes[:0] // in place, since the entries of a Backfill point into it
+	kept := plan.Writes[:0] // in place, since plan.Entries point into it
 	for i := range plan.Writes {
 		if e := &plan.Writes[i]; !refused[e] {
 			kept = append(kept, *e)
@@ -154,6 +170,8 @@ func (j *judge) explain(c *change) {
 		if c.reason != "" || !isReworded(c.from, c.to) {
 			c.reason, c.void = entry.MinorImport, false
 		}
+	} else if j.rules.Upgraded && c.comparable && c.reason != entry.MinorFullText && (c.reason != "" || !isReworded(c.from, c.to)) {
+		c.reason = entry.MinorUpgrade
 	}
 }
 
@@ -293,7 +311,7 @@ func (j *judge) turnOfMinor(e *entry.Entry, reason entry.Reason) time.Time {
 	return last.Add(wait)
 }
 
-// isPaced leaves out the reasons that come once in an entry's life.
+// isPaced leaves out the reasons that no publisher can bring about again.
 func isPaced(reason entry.Reason) bool {
-	return reason != "" && reason != entry.MinorFullText && reason != entry.MinorImport
+	return reason != "" && reason != entry.MinorFullText && reason != entry.MinorImport && reason != entry.MinorUpgrade
 }

@@ -56,6 +56,7 @@ func (d *document) steps() []step {
 		[]step{
 			{same: samePathAndDate, when: func(it *item) bool { return d.ownsLink(it) && d.isDistinct(it) }, fits: hasMoved},
 			d.titleAndTimeStep(),
+			d.upgradeStep(),
 			d.madeUpDateStep(),
 		},
 	)
@@ -71,6 +72,7 @@ func (d *document) pinnedSteps() []step {
 			{same: samePlainLink, when: d.ownsPlainLink, fits: sharesText},
 			{same: samePathAndDate, when: d.ownsLink, fits: hasMoved},
 			d.titleAndTimeStep(),
+			d.upgradeStep(),
 		},
 	)
 }
@@ -90,11 +92,7 @@ func (d *document) mayHaveMoved(it *item, e *entry.Entry) bool {
 	if !it.turnsOnQueries() || path == storedPath {
 		return true
 	}
-	history, canTell := d.archive.(History)
-	if !canTell {
-		return false
-	}
-	stored, _ := history.Whole(e, e.Revision)
+	stored, _ := d.archive.Whole(e, e.Revision)
 	return slices.Equal(queries(&it.Item), queries(&stored.Item))
 }
 

@@ -12,7 +12,7 @@ import (
 type story []string
 
 // tell also checks that a document which was stored whole has no more to give.
-func tell(t *testing.T, stories map[string]story, setUp ...func(*identity.Rules)) {
+func tell(t *testing.T, stories map[string]story, setUp ...func(*identity.Matching)) {
 	for name, s := range stories {
 		t.Run(name, func(t *testing.T) {
 			f := newFeed()
@@ -63,11 +63,11 @@ func TestBases(t *testing.T) {
 			"- /0 B y 2 | - /1 A x 1", "~link:/0 +content:B"},
 	})
 	tell(t, map[string]story{"an Atom id": {"a /a A x 1", "+atom-id:a"}},
-		func(r *identity.Rules) { r.GUIDBasis = entry.BasisAtomID })
+		func(r *identity.Matching) { r.GUIDBasis = entry.BasisAtomID })
 	tell(t, map[string]story{"from the link": {"a /a A x 1 | b - B y 2", "+link:/a +content:B", "c /a New new 3", "~link:/a"}},
-		func(r *identity.Rules) { r.From = entry.BasisLink })
+		func(r *identity.Matching) { r.From = entry.BasisLink })
 	tell(t, map[string]story{"from the content": {"a /a A x 1", "+content:A", "a /a B y 2", "+content:B"}},
-		func(r *identity.Rules) { r.From = entry.BasisContent })
+		func(r *identity.Matching) { r.From = entry.BasisContent })
 }
 
 func TestMatching(t *testing.T) {
@@ -202,7 +202,7 @@ func TestRelistedStories(t *testing.T) {
 		"not with another file":  {second + " 5.mp3 |" + first, "+guid:a#2 +guid:a#5", "a#7 /a A x 1+7h 7.mp3", "+guid:a#7"},
 		"not under another guid": {"b#5 /a A x 1+6h |" + first, "+guid:a#2 +guid:b#5", "c#2 /a A x 1+7h", "+guid:c#2"},
 	})
-	tell(t, map[string]story{"the listing that is wanted": {second + "|" + first + " - ad", "+guid:a#5"}}, func(r *identity.Rules) {
+	tell(t, map[string]story{"the listing that is wanted": {second + "|" + first + " - ad", "+guid:a#5"}}, func(r *identity.Matching) {
 		r.Wants = func(it entry.Item) bool { return len(it.Categories) == 0 }
 	})
 }
@@ -241,7 +241,7 @@ func TestReleasesUnderOneLink(t *testing.T) {
 		"not without dates":  {"- /get v1 x", "+link:/get", "- /get v2 y", "~link:/get"},
 	})
 	tell(t, map[string]story{"from the link": {first, "+link:/get", second, "~link:/get"}},
-		func(r *identity.Rules) { r.From = entry.BasisLink })
+		func(r *identity.Matching) { r.From = entry.BasisLink })
 }
 
 func TestFewerDuplicatesInAPinnedFeed(t *testing.T) {
@@ -250,7 +250,7 @@ func TestFewerDuplicatesInAPinnedFeed(t *testing.T) {
 		"a title and time": {"1 /a A x 1+7s", "+content:A", "2 /b A y 1+7s", "~content:A"},
 		"a relisting":      {"1#2 /a A x 1 | 1#5 /a A x 1+6h", "+content:A"},
 		"a release":        {"- /get v1 x 1", "+content:v1", "- /get v2 y 2", "+content:v2", "- /get v2 z 3", "~content:v2"},
-	}, func(r *identity.Rules) { r.Pinned = true })
+	}, func(r *identity.Matching) { r.Pinned = true })
 }
 
 func TestTrustedGUIDsAreNotGuessedAt(t *testing.T) {
@@ -258,7 +258,7 @@ func TestTrustedGUIDsAreNotGuessedAt(t *testing.T) {
 		"a spelling":       {"/a - A x 1", "+guid:/a", "/a/ - A y 2", "+guid:/a/"},
 		"a title and time": {"a - A x 1+7s", "+guid:a", "b - A y 1+7s", "+guid:b"},
 		"a relisting":      {"a#2 - A x 1+2h | a#1 - A x 1+1h", "+guid:a#1 +guid:a#2", "a#3 - A x 1+3h", "+guid:a#3"},
-	}, func(r *identity.Rules) { r.From = entry.BasisGUID })
+	}, func(r *identity.Matching) { r.From = entry.BasisGUID })
 }
 
 // These are the cases that docs/identity.md lists.
@@ -299,7 +299,7 @@ func TestWants(t *testing.T) {
 		"an unwanted edit":                 {"a /a A x 1", "+guid:a", "a /a A y 1 - ad", ""},
 		"it still shares its guid":         {"g /b B y 2 - ad | g /a A x 1", "+link:/a"},
 		"listed again, as one that is not": {"a /a A x 1 - ad | a /a A x 1 - news", "+guid:a"},
-	}, func(r *identity.Rules) {
+	}, func(r *identity.Matching) {
 		r.Wants = func(it entry.Item) bool { return len(it.Body) > 0 && !slices.Contains(it.Categories, "ad") }
 	})
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // Traces returns short hashes by which the item of a revision can be known once
-// its entry has been deleted; see Rules.Pruned. They are part of the format.
+// its entry has been deleted; see [Archive]. They are part of the format.
 func Traces(e *entry.Entry) []string {
 	t := traitsOf(e)
 	all := traces(e.SourceHash, t)
@@ -22,7 +22,13 @@ func Traces(e *entry.Entry) []string {
 	return all
 }
 
-func trace(fields ...string) string { return strings.TrimPrefix(hashOf(fields...), "sha256:")[:16] }
+func trace(fields ...string) string { return shortened(hashOf(fields...)) }
+
+// shortened returns the first 16 digits of a hash.
+func shortened(hash string) string {
+	digits := strings.TrimPrefix(hash, "sha256:")
+	return digits[:min(len(digits), 16)]
+}
 
 // undatedTrace ties another reader's copy, whose id and date may be made up, to
 // an item that has no date.
@@ -57,11 +63,11 @@ func traces(sourceHash string, t traits) []string {
 
 // wasPruned reports whether the item is that of a deleted entry.
 func (d *document) wasPruned(it *item) bool {
-	if d.rules.Pruned == nil || d.isKnown(it) {
+	if d.isKnown(it) {
 		return false
 	}
 	t := it.traits
-	if d.rules.Pruned(redatedTrace(t)) || !hasDate(it) && d.rules.Pruned(undatedTrace(t)) {
+	if d.archive.Pruned(redatedTrace(t)) || !hasDate(it) && d.archive.Pruned(undatedTrace(t)) {
 		return true
 	}
 	if !d.ownsLink(it) {
@@ -70,5 +76,5 @@ func (d *document) wasPruned(it *item) bool {
 	if !d.isDistinct(it) || d.ownsLink(it) && it.turnsOnQueries() {
 		t.textHash = ""
 	}
-	return slices.ContainsFunc(traces(it.sourceHash, t), d.rules.Pruned)
+	return slices.ContainsFunc(traces(it.sourceHash, t), d.archive.Pruned)
 }

@@ -1,7 +1,6 @@
 package identity_test
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/rssd-dev/rssd/identity"
@@ -20,7 +19,7 @@ func TestPruningKeepsOutItsItemsAndNoOthers(t *testing.T) {
 	} {
 		traces := identity.Traces(&newFeed().poll(c.pruned).Writes[0])
 		f := newFeed()
-		f.rules.Pruned = func(trace string) bool { return slices.Contains(traces, trace) }
+		f.traces = traces
 		if got := len(f.poll(c.listed).Writes); got != c.wantNew {
 			t.Errorf("%s: %d new entries, want %d", name, got, c.wantNew)
 		}

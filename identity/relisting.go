@@ -88,17 +88,11 @@ func (d *document) relistedStep() step {
 }
 
 // gatherRelisted looks for the entries of which items may be relistings. Neither
-// their ids nor their dates are known, so only some archives can tell.
+// their ids nor their dates are known.
 func (d *document) gatherRelisted() {
-	archive, canTell := d.archive.(interface {
-		Titled(title string, from, to time.Time, n int) []*entry.Entry
-	})
-	if !canTell {
-		return
-	}
 	for _, it := range d.items {
 		if strings.Contains(it.GUID, "#") && hasDate(it) {
-			d.addCandidates(archive.Titled(it.Title, it.date.Add(-day), it.date.Add(day), twinsPerItem)...)
+			d.addCandidates(d.archive.Titled(it.Title, it.date.Add(-day), it.date.Add(day), twinsPerItem)...)
 		}
 	}
 }

@@ -1,5 +1,5 @@
-// Package archive gives the stored entries of one feed as an [identity.Archive]
-// and an [identity.History], and names the files of new revisions.
+// Package archive gives the stored entries of one feed as an [identity.Archive],
+// and names the files of new revisions.
 package archive
 
 import (
@@ -132,9 +132,17 @@ func (a *Archive) Newest(n int) []*entry.Entry {
 	return newest
 }
 
-func (a *Archive) StoredAt(e *entry.Entry, revision int) time.Time {
-	earlier, _ := a.Head(e, revision)
-	return earlier.Stored()
+// Items returns, by their source hashes, the items that the n newest entries were
+// stored from, less their bodies. It leaves out the entries that cannot tell their
+// item's GUID and date, such as a later revision, which keeps those of the first.
+func (a *Archive) Items(n int, guids entry.Basis) map[string]entry.Item {
+	items := make(map[string]entry.Item, min(n, a.Len()))
+	for _, e := range a.Newest(n) {
+		if e.Revision == 1 && e.Basis == guids && e.DateOrigin == entry.DateFeed {
+			items[e.SourceHash] = e.Item
+		}
+	}
+	return items
 }
 
 func (a *Archive) Head(e *entry.Entry, revision int) (entry.Entry, bool) {

@@ -35,6 +35,7 @@ func (a *Archive) Waiting() (waiting []entry.Entry) {
 		}
 		if e, err := entry.Parse([]byte(r.Doc)); err == nil && e.Revision == name.Revision+1 {
 			e.Path = name.Path(a.feed)
+			a.adapt(&e)
 			waiting = append(waiting, e)
 		}
 	}

@@ -23,9 +23,7 @@ func addExtensions(d *draft, item fields) {
 func rareContents(item fields) (contents []text) {
 	for _, f := range item {
 		if _, name := splitName(f.name); name == "body" || name == "fullitem" {
-			content := f.raw()
-			content.wasPassedOver = true
-			contents = append(contents, content)
+			contents = append(contents, f.raw())
 		}
 	}
 	return contents

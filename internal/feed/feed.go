@@ -5,8 +5,7 @@
 // other item. These become items and their fields (xml.go), of which the reader
 // of each format makes a draft (rss_atom.go). JSON is mended, and gofeed reads
 // it (json.go). Every draft is then cleaned in the same way (item.go), while
-// its body stays in the document until somebody asks for it (text.go). What
-// version 0.1.0 read differently is in former.go.
+// its body stays in the document until somebody asks for it (text.go).
 //
 // gofeed's XML parsers are not used: they copy and parse every body, forget
 // whether a text is HTML, and drop the rest of a document at one flaw.
@@ -17,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +25,11 @@ import (
 	"github.com/rssd-dev/rssd/internal/transcode"
 	"github.com/rssd-dev/rssd/semantic"
 )
+
+// Reading is the version of what is made of a document's bytes. Raise it in a release
+// that gives any item another title, link, author, enclosure or body, here or in
+// package semantic. Stored entries then do not look edited; see [identity.Judge].
+const Reading = 1
 
 // Every error of [Parse] wraps one of these, and names the cause.
 var (
@@ -82,20 +87,41 @@ type Document struct {
 	// Items are in the feed's order. Each gets its body from its Map, and
 	// only one of those may run at a time.
 	Items []identity.Item
+
+	unread []func(known map[string]entry.Item) error // each adds an item that [Scan] has left
 }
 
 // Parse reads the body of a response, which came from url with the given
 // Content-Type header. It keeps no reference to body.
 func Parse(body []byte, contentType, url string) (*Document, error) {
-	return ParseSkippingStored(body, contentType, url, func(int) []*entry.Entry { return nil })
+	doc, err := Scan(body, contentType, url)
+	if err == nil {
+		err = doc.ReadItems(nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return doc, nil
 }
 
-// Newest returns the n entries of a feed that were published last.
-type Newest func(n int) []*entry.Entry
+// Unread returns how many items are left for [Document.ReadItems].
+func (d *Document) Unread() int { return len(d.unread) }
 
-// ParseSkippingStored is like [Parse], but does not read an item again that one
-// of the newest entries was stored from. It takes that entry's fields.
-func ParseSkippingStored(body []byte, contentType, url string, newest Newest) (*Document, error) {
+// ReadItems completes Items. Those that the caller knows from an earlier document,
+// by their source hashes, are not read again until their bodies are asked for.
+func (d *Document) ReadItems(known map[string]entry.Item) error {
+	unread := d.unread
+	d.unread, d.Items = nil, slices.Grow(d.Items, len(unread))
+	for _, add := range unread {
+		if err := add(known); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Scan is like [Parse], but may leave the items for [Document.ReadItems].
+func Scan(body []byte, contentType, url string) (*Document, error) {
 	label := cmp.Or(transcode.XMLLabel(body), transcode.HeaderLabel(contentType))
 	src := transcode.Text(body, label)
 	url = semantic.URL(url, "") // without its password
@@ -106,7 +132,7 @@ func ParseSkippingStored(body []byte, contentType, url string, newest Newest) (*
 		if json := jsonIn(transcode.Text(body, "")); json != "" {
 			doc, err := parseJSON(json, url)
 			if err == nil && !strings.HasSuffix(src, json) {
-				doc.noteMisreading(jsonIn(src), url)
+				doc.hashAsLabelled(jsonIn(src), url)
 			}
 			return doc, err
 		}
@@ -115,13 +141,26 @@ func ParseSkippingStored(body []byte, contentType, url string, newest Newest) (*
 	case strings.EqualFold(root.name, "opml"):
 		return nil, fmt.Errorf("%w: it is a list of feeds in OPML, which is for `rssd import`", ErrNotAFeed)
 	case root.kind != noToken:
-		return parseXML(src, root, url, newest)
+		return parseXML(src, root, url)
 	case isPage:
 		return nil, fmt.Errorf("%w: it is a web page%s", ErrNotAFeed, pageTitle(src))
 	case isBlank(src):
 		return nil, fmt.Errorf("%w: the response is empty", ErrNotAFeed)
 	}
 	return nil, fmt.Errorf("%w: it is not RSS, Atom or JSON Feed, and begins %s", ErrNotAFeed, excerpt(src))
+}
+
+// hashAsLabelled gives the items the source hashes of the same JSON in the charset of
+// its label, which are the ones that trees hold.
+func (d *Document) hashAsLabelled(src, url string) {
+	if src == "" {
+		return
+	}
+	if labelled, err := parseJSON(src, url); err == nil && len(labelled.Items) == len(d.Items) {
+		for i, it := range labelled.Items {
+			d.Items[i].SourceHash = it.SourceHash
+		}
+	}
 }
 
 // findRoot returns the tag that opens an XML feed or a list of them, if any.

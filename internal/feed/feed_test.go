@@ -42,7 +42,7 @@ func TestHead(t *testing.T) {
 		"a ttl of no use":      {`<rss><channel><ttl>-5</ttl></channel></rss>`, Document{GUIDBasis: entry.BasisGUID}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if diff := cmp.Diff(test.want, *parse(t, test.src)); diff != "" {
+			if diff := cmp.Diff(test.want, *parse(t, test.src), cmp.AllowUnexported(Document{})); diff != "" {
 				t.Error(diff)
 			}
 		})

@@ -36,8 +36,6 @@ type builder struct {
 	url     string   // of the feed
 	authors []string // of the items that name none
 
-	stored map[string]*entry.Entry // by SourceHash
-
 	allowance int // for each of the next two; see [allowanceFor]
 	linked    int // the size of the addresses in the bodies so far
 	expanded  int // the size of the links and authors so far
@@ -78,45 +76,27 @@ func (b *builder) add(d draft, source ...string) error {
 	return b.list(it)
 }
 
-// noteStored notes the entries that tell all of their items but the body. A later
-// revision keeps the first one's GUID and date, whatever its item said.
-func (b *builder) noteStored(entries []*entry.Entry) {
-	b.stored = make(map[string]*entry.Entry, len(entries))
-	for _, e := range entries {
-		if e.Revision == 1 && e.Basis == b.GUIDBasis && e.DateOrigin == entry.DateFeed {
-			b.stored[e.SourceHash] = e
+// addUnlessKnown adds the item that is written as source. If it is known, read is
+// called only once its body is asked for.
+func (b *builder) addUnlessKnown(known map[string]entry.Item, source []string, read func() (draft, error)) error {
+	if len(known) > 0 {
+		hash := b.sourceHash(source)
+		if len(b.authors) > 0 && len(known[hash].Authors) == 0 { // it may inherit them
+			hash = b.sourceHash(append(source, b.authors...))
+		}
+		if it, ok := known[hash]; ok {
+			return b.list(identity.Item{Item: it, SourceHash: hash, Map: func() entry.Item {
+				d, _ := read() // the same bytes were read before
+				it, _, _ := b.item(d)
+				return it.Map()
+			}})
 		}
 	}
-}
-
-// addUnlessStored adds the item that is written as source. If an entry was stored
-// from the same, it calls read only once the item's body is asked for.
-func (b *builder) addUnlessStored(source []string, read func() (draft, error)) error {
-	e := b.storedFrom(source)
-	if e == nil {
-		d, err := read()
-		if err != nil {
-			return err
-		}
-		return b.add(d, source...)
+	d, err := read()
+	if err != nil {
+		return err
 	}
-	return b.list(identity.Item{Item: e.Item, SourceHash: e.SourceHash, Map: func() entry.Item {
-		d, _ := read() // the same bytes were read before
-		it, _, _ := b.item(d)
-		return it.Map()
-	}})
-}
-
-// storedFrom returns the entry that source would give again, or nil.
-func (b *builder) storedFrom(source []string) *entry.Entry {
-	if len(b.stored) == 0 {
-		return nil
-	}
-	e := b.stored[b.sourceHash(source)]
-	if len(b.authors) > 0 && (e == nil || len(e.Authors) == 0) { // it may inherit them
-		return b.stored[b.sourceHash(append(source, b.authors...))]
-	}
-	return e
+	return b.add(d, source...)
 }
 
 func (b *builder) list(it identity.Item) error {
@@ -131,50 +111,32 @@ func (b *builder) list(it identity.Item) error {
 // item makes the item of a feed's draft, and tells what it takes from the feed.
 func (b *builder) item(d draft) (_ identity.Item, inherited []string, isEmpty bool) {
 	d.item.Authors, d.item.Categories = plainNames(d.item.Authors), plainNames(d.item.Categories)
-	if _, isAbsolute := firstURL(formerTexts(d.links), b.url); !isAbsolute {
+	hashed := slices.DeleteFunc(slices.Clone(d.links), func(t text) bool { return t.isLinkText })
+	if _, isAbsolute := firstURL(hashed, b.url); !isAbsolute {
 		inherited = append(inherited, b.url)
 	}
 	if len(d.item.Authors) == 0 {
 		inherited = append(inherited, b.authors...)
 	}
 
-	link, base := b.linkOf(d)
-	isLinkPost := !d.isCopied && IsLinkPost(link, b.Link, b.url)
-	if isLinkPost {
+	link, _ := firstURL(d.links, b.url)
+	base := b.url // of its relative addresses
+	if !d.isCopied && IsLinkPost(link, b.Link, b.url) {
 		base = b.Link
+	} else if strings.HasPrefix(link, "http") && len(link) <= maxBase {
+		base = link
 	}
-	it := b.finish(d, link, base)
-	it.Enclosures = slices.DeleteFunc(it.Enclosures, isFlashPlayer)
+	it := d.clean(link, base)
+	it.Enclosures = slices.DeleteFunc(joinRepeated(it.Enclosures), isFlashPlayer)
+	if len(it.Authors) == 0 {
+		it.Authors = b.authors
+	}
 
 	hasText := func(t text) bool { return t.src != "" }
 	isEmpty = it.GUID+it.Link+it.Title == "" && it.Published.IsZero() && len(it.Enclosures) == 0 &&
 		!slices.ContainsFunc(d.contents, hasText) && !slices.ContainsFunc(d.summaries, hasText)
 
-	made := identity.Item{Item: it, Map: b.mapper(it, d.contents, d.summaries, base)}
-	if isLinkPost || d.wasReadOtherwise() {
-		made.Former = b.former(d)
-	}
-	return made, inherited, isEmpty
-}
-
-// linkOf returns an item's link, and what its relative addresses belong to
-// unless it is a link post.
-func (b *builder) linkOf(d draft) (link, base string) {
-	link, _ = firstURL(d.links, b.url)
-	if strings.HasPrefix(link, "http") && len(link) <= maxBase {
-		return link, link
-	}
-	return link, b.url
-}
-
-// finish cleans a feed's draft, and gives it the feed's authors if it has none.
-func (b *builder) finish(d draft, link, base string) entry.Item {
-	it := d.clean(link, base)
-	it.Enclosures = joinRepeated(it.Enclosures)
-	if len(it.Authors) == 0 {
-		it.Authors = b.authors
-	}
-	return it
+	return identity.Item{Item: it, Map: b.mapper(it, d.contents, d.summaries, base)}, inherited, isEmpty
 }
 
 // FromItem cleans an item that a program gives in the way that a feed's is
@@ -259,7 +221,7 @@ func lines(texts []string) (kept []string) {
 }
 
 // sourceHash hashes an item as it was written, and what it inherits. This is
-// part of the format: after a change, every stored item would be mapped again.
+// part of the format: after a change, an item with the same bytes could be revised.
 func (b *builder) sourceHash(parts []string) string {
 	b.hash.Reset()
 	for _, part := range parts {

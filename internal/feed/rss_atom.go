@@ -158,7 +158,7 @@ func atomLinks(fs fields) []text {
 		case rel != "" && !strings.EqualFold(rel, "alternate"):
 		case f.attr("href") == "":
 			address := f.addressInside()
-			address.wasPassedOver = true
+			address.isLinkText = true
 			written = append(written, address)
 		case kind == "" || strings.Contains(kind, "html"):
 			pages = append(pages, f.address("href"))

@@ -18,7 +18,6 @@ func TestAStoredItemIsNotReadAgain(t *testing.T) {
 	signed := strings.Replace(post, "<title>", "<author><name>A guest</name></author><title>", 1)
 	for _, test := range []struct {
 		name, before, after string
-		change              func(*entry.Entry)
 		known               bool
 	}{
 		{name: "the same", before: post, after: post, known: true},
@@ -27,18 +26,15 @@ func TestAStoredItemIsNotReadAgain(t *testing.T) {
 		{name: "edited", before: post, after: strings.Replace(post, "noon", "one", 1)},
 		{name: "the feed gains an author", before: post, after: desk + post},
 		{name: "the feed loses its author", before: desk + post, after: post},
-		{name: "revised", before: post, after: post, change: func(e *entry.Entry) { e.Revision = 2 }},
-		{name: "known by its link", before: post, after: post, change: func(e *entry.Entry) { e.Basis = entry.BasisLink }},
-		{name: "dated by rssd", before: post, after: post, change: func(e *entry.Entry) { e.DateOrigin = entry.DateClamped }},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			first := parse(t, atomDoc(test.before)).Items[0]
-			stored := &entry.Entry{Item: first.Item, SourceHash: first.SourceHash, Revision: 1, Basis: entry.BasisAtomID, DateOrigin: entry.DateFeed}
+			stored := first.Item
 			stored.Title = "as stored"
-			if test.change != nil {
-				test.change(stored)
+			doc, err := Scan([]byte(atomDoc(test.after)), "", feedURL)
+			if err == nil {
+				err = doc.ReadItems(map[string]entry.Item{first.SourceHash: stored})
 			}
-			doc, err := ParseSkippingStored([]byte(atomDoc(test.after)), "", feedURL, func(int) []*entry.Entry { return []*entry.Entry{stored} })
 			if err != nil {
 				t.Fatal(err)
 			}

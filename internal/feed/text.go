@@ -21,7 +21,7 @@ type text struct {
 	format format
 	base   string // xml:base, if any
 
-	wasPassedOver bool // by version 0.1.0; see former.go
+	isLinkText bool // an Atom link without href, which the source hash takes for a relative one
 }
 
 // A format is what a feed declares a text to be.
@@ -135,7 +135,7 @@ func (t text) unpacked() text {
 	if err != nil || src != xmltext.Clean(src) {
 		return text{}
 	}
-	return text{src: src, base: t.base, wasPassedOver: true}
+	return text{src: src, base: t.base}
 }
 
 // hasInlineHTML reports whether content holds HTML as elements, as XHTML and

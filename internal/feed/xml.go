@@ -23,7 +23,7 @@ type xmlFeed struct {
 	fieldsRead int // of the head, or of the item that is being read
 }
 
-func parseXML(src string, root token, url string, newest Newest) (*Document, error) {
+func parseXML(src string, root token, url string) (*Document, error) {
 	f, err := splitXML(src, root, url)
 	if err != nil {
 		return nil, err
@@ -41,14 +41,12 @@ func parseXML(src string, root token, url string, newest Newest) (*Document, err
 	}
 	b.boundHead()
 	b.MovedTo = head.first("itunes:new-feed-url").raw().url("")
-	b.Items = slices.Grow(b.Items, len(f.items))
-	b.noteStored(newest(len(f.items)))
 	for _, e := range f.items {
-		in := f.scope.enter(e.attrs)
-		source := []string{strings.TrimSpace(e.content), string(e.attrs), in.base}
-		if err := b.addUnlessStored(source, func() (draft, error) { return f.item(e, in) }); err != nil {
-			return nil, err
-		}
+		b.unread = append(b.unread, func(known map[string]entry.Item) error {
+			in := f.scope.enter(e.attrs)
+			source := []string{strings.TrimSpace(e.content), string(e.attrs), in.base}
+			return b.addUnlessKnown(known, source, func() (draft, error) { return f.item(e, in) })
+		})
 	}
 	return &b.Document, nil
 }
