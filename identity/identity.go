@@ -1,10 +1,3 @@
-// Package identity decides which item of a feed is which stored entry, and so
-// what a poll is to write. It holds the ids and hashes of the format, the
-// steps of matching, the test of which changes are edits, and the guards against
-// rotating GUIDs, endless revisions and floods of new items.
-//
-// Where it cannot tell, it prefers a duplicate to a loss. It does no I/O and
-// reads no clock.
 package identity
 
 import (

@@ -41,6 +41,27 @@ const (
 // MaxRevisions, and the minor revisions that must wait for PaceMinor, and adds
 // those of Rules.Held that can wait no longer. In doubt, a revision is an edit.
 //
+// The first reason that fits counts:
+//
+//   - form: only markup, addresses, pictures, enclosures, white space or the style of
+//     quotes, dashes and ellipses differ. But it is an edit if words are struck out, joined
+//     or split within a line, or move to another column; if white space changes in code;
+//     if a picture has another caption; if 6′ becomes 6″; or if a body with no words has
+//     another picture.
+//   - ignored: only what Rules.Ignore matches in the title, an author, the body or a line.
+//   - counter: see below. A figure in the title or alone on its line is none, and nor
+//     are more than ten that change in one line.
+//   - flap: the entry has made the same change within its last 20 revisions.
+//   - sitewide: more than half of the listed items changed, and five at least, not counting
+//     those that change at every poll. This one changes only its author, gains or loses the
+//     same words as most of them, or is cut at its end, where a footer that several have may
+//     follow. Whole sentences with no ellipsis are a cut only if two others are cut likewise,
+//     and not if just a few share them. A headline that grows is an edit.
+//
+// Three more go before these. A revision is fulltext if only its article arrived. At the
+// first poll after an import or an upgrade, it is import or upgrade, unless the title changed
+// or words were replaced by others. None of the three waits.
+//
 // A line is a counter if only its figures change, four listed items have such a
 // line, and it has changed in three entries. It has if it does so in this plan,
 // or did in an entry's last revision, if that is a counter or under a day old.
@@ -48,7 +69,8 @@ const (
 // An entry's first two minor revisions are stored at once. The third waits an
 // hour, and each further one four times as long, up to a week. Flaps and changed
 // enclosures tell of a state, so MaxRevisions of them a day do not wait, unless
-// the enclosures change in most of the feed.
+// the enclosures change in most of the feed. One sitewide revision a day does not
+// wait, and further ones only if most of the feed's do.
 //
 // Call it once the revisions have the bodies that they are to be stored with.
 func Judge(plan *Plan, history History, rules Rules, now time.Time) {
@@ -311,7 +333,7 @@ func (j *judge) turnOfMinor(e *entry.Entry, reason entry.Reason) time.Time {
 	return last.Add(wait)
 }
 
-// isPaced leaves out the reasons that no publisher can bring about again.
+// isPaced leaves out the reasons that are not the publisher's doing.
 func isPaced(reason entry.Reason) bool {
 	return reason != "" && reason != entry.MinorFullText && reason != entry.MinorImport && reason != entry.MinorUpgrade
 }

@@ -1,14 +1,3 @@
-// Package feed reads RSS, Atom and JSON Feed as publishers really write them.
-// It does no I/O.
-//
-// A forgiving scan cuts XML into elements (scan.go), so that a flaw costs no
-// other item. These become items and their fields (xml.go), of which the reader
-// of each format makes a draft (rss_atom.go). JSON is mended, and gofeed reads
-// it (json.go). Every draft is then cleaned in the same way (item.go), while
-// its body stays in the document until somebody asks for it (text.go).
-//
-// gofeed's XML parsers are not used: they copy and parse every body, forget
-// whether a text is HTML, and drop the rest of a document at one flaw.
 package feed
 
 import (

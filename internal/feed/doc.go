@@ -1,0 +1,50 @@
+// Package feed reads RSS, Atom and JSON Feed as publishers really write them.
+// It does no I/O, and knows nothing of what is stored.
+//
+// A forgiving scan cuts XML into elements (scan.go), so that a flaw costs no
+// other item. These become items and their fields (xml.go), of which the reader
+// of each format makes a draft (rss_atom.go, extensions.go), with the sources of
+// each field in their order. JSON is mended, and gofeed reads it (json.go). Every
+// draft is then cleaned in the same way (item.go), while its body stays in the
+// document until somebody asks for it (text.go). The limits stand in feed.go.
+//
+// gofeed's XML parsers are not used: they copy and parse every body, forget
+// whether a text is HTML, and drop the rest of a document at one flaw.
+//
+// # Fields
+//
+// The first source with a usable value counts, but enclosures, categories and related
+// addresses are gathered from all. A GUID is only trimmed, and stands in for a missing
+// link if it is a whole http or https address. A body that ends in an ellipsis gives way
+// to the next of its kind, if that continues it. Enclosures with one address count once,
+// and Flash players not at all. An item with no id, link, title, date, body or enclosure
+// is left out.
+//
+// Addresses are resolved against xml:base. Without one, an item's link is resolved against
+// the feed's address, or for a file the feed's link, and all else against the item's link.
+// For a link post ([IsLinkPost]) that is the feed's link, unless the entry has an Atom source.
+//
+// # Dates
+//
+// Besides RFC 822 and RFC 3339, loose spellings, numbers, Unix time, and months in seven
+// more languages are read (date.go). An offset beats a zone's name; CST is American, BST
+// British and IST Indian; a missing or unknown zone is UTC. The year 1, the Unix epoch in
+// any zone and 04/09/2025 are no date, though with AM or PM the month comes first.
+//
+// # Flaws
+//
+// Text around the document, control characters and end tags that close nothing are
+// dropped. A bare & or < is text. HTML's entities and escaped halves of UTF-16 are decoded,
+// and those of a DOCTYPE stay as written. HTML may be unescaped, or in CDATA twice. Without
+// its end tag, a field ends at the next field and an item at the next item, and a quote,
+// CDATA section or comment left open harms only its item. An element in the wrong case or
+// namespace is what its name suggests. In JSON, a field of the wrong type is dropped, and raw
+// line ends, stray backslashes and trailing commas are mended. A document that is cut off fails.
+//
+// # Encodings
+//
+// A byte order mark decides. Else JSON is UTF-8, and XML goes by its declaration, then by the
+// Content-Type, and then is UTF-8. The header comes later than in RFC 7303, since it is often
+// a server's default. Names mean what they do to a browser. An unknown one is ignored, as is
+// UTF-16 declared in ASCII. Nothing is guessed, and an invalid byte becomes U+FFFD.
+package feed
