@@ -39,7 +39,7 @@ func (p *poll) conclude(result Result, err error) Result {
 	case failure != nil:
 		outcome.InOutage = p.engine.joinOutage(p, failure.Kind, now)
 	}
-	u.state.trouble = schedule.After(u.state.trouble, outcome, now, p.engine.jitter())
+	u.state.State = schedule.After(u.state.State, outcome, now, p.engine.jitter())
 
 	switch {
 	case err == nil:
@@ -102,7 +102,7 @@ func (e *Engine) endOutage(private bool, round, now time.Time) {
 	e.outageMu.Unlock()
 	for feed := range failed {
 		// Without the feed's turn: a poll that has it will know better.
-		e.store.states.Update(feed, func(f *feedState) { f.trouble = f.AfterOutage(wasOurs, now) })
+		e.store.states.Update(feed, func(f *feedState) { f.State = f.AfterOutage(wasOurs, now) })
 	}
 	if wasOurs {
 		e.client.Forgive()

@@ -76,7 +76,9 @@ func NewEngine(store *Store, opts *Options) *Engine {
 	e.recovered = make(chan struct{}, 1)
 	for _, feed := range store.states.Keys() {
 		state := store.states.Get(feed)
-		e.client.Hold(state.activePause(wallClock()))
+		if state.IsPaused(wallClock()) {
+			e.client.Hold(fetch.Pause(state.Pause))
+		}
 		e.outage.Add(feed, state.Outage)
 	}
 	return e

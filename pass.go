@@ -174,7 +174,7 @@ func (e *Engine) pass(ctx context.Context, w wanted) ([]Result, error) {
 func (e *Engine) inLine(subs []*Subscription) []*Subscription {
 	states := e.store.states
 	slices.SortFunc(subs, func(a, b *Subscription) int {
-		return cmp.Or(schedule.Compare(states.Get(a.Name).trouble, states.Get(b.Name).trouble), strings.Compare(a.Name, b.Name))
+		return cmp.Or(schedule.Compare(states.Get(a.Name).State, states.Get(b.Name).State), strings.Compare(a.Name, b.Name))
 	})
 	return subs
 }

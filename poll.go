@@ -173,7 +173,8 @@ func (p *poll) adoptSubscription() error {
 func (p *poll) forgetAddress(key string) error {
 	u := p.update
 	if key != u.state.Subscription { // else feed.xml is behind, as in a store that cannot be written
-		u.state.trouble, u.state.Move, u.state.Hints, u.state.Suspects = trouble{}, move{}, schedule.Hints{}, nil
+		u.state.State = schedule.State{Polled: u.state.Polled, Due: u.state.Due}
+		u.state.Move, u.state.Hints, u.state.Suspects = move{}, schedule.Hints{}, nil
 	}
 	if u.status.Health != entry.Gone && u.status.MovedTo == "" {
 		return nil
@@ -195,7 +196,7 @@ func (p *poll) mustWait(now time.Time) (Result, bool) {
 		return Result{Feed: u.name, Outcome: Paused}, true
 	case u.status.Health == entry.Gone:
 		return Result{Feed: u.name, Outcome: Gone}, true
-	case u.state.activePause(now) != fetch.Pause{}:
+	case u.state.IsPaused(now):
 		return Result{Feed: u.name, Outcome: Throttled, Next: u.state.Due}, true
 	}
 	return Result{}, false

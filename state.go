@@ -36,15 +36,13 @@ type feedState struct {
 	Hints        schedule.Hints `json:"hints,omitzero"`
 	Move         move           `json:"move,omitzero"`
 	Suspects     []string       `json:"suspects,omitempty"` // see identity.Plan
-	trouble
+	schedule.State
 
 	// Pages are those that may be fetched again, and Local says that the feed
 	// came from a private address, as they may then.
 	Pages map[storefs.Stem]pageState `json:"pages,omitempty"`
 	Local bool                       `json:"local,omitempty"`
 }
-
-type trouble = schedule.State
 
 // A lastResponse describes the last response of which all news and edits are in the tree.
 type lastResponse struct {
@@ -66,14 +64,6 @@ func (f feedState) clone() feedState {
 func (f *feedState) forgetResponse() {
 	f.Last = lastResponse{}
 	clear(f.Pages)
-}
-
-// activePause returns the pause that the feed's server has asked for, unless it is over.
-func (f feedState) activePause(now time.Time) fetch.Pause {
-	if !f.IsPaused(now) {
-		return fetch.Pause{}
-	}
-	return fetch.Pause(f.Pause)
 }
 
 // The mtimes of a feed change whenever anyone adds or deletes an entry's file, or

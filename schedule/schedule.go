@@ -20,9 +20,12 @@
 // tenth. A 429 holds every feed of the host and port. A feed that has had nothing
 // but pauses for a day counts as failing, and still keeps to them.
 //
-// A feed that was not asked, because its host was given up, keeps its backoff and
-// its place in the line, and is due when the host is tried again. A feed in a file
-// has no server to spare, and always waits for just its interval.
+// When three feeds of a host and port in a row time out, or get a 429 with no
+// pause, the client gives the host up for 5 minutes. Its other feeds fail unasked.
+// They keep their backoff and their place in the line, and are due when the host
+// is tried again.
+//
+// A feed in a file has no server to spare, and always waits for just its interval.
 package schedule
 
 import (
