@@ -16,9 +16,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/greader"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 type serveFlags struct{ listen, cert, key string }
@@ -68,7 +68,7 @@ func (s *session) serve(f serveFlags) error {
 	defer stop()
 
 	handler, err := greader.New(greader.Options{
-		Tree: storefs.Dir(s.root), Marks: s.marks, Password: password,
+		Tree: rssd.Dir(s.root), Marks: s.marks, Password: password,
 		Warn: func(err error) { s.env.Warnf("%s", cli.SafeLine(s.nameRoot(err).Error())) },
 	})
 	if err != nil {
