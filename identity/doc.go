@@ -63,4 +63,20 @@
 // differ. The repeats that would be new entries then wait. If the next fetch is suspect
 // too and shares no id with it, the feed is pinned: its items are matched by text, else
 // by unique link, else by steps 8 and 9, and its new ids are made from the content.
+//
+// # Cases that cannot be told apart
+//
+// Two acts of a publisher can give the same feed. A new post becomes a revision of one that has left
+// the feed if it reuses that one's GUID, its link and date, its link and title, or its title and exact
+// time; or if its id is another spelling, and they share a title, body or date. So does a release that
+// shares a title, body or date with the one before it.
+//
+// A repeat of a post is not stored if it has no date, has no GUID and no new link, comes within a day
+// under a GUID that differs only after "#", or is in a pinned feed; nor if it has the same link or
+// date, and differs only in its GUID and the query of a picture or enclosure.
+//
+// A post is stored twice if it is edited and no step finds it, as when the site moves meanwhile; if
+// its GUID and date both change; if it has no GUID and changes like a next release; if only one of its
+// two listings is edited; if it is no longer among the newest when it gets a new date as a release, or
+// a new GUID while it has no date; or if GUIDs and dates rotate less often than the feed is polled.
 package identity

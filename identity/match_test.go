@@ -261,7 +261,7 @@ func TestTrustedGUIDsAreNotGuessedAt(t *testing.T) {
 	}, func(r *identity.Matching) { r.From = entry.BasisGUID })
 }
 
-// These are the cases that docs/identity.md lists.
+// These are the cases that the package's doc lists.
 func TestCasesThatCannotBeToldApart(t *testing.T) {
 	tell(t, map[string]story{
 		"a reused id is taken for an edit":                  {"0 /a A x 1", "+guid:0", "0 /b B y 2", "~guid:0"},

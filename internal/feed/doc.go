@@ -6,7 +6,7 @@
 // of each format makes a draft (rss_atom.go, extensions.go), with the sources of
 // each field in their order. JSON is mended, and gofeed reads it (json.go). Every
 // draft is then cleaned in the same way (item.go), while its body stays in the
-// document until somebody asks for it (text.go). The limits stand in feed.go.
+// document until somebody asks for it (text.go).
 //
 // gofeed's XML parsers are not used: they copy and parse every body, forget
 // whether a text is HTML, and drop the rest of a document at one flaw.
@@ -47,4 +47,13 @@
 // Content-Type, and then is UTF-8. The header comes later than in RFC 7303, since it is often
 // a server's default. Names mean what they do to a browser. An unknown one is ignored, as is
 // UTF-16 declared in ASCII. Nothing is guessed, and an invalid byte becomes U+FFFD.
+//
+// # Limits
+//
+// A feed may have 50,000 items and 512 levels of nesting; a JSON Feed 2,000,000 values; and an XML
+// item 10,000 fields, and 4 MiB of GUID, authors and categories. The addresses and authors of all
+// items, resolved and inherited, may take 1 MiB and eight times the feed's size, up to 64 MiB; once
+// the addresses in bodies pass that, further bodies keep only their words. A feed's title is cut at
+// 512 bytes, its description at 16 KiB and its authors at 2 KiB, and a link, picture or base of over 4
+// KiB is ignored.
 package feed
