@@ -146,14 +146,17 @@ func (e *Engine) dueTime(sub *Subscription, now time.Time) time.Time {
 	case sub.Paused:
 		return now.AddDate(100, 0, 0) // only a change ends the wait
 	}
-	return state.withPages(state.DueAt(now))
+	return state.Pages.Before(state.DueAt(now))
 }
 
 // wakeAfter returns when a feed that was just polled is to be looked at again.
 // Pages that the poll left over wait a minute, whatever kept it from them.
 func (e *Engine) wakeAfter(r Result) time.Time {
-	first := e.store.states.Get(r.Feed).withPages(r.Next)
-	return earlier(r.Next, later(first, wallClock().Add(time.Minute)))
+	first, soonest := e.store.states.Get(r.Feed).Pages.Before(r.Next), wallClock().Add(time.Minute)
+	if first.Before(soonest) {
+		return earlier(r.Next, soonest)
+	}
+	return first
 }
 
 // retireAllBut retires the feeds in the store that are not subscribed to.

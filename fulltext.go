@@ -1,7 +1,6 @@
 package rssd
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -16,36 +15,47 @@ import (
 	"github.com/rssd-dev/rssd/internal/article"
 	"github.com/rssd-dev/rssd/internal/feed"
 	"github.com/rssd-dev/rssd/internal/fetch"
-	"github.com/rssd-dev/rssd/schedule"
+	"github.com/rssd-dev/rssd/internal/followup"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
-// With <fulltext>, a poll fetches an entry's page on three occasions: when its
-// item is new or changed (addArticles), after a failure that may pass, and while
-// it is watched (both revisitPages). The hashes stay those of the feed's own
-// text, so a page that changes never makes its item look changed.
-
-// patience is for how many timeouts a poll goes on asking for pages.
-const patience = 4
+// pages are the web pages of a feed with <fulltext>, during one poll. An entry's is
+// fetched when its item is new or changed (addArticles), after a failure that may
+// pass, and while it is watched (both revisit). The hashes stay those of the feed's
+// own text, so a page that changes never makes its item look changed.
+type pages struct {
+	update *update
+	sub    *Subscription
+	client *fetch.Client
+	began  time.Time
+	round  *followup.Round
+	ledger followup.Ledger[storefs.Stem] // that of the feed's state
+	visits map[string]visit              // by the id of their entry
+}
 
 // A visit is one attempt to get the article of an entry.
 type visit struct {
-	validators      fetch.Validators
-	article.Article      // it has no Body if the page is unchanged, or failed
-	again           bool // it failed, but may work later
-	postponed       bool // the poll had no time left, or was stopped
+	followup.Attempt
+	article article.Article // it has no Body if the page is unchanged, or failed
+}
+
+func newPages(p *poll) *pages {
+	return &pages{
+		update: p.update, sub: p.sub, client: p.engine.client, began: p.began,
+		round: followup.NewRound(p.began, p.engine.opts.Timeout), ledger: p.update.state.Pages, visits: map[string]visit{},
+	}
 }
 
 // addArticles gives each revision that is about to be stored the article from its
 // page. One that cannot have it yet is stored all the same.
-func (p *poll) addArticles(ctx context.Context, stored *archive.Archive, plan *identity.Plan) {
+func (p *pages) addArticles(ctx context.Context, stored *archive.Archive, plan *identity.Plan) {
 	var kept []entry.Entry
 	for _, e := range slices.Backward(plan.Writes) { // the newest first, in case time runs out
 		var before entry.Entry
 		var held time.Time
 		if e.Revision > 1 {
 			before, _ = stored.Whole(&e, e.Revision-1)
-			held = p.update.state.Pages[archive.StemOf(&e)].Held
+			held = p.ledger[archive.StemOf(&e)].Held
 		}
 		switch {
 		case e.Link == "":
@@ -53,7 +63,7 @@ func (p *poll) addArticles(ctx context.Context, stored *archive.Archive, plan *i
 			e.AwaitsArticle = true // so that the feed's words are compared with the feed's
 		case held.After(p.began) && e.Title == before.ItemTitle() && slices.Equal(e.Authors, before.Authors):
 			plan.Waiting = held
-			p.oweVisit(&e)
+			p.ledger.Owe(archive.StemOf(&e), wallClock()) // the feed may never be sent again
 			if before.Origin.IsFullText() {
 				article.Compose(&e, &before, article.Of(&before))
 			}
@@ -62,9 +72,9 @@ func (p *poll) addArticles(ctx context.Context, stored *archive.Archive, plan *i
 			}
 		default:
 			v := p.visit(ctx, &e, p.expectation(&e, &before), fetch.Validators{})
-			e.AwaitsArticle = v.again
-			if v.Body != nil {
-				article.Compose(&e, &before, v.Article)
+			e.AwaitsArticle = v.Outcome.Again()
+			if v.article.Body != nil {
+				article.Compose(&e, &before, v.article)
 			} else if before.Origin.IsFullText() {
 				article.Compose(&e, &before, article.Of(&before))
 			}
@@ -84,80 +94,69 @@ func (h comparableHistory) Whole(e *entry.Entry, revision int) (entry.Entry, boo
 	return stored, ok
 }
 
-// revisitAlone is a poll of the pages that are due, and not of their feed.
-func (p *poll) revisitAlone(ctx context.Context) Result {
-	u := p.update
-	result := Result{Feed: u.name, Outcome: Unchanged, Next: u.state.Due}
-	err := p.revisitPages(ctx, &result)
-	if err != nil {
-		u.state.forgetResponse()
-	}
-	result.failIf(cmp.Or(err, u.finish()))
-	return result
-}
-
-// revisitPages fetches the pages that are due, or all for a poll by name. It
+// revisit fetches the pages that are due, or all that are still of interest. It
 // stores those that have changed, and adds them to result.
-func (p *poll) revisitPages(ctx context.Context, result *Result) error {
+func (p *pages) revisit(ctx context.Context, all bool, result *Result) error {
 	u := p.update
-	due := p.duePages()
+	due := p.ledger.Due(p.began, all)
 	if len(due) == 0 {
 		return nil
 	}
 	if err := u.loadFeed(); err != nil {
 		return err
 	}
-	stored := u.openArchive()
-	var plan identity.Plan
 	var looked []entry.Entry
 	watched := map[string]bool{} // the ids of those whose watch calls for this visit
-	for _, stem := range slices.Backward(slices.Sorted(maps.Keys(u.state.Pages))) {
-		head := stored.Current(stem)
-		if head == nil {
-			delete(u.state.Pages, stem)
-			continue
+	look := func(stored *archive.Archive, plan *identity.Plan) error {
+		for _, stem := range slices.Backward(slices.Sorted(maps.Keys(p.ledger))) {
+			head, record := stored.Current(stem), p.ledger[stem]
+			if head == nil {
+				delete(p.ledger, stem)
+				continue
+			}
+			plan.Known = append(plan.Known, head)
+			if _, visited := p.visits[head.ID]; visited || !due[stem] {
+				continue
+			}
+			looked, watched[head.ID] = append(looked, *head), record.IsDue(p.began) && record.Owed.IsZero()
+			if next, changed := p.nextRevision(ctx, stored, head); changed {
+				plan.Writes = append(plan.Writes, next)
+			}
 		}
-		plan.Known = append(plan.Known, head)
-		if _, visited := p.visits[head.ID]; visited || !due[stem] {
-			continue
-		}
-		looked = append(looked, *head)
-		watched[head.ID] = u.state.Pages[stem].isDue(p.began) && u.state.Pages[stem].Owed.IsZero()
-		next, changed := p.revisit(ctx, stored, head)
-		if changed {
-			plan.Writes = append(plan.Writes, next)
-		}
+		return nil
 	}
-	revisited, err := u.carryOut(stored, &plan, p.revisionRules(), nil)
+	found, plan, err := u.ingest(delivery{kind: revisited, sub: p.sub, amend: look})
 	if err != nil {
 		return err
 	}
-	p.notePages(looked)
-	p.notePlan(&plan)
+	p.note(looked)
+	p.notePlan(plan)
 
 	// What the last visit of a watch has found cannot wait for another.
-	held := slices.DeleteFunc(slices.Concat(plan.Suppressed, plan.Paced), func(e entry.Entry) bool {
-		return !watched[e.ID] || !u.state.Pages[archive.StemOf(&e)].Due.IsZero()
+	overdue := slices.DeleteFunc(slices.Concat(plan.Suppressed, plan.Paced), func(e entry.Entry) bool {
+		return !watched[e.ID] || !p.ledger[archive.StemOf(&e)].Due.IsZero()
 	})
-	last, err := u.carryOut(stored, &identity.Plan{}, identity.Rules{Held: held}, nil)
-	if err != nil {
-		return err
+	var last Result
+	if len(overdue) > 0 {
+		if last, _, err = u.ingest(delivery{kind: given, overdue: overdue}); err != nil {
+			return err
+		}
 	}
-	if revisited.Revised+last.Revised > 0 {
+	if found.Revised+last.Revised > 0 {
 		result.Outcome = Succeeded
 	}
-	result.Revised += revisited.Revised + last.Revised
-	result.Minor += revisited.Minor + last.Minor
-	result.Suppressed += revisited.Suppressed - (last.Revised - last.Minor)
+	result.Revised += found.Revised + last.Revised
+	result.Minor += found.Minor + last.Minor
+	result.Suppressed += found.Suppressed - (last.Revised - last.Minor)
 	return nil
 }
 
-// revisit returns an entry's next revision, if its page has one to give.
-func (p *poll) revisit(ctx context.Context, stored *archive.Archive, head *entry.Entry) (entry.Entry, bool) {
+// nextRevision returns an entry's next revision, if its page has one to give.
+func (p *pages) nextRevision(ctx context.Context, stored *archive.Archive, head *entry.Entry) (entry.Entry, bool) {
 	e, ok := stored.Whole(head, head.Revision)
-	page := p.update.state.Pages[archive.StemOf(head)]
+	page := p.ledger[archive.StemOf(head)]
 	v := p.visit(ctx, head, p.expectation(&e, &e), page.Validators)
-	if v.Body == nil || !ok || !article.Revise(&e, v.Article, page.Headline) {
+	if v.article.Body == nil || !ok || !article.Revise(&e, v.article, page.Headline) {
 		return entry.Entry{}, false
 	}
 	e.Revision, e.Updated, e.Minor, e.EarlierEdit = e.Revision+1, wallClock().Truncate(time.Second), "", entry.Edit{}
@@ -167,7 +166,7 @@ func (p *poll) revisit(ctx context.Context, stored *archive.Archive, head *entry
 
 // expectation returns what is known of the article of e, whose last stored
 // revision is given.
-func (p *poll) expectation(e, stored *entry.Entry) article.Expectation {
+func (p *pages) expectation(e, stored *entry.Entry) article.Expectation {
 	want := article.Expectation{Title: e.Title, IsLinkPost: feed.IsLinkPost(e.Link, p.update.feed.Link, p.sub.PublicURL())}
 	if !e.Origin.IsFullText() {
 		want.Summary = e.Body
@@ -176,33 +175,21 @@ func (p *poll) expectation(e, stored *entry.Entry) article.Expectation {
 	return want
 }
 
-// visit asks for an entry's page, unless that would keep the feed waiting.
-func (p *poll) visit(ctx context.Context, e *entry.Entry, want article.Expectation, known fetch.Validators) (v visit) {
-	if p.visits == nil {
-		p.visits, p.silent = map[string]visit{}, map[string]bool{}
-	}
-	host := fetch.Host(e.Link)
-	switch {
-	case ctx.Err() != nil || wallClock().Sub(p.began) > patience*p.engine.opts.Timeout:
-		v = visit{again: true, postponed: true}
-	case p.silent[host]:
-		v = visit{again: true}
-	default:
-		var err error
+// visit asks for an entry's page, if the round allows.
+func (p *pages) visit(ctx context.Context, e *entry.Entry, want article.Expectation, known fetch.Validators) (v visit) {
+	outcome, err := p.round.Try(ctx, e.Link, func() (err error) {
 		v, err = p.fetchArticle(ctx, e.Link, want, known)
-		if ctx.Err() != nil && err != nil {
-			v = visit{again: true, postponed: true}
-		} else if err != nil {
-			_, givenUp := errors.AsType[*fetch.Skip](err)
-			v.again, p.silent[host] = mayPass(err), givenUp || errors.Is(err, context.DeadlineExceeded)
-			p.update.announce(FullTextError, EventData{Link: e.Link, Error: err.Error()})
-		}
+		return err
+	})
+	if err != nil {
+		p.update.announce(FullTextError, EventData{Link: e.Link, Error: err.Error()})
 	}
+	v.Outcome = outcome
 	p.visits[e.ID] = v
 	return v
 }
 
-func (p *poll) fetchArticle(ctx context.Context, link string, want article.Expectation, known fetch.Validators) (visit, error) {
+func (p *pages) fetchArticle(ctx context.Context, link string, want article.Expectation, known fetch.Validators) (visit, error) {
 	if !strings.HasPrefix(link, "http") {
 		return visit{}, errors.New("the address is no http or https URL")
 	}
@@ -212,13 +199,13 @@ func (p *poll) fetchArticle(ctx context.Context, link string, want article.Expec
 	}
 	req.Page, req.MaxSize = true, article.MaxSize
 	req.Validators, req.Guarded = known, !p.update.state.Local
-	resp, err := p.engine.client.Get(ctx, req)
+	resp, err := p.client.Get(ctx, req)
 	if err != nil {
 		return visit{}, err
 	}
 	defer resp.Close()
 	if resp.Status == http.StatusNotModified {
-		return visit{validators: known}, nil
+		return visit{Attempt: followup.Attempt{Validators: known}}, nil
 	}
 	found, err := article.Extract(resp.Body, resp.Header.Get("Content-Type"), resp.URL)
 	if err != nil {
@@ -227,183 +214,54 @@ func (p *poll) fetchArticle(ctx context.Context, link string, want article.Expec
 	if err := found.Check(want); err != nil {
 		return visit{}, err
 	}
-	return visit{validators: resp.Validators(), Article: found}, nil
+	return visit{followup.Attempt{Validators: resp.Validators(), Headline: found.Headline}, found}, nil
 }
 
-// mayPass reports whether a page that failed in this way is worth asking for again.
-func mayPass(err error) bool {
-	if _, paused := errors.AsType[*fetch.Pause](err); paused {
-		return true
-	}
-	failure, ok := errors.AsType[*entry.Failure](err)
-	if !ok {
-		return false // the page was read, and holds no article
-	}
-	switch failure.Kind {
-	case entry.FailureNetwork, entry.FailureTimeout, entry.FailureStorage, entry.FailureConfig,
-		entry.FailureHTTP(http.StatusRequestTimeout), entry.FailureHTTP(http.StatusTooManyRequests):
-		return true
-	}
-	return strings.HasPrefix(failure.Kind, "http-5")
-}
-
-// The rest of this file says when the page of a stored entry is fetched again. Which pages
-// those are follows from the entries' files; var/cache only spaces the requests.
-
-const (
-	retryFor   = 3 * 24 * time.Hour
-	firstRetry = 10 * time.Minute
-	firstWatch = time.Hour
-
-	// holdFor is how long a page is left alone after it had only a minor
-	// revision to give that must wait, however often its item changes.
-	holdFor = time.Hour
-)
-
-// A pageState is what var/cache knows of the page of one entry.
-type pageState struct {
-	fetch.Validators
-	Asked   time.Time `json:"asked,omitzero"`
-	Due     time.Time `json:"due,omitzero"`      // zero if it is fetched only on request
-	Until   time.Time `json:"until,omitzero"`    // the end of the retries, or of the watch
-	Held    time.Time `json:"held,omitzero"`     // see holdFor
-	Owed    time.Time `json:"owed,omitzero"`     // since when a change of its item has waited for a look at it
-	Settled int       `json:"settled,omitempty"` // a revision that needs no retry, though its file says so
-
-	Headline string `json:"headline,omitempty"` // the first that was seen, of an entry that records none
-}
-
-// scheduled returns the state with the times that the entry calls for.
-func (s pageState) scheduled(e *entry.Entry, watch time.Duration) pageState {
-	s.Due, s.Until = time.Time{}, time.Time{}
-	switch {
-	case !s.Owed.IsZero():
-		s.Due, s.Until = later(s.Held, schedule.Revisit(s.Owed, s.Asked, firstRetry)), s.Owed.Add(retryFor)
-	case e.AwaitsArticle && s.Settled != e.Revision:
-		s.Due, s.Until = e.Stored(), e.Stored().Add(retryFor)
-		if !s.Asked.IsZero() {
-			s.Due = schedule.Revisit(e.Stored(), s.Asked, firstRetry)
-		}
-	case e.Origin.IsFullText() && watch > 0:
-		s.Due, s.Until = schedule.Revisit(e.FirstSeen, later(s.Asked, e.Stored()), firstWatch), e.FirstSeen.Add(watch)
-	}
-	if s.Due.After(s.Until) {
-		s.Due = time.Time{}
-	}
-	return s
-}
-
-func (s pageState) isDue(now time.Time) bool { return !s.Due.IsZero() && !s.Due.After(now) }
-
-// withPages returns the time at which a feed is due, or an earlier one at which
-// one of its pages is. Zero stays zero.
-func (f feedState) withPages(due time.Time) time.Time {
-	for _, page := range f.Pages {
-		if !page.Due.IsZero() {
-			due = earlier(due, page.Due)
-		}
-	}
-	return due
-}
-
-func (f feedState) onlyPagesAreDue(now time.Time) bool {
-	due := schedule.Due(now, f.Polled, f.Due)
-	return due.After(now) && !f.withPages(due).After(now)
-}
-
-// findPages looks through the tree for pages to revisit, where var/ cannot vouch
+// findOwed looks through the tree for pages to revisit, where var/ cannot vouch
 // for its list of them.
-func (p *poll) findPages() error {
-	u := p.update
-	if !p.sub.FullText || u.state.Last.BodyHash != "" {
+func (p *pages) findOwed() error {
+	if !p.sub.FullText || p.update.state.Last.BodyHash != "" {
 		return nil
 	}
-	stored := u.openArchive()
+	stored := p.update.openArchive()
 	var recent []entry.Entry
-	for _, e := range stored.WrittenSince(p.began.Add(-max(retryFor, p.sub.Watch))) {
+	for _, e := range stored.WrittenSince(p.began.Add(-max(followup.RetryFor, p.sub.Watch))) {
 		recent = append(recent, *e)
 	}
-	p.notePages(recent)
+	p.note(recent)
 	return stored.Err()
 }
 
-// duePages forgets the pages whose time is over, and returns those to ask for.
-func (p *poll) duePages() map[storefs.Stem]bool {
-	pages, due := p.update.state.Pages, map[storefs.Stem]bool{}
-	for stem, page := range pages {
-		switch {
-		case page.Until.After(p.began):
-			if p.occasion == byName || page.isDue(p.began) {
-				due[stem] = true
-			}
-		case page.Held.After(p.began):
-			pages[stem] = pageState{Held: page.Held}
-		default:
-			delete(pages, stem)
-		}
-	}
-	return due
-}
-
-// notePages records this poll's visits to the pages of stored revisions, and
-// when each page is due.
-func (p *poll) notePages(revisions []entry.Entry) {
+// note records what stored revisions need, and this poll's visits to their pages.
+func (p *pages) note(revisions []entry.Entry) {
 	if !p.sub.FullText {
 		return
 	}
-	now, pages := wallClock(), p.update.state.Pages
-	for i := range revisions {
-		e := &revisions[i]
-		stem := archive.StemOf(e)
-		page := pages[stem]
-		v, visited := p.visits[e.ID]
-		if visited && !v.postponed {
-			page.Asked = now
+	for _, e := range revisions {
+		need := followup.Need{Revision: e.Revision, Stored: e.Stored(), Missing: e.AwaitsArticle, FirstSeen: e.FirstSeen}
+		if e.Origin.IsFullText() {
+			need.Watch = p.sub.Watch
 		}
-		if visited && !v.again {
-			page.Validators, page.Settled, page.Owed = v.validators, e.Revision, time.Time{}
+		attempt := p.visits[e.ID].Attempt
+		if e.Page.Headline != "" {
+			attempt.Headline = "" // the entry records its own
 		}
-		if e.Page.Headline == "" {
-			page.Headline = cmp.Or(page.Headline, v.Headline)
-		}
-		pages[stem] = page.scheduled(e, p.sub.Watch)
-		if !pages[stem].Until.After(now) {
-			delete(pages, stem)
-		}
+		p.ledger.Note(archive.StemOf(&e), need, attempt, wallClock())
 	}
 }
 
-// notePlan is notePages for a plan that was carried out.
-func (p *poll) notePlan(plan *identity.Plan) {
-	p.notePages(plan.Writes)
+// notePlan records what became of the visits for a plan that was carried out.
+func (p *pages) notePlan(plan *identity.Plan) {
+	p.note(plan.Writes)
 	for _, e := range slices.Concat(plan.Suppressed, plan.Paced) {
-		if p.visits[e.ID].again {
-			p.oweVisit(&e)
+		switch v, stem := p.visits[e.ID], archive.StemOf(&e); {
+		case v.Outcome.Again():
+			p.ledger.Owe(stem, wallClock()) // the page may hold an edit
+		case v.article.Body != nil:
+			p.ledger.Discard(stem)
+			if e.Minor != "" {
+				p.ledger.Hold(stem, wallClock())
+			}
 		}
-		if p.visits[e.ID].Body == nil {
-			continue
-		}
-		page := p.update.state.Pages[archive.StemOf(&e)]
-		page.Validators = fetch.Validators{} // what they stand for is not stored
-		if e.Minor != "" {
-			page.Held = wallClock().Add(holdFor)
-		}
-		p.update.state.Pages[archive.StemOf(&e)] = page
 	}
-}
-
-// oweVisit schedules the page of an item that has changed, and is not stored now.
-// The page may hold an edit, and the feed may never be sent again.
-func (p *poll) oweVisit(e *entry.Entry) {
-	pages, stem := p.update.state.Pages, archive.StemOf(e)
-	page := pages[stem]
-	page.Asked, page.Owed = wallClock(), cmp.Or(page.Owed, p.began)
-	pages[stem] = page.scheduled(e, p.sub.Watch)
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

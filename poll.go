@@ -37,9 +37,7 @@ type poll struct {
 	before   entry.Status // as the poll found it
 
 	hookErr error // what was wrong with the first item that Options.Rewrite spoilt
-
-	visits map[string]visit // the pages that it has asked for, by the id of their entry
-	silent map[string]bool  // the hosts of pages that have not answered in time
+	pages   *pages
 }
 
 // An occasion is the reason for a poll. A greater one waits for less.
@@ -60,6 +58,7 @@ func (e *Engine) poll(ctx context.Context, sub *Subscription, occasion occasion,
 		return Result{}, err
 	}
 	p := &poll{engine: e, turn: turn, update: u, sub: sub, occasion: occasion, began: wallClock(), round: round, before: u.status}
+	p.pages = newPages(p)
 	result, err := p.run(ctx)
 	if err != nil {
 		u.release()
@@ -98,12 +97,24 @@ func (p *poll) run(ctx context.Context) (Result, error) {
 		err = p.followMove(ctx, &result)
 	}
 	if err == nil {
-		err = p.revisitPages(ctx, &result)
+		err = p.pages.revisit(ctx, p.occasion == byName, &result)
 	}
 	if err != nil && ctx.Err() != nil {
 		return Result{}, p.update.store.whyStopped(ctx) // being stopped is no failure of the feed's
 	}
 	return p.conclude(result, err), nil
+}
+
+// revisitAlone is a poll of the pages that are due, and not of their feed.
+func (p *poll) revisitAlone(ctx context.Context) Result {
+	u := p.update
+	result := Result{Feed: u.name, Outcome: Unchanged, Next: u.state.Due}
+	err := p.pages.revisit(ctx, false, &result)
+	if err != nil {
+		u.state.forgetResponse()
+	}
+	result.failIf(cmp.Or(err, u.finish()))
+	return result
 }
 
 // bodyHashPrefix names the reading. The first poll under another one reads the whole
@@ -126,7 +137,7 @@ func (p *poll) read(ctx context.Context) (Result, error) {
 		p.turn.MarkLight()
 	}
 	p.update.state.Local = !resp.Public
-	if err := p.findPages(); err != nil {
+	if err := p.pages.findOwed(); err != nil {
 		return Result{}, err
 	}
 	return p.takeResponse(ctx, resp)
@@ -306,7 +317,7 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 		p.noteMove(doc, resp)
 		if p.sub.FullText {
 			resp.Close() // pages may take long, and need room too
-			p.addArticles(ctx, stored, plan)
+			p.pages.addArticles(ctx, stored, plan)
 		}
 		return nil
 	}
@@ -314,18 +325,13 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 	if err != nil {
 		return Result{}, err
 	}
-	p.notePlan(plan)
+	p.pages.notePlan(plan)
 	got.Waiting = plan.Waiting
 	if !plan.Complete() {
 		got = lastResponse{} // the same body has more to give
 	}
 	u.state.Last, u.state.Suspects, u.state.Hints.TTL, u.state.Backlog = got, plan.Suspects, doc.TTL, false
 	return result, nil
-}
-
-func (p *poll) revisionRules() identity.Rules {
-	_, rules := p.update.rulesFor(delivery{kind: revisited, sub: p.sub}, nil)
-	return rules
 }
 
 // rewrite passes an item to the program's hook, and cleans what that has changed.

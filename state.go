@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/rssd-dev/rssd/internal/fetch"
+	"github.com/rssd-dev/rssd/internal/followup"
 	"github.com/rssd-dev/rssd/schedule"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -40,8 +41,8 @@ type feedState struct {
 
 	// Pages are those that may be fetched again, and Local says that the feed
 	// came from a private address, as they may then.
-	Pages map[storefs.Stem]pageState `json:"pages,omitempty"`
-	Local bool                       `json:"local,omitempty"`
+	Pages followup.Ledger[storefs.Stem] `json:"pages,omitempty"`
+	Local bool                          `json:"local,omitempty"`
 }
 
 // A lastResponse describes the last response of which all news and edits are in the tree.
@@ -54,7 +55,7 @@ type lastResponse struct {
 
 // clone returns a state whose Pages may be changed.
 func (f feedState) clone() feedState {
-	pages := map[storefs.Stem]pageState{}
+	pages := followup.Ledger[storefs.Stem]{}
 	maps.Copy(pages, f.Pages)
 	f.Pages = pages
 	return f
@@ -64,6 +65,11 @@ func (f feedState) clone() feedState {
 func (f *feedState) forgetResponse() {
 	f.Last = lastResponse{}
 	clear(f.Pages)
+}
+
+func (f feedState) onlyPagesAreDue(now time.Time) bool {
+	due := f.DueAt(now)
+	return due.After(now) && !f.Pages.Before(due).After(now)
 }
 
 // The mtimes of a feed change whenever anyone adds or deletes an entry's file, or

@@ -212,13 +212,6 @@ func Compare(a, b State) int {
 	return -1
 }
 
-// Revisit returns when to ask again for a page that has been of interest since
-// start, and was last asked for at last. The gap is the page's age by then, so
-// that it doubles each time, but at least minGap and at most a day.
-func Revisit(start, last time.Time, minGap time.Duration) time.Time {
-	return last.Add(min(max(last.Sub(start), minGap), 24*time.Hour))
-}
-
 // MayRetryMove reports whether to try again a new address that a feed has named,
 // and that was of no use when last tried. That is done once an hour.
 func MayRetryMove(now, tried time.Time) bool { return now.Sub(tried).Abs() >= retryMove }
