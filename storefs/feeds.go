@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -82,7 +83,7 @@ func inspect(fsys fs.FS, name string) Folder {
 		if FeedName(name) != name || !mayHoldFeed(fsys, name) {
 			folder.Stranger = errNoFeed
 		}
-	case isInStore(fsys, owner):
+	case isNamedAsCopy(name, owner) || isInStore(fsys, owner):
 		folder.Stranger = fmt.Errorf("it is a copy of the feed %q", owner)
 	default:
 		folder.Renamed = true
@@ -111,6 +112,13 @@ func mayHoldFeed(fsys fs.FS, folder string) bool {
 		return strings.HasPrefix(file, tempPrefix) ||
 			slices.Contains([]string{FeedFile(folder), StatusFile(folder), EntriesDir(folder)}, FeedDir(folder)+"/"+file)
 	})
+}
+
+// isNamedAsCopy tells a backup from a renamed feed once its original is gone:
+// "news.bak", "news~" and "news (1)" are copies of "news".
+func isNamedAsCopy(folder, feed string) bool {
+	return strings.HasPrefix(folder, feed) &&
+		(FeedName(folder) != folder || slices.Contains([]string{".bak", ".backup", ".copy", ".old", ".orig"}, path.Ext(folder)))
 }
 
 // isInStore goes by the listing, since to a file system that ignores case, a

@@ -27,13 +27,14 @@ func TestWhichFoldersAreFeeds(t *testing.T) {
 		{"begun", files{tempPrefix + "1": ""}, true},
 		{"renamed", files{"feed.xml": feed("gone")}, true},
 		{"My Diary", files{"feed.xml": feed("gone")}, true},
-		{"gone.bak", files{"feed.xml": feed("gone")}, true},
 		{"subscribed", files{"feed.xml": feed("news")}, true},
 
 		{"news.bak", files{"feed.xml": feed("news")}, false},
 		{"news.bak", files{"status.xml": status("news")}, false},
 		{"backup", files{"feed.xml": feed("news")}, false},
 		{"backup", files{"news/feed.xml": feed("news")}, false},
+		{"gone.bak", files{"feed.xml": feed("gone")}, false},
+		{"gone (1)", files{"feed.xml": feed("gone")}, false},
 		{"lost+found", files{"#12": ""}, false},
 		{"@eaDir", files{"entries/x": ""}, false},
 	} {
