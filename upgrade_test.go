@@ -3,6 +3,7 @@ package rssd
 import (
 	"io/fs"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -219,4 +220,21 @@ func TestTheFirstPollUnderAnotherReading(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheFirstPollUnderAnotherReadingAsksForTheWholeFeed(t *testing.T) {
+	w := newWorld(t)
+	w.subscribe("blog", "")
+	w.serve(urlOf("blog"), func(rw http.ResponseWriter, r *http.Request) {
+		rw.Header().Set("ETag", `"1"`)
+		http.ServeContent(rw, r, "", time.Time{}, strings.NewReader(rss(nth(1))))
+	})
+	w.wantPoll("blog succeeded +1")
+	w.wantPoll("blog unchanged")
+	w.engine(Options{}, func(e *Engine) {
+		state := e.store.states.Get("blog")
+		state.Last.BodyHash = strings.TrimPrefix(state.Last.BodyHash, bodyHashPrefix)
+		e.store.states.Put("blog", state)
+	})
+	w.wantPoll("blog succeeded")
 }
