@@ -8,8 +8,7 @@
 // draft is then cleaned in the same way (item.go), while its body stays in the
 // document until somebody asks for it (text.go).
 //
-// gofeed's XML parsers are not used: they copy and parse every body, forget
-// whether a text is HTML, and drop the rest of a document at one flaw.
+// docs/architecture.md says why gofeed reads no XML.
 //
 // # Fields
 //
