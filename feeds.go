@@ -67,7 +67,7 @@ func (r *Reader) unpolled(stored []string) (feeds []FeedInfo) {
 	var subs []Subscription
 	files, _ := fs.ReadDir(r.fsys, storefs.SubscriptionsDir) // a copy may have the store alone
 	for _, file := range files {
-		if name, ok := defaultFeedName(file.Name()); ok && !isStored(name) {
+		if name, ok := feedsd.FeedName(file.Name()); ok && !isStored(name) {
 			sub := r.subscriptionIn(file.Name())
 			if sub != nil && !isStored(sub.Name) {
 				subs = append(subs, *sub)

@@ -143,42 +143,33 @@ func asReadBack(sub Subscription) (Subscription, error) {
 // another feed; or a [*SubscriptionError] for a bad value. Another Name is a bad
 // value, since it would make another feed.
 func ChangeSubscription(root, feed string, change func(*Subscription)) (Subscription, error) {
-	for {
-		sub, err := tryChange(root, feed, change)
-		if err != errSavedMeanwhile {
-			return sub, err
-		}
-	}
+	return rewriteFile(root, feed, func(file string, content []byte) ([]byte, error) {
+		return changedContent(feed, file, content, change)
+	})
 }
 
-var errSavedMeanwhile = errors.New("the file was saved by someone else")
-
-func tryChange(root, feed string, change func(*Subscription)) (Subscription, error) {
-	file, content, err := readFileOf(root, feed)
-	if err != nil {
-		return Subscription{}, err
-	}
+func changedContent(feed, file string, content []byte, change func(*Subscription)) ([]byte, error) {
 	before, err := decodeSubscription(content)
 	if err != nil {
-		return Subscription{}, invalidSubscription(file, err)
+		return nil, invalidSubscription(file, err)
 	}
 
 	draft, _ := decodeSubscription(content) // one that shares no slice with before
 	draft = draft.inFile(file)
 	change(&draft) // with no lock held, so that it may call anything
 	if draft.Name != "" && draft.Name != feed {
-		return Subscription{}, renamingFault(feed)
+		return nil, renamingFault(feed)
 	}
 	draft.Name = before.Name // which the file need not state
 	after, err := asReadBack(draft)
 	if err != nil {
-		return Subscription{}, err
+		return nil, err
 	}
 	edited, fault := feedsd.Edit(content, before.settings(), after.settings())
 	if fault != nil {
-		return Subscription{}, (*SubscriptionError)(fault)
+		return nil, (*SubscriptionError)(fault)
 	}
-	return replaceFile(root, file, content, edited)
+	return edited, nil
 }
 
 func renamingFault(feed string) error {
@@ -189,12 +180,26 @@ func renamingFault(feed string) error {
 // bytes of a feed's file, and returns those that take their place. The file may be
 // invalid, but the result may not. An error of rewrite ends the call.
 func RewriteSubscription(root, feed string, rewrite func(content []byte) ([]byte, error)) (Subscription, error) {
+	return rewriteFile(root, feed, func(_ string, content []byte) ([]byte, error) { return rewrite(bytes.Clone(content)) })
+}
+
+var errSavedMeanwhile = errors.New("the file was saved by someone else")
+
+// rewriteFile starts over for as long as someone else saves the file first.
+func rewriteFile(root, feed string, rewrite func(file string, content []byte) ([]byte, error)) (Subscription, error) {
 	for {
-		file, content, err := readFileOf(root, feed)
+		file, err := fileOf(root, feed)
 		if err != nil {
 			return Subscription{}, err
 		}
-		edited, err := rewrite(bytes.Clone(content))
+		content, err := feedsd.Read(filepath.Join(feedsd.Dir(root), file))
+		if err == nil && len(content) > feedsd.MaxSize { // it was not read whole
+			_, err = decodeSubscription(content)
+		}
+		if err != nil {
+			return Subscription{}, invalidSubscription(file, err)
+		}
+		edited, err := rewrite(file, content)
 		if err != nil {
 			return Subscription{}, err
 		}
@@ -203,21 +208,6 @@ func RewriteSubscription(root, feed string, rewrite func(content []byte) ([]byte
 			return sub, err
 		}
 	}
-}
-
-func readFileOf(root, feed string) (file string, content []byte, err error) {
-	file, err = fileOf(root, feed)
-	if err != nil {
-		return "", nil, err
-	}
-	content, err = feedsd.Read(filepath.Join(feedsd.Dir(root), file))
-	if err == nil && len(content) > feedsd.MaxSize { // it was not read whole
-		_, err = decodeSubscription(content)
-	}
-	if err != nil {
-		return "", nil, invalidSubscription(file, err)
-	}
-	return file, content, nil
 }
 
 // replaceFile gives a file in feeds.d an edited content, if that is valid and the

@@ -351,7 +351,7 @@ func readSubscriptionFiles(root string) (parsed []Subscription, invalid []*FileE
 
 // inFile returns s with the File and the Name that it has in a file of that name.
 func (s Subscription) inFile(file string) Subscription {
-	name, _ := defaultFeedName(file)
+	name, _ := feedsd.FeedName(file)
 	s.Name, s.File = cmp.Or(s.Name, name), file
 	return s
 }
@@ -363,10 +363,6 @@ func readSubscription(path string) (Subscription, error) {
 	}
 	return decodeSubscription(file)
 }
-
-// defaultFeedName returns the name that a file in feeds.d gives its feed, and
-// whether it is a subscription file at all.
-func defaultFeedName(file string) (string, bool) { return feedsd.FeedName(file) }
 
 // withoutClashes sorts subscriptions by name, and sets apart all those that
 // share one. It leaves parsed as it is.

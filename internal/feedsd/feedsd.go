@@ -48,14 +48,10 @@ type Setting struct {
 	name    string
 	attrs   []string
 	repeats bool
-	variable
-}
 
-// A variable is one value or a list of them, with its codec.
-type variable interface {
-	read(Element) error
-	write() []Element
-	respell(Element) Element // a valid element as write would give it
+	read    func(Element) error
+	write   func() []Element
+	respell func(Element) Element // a valid element as write would give it
 }
 
 // One is an element that may be given once. Its zero value is not written.
@@ -66,53 +62,37 @@ func One[T comparable](name string, value *T, codec Codec[T]) Setting {
 // Overriding is like [One], for a value that has a default elsewhere. So its zero
 // value is written too if isZero is set, and reading that value sets isZero.
 func Overriding[T comparable](name string, value *T, isZero *bool, codec Codec[T]) Setting {
-	return Setting{name, codec.Attrs, false, &single[T]{codec, value, isZero}}
-}
-
-type single[T comparable] struct {
-	Codec[T]
-	value  *T
-	isZero *bool // may be nil
-}
-
-func (s *single[T]) read(el Element) (err error) {
 	var zero T
-	*s.value, err = s.Read(el)
-	if s.isZero != nil {
-		*s.isZero = *s.value == zero
+	read := func(el Element) (err error) {
+		*value, err = codec.Read(el)
+		if isZero != nil {
+			*isZero = *value == zero
+		}
+		return err
 	}
-	return err
-}
-
-func (s *single[T]) write() []Element {
-	var zero T
-	if *s.value == zero && (s.isZero == nil || !*s.isZero) {
-		return nil
+	write := func() []Element {
+		if *value == zero && (isZero == nil || !*isZero) {
+			return nil
+		}
+		return []Element{codec.Write(*value)}
 	}
-	return []Element{s.Write(*s.value)}
+	return Setting{name, codec.Attrs, false, read, write, codec.respell}
 }
 
 // Many is an element that may be repeated.
 func Many[T any](name string, values *[]T, codec Codec[T]) Setting {
-	return Setting{name, codec.Attrs, true, &list[T]{codec, values}}
-}
-
-type list[T any] struct {
-	Codec[T]
-	values *[]T
-}
-
-func (l *list[T]) read(el Element) error {
-	value, err := l.Read(el)
-	*l.values = append(*l.values, value)
-	return err
-}
-
-func (l *list[T]) write() (elements []Element) {
-	for _, value := range *l.values {
-		elements = append(elements, l.Write(value))
+	read := func(el Element) error {
+		value, err := codec.Read(el)
+		*values = append(*values, value)
+		return err
 	}
-	return elements
+	write := func() (elements []Element) {
+		for _, value := range *values {
+			elements = append(elements, codec.Write(value))
+		}
+		return elements
+	}
+	return Setting{name, codec.Attrs, true, read, write, codec.respell}
 }
 
 func (c Codec[T]) respell(el Element) Element {
