@@ -4,25 +4,23 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/internal/pool"
 )
 
 // A Count is a number of entries, and how many of them are unread.
 type Count struct{ Entries, Unread int }
 
-// Count returns how many entries [Reader.List] would yield without q.Keep and
-// q.Limit: by feed, and under "" for all. If q.Marks is set, it counts the unread
-// ones too, as of the last refresh. It is much faster than counting a list.
+// Count returns how many entries [Reader.List] would yield: by feed, and under ""
+// for all. If q.Marks is set, it counts the unread ones too, as of the last refresh.
+// Without q.Text, q.Keep, q.Changed and q.Limit, it is much faster than counting a list.
 //
 // Damaged files are passed over: the error joins a [*FileError] for each, and the
 // counts hold. After any other error they are nil.
 func (r *Reader) Count(q Query) (map[string]Count, error) {
-	sel, err := newSelection(q)
-	if err != nil {
-		return nil, err
+	if q.Text != "" || q.Keep != nil || q.Changed || q.Limit > 0 {
+		return r.countList(q)
 	}
-	err = q.refreshMarks()
+	sel, err := newSelection(q)
 	if !isDamage(err) {
 		return nil, err
 	}
@@ -34,24 +32,52 @@ func (r *Reader) Count(q Query) (map[string]Count, error) {
 	ofSource := make([]Count, len(sources))
 	pool.Each(len(sources), func(i int) { ofSource[i] = r.count(sources[i], sel) })
 
-	var all Count
-	counts := make(map[string]Count, len(sources))
-	for i, c := range ofSource {
-		if c.Entries > 0 {
-			counts[sources[i].feed] = c
-		}
-		all = Count{all.Entries + c.Entries, all.Unread + c.Unread}
-		damage = append(damage, sources[i].damage...)
+	counts := tally{"": {}}
+	for i, s := range sources {
+		counts.add(s.feed, ofSource[i])
+		damage = append(damage, s.damage...)
 	}
-	counts[""] = all
 	return counts, errors.Join(damage...)
 }
 
-// count consumes a source.
-func (r *Reader) count(s *source, sel *selection) (c Count) {
+// A tally holds counts by feed, and under "" for all.
+type tally map[string]Count
+
+func (t tally) add(feed string, c Count) {
+	if c.Entries > 0 {
+		for _, key := range []string{feed, ""} {
+			t[key] = Count{t[key].Entries + c.Entries, t[key].Unread + c.Unread}
+		}
+	}
+}
+
+func (r *Reader) countList(q Query) (map[string]Count, error) {
+	counts := tally{"": {}}
+	var damage []error
+	for stub, err := range r.List(q) {
+		switch {
+		case !isDamage(err):
+			return nil, err
+		case err != nil:
+			damage = append(damage, err)
+		case q.Marks != nil && !q.Marks.OfStub(stub).Read:
+			counts.add(stub.Feed, Count{1, 1})
+		default:
+			counts.add(stub.Feed, Count{1, 0})
+		}
+	}
+	return counts, errors.Join(damage...)
+}
+
+// count consumes a source. A whole feed is counted from the catalog's index alone,
+// unless that leaves some marks in doubt.
+func (r *Reader) count(s *source, sel *selection) Count {
 	if s.waits && sel.takesWholeFeeds() {
-		if c, sure := countWhole(s.catalog, sel.Marks); sure {
-			return c
+		keys := s.folder.Keys()
+		if sel.Marks == nil {
+			return Count{Entries: len(keys)}
+		} else if marks, inDoubt := sel.Marks.ofNames(keys); len(inDoubt) == 0 {
+			return countOf(marks)
 		}
 	}
 	if s.waits {
@@ -59,22 +85,12 @@ func (r *Reader) count(s *source, sel *selection) (c Count) {
 	}
 	l := s.listing
 	s.entries = nil
-	if sel.Changed {
-		l.entries = slices.DeleteFunc(l.entries, func(f catalog.Facts) bool { return !sel.Marks.Changed(Stub{l.feed, f.Stem, f.Revision}) })
+	if sel.Marks == nil {
+		return Count{Entries: len(l.entries)}
 	}
-	c.Entries = len(l.entries)
-	if sel.Marks != nil {
-		c.Unread = len(Query{Unread: true, Marks: sel.Marks}.narrowByMarks(l).entries)
-	}
-	return c
+	return countOf(sel.Marks.ofListing(l))
 }
 
-// countWhole counts all of a feed from the catalog's index alone. marks may be nil.
-func countWhole(feed *catalog.Feed, marks *Marks) (_ Count, sure bool) {
-	if marks == nil {
-		return Count{Entries: feed.Len()}, true
-	}
-	all, inDoubt := marks.ofNames(feed.MarkNames())
-	unread := slices.DeleteFunc(all, func(m Mark) bool { return m.Read })
-	return Count{feed.Len(), len(unread)}, len(inDoubt) == 0
+func countOf(marks []Mark) Count {
+	return Count{len(marks), len(slices.DeleteFunc(marks, func(m Mark) bool { return m.Read }))}
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/catalog"
@@ -19,19 +20,14 @@ type listing struct {
 	entries []catalog.Facts
 }
 
-// readFacts is the one place where a query opens a file for an entry's facts.
-func (r *Reader) readFacts(s Stub) (catalog.Facts, error) {
-	head, err := r.LoadHead(s)
-	return catalog.FactsOf(s.name(), &head), err
+// readHead is the one place where a query opens a file for an entry's id or facts.
+func (r *Reader) readHead(s Stub) (id string, _ catalog.Facts, _ error) {
+	return r.catalog.Head(s.Feed, s.name(), func() (entry.Entry, error) { return r.LoadHead(s) })
 }
 
-// newListing returns a listing without times.
-func newListing(feed string, names []storefs.Name) listing {
-	entries := make([]catalog.Facts, len(names))
-	for i, name := range names {
-		entries[i].Name = name
-	}
-	return listing{feed, entries}
+func (r *Reader) readFacts(s Stub) (catalog.Facts, error) {
+	_, facts, err := r.readHead(s)
+	return facts, err
 }
 
 // listingOf returns the listing of e alone.
@@ -48,67 +44,53 @@ func (l listing) stub(i int) Stub { return Stub{l.feed, l.entries[i].Stem, l.ent
 // place returns where the entry with the index i stands in an order.
 func (l listing) place(i int, o order) place { return o.place(l.feed, l.entries[i]) }
 
-// readListing gathers the facts of a feed's entries: from its catalog, which may
-// be nil, or else from its files. There, times cost the head of a file, so it
-// reads only those that sel needs. If that file is damaged or gone, the entry is
-// left out.
-func (r *Reader) readListing(feed string, known *catalog.Feed, sel *selection) (l listing, damage []error) {
-	l, err := r.readNames(feed, known, sel)
-	if err != nil {
-		return listing{}, []error{err}
-	}
-	lacksTimes := func(f catalog.Facts) bool { return !f.Known && sel.needsTimes(f.Name) }
-	if !slices.ContainsFunc(l.entries, lacksTimes) {
-		return l, nil
-	}
-
-	faults := make([]error, len(l.entries))
-	pool.Each(len(l.entries), func(i int) {
-		if lacksTimes(l.entries[i]) {
-			l.entries[i], faults[i] = r.readFacts(l.stub(i))
-		}
-	})
-	whole := l.entries[:0]
-	for i, err := range faults {
-		if err == nil {
-			whole = append(whole, l.entries[i])
-		} else if !errors.Is(err, fs.ErrNotExist) { // or else deleted since it was listed
-			damage = append(damage, err)
-		}
-	}
-	return listing{feed, whole}, damage
-}
-
-func (r *Reader) readNames(feed string, known *catalog.Feed, sel *selection) (listing, error) {
-	if entries, ok := known.Entries(sel.sieve, sel.History); ok {
-		return listing{feed, entries}, nil
-	}
-	names, err := storefs.List(r.fsys, feed)
-	if err != nil {
-		return listing{}, unreadable(storefs.EntriesDir(feed), err)
-	}
-	return newListing(feed, names), nil
-}
-
 // A source is a feed in a query. If the catalog tells where its entries begin,
 // they are listed only when the query gets there.
 type source struct {
 	listing
-	damage  []error
-	catalog *catalog.Feed // nil if there is none to believe
-	waits   bool          // it is still to be listed
-	first   place         // of its first entry; while it waits, the earliest that this can be
+	folder *catalog.Feed
+	damage []error
+	waits  bool  // it is still to be listed
+	first  place // of its first entry; while it waits, the earliest that this can be
 }
 
 // sources returns one for each feed of a selection.
 func (r *Reader) sources(sel *selection) ([]*source, error) {
-	feeds, index, err := r.feedsAndCatalog(sel.namedFeeds())
+	var index catalog.Index
+	var loading sync.WaitGroup
+	loading.Go(func() { index = r.catalog.Index() })
+	feeds, err := r.storedFeeds(sel.namedFeeds())
+	loading.Wait()
 	if err != nil {
 		return nil, err
 	}
 	sources := make([]*source, len(feeds))
 	pool.Each(len(feeds), func(i int) { sources[i] = r.sourceOf(feeds[i], index, sel) })
 	return sources, nil
+}
+
+// storedFeeds returns those of the named feeds that are in the store, or all for nil.
+func (r *Reader) storedFeeds(named []string) (stored []string, _ error) {
+	if named == nil {
+		return r.allFeeds()
+	}
+	for _, feed := range named {
+		if unpolled, err := r.findAnyFeed(feed); err != nil {
+			return nil, err
+		} else if unpolled == nil {
+			stored = append(stored, feed)
+		}
+	}
+	return stored, nil
+}
+
+// hasTag reports whether a feed has a tag. Every feed has the tag "".
+func (r *Reader) hasTag(feed, tag string) (bool, error) {
+	if tag == "" {
+		return true, nil
+	}
+	info, err := readOptional(r.fsys, storefs.FeedFile(feed), entry.ParseFeed)
+	return info.HasTag(tag), err
 }
 
 func (r *Reader) sourceOf(feed string, index catalog.Index, sel *selection) *source {
@@ -119,13 +101,14 @@ func (r *Reader) sourceOf(feed string, index catalog.Index, sel *selection) *sou
 	} else if !tagged {
 		return s
 	}
-	s.catalog = index.Feed(feed)
-	if s.catalog == nil || !s.catalog.Bounds().Min.Known { // damage is told of first
+	s.folder = index.Feed(feed)
+	bounds, known := s.folder.Bounds()
+	if !known { // damage is told of first
 		r.list(s, sel)
 		return s
 	}
-	bounds := s.catalog.Bounds()
-	s.waits, s.first = sel.overlaps(feed, bounds), sel.order.place(feed, bounds.Max)
+	s.waits = sel.overlaps(feed, bounds) && (sel.ids == nil || slices.ContainsFunc(s.folder.Keys(), sel.ids.mayHave))
+	s.first = sel.order.place(feed, bounds.Max)
 	if sel.OldestFirst {
 		s.first = sel.order.place(feed, bounds.Min)
 	}
@@ -134,15 +117,45 @@ func (r *Reader) sourceOf(feed string, index catalog.Index, sel *selection) *sou
 
 // list gives a source the entries that fit a selection, in its order.
 func (r *Reader) list(s *source, sel *selection) {
-	l, damage := r.readListing(s.feed, s.catalog, sel)
-	s.listing, s.damage, s.waits = sel.narrowByMarks(sel.narrow(l)), damage, false
-	if s.catalog != nil && len(s.entries) < s.catalog.Len()/2 {
+	s.waits = false
+	entries, err := s.folder.Sift(sel.sieve, sel.History)
+	if err != nil {
+		s.damage = []error{unreadable(storefs.EntriesDir(s.feed), err)}
+		return
+	}
+	s.entries = entries
+	if sel.ids != nil {
+		s.entries = slices.DeleteFunc(s.entries, func(f catalog.Facts) bool { return !sel.ids.mayHave(f.Key()) })
+	}
+	r.readHeads(s, sel)
+	s.listing = sel.narrow(s.listing)
+	if len(s.entries) < cap(entries)/2 {
 		s.entries = catalog.Detached(s.entries)
 	}
-	s.catalog = nil
 	if !sel.OldestFirst {
 		slices.Reverse(s.entries)
 	}
+}
+
+// readHeads fills in the facts that sel needs, and applies its ids. It leaves out an
+// entry whose file it needs, and finds damaged or gone.
+func (r *Reader) readHeads(s *source, sel *selection) {
+	if !slices.ContainsFunc(s.entries, sel.needsHead) && sel.ids == nil {
+		return
+	}
+	faults := make([]error, len(s.entries))
+	pool.Each(len(s.entries), func(i int) {
+		f := &s.entries[i]
+		id := f.Stem.IDPrefix()
+		if sel.needsHead(*f) {
+			id, *f, faults[i] = r.readHead(s.stub(i))
+		}
+		if faults[i] != nil || !sel.ids.has(id) {
+			*f = catalog.Facts{}
+		}
+	})
+	s.entries = slices.DeleteFunc(s.entries, func(f catalog.Facts) bool { return f.Stem == "" })
+	s.damage = slices.DeleteFunc(faults, func(err error) bool { return err == nil || errors.Is(err, fs.ErrNotExist) })
 }
 
 // merged yields the entries of all sources in order, and their damage as they

@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 
 	"github.com/rssd-dev/rssd/entry"
-	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/internal/marklog"
+	"github.com/rssd-dev/rssd/internal/stemkey"
 )
 
 // Marks are which entries the user has read and starred. They are kept by id, in
@@ -119,7 +119,7 @@ func (m *Marks) stateOf(s Stub) marklog.State {
 		return marklog.State{}
 	}
 	m.load()
-	state, sure := m.log.ByName(catalog.MarkName(s.Stem))
+	state, sure := m.log.ByName(stemkey.New(s.Stem.IDPrefix(), string(s.Stem)))
 	if sure {
 		return state
 	}
@@ -129,9 +129,9 @@ func (m *Marks) stateOf(s Stub) marklog.State {
 
 // ofListing is [Marks.OfStub] for each entry.
 func (m *Marks) ofListing(l listing) []Mark {
-	names := make([]marklog.Name, len(l.entries))
+	names := make([]stemkey.Key, len(l.entries))
 	for i := range l.entries {
-		names[i] = catalog.MarkName(l.entries[i].Stem)
+		names[i] = l.entries[i].Key()
 	}
 	marks, inDoubt := m.ofNames(names)
 	for _, i := range inDoubt {
@@ -141,7 +141,7 @@ func (m *Marks) ofListing(l listing) []Mark {
 }
 
 // ofNames also returns the places of the names that are not enough to tell.
-func (m *Marks) ofNames(names []marklog.Name) (marks []Mark, inDoubt []int) {
+func (m *Marks) ofNames(names []stemkey.Key) (marks []Mark, inDoubt []int) {
 	m.load()
 	marks = make([]Mark, len(names))
 	m.log.ByNames(names, func(i int, state marklog.State, sure bool) {

@@ -168,3 +168,61 @@ func TestInvalidCursors(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryCallHeedsEveryField(t *testing.T) {
+	s := lateShelf()
+	reader := rssd.NewReader(s)
+	one, four := shelfPost("blog", 1, "One").ID, shelfPost("news", 4, "Four").ID
+	for _, c := range []struct {
+		q    rssd.Query
+		want string
+	}{
+		{rssd.Query{Text: "zzzz"}, ""},
+		{rssd.Query{Text: "costs", Limit: 2}, "Five Three"},
+		{rssd.Query{Text: "rain", History: true}, "Two"},
+		{rssd.Query{Limit: 1, OldestFirst: true}, "Late"},
+		{rssd.Query{Keep: func(s rssd.Stub) bool { return s.Revision > 1 }}, "Three Two Late"},
+		{rssd.Query{Feeds: []string{"news", "news"}}, "Four Two Late"},
+		{rssd.Query{Feeds: []string{"news"}, Feed: "blog", Since: shelfDay(4)}, "Five Four"},
+		{rssd.Query{Feeds: []string{}}, ""},
+		{rssd.Query{IDs: []string{one, four[7:12], four[7:22]}}, "Four One"},
+		{rssd.Query{IDs: []string{one[:15] + "0000", four[7:15]}}, "Four"},
+		{rssd.Query{IDs: []string{}}, ""},
+		{rssd.Query{Reworded: true}, "Two Three Late"},
+		{rssd.Query{Reworded: true, Order: rssd.ByPublication}, "Three Two Late"},
+		{rssd.Query{Order: rssd.ByLastEdit}, "Two Three Late Five Four One"},
+		{rssd.Query{Order: rssd.ByLastRevision, Before: shelfDay(9)}, "Five Four One"},
+	} {
+		if got := shelfTitles(t, s, c.q); got != c.want {
+			t.Errorf("%+v: got %q, want %q", c.q, got, c.want)
+		}
+		var want, listed []rssd.Stub
+		for _, e := range collect(t, reader, c.q) {
+			stub, _ := rssd.StubOf(&e)
+			want = append(want, stub)
+		}
+		for stub := range reader.List(c.q) {
+			listed = append(listed, stub)
+		}
+		if counts, err := reader.Count(c.q); !slices.Equal(listed, want) || counts[""].Entries != len(want) || err != nil {
+			t.Errorf("%+v: listed %v, and counted %v, %v", c.q, listed, counts, err)
+		}
+		for _, e := range collect(t, reader, rssd.Query{}) {
+			stub, _ := rssd.StubOf(&e)
+			if got, err := reader.Selects(c.q, &e); got != slices.Contains(want, stub) || err != nil {
+				t.Errorf("%+v selects %s: got %t, %v", c.q, e.Title, got, err)
+			}
+		}
+	}
+}
+
+func TestInvalidFields(t *testing.T) {
+	for field, q := range map[string]rssd.Query{
+		"Order": {Order: "title"}, "Arrived": {Arrived: true, Order: rssd.ByLastEdit}, "Limit": {Limit: -1}, "IDs": {IDs: []string{""}},
+	} {
+		_, err := rssd.NewReader(newShelf()).Count(q)
+		if invalid, ok := errors.AsType[*rssd.QueryError](err); !ok || invalid.Field != field {
+			t.Errorf("%s: got %v", field, err)
+		}
+	}
+}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,9 +17,9 @@ import (
 )
 
 // A Reader answers queries over a tree: a live root, a copy of one, or a zip
-// file. It takes no lock, and each call sees the tree as it is then. It uses the
-// catalog in var/ for each feed whose folder is as that describes it. It is safe
-// for concurrent use.
+// file. It takes no lock, and each call sees the tree as it is then. It remembers
+// what is in a feed's folder until that changes, so a program should keep its Reader.
+// It uses the catalog in var/ where that is up to date. It is safe for concurrent use.
 type Reader struct {
 	fsys    fs.FS
 	catalog *catalog.Reader
@@ -57,11 +56,23 @@ func (r *Reader) Feeds() ([]FeedInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	feeds, states := make([]FeedInfo, len(names)), r.states()
-	pool.Each(len(names), func(i int) { feeds[i] = r.describe(names[i], states) })
+	feeds, states, index := make([]FeedInfo, len(names)), r.states(), r.catalog.Index()
+	pool.Each(len(names), func(i int) { feeds[i] = r.describe(names[i], states, index) })
 	feeds = append(feeds, r.unpolled(names)...)
 	slices.SortFunc(feeds, func(a, b FeedInfo) int { return strings.Compare(a.Name, b.Name) })
 	return feeds, nil
+}
+
+// Versions returns a number for each feed in the store, which differs from the last
+// if its entries or its description may have changed since. Under "" is one for the
+// files that feeds.d lists. It opens no feed's files, so it can be asked often.
+func (r *Reader) Versions() (map[string]uint64, error) {
+	names, err := r.allFeeds()
+	versions := map[string]uint64{"": catalog.Version(r.fsys, storefs.SubscriptionsDir)}
+	for _, name := range names {
+		versions[name] = catalog.Version(r.fsys, storefs.EntriesDir(name), storefs.FeedFile(name), storefs.StatusFile(name))
+	}
+	return versions, err
 }
 
 // allFeeds returns the names in the store. It tells an empty root from a mistyped one.
@@ -74,6 +85,7 @@ func (r *Reader) allFeeds() ([]string, error) {
 	if len(names) == 0 && missing(storefs.StoreDir) && missing(storefs.SubscriptionsDir) {
 		return nil, ErrNoRoot
 	}
+	r.catalog.Retain(names)
 	return names, err
 }
 
@@ -84,7 +96,7 @@ func (r *Reader) Feed(name string) (FeedInfo, error) {
 	} else if unpolled != nil {
 		return *unpolled, nil
 	}
-	return r.describe(name, r.states()), nil
+	return r.describe(name, r.states(), r.catalog.Index()), nil
 }
 
 func (r *Reader) findFeed(name string) error {
@@ -98,24 +110,18 @@ func (r *Reader) findFeed(name string) error {
 }
 
 // feedTimes is the part of a [feedState] that a Reader shows.
-type feedTimes struct {
-	Mtimes              mtimes `json:"tree"`
-	Latest, Polled, Due time.Time
-}
+type feedTimes struct{ Polled, Due time.Time }
 
 func (r *Reader) states() cache.Snapshot[feedTimes] { return cache.Read[feedTimes](r.fsys, cacheFile) }
 
-func (r *Reader) describe(name string, states cache.Snapshot[feedTimes]) FeedInfo {
+func (r *Reader) describe(name string, states cache.Snapshot[feedTimes], index catalog.Index) FeedInfo {
 	feed, feedErr := readOptional(r.fsys, storefs.FeedFile(name), entry.ParseFeed)
 	status, statusErr := readOptional(r.fsys, storefs.StatusFile(name), entry.ParseStatus)
 	feed.Name = name              // the folder's, also if it was renamed by hand
 	feed.MaskKeys(status.MovedTo) // 0.2.0 did not
 	state, _ := states.Get(name)
 
-	info := FeedInfo{Feed: feed, Status: status, Err: errors.Join(feedErr, statusErr), Latest: state.Latest, Polled: state.Polled}
-	if state.Latest.IsZero() || state.Mtimes.Entries != mtimeOf(r.fsys, storefs.EntriesDir(name)) {
-		info.Latest = latestOf(r.fsys, name)
-	}
+	info := FeedInfo{Feed: feed, Status: status, Err: errors.Join(feedErr, statusErr), Latest: index.Feed(name).Latest(), Polled: state.Polled}
 	if feed.State != entry.Retired && feed.State != entry.Paused && status.Health != entry.Gone {
 		info.Due = state.Due
 	}
@@ -135,12 +141,22 @@ func latestOf(fsys fs.FS, feed string) time.Time {
 // Load reads the entry that s stands for. Its Path is the entry's symlink if
 // that leads to this revision, and otherwise the revision's own file. Any error
 // is a [*FileError].
-func (r *Reader) Load(s Stub) (entry.Entry, error) {
+func (r *Reader) Load(s Stub) (entry.Entry, error) { return r.load(s, entry.Parse) }
+
+func (r *Reader) load(s Stub, parse func([]byte) (entry.Entry, error)) (e entry.Entry, _ error) {
 	doc, err := fs.ReadFile(r.fsys, s.Path())
-	if err != nil {
-		return entry.Entry{}, unreadable(s.Path(), err)
+	if err == nil {
+		e, err = parse(doc)
 	}
-	return r.parse(s, doc, entry.Parse)
+	if err != nil {
+		return e, unreadable(s.Path(), err)
+	}
+	e.Feed, e.Path = s.Feed, s.Symlink()
+	e.MaskKeys() // 0.2.0 did not
+	if target, _ := fs.ReadLink(r.fsys, e.Path); target != s.name().String() {
+		e.Path = s.Path()
+	}
+	return e, nil
 }
 
 // LoadHead is like [Reader.Load], but leaves out the body, and so takes the same
@@ -160,17 +176,12 @@ func (r *Reader) LoadHead(s Stub) (entry.Entry, error) {
 	return e, nil
 }
 
-func (r *Reader) parse(s Stub, doc []byte, decode func([]byte) (entry.Entry, error)) (entry.Entry, error) {
-	e, err := decode(doc)
-	if err != nil {
-		return e, unreadable(s.Path(), err)
-	}
-	e.Feed, e.Path = s.Feed, s.Symlink()
-	e.MaskKeys() // 0.2.0 did not
-	if target, _ := fs.ReadLink(r.fsys, e.Path); target != s.name().String() {
-		e.Path = s.Path()
-	}
-	return e, nil
+// Identify returns the id of the entry that s stands for, and when it was first stored.
+// For a stub of a list, it reads the head of the file once and remembers it. Any error
+// is a [*FileError].
+func (r *Reader) Identify(s Stub) (id string, arrived time.Time, _ error) {
+	id, facts, err := r.readHead(s)
+	return id, time.Unix(facts.Arrived, 0), err
 }
 
 // Revisions returns every revision of an entry that this Reader gave, oldest
@@ -217,161 +228,11 @@ func (r *Reader) revisionNumbers(s Stub) ([]int, error) {
 	return numbers, nil
 }
 
-// An AmbiguousError says that several ids start with a prefix.
-type AmbiguousError struct {
-	Prefix     string
-	Candidates []Stub // newest first
-}
-
-func (e *AmbiguousError) Error() string {
-	return fmt.Sprintf("%d ids start with %q", len(e.Candidates), e.Prefix)
-}
-
-// Resolve returns the entry that ref names. It tries these forms in turn:
-//
-//	store/blog/entries/….xml   a path from the root; to a revision, that revision
-//	blog:3                     a feed's third newest entry
-//	blog                       its newest
-//	9f2c1a3b                   four or more digits of an id, with or without "sha256:"
-//
-// A feed is named as for [FindFeed]. The error is one of that, [ErrNotFound], an
-// [*AmbiguousError] or a [*FileError].
-func (r *Reader) Resolve(ref string) (entry.Entry, error) {
-	if stub, ok := parseEntryPath(ref); ok && fs.ValidPath(ref) {
-		return r.byPath(stub)
-	}
-	const fewest, listed = 4, 8
-	digits := strings.TrimPrefix(strings.ToLower(ref), "sha256:")
-	isHex := digits != "" && strings.Trim(digits, "0123456789abcdef") == ""
-	if isHex && len(digits) >= listed && r.findFeed(ref) != nil {
-		return r.byID(digits) // no title looks so, and reading them all takes time
-	}
-	switch feed, position, err := r.feedAndPosition(ref); {
-	case err == nil:
-		return r.byPosition(feed, position)
-	case !errors.Is(err, ErrNotFound):
-		return entry.Entry{}, err
-	case !isHex:
-		return entry.Entry{}, fmt.Errorf("feed or entry %q: %w", ref, ErrNotFound)
-	}
-	e, err := r.byID(digits)
-	row, notRow := strconv.Atoi(digits)
-	if _, ambiguous := errors.AsType[*AmbiguousError](err); len(digits) >= fewest || ambiguous && notRow != nil {
-		return e, err
-	}
-	// So few digits may be the number of a row, and fit some entry by chance.
-	return entry.Entry{}, fmt.Errorf("entry %q: %w: give at least four digits of its id, or its place in its feed as <feed>:%d", ref, ErrNotFound, max(row, 1))
-}
-
-// feedAndPosition reads "blog:3" or "blog". A title may have colons of its own.
-func (r *Reader) feedAndPosition(ref string) (feed string, position int, err error) {
-	if colon := strings.LastIndexByte(ref, ':'); colon >= 0 {
-		if position, err = strconv.Atoi(ref[colon+1:]); err == nil {
-			if feed, err = r.feedMeant(ref[:colon]); !errors.Is(err, ErrNotFound) {
-				return feed, position, err
-			}
-		}
-	}
-	feed, err = r.feedMeant(ref)
-	return feed, 1, err
-}
-
-func (r *Reader) byPath(s Stub) (entry.Entry, error) {
-	if s.Revision == 0 { // the symlink, which a copy may have lost
-		numbers, err := r.revisionNumbers(s)
-		if err != nil {
-			return entry.Entry{}, err
-		}
-		s.Revision = slices.Max(numbers)
-		return r.Load(s)
-	}
-	e, err := r.Load(s)
-	if errors.Is(err, fs.ErrNotExist) {
-		return e, fmt.Errorf("entry %q: %w", s.Path(), ErrNotFound)
-	} else if err == nil {
-		e.Path = s.Path()
-	}
-	return e, err
-}
-
-func (r *Reader) byPosition(feed string, position int) (entry.Entry, error) {
-	count := 0
-	for stub, err := range r.List(Query{Feed: feed}) {
-		if err != nil {
-			return entry.Entry{}, err
-		}
-		count++
-		if count == position {
-			return r.Load(stub)
-		}
-	}
-	if count == 0 {
-		return entry.Entry{}, fmt.Errorf("entry of %s: %w: it has none", feed, ErrNotFound)
-	}
-	return entry.Entry{}, fmt.Errorf("entry %d of %s: %w: they count from 1 to %d", position, feed, ErrNotFound, count)
-}
-
-func (r *Reader) byID(digits string) (entry.Entry, error) {
-	feeds, index, err := r.feedsAndCatalog(nil)
-	if err != nil {
-		return entry.Entry{}, err
-	}
-	inName := storefs.IDPrefix(digits)
-	found, faults := make([][]Stub, len(feeds)), make([]error, len(feeds))
-	start := catalog.NewIDStart(inName)
-	pool.Each(len(feeds), func(i int) {
-		if known := index.Feed(feeds[i]); known.MayHave(start) {
-			found[i], faults[i] = r.findID(feeds[i], known, inName)
-		}
-	})
-
-	candidates := slices.Concat(found...)
-	slices.SortFunc(candidates, func(a, b Stub) int { return b.Compare(a) })
-	if digits != inName { // only the files hold the further digits
-		candidates = slices.DeleteFunc(candidates, func(s Stub) bool {
-			e, err := r.Load(s)
-			faults = append(faults, err)
-			return !strings.HasPrefix(e.ID, "sha256:"+digits)
-		})
-	}
-	switch fault := errors.Join(faults...); {
-	case len(candidates) == 1:
-		return r.Load(candidates[0])
-	case len(candidates) > 1:
-		return entry.Entry{}, &AmbiguousError{digits, candidates}
-	case fault != nil:
-		return entry.Entry{}, fault
-	}
-	return entry.Entry{}, fmt.Errorf("feed or entry %q: %w", digits, ErrNotFound)
-}
-
-// findID returns the entries of a feed whose names have an id that starts with digits.
-func (r *Reader) findID(feed string, known *catalog.Feed, digits string) (found []Stub, _ error) {
-	if entries, ok := known.Entries(nil, false); ok {
-		for _, f := range entries {
-			if strings.HasPrefix(f.Stem.IDPrefix(), digits) {
-				found = append(found, Stub{feed, f.Stem, f.Revision})
-			}
-		}
-		return found, nil
-	}
-	names, err := storefs.Find(r.fsys, feed, digits)
-	if err != nil {
-		return nil, unreadable(storefs.EntriesDir(feed), err)
-	}
-	for _, name := range names {
-		found = append(found, Stub{feed, name.Stem, name.Revision})
-	}
-	return found, nil
-}
-
 // readOptional reads a document that may be missing.
 func readOptional[T any](fsys fs.FS, path string, parse func([]byte) (T, error)) (v T, err error) {
-	buf := docBuffers.Get().(*[]byte)
-	defer docBuffers.Put(buf)
-	*buf, err = appendFile((*buf)[:0], fsys, path)
+	doc, err := fs.ReadFile(fsys, path)
 	if err == nil {
-		v, err = parse(*buf)
+		v, err = parse(doc)
 	}
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		return v, nil

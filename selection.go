@@ -1,19 +1,16 @@
 package rssd
 
 import (
-	"cmp"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"slices"
 	"sort"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/internal/search"
-	"github.com/rssd-dev/rssd/storefs"
+	"github.com/rssd-dev/rssd/internal/stemkey"
 )
 
 // A selection is a valid [Query]. It decides, from their facts alone, which
@@ -22,29 +19,49 @@ type selection struct {
 	Query
 	order order
 	after *place // of Query.After, if that is set
-
-	sieve search.Sieve // if set, the catalog may leave out what does not pass it
+	ids   *idSet
+	terms search.Terms
+	sieve search.Sieve // of the terms
 }
 
-func newSelection(q Query) (*selection, error) {
-	sel := &selection{Query: q, order: orderOf(q)}
+// newSelection refreshes the marks that q selects by. If the error [isDamage], it
+// concerns some of their files, and the selection holds.
+func newSelection(q Query) (_ *selection, err error) {
+	sel := &selection{Query: q, order: orderOf(q), terms: search.Parse(q.Text)}
+	sel.sieve = sel.terms.Sieve()
+	switch {
+	case !slices.Contains([]Order{ByPublication, ByArrival, ByLastEdit, ByLastRevision}, sel.order.by):
+		return nil, &QueryError{"Order", fmt.Errorf("there is none by %q", q.Order)}
+	case q.Arrived && sel.order.by != ByArrival:
+		return nil, &QueryError{"Arrived", fmt.Errorf("the Order is by %s", q.Order)}
+	case q.Limit < 0:
+		return nil, &QueryError{"Limit", errors.New("it is negative")}
+	}
+	if sel.ids, err = newIDSet(q.IDs); err != nil {
+		return nil, &QueryError{"IDs", err}
+	}
 	if q.After != "" {
 		after, err := sel.order.parseCursor(q.After)
 		if err != nil {
-			return nil, &QueryError{Field: "After", Err: err}
+			return nil, &QueryError{"After", err}
 		}
 		sel.after = &after
 	}
-	return sel, nil
+	return sel, q.refreshMarks()
 }
 
 // needsEdit reports whether q selects only entries that have an edit.
 func (q Query) needsEdit() bool { return q.Reworded || q.Changed }
 
-// needsTimes reports whether [selection.narrow] needs more of an entry than its name.
-func (sel *selection) needsTimes(name storefs.Name) bool {
-	if sel.Edited || sel.needsEdit() {
-		return name.Revision > 1
+// needsHead reports whether sel must know more of an entry than f says.
+func (sel *selection) needsHead(f catalog.Facts) bool {
+	switch {
+	case sel.ids != nil && sel.ids.beyondNames:
+		return true
+	case f.Known:
+		return false
+	case sel.Edited || sel.needsEdit():
+		return f.Revision > 1
 	}
 	return sel.order.by != ByPublication || sel.boundsArrival()
 }
@@ -53,7 +70,7 @@ func (q Query) boundsArrival() bool { return !q.ArrivedSince.IsZero() || !q.Arri
 
 // takesWholeFeeds reports whether all entries of a feed fit, if any does.
 func (sel *selection) takesWholeFeeds() bool {
-	return sel.admitsAll() && !sel.usesMarks() && sel.Since.IsZero() && sel.Before.IsZero() && sel.after == nil
+	return sel.admitsAll() && !sel.usesMarks() && sel.Since.IsZero() && sel.Before.IsZero() && sel.after == nil && sel.ids == nil
 }
 
 // narrow takes a listing in the order of its names, and returns the entries
@@ -72,7 +89,7 @@ func (sel *selection) narrow(l listing) listing {
 	}
 	l.entries = l.entries[:first(sel.isTooLate)]
 	l.entries = l.entries[first(func(p place) bool { return !sel.isTooEarly(p) }):]
-	return l
+	return sel.narrowByMarks(l)
 }
 
 func (sel *selection) isTooEarly(p place) bool {
@@ -104,101 +121,45 @@ func (sel *selection) overlaps(feed string, b catalog.Bounds) bool {
 	return sel.admits(b) && !sel.isTooEarly(sel.order.place(feed, b.Max)) && !sel.isTooLate(sel.order.place(feed, b.Min))
 }
 
-// An order is the sequence in which a query gives its entries.
-type order struct {
-	by          Order
-	oldestFirst bool
+// An idSet holds starts of ids. The nil set has every id.
+type idSet struct {
+	byStart     map[uint32][]string // by as many digits as the shortest has, and eight at most
+	shift       int                 // takes the others off the eight
+	beyondNames bool                // some have more digits than the name of a file
 }
 
-// An Order says which of its times is an entry's date.
-type Order string
-
-// The orders of a [Query].
-const (
-	ByPublication  Order = "publication"
-	ByArrival      Order = "arrival"       // when it was first stored
-	ByLastEdit     Order = "last edit"     // or its arrival, if it has none
-	ByLastRevision Order = "last revision" // minor or not
-)
-
-func orderOf(q Query) order {
-	switch {
-	case q.Order != "":
-		return order{q.Order, q.OldestFirst}
-	case q.Arrived:
-		return order{ByArrival, q.OldestFirst}
-	case q.needsEdit():
-		return order{ByLastEdit, q.OldestFirst}
-	case q.Edited:
-		return order{ByLastRevision, q.OldestFirst}
+func newIDSet(ids []string) (*idSet, error) {
+	const inName = 8
+	if ids == nil {
+		return nil, nil
 	}
-	return order{ByPublication, q.OldestFirst}
+	set, starts := &idSet{byStart: map[uint32][]string{}}, make([]string, len(ids))
+	for i, id := range ids {
+		if starts[i] = hexDigits(id); starts[i] == "" {
+			return nil, fmt.Errorf("%.80q is not the start of an id", id)
+		}
+		set.shift = max(set.shift, 4*(inName-len(starts[i])))
+		set.beyondNames = set.beyondNames || len(starts[i]) > inName
+	}
+	for _, start := range starts {
+		key := stemkey.Prefix(start) >> set.shift
+		set.byStart[key] = append(set.byStart[key], start)
+	}
+	return set, nil
 }
 
-// A place is where an entry stands in an order. No two entries share one.
-type place struct {
-	seconds int64 // the date; 0 by publication, since the stub sorts by that
-	stub    Stub
+// hexDigits returns the digits of an id or of its start, or "" if it is neither.
+func hexDigits(id string) string {
+	digits := strings.TrimPrefix(strings.ToLower(id), "sha256:")
+	if strings.Trim(digits, "0123456789abcdef") != "" {
+		return ""
+	}
+	return digits
 }
 
-// compare orders places, oldest first.
-func (p place) compare(other place) int {
-	if p.seconds != other.seconds {
-		return cmp.Compare(p.seconds, other.seconds)
-	}
-	return p.stub.Compare(other.stub)
-}
+func (set *idSet) mayHave(key stemkey.Key) bool { return set.byStart[key.Prefix()>>set.shift] != nil }
 
-// compare is negative if a comes first in the order.
-func (o order) compare(a, b place) int {
-	if o.oldestFirst {
-		return a.compare(b)
-	}
-	return b.compare(a)
-}
-
-func (o order) place(feed string, f catalog.Facts) place {
-	p := place{stub: Stub{feed, f.Stem, f.Revision}}
-	switch o.by {
-	case ByArrival:
-		p.seconds = f.Arrived
-	case ByLastEdit:
-		p.seconds = max(f.Edited, f.Arrived)
-	case ByLastRevision:
-		p.seconds = f.Revised
-	}
-	return p
-}
-
-func (o order) date(p place) time.Time {
-	if o.by == ByPublication {
-		return p.stub.Stem.Published()
-	}
-	return time.Unix(p.seconds, 0)
-}
-
-// cursor writes a place down. It ends in ".xml", so one that is cut short is
-// not taken for another place.
-func (o order) cursor(p place) string {
-	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%s,%d,%s", o.by, p.seconds, p.stub.Symlink()))
-}
-
-var errNoCursor = errors.New("it is not a cursor")
-
-// parseCursor is the inverse of [order.cursor].
-func (o order) parseCursor(cursor string) (place, error) {
-	text, err := base64.RawURLEncoding.DecodeString(cursor)
-	fields := strings.SplitN(string(text), ",", 3)
-	if err != nil || len(fields) != 3 {
-		return place{}, errNoCursor
-	}
-	seconds, err := strconv.ParseInt(fields[1], 10, 64)
-	stub, ok := parseEntryPath(fields[2])
-	if err != nil || !ok {
-		return place{}, errNoCursor
-	}
-	if Order(fields[0]) != o.by {
-		return place{}, fmt.Errorf("the cursor is not from a list by %s", o.by)
-	}
-	return place{seconds, stub}, nil
+func (set *idSet) has(id string) bool {
+	id = strings.TrimPrefix(id, "sha256:")
+	return set == nil || slices.ContainsFunc(set.byStart[stemkey.Prefix(id)>>set.shift], func(start string) bool { return strings.HasPrefix(id, start) })
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"sync/atomic"
 	"syscall"
 )
@@ -73,27 +72,6 @@ func (d *dir) Open(name string) (fs.File, error) {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.Unwrap(err)}
 	}
 	return f, nil
-}
-
-// AppendFile appends the content of a file to buf. A search reads every file,
-// and would spend a tenth of its time on making an [os.File] for each.
-func (d *dir) AppendFile(buf []byte, name string) ([]byte, error) {
-	fd, err := syscall.Open(d.path(name), syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
-	if err == nil {
-		defer syscall.Close(fd)
-		for all := buf; ; {
-			all = slices.Grow(all, 4<<10)
-			n, err := syscall.Read(fd, all[len(all):cap(all)])
-			if err != nil {
-				break
-			} else if n == 0 {
-				return all, nil
-			}
-			all = all[:len(all)+n]
-		}
-	}
-	doc, err := fs.ReadFile(d, name) // for its retries and its errors
-	return append(buf, doc...), err
 }
 
 func (d *dir) WriteFile(name string, data []byte) error {

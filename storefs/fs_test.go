@@ -4,27 +4,9 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 )
-
-func TestAppendFile(t *testing.T) {
-	d := Dir(t.TempDir()).(*dir)
-	defer d.Close()
-	long := strings.Repeat("0123456789", 3000)
-	if err := errors.Join(d.WriteFile("long", []byte(long)), d.WriteFile("empty", nil), d.Mkdir("folder")); err != nil {
-		t.Fatal(err)
-	}
-	for _, test := range []struct {
-		name, want string
-		err        error
-	}{{"long", long, nil}, {"empty", "", nil}, {"missing", "", fs.ErrNotExist}, {"folder", "", syscall.EISDIR}} {
-		if got, err := d.AppendFile([]byte("+"), test.name); string(got) != "+"+test.want || !errors.Is(err, test.err) {
-			t.Errorf("%s: got %d bytes and %v; want %d and %v", test.name, len(got), err, 1+len(test.want), test.err)
-		}
-	}
-}
 
 func TestNoWayOfRenamingReplacesAFile(t *testing.T) {
 	for name, rename := range map[string]func(d *dir, from, to string) error{

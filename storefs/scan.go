@@ -21,15 +21,6 @@ func List(fsys fs.FS, feed string) ([]Name, error) {
 	return highest(names), err
 }
 
-// Find is like [List], for the entries whose [Stem.IDPrefix] starts with digits.
-func Find(fsys fs.FS, feed, digits string) ([]Name, error) {
-	files, err := readNames(fsys, EntriesDir(feed))
-	files = slices.DeleteFunc(files, func(file string) bool {
-		return len(file) < prefixEnd || !strings.HasPrefix(file[prefixStart:prefixEnd], digits)
-	})
-	return highest(revisions(files)), err
-}
-
 func revisions(files []string) []Name {
 	names := make([]Name, 0, len(files)/2)
 	for _, file := range files {

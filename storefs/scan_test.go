@@ -34,8 +34,6 @@ func TestScans(t *testing.T) {
 		check("Scan", []Name{{older, 2}, {older, 10}, {newer, 1}}, names, err, cmpopts.SortSlices(func(a, b Name) bool { return a.Revision < b.Revision }))
 		names, err = List(fsys, "sea")
 		check("List", []Name{{older, 10}, {newer, 1}}, names, err)
-		names, err = Find(fsys, "sea", "ab")
-		check("Find", []Name{{newer, 1}}, names, err)
 		names, err = List(fsys, "air")
 		check("List with no folder", []Name{}, names, err)
 	}

@@ -1,22 +1,41 @@
-// Package catalog keeps in var/catalog what lists and searches need, so that
-// they open neither the folders of all feeds nor the files of all entries.
+// Package catalog knows what is in the folders of feeds, so that lists and searches
+// open neither the folders of all feeds nor the files of all entries. A [Writer]
+// keeps that in var/catalog. A [Reader] takes it from there or else from the tree,
+// with the same answers, and remembers it while a folder stays as it is.
 //
 //	index          a line for each change of a feed; the last one counts
-//	<feed>.names   the facts of each revision that was the highest when it was added
-//	<feed>.words   a search.Sketch of each, in the same order
+//	<feed>.names   the [Facts] of each revision that was the highest when it was added
+//	<feed>.words   a [search.Sketch] of each, in the same order
 //	clock          empty; it tells the time of the file system
 //
-// The files grow at their ends, and are never synced. A line of the index has a
-// checksum of its own, the length and checksum of the feed's two files, and the
-// stamp of the folder that they describe. A reader believes nothing that does
-// not fit these, so it needs no lock, and nothing needs repair.
+// A line has the feed's [Bounds] and the key of each entry. So a count reads the
+// index alone, and a list the names of only those feeds whose dates reach into it.
+// A feed of up to eight entries has only its line. A sketch takes at most a quarter
+// of the room of its entry's file, which keeps the catalog under a third of the store.
+//
+// # When it is believed
+//
+// The files grow at their ends, and are never synced. A line has a checksum of its
+// own, the length and checksum of the feed's two files, and the stamp of the folder
+// that they describe: its ctime, mtime, size and inode. A reader believes nothing
+// that does not fit these, or is of another version, so it needs no lock, and nothing
+// needs repair. A stamp counts only once the clock has moved on from the folder's last
+// change, since a second change within the same tick would not show.
+//
+// No tool can copy a ctime, so a copy of a root is read from its files until it has
+// had a Writer. A file that is changed in place leaves its folder as it was. So a
+// damaged one gets no facts and no sketch: each query opens it, and sees a repair at once.
+//
+// # When it is written
+//
+// A new revision is appended to its feed's files. After any other change of a folder,
+// that feed's part is made anew, which costs one reading of its entries. Work that
+// is interrupted, or fails as on a full disk, goes on at the next [Writer.CatchUp].
 package catalog
 
 import (
-	"io/fs"
-	"syscall"
-
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/stemkey"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -53,6 +72,9 @@ func FactsOf(name storefs.Name, head *entry.Entry) Facts {
 	return Facts{name, head.FirstSeen.Unix(), head.Stored().Unix(), edit.Time.Unix(), int32(edit.Revision), true}
 }
 
+// Key returns the key of the entry's name.
+func (f Facts) Key() stemkey.Key { return stemkey.New(f.Stem.IDPrefix(), string(f.Stem)) }
+
 // Bounds hold the least and the greatest value that each fact has in a feed.
 type Bounds struct{ Min, Max Facts }
 
@@ -71,23 +93,4 @@ func boundsOf(entries []Facts) Bounds {
 		lo.Known, hi.Known = lo.Known && f.Known, hi.Known || f.Known
 	}
 	return Bounds{lo, hi}
-}
-
-// A stamp tells one state of a file or folder from another. A folder's changes
-// when a name in it comes or goes. No tool can set a ctime, so a copy never has
-// the stamp of its original, however faithful or unfinished it is.
-type stamp struct{ ctime, mtime, size, inode int64 }
-
-// stampOf returns the zero stamp for what is missing, or is no file of the
-// operating system's.
-func stampOf(fsys fs.FS, path string) stamp {
-	info, err := fs.Stat(fsys, path)
-	if err != nil {
-		return stamp{}
-	}
-	stat, ok := info.Sys().(*syscall.Stat_t)
-	if !ok {
-		return stamp{}
-	}
-	return stamp{ctimeOf(stat), info.ModTime().UnixNano(), info.Size(), int64(stat.Ino)}
 }

@@ -6,14 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rssd-dev/rssd/internal/marklog"
 	"github.com/rssd-dev/rssd/internal/search"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
 // version is part of every line's checksum, so that a line of another version
 // reads as damaged. It must change with the format, and with what [FactsOf] and
-// [MarkName] give.
+// [Facts.Key] give.
 const version = "3 " + search.SketchVersion
 
 func checksum(sum uint32, data []byte) uint32 {
@@ -32,7 +31,7 @@ type line struct {
 
 	names, words part
 	bounds       Bounds
-	markNames    []byte // the [MarkName] of each entry
+	keys         []byte // the [Facts.Key] of each entry
 }
 
 // A part is as much of a file as belongs to a line. More may follow.
@@ -42,10 +41,7 @@ type part struct {
 	seen int64 // the file's fingerprint, by which the writer sees that it is untouched
 }
 
-// MarkName returns the name by which marks know an entry.
-func MarkName(stem storefs.Stem) marklog.Name { return marklog.NameOf(stem.IDPrefix(), string(stem)) }
-
-const markNameSize = 8
+const keySize = 8
 
 // In the index, a line starts with its length and the checksum of what follows.
 const lineHead = 8
@@ -55,7 +51,7 @@ func (l *line) encode(feed string) []byte {
 	data = appendNumbers(data, l.folder.ctime, l.folder.mtime, l.folder.size, l.folder.inode, number(l.final),
 		l.names.size, l.names.sum, l.names.seen, l.words.size, l.words.sum, l.words.seen)
 	data = appendFacts(appendFacts(data, l.bounds.Min), l.bounds.Max)
-	data = append(data, l.markNames...)
+	data = append(data, l.keys...)
 	binary.LittleEndian.PutUint32(data, uint32(len(data)))
 	binary.LittleEndian.PutUint32(data[4:], lineSum(data[lineHead:]))
 	return data
@@ -74,7 +70,7 @@ func decodeLine(data []byte) line {
 	}
 	d.facts(&l.bounds.Min)
 	d.facts(&l.bounds.Max)
-	l.markNames = d.rest
+	l.keys = d.rest
 	return l
 }
 

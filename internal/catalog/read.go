@@ -9,16 +9,18 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/rssd-dev/rssd/entry"
-	"github.com/rssd-dev/rssd/internal/marklog"
 	"github.com/rssd-dev/rssd/internal/search"
+	"github.com/rssd-dev/rssd/internal/stemkey"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
 // A Reader reads the catalog of a root. It is safe for concurrent use.
 type Reader struct {
-	fsys fs.FS
+	fsys     fs.FS
+	listings sync.Map // a *listing for each feed
 
 	mu    sync.Mutex
 	stamp stamp // of the file that lines is from
@@ -31,8 +33,8 @@ func NewReader(fsys fs.FS) *Reader { return &Reader{fsys: fsys} }
 // An Index is the catalog at one moment. An old one is never wrong: it only
 // knows fewer feeds.
 type Index struct {
-	fsys  fs.FS
-	lines map[string][]byte
+	reader *Reader
+	lines  map[string][]byte
 }
 
 // Index returns the catalog as it is now. It reads the index only if that has changed.
@@ -45,84 +47,67 @@ func (r *Reader) Index() Index {
 		r.stamp = now
 		r.lines, _ = splitLines(data)
 	}
-	return Index{r.fsys, r.lines}
+	return Index{r, r.lines}
 }
 
-// A Feed is the catalog of one feed, which was true when it was looked up.
-// Of the nil Feed, which knows nothing, one may ask for ids and entries.
+// A Feed is a feed's folder, as it was when it was looked up.
 type Feed struct {
 	fsys fs.FS
 	name string
-	line line
+	line line     // zero unless it describes the folder
+	memo *listing // what the Reader remembers of the folder
 }
 
-// Feed returns nil unless the catalog describes the feed's folder as it is now.
+// Feed looks at the folder of a feed.
 func (x Index) Feed(name string) *Feed {
+	now, settled := look(x.reader.fsys, storefs.EntriesDir(name))
 	l := decodeLine(x.lines[name])
-	if !l.final || l.folder != stampOf(x.fsys, storefs.EntriesDir(name)) {
-		return nil
+	if !l.final || l.folder != now {
+		l = line{}
 	}
-	return &Feed{x.fsys, name, l}
+	return &Feed{x.reader.fsys, name, l, x.reader.listingAt(name, now, settled || l.final)}
 }
 
-// Len returns the number of entries.
-func (f *Feed) Len() int { return len(f.line.markNames) / markNameSize }
+// Bounds returns those of the entries' facts, if the index has them.
+func (f *Feed) Bounds() (_ Bounds, known bool) { return f.line.bounds, f.line.bounds.Min.Known }
 
-// MarkNames returns that of each entry. It opens no file.
-func (f *Feed) MarkNames() []marklog.Name {
-	names := make([]marklog.Name, f.Len())
-	for i := range names {
-		names[i] = marklog.Name(binary.LittleEndian.Uint64(f.line.markNames[i*markNameSize:]))
+// Keys returns that of each entry, if the Bounds are known. It opens no file.
+func (f *Feed) Keys() []stemkey.Key {
+	keys := make([]stemkey.Key, len(f.line.keys)/keySize)
+	for i := range keys {
+		keys[i] = stemkey.Key(binary.LittleEndian.Uint64(f.line.keys[i*keySize:]))
 	}
-	return names
+	return keys
 }
 
-// Bounds returns those of the entries' facts.
-func (f *Feed) Bounds() Bounds { return f.line.bounds }
-
-// An IDStart is the first digits of an id, as the range of prefixes that have them.
-type IDStart struct{ lowest, highest uint32 }
-
-// NewIDStart takes hexadecimal digits.
-func NewIDStart(digits string) IDStart {
-	return IDStart{marklog.Digits(digits + "00000000"), marklog.Digits(digits + "ffffffff")}
+// Latest returns the date of the newest entry, or zero if none can be found.
+func (f *Feed) Latest() time.Time {
+	if bounds, known := f.Bounds(); known {
+		return bounds.Max.Stem.Published()
+	}
+	if entries, _ := f.Entries(); len(entries) > 0 {
+		return entries[len(entries)-1].Stem.Published()
+	}
+	return time.Time{}
 }
 
-// MayHave reports whether an entry's id may start so.
-func (f *Feed) MayHave(id IDStart) bool {
-	if f == nil {
-		return true
+// Sift is like [Feed.Entries], but may leave out those that cannot pass a sieve.
+// With history, it keeps all that have earlier revisions.
+func (f *Feed) Sift(sieve search.Sieve, history bool) ([]Facts, error) {
+	if len(sieve) == 0 {
+		return f.Entries()
 	}
-	for name := range slices.Chunk(f.line.markNames, markNameSize) {
-		if marklog.Name(binary.LittleEndian.Uint64(name)).Prefix()-id.lowest <= id.highest-id.lowest {
-			return true
-		}
-	}
-	return false
-}
-
-// Entries returns the facts of the entries, oldest first, or false if they must be
-// read from the tree after all. It leaves out those that cannot pass a sieve,
-// but with history it keeps all that have earlier revisions.
-func (f *Feed) Entries(sieve search.Sieve, history bool) ([]Facts, bool) {
-	if f == nil {
-		return nil, false
-	}
+	var passed []bool
 	revisions, ok := f.readNames()
-	if !ok || len(sieve) == 0 {
-		return latest(revisions), ok
-	}
-	passed := make([]bool, 0, len(revisions))
-	ok = f.readWords(func(sketch search.Sketch) { passed = append(passed, sieve.Passes(sketch)) })
-	if !ok || len(passed) != len(revisions) {
-		return latest(revisions), true
+	if !ok || !f.readWords(func(s search.Sketch) { passed = append(passed, sieve.Passes(s)) }) || len(passed) != len(revisions) {
+		return f.Entries()
 	}
 	for i := range revisions {
 		if !passed[i] && (!history || revisions[i].Revision == 1) {
 			revisions[i].Revision = 0 // it must still take the place of earlier ones
 		}
 	}
-	return slices.DeleteFunc(latest(revisions), func(f Facts) bool { return f.Revision == 0 }), true
+	return slices.DeleteFunc(latest(revisions), func(f Facts) bool { return f.Revision == 0 }), nil
 }
 
 // Verifier returns a function that reports whether queries would go by other facts
@@ -133,13 +118,11 @@ func (f *Feed) Verifier() (isOutdated func(name storefs.Name, e *entry.Entry, do
 		words uint32
 	}
 	known := map[storefs.Stem]summary{}
-	if f != nil {
-		var sums []uint32
-		revisions, _ := f.readNames()
-		if f.readWords(func(s search.Sketch) { sums = append(sums, checksum(0, s)) }) && len(sums) == len(revisions) {
-			for i, facts := range revisions {
-				known[facts.Stem] = summary{facts, sums[i]}
-			}
+	var sums []uint32
+	revisions, ok := f.readNames()
+	if ok && f.readWords(func(s search.Sketch) { sums = append(sums, checksum(0, s)) }) && len(sums) == len(revisions) {
+		for i, facts := range revisions {
+			known[facts.Stem] = summary{facts, sums[i]}
 		}
 	}
 	return func(name storefs.Name, e *entry.Entry, docSize int) bool {
@@ -180,7 +163,7 @@ func (f *Feed) readNames() ([]Facts, bool) {
 	if err != nil || int64(checksum(0, *buf)) != want.sum {
 		return nil, false
 	}
-	return decodeNames(*buf, f.Len()), true
+	return decodeNames(*buf, len(f.line.keys)/keySize), true
 }
 
 var wordReaders = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 2*search.MaxSketch) }}

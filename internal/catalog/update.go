@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/audit"
@@ -96,9 +95,9 @@ func (w *Writer) update(ctx context.Context, j job) (again bool, err error) {
 	}
 
 	entries = latest(entries)
-	l.bounds, l.markNames = boundsOf(entries), nil
+	l.bounds, l.keys = boundsOf(entries), nil
 	for _, f := range entries {
-		l.markNames = binary.LittleEndian.AppendUint64(l.markNames, uint64(MarkName(f.Stem)))
+		l.keys = binary.LittleEndian.AppendUint64(l.keys, uint64(f.Key()))
 	}
 	l.names.seen, l.words.seen = w.fingerprint(namesFile(j.feed)), w.fingerprint(wordsFile(j.feed))
 	return !l.final, w.index.put(j.feed, &l)
@@ -149,15 +148,6 @@ func (w *Writer) hasSettled(folder stamp) (bool, error) {
 	return false, nil
 }
 
-// isAnotherTick allows for a store on another file system than var/: whole
-// seconds may be FAT's, which counts in twos. A change lies ahead after the clock
-// was set back.
-func isAnotherTick(changed, now int64) bool {
-	const longestTick = 2 * time.Second
-	passed := time.Duration(now - changed)
-	return passed.Abs() >= longestTick || passed > 0 && changed%int64(time.Second) != 0
-}
-
 // touchClock also makes the catalog's folder, but never a root that is away.
 func (w *Writer) touchClock() error {
 	err := os.WriteFile(w.path(clockFile), nil, 0o666)
@@ -187,7 +177,7 @@ func (w *Writer) fingerprint(file string) int64 {
 
 // soundEntries returns none unless both files are as the line says.
 func (w *Writer) soundEntries(feed string, l line) []Facts {
-	f := Feed{w.fsys, feed, l}
+	f := Feed{fsys: w.fsys, name: feed, line: l}
 	revisions, ok := f.readNames()
 	if !ok || !f.readWords(func(search.Sketch) {}) {
 		return nil

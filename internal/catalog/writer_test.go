@@ -74,9 +74,9 @@ func (r *testRoot) settle() {
 // wantSound checks that a reader is given the feed's names and its sketches.
 func (r *testRoot) wantSound(feed string) {
 	r.Helper()
-	passed, ok := NewReader(r.dir).Index().Feed(feed).Entries(search.Parse("rhinoceroses").Sieve(), false)
-	if !ok || len(passed) > 0 {
-		r.Errorf("the catalog has the names of %s: %t; its sketches passed %d", feed, ok, len(passed))
+	passed, err := NewReader(r.dir).Index().Feed(feed).Sift(search.Parse("rhinoceroses").Sieve(), false)
+	if err != nil || len(passed) > 0 {
+		r.Errorf("the sketches of %s passed %d: %v", feed, len(passed), err)
 	}
 }
 

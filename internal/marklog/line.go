@@ -43,6 +43,8 @@ import (
 	"time"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/rssd-dev/rssd/internal/stemkey"
 )
 
 // A Verb says which mark a change turns on or off.
@@ -107,7 +109,7 @@ func linesOf(changes []Change) (lines []byte) {
 
 func (c Change) record() Record {
 	return Record{
-		key: keyOf([]byte(c.ID)), micros: c.Time.UnixMicro(), stem: stemHash(c.Stem),
+		key: keyOf([]byte(c.ID)), micros: c.Time.UnixMicro(), stem: stemkey.Hash(c.Stem),
 		Content: c.Content, Revision: int32(c.Revision), Verb: c.Verb,
 	}
 }
@@ -123,8 +125,6 @@ func digits(text []byte) uint32 {
 
 // keyOf packs an id into the digits that a file name has, and a hash of the whole.
 func keyOf(id []byte) uint64 { return uint64(digits(id))<<32 | xxhash.Sum64(id)>>32 }
-
-func stemHash(stem string) uint32 { return uint32(xxhash.Sum64String(stem)) }
 
 // wholeLines cuts a block of a file down to the lines that start and end in it.
 func wholeLines(block []byte, isFirst, isLast bool) []byte {

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/rssd-dev/rssd/internal/pool"
+	"github.com/rssd-dev/rssd/internal/stemkey"
 )
 
 // Paths say where the files of a [Log] are.
@@ -65,26 +66,16 @@ func (l *Log) ByID(id string) State {
 	return l.table.stateOf(keyOf([]byte(id)))
 }
 
-// A Name is what the name of its file tells of an entry: the prefix of its id, and
-// a hash of its stem. The catalog stores them.
-type Name uint64
-
-// NameOf returns the Name of an entry.
-func NameOf(prefix, stem string) Name { return Name(Digits(prefix))<<32 | Name(stemHash(stem)) }
-
-// Prefix returns the [Digits] of the entry's id.
-func (n Name) Prefix() uint32 { return uint32(n >> 32) }
-
 // ByName returns the state of an entry from its name. If that is not enough to be
 // sure, ask [Log.ByID].
-func (l *Log) ByName(name Name) (_ State, sure bool) {
+func (l *Log) ByName(name stemkey.Key) (_ State, sure bool) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	return l.table.stateByName(name)
 }
 
 // ByNames is [Log.ByName] for many. found must not call l.
-func (l *Log) ByNames(names []Name, found func(i int, _ State, sure bool)) {
+func (l *Log) ByNames(names []stemkey.Key, found func(i int, _ State, sure bool)) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	for i, name := range names {

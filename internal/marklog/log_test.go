@@ -15,6 +15,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"github.com/rssd-dev/rssd/internal/stemkey"
 )
 
 func TestMain(m *testing.M) {
@@ -124,7 +126,7 @@ func TestTheLatestChangeWinsInAnyOrder(t *testing.T) {
 			got := map[[2]int]Verb{}
 			for n := range 10 {
 				c := change(Read, n)
-				state, sure := l.ByName(NameOf(c.ID[:8], c.Stem))
+				state, sure := l.ByName(stemkey.New(c.ID[:8], c.Stem))
 				if !sure || state != l.ByID(c.ID) {
 					t.Fatalf("entry %d differs by name", n)
 				}
@@ -238,7 +240,7 @@ func TestNoLineIsLostBetweenBlocks(t *testing.T) {
 	}
 	for n := range 3000 {
 		c := change(Read, n)
-		if state, _ := l.ByName(NameOf(c.ID[:8], c.Stem)); state.Read.Verb != Read {
+		if state, _ := l.ByName(stemkey.New(c.ID[:8], c.Stem)); state.Read.Verb != Read {
 			t.Fatalf("entry %d is not found by its name", n)
 		}
 	}
@@ -369,7 +371,7 @@ func BenchmarkLog(b *testing.B) {
 		}
 		run("load", func(int) { New(m.Paths).Refresh() })
 		run("refresh", func(int) { loaded.Refresh() })
-		run("lookup", func(n int) { loaded.ByName(NameOf(probe[n%len(probe)].ID[:8], probe[n%len(probe)].Stem)) })
+		run("lookup", func(n int) { loaded.ByName(stemkey.New(probe[n%len(probe)].ID[:8], probe[n%len(probe)].Stem)) })
 		run("append", func(n int) { m.mark(Star, n) })
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/rssd-dev/rssd/internal/stemkey"
 )
 
 // A Record is a [Change] as it is held in memory, in 32 bytes with no pointer.
@@ -146,7 +148,7 @@ func (t *table) stateOf(key uint64) State {
 
 // stateByName is like stateOf for a name. It is not sure if some id has that
 // prefix, but none was marked under that stem.
-func (t *table) stateByName(name Name) (_ State, sure bool) {
+func (t *table) stateByName(name stemkey.Key) (_ State, sure bool) {
 	if len(t.records) == 0 {
 		return State{}, true
 	}

@@ -1,5 +1,8 @@
 // Package search finds words and phrases in entries, whatever their case and
 // however their accents are composed. It does no I/O.
+//
+// [Terms.Match] decides. A [Sketch] only spares opening most of the entries that do
+// not match. A word of under three bytes, or one after a minus sign, rules out none.
 package search
 
 import (
@@ -20,8 +23,6 @@ type Terms []term
 type term struct {
 	text     []byte // as searchable gives it
 	excluded bool
-
-	pieces []piece // of text, unless it is excluded
 }
 
 // A phrase that lacks its closing quote runs to the end.
@@ -38,9 +39,6 @@ func Parse(text string) (s Terms) {
 		t := term{text: bytes.TrimSpace(m[2]), excluded: len(m[1])+len(m[3]) > 0}
 		if m[4] != nil {
 			t.text = m[4]
-		}
-		if !t.excluded {
-			t.pieces = piecesOf(t.text)
 		}
 		if len(t.text) > 0 {
 			s = append(s, t)

@@ -27,9 +27,9 @@ func searchedEntry(title string, runs ...string) *entry.Entry {
 	return &entry.Entry{ID: "sha256:00", Revision: 1, Item: entry.Item{Title: title, Authors: []string{"Editors"}, Body: entry.Body{paragraph}}}
 }
 
-// isFound puts an entry to all three tests, as a Reader does.
+// isFound puts an entry to both tests, as a Reader does.
 func isFound(s Terms, e *entry.Entry) bool {
-	return s.Sieve().Passes(NewSketch(e, MaxSketch)) && !s.Reject(e.XML()) && s.Match(e)
+	return s.Sieve().Passes(NewSketch(e, MaxSketch)) && s.Match(e)
 }
 
 func TestASketchRulesOutMostOtherWords(t *testing.T) {
@@ -71,16 +71,6 @@ func TestSearchFindsWhatIsSeen(t *testing.T) {
 	} {
 		if !isFound(Parse(query), searchedEntry("", text)) {
 			t.Errorf("%s does not find %+q", query, text)
-		}
-	}
-}
-
-func TestSearchRejectsOnBytes(t *testing.T) {
-	doc := string(searchedEntry("Title", "A fox.").XML())
-	for text, want := range map[string]bool{"cat": true, `<link href="wolf">w</link>o lf`: true, "<strong>W</strong><sub>o</sub>l<sup>f</sup>": false,
-		"w&#111;lf": false, "w<![CDATA[ol]]>f": false, "w<!-- > -->olf": false} {
-		if got := Parse("wolf").Reject([]byte(strings.Replace(doc, "fox", text, 1))); got != want {
-			t.Errorf("%s: rejected is %t, want %t", text, got, want)
 		}
 	}
 }
@@ -166,22 +156,4 @@ func TestFoldingOfEachCharacter(t *testing.T) {
 func FuzzFolding(f *testing.F) {
 	f.Add("@AZ[`az{ Straße E\u0301\u0323 \u212a \u1112\u1161\u11ab 𐐀")
 	f.Fuzz(func(t *testing.T, text string) { checkFolding(t, strings.ToValidUTF8(text, "")) })
-}
-
-// BenchmarkSearchRejects measures what a search for a rare word costs a file.
-func BenchmarkSearchRejects(b *testing.B) {
-	for name, sentence := range map[string]string{
-		"English":  "The quick brown fox isn’t jumping over the lazy dog, whatever the typists say. ",
-		"French":   "Dès Noël, où un zéphyr haï me vêt de glaçons, je dîne d’exquis rôtis de bœuf. ",
-		"Russian":  "Съешь же ещё этих мягких французских булок, да выпей чаю. ",
-		"Japanese": "素早い茶色の狐が、怠け者の犬を飛び越えるのだそうです。",
-	} {
-		b.Run(name, func(b *testing.B) {
-			doc := searchedEntry("Title", strings.Repeat(sentence, 6000/len(sentence))).XML()
-			b.SetBytes(int64(len(doc)))
-			for s := Parse("zeppelin"); b.Loop(); {
-				s.Reject(doc)
-			}
-		})
-	}
 }

@@ -1,7 +1,6 @@
 package greader
 
 import (
-	"io/fs"
 	"net/url"
 	"slices"
 	"strings"
@@ -9,27 +8,18 @@ import (
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/semantic"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 // standIn is sent in place of a feed's address. Apps need one that is well-formed
 // and the feed's alone. This one leads nowhere, by RFC 6761.
-func standIn(f *entry.Feed) string { return "https://rssd.invalid/" + url.PathEscape(f.Name) }
+func standIn(f *feed) string { return "https://rssd.invalid/" + url.PathEscape(f.Name) }
 
 // titleOf does not give a title that is the feed's address, as in some lists of feeds.
-func titleOf(f *entry.Feed) string {
+func titleOf(f *feed) string {
 	if f.Title == "" || f.URL != "" && strings.Contains(f.Title, f.URL) {
 		return f.Name
 	}
 	return f.Title
-}
-
-// movedTo returns the address that a feed has moved to, which may hold a key that
-// an earlier release stored in its entries.
-func (m *mirror) movedTo(feed string) string {
-	doc, _ := fs.ReadFile(m.fsys, storefs.StatusFile(feed))
-	status, _ := entry.ParseStatus(doc)
-	return status.MovedTo
 }
 
 // cleanAddresses masks an entry's keys, and drops its unsafe addresses. An app needs

@@ -66,7 +66,7 @@ func (h *Handler) atom(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	hits, next, err := h.mirror.page(sel)
+	hits, next, err := h.page(sel)
 	if err != nil {
 		return err
 	}

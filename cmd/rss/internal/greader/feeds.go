@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd"
 )
 
 // Labels are the tags of all feeds, by their lower case. To rssd "Go" and "go" are
 // one tag, so an app gets one folder, with the spelling of the first feed.
 type labels map[string]stream
 
-func labelsOf(feeds []*entry.Feed) labels {
+func labelsOf(feeds []*feed) labels {
 	l := labels{}
 	for _, f := range slices.Backward(feeds) {
 		for _, tag := range f.Tags {
@@ -23,7 +23,7 @@ func labelsOf(feeds []*entry.Feed) labels {
 	return l
 }
 
-func (l labels) of(f *entry.Feed) (streams []stream) {
+func (l labels) of(f *feed) (streams []stream) {
 	for _, tag := range f.Tags {
 		if label, ok := l[strings.ToLower(tag)]; ok {
 			streams = append(streams, label)
@@ -59,8 +59,14 @@ func foldersOf(streams []stream) []folder {
 	return folders
 }
 
+// allFeeds returns them sorted by name.
+func (h *Handler) allFeeds() ([]*feed, error) {
+	feeds, err := h.look()
+	return slices.SortedFunc(maps.Values(feeds), func(a, b *feed) int { return strings.Compare(a.Name, b.Name) }), err
+}
+
 func (h *Handler) subscriptions(w http.ResponseWriter, _ *http.Request) error {
-	feeds, err := h.mirror.allFeeds()
+	feeds, err := h.allFeeds()
 	if err != nil {
 		return err
 	}
@@ -79,7 +85,7 @@ func (h *Handler) subscriptions(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func (h *Handler) tags(w http.ResponseWriter, _ *http.Request) error {
-	feeds, err := h.mirror.allFeeds()
+	feeds, err := h.allFeeds()
 	if err != nil {
 		return err
 	}
@@ -93,25 +99,25 @@ type unreadCount struct {
 }
 
 func (h *Handler) unreadCounts(w http.ResponseWriter, _ *http.Request) error {
-	feeds, err := h.mirror.allFeeds()
+	feeds, err := h.allFeeds()
 	if err != nil {
 		return err
 	}
-	byFeed, err := h.mirror.tallies()
-	if err != nil {
+	byFeed, err := h.reader.Count(rssd.Query{Marks: h.marks})
+	if err := h.skipDamaged(err); err != nil {
 		return err
 	}
-	labels, sums := labelsOf(feeds), map[stream]tally{}
+	labels, sums := labelsOf(feeds), map[stream]unreadCount{}
 	var counts []unreadCount
 	for _, f := range feeds {
-		t := byFeed[f.Name]
-		counts = append(counts, unreadCount{feedKind + f.Name, t.unread, t.last})
+		c := unreadCount{feedKind + f.Name, byFeed[f.Name].Unread, h.lastArrival(f)}
+		counts = append(counts, c)
 		for _, s := range append(labels.of(f), readingList) {
-			sums[s] = sums[s].plus(t)
+			sums[s] = unreadCount{Count: sums[s].Count + c.Count, Newest: max(sums[s].Newest, c.Newest)}
 		}
 	}
 	for _, s := range append(labels.sorted(), readingList) {
-		counts = append(counts, unreadCount{s.String(), sums[s].unread, sums[s].last})
+		counts = append(counts, unreadCount{s.String(), sums[s].Count, sums[s].Newest})
 	}
-	return sendJSON(w, object{"max": sums[readingList].unread, "unreadcounts": counts})
+	return sendJSON(w, object{"max": sums[readingList].Count, "unreadcounts": counts})
 }

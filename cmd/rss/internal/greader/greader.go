@@ -2,7 +2,7 @@
 // FreshRSS and Miniflux answer it. It writes nothing but marks.
 //
 // A request passes the guard (guard.go), is read into a selection (form.go,
-// stream.go), which the mirror answers from memory (mirror.go, lookup.go); files are
+// stream.go), and that into a query of the Reader (query.go, arrivals.go); files are
 // opened to render items (item.go, atom.go, address.go) and to mark them (mark.go).
 package greader
 
@@ -22,7 +22,7 @@ import (
 // Options are what a [Handler] needs. All must be set.
 type Options struct {
 	Tree     fs.FS       // the root
-	Marks    *rssd.Marks // of that root; no one else may refresh them
+	Marks    *rssd.Marks // of that root
 	Password string
 	Warn     func(error) // is told of damaged files, failures and wrong passwords
 }
@@ -32,9 +32,13 @@ type Handler struct {
 	reader *rssd.Reader
 	marks  *rssd.Marks
 	guard  *guard
-	mirror *mirror
 	warn   func(error)
 	told   sync.Map // the damage that warn has heard of
+
+	mu       sync.Mutex // for [Handler.look]
+	feeds    view
+	versions map[string]uint64 // of the feeds
+	used     micros            // when the last request began; 0 before the first
 }
 
 // New returns a Handler, or an error if the tree or the marks cannot be read.
@@ -43,8 +47,8 @@ func New(opts Options) (*Handler, error) {
 		return nil, errors.New("the password is empty")
 	}
 	h := &Handler{reader: rssd.NewReader(opts.Tree), marks: opts.Marks, guard: newGuard(opts.Password), warn: opts.Warn}
-	h.mirror = &mirror{fsys: opts.Tree, reader: h.reader, marks: h.marks, skipDamaged: h.skipDamaged}
-	return h, h.mirror.use(func() error { return nil })
+	_, err := h.look()
+	return h, err
 }
 
 // A call answers a request whose form is parsed. It returns an error only if it

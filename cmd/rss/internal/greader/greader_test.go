@@ -203,8 +203,8 @@ func TestPagingWhileEntriesComeAndGo(t *testing.T) {
 
 func TestTheFormsOfAnID(t *testing.T) {
 	id := itemIDOf("sha256:0012345678901234ffff")
-	if id != 0x1001234567890123 || id.inName() != "00123456" {
-		t.Errorf("the id is %x, and %s in a name", id, id.inName())
+	if id != 0x1001234567890123 || id.digits() != "001234567890123" {
+		t.Errorf("the id is %x, from the digits %s", id, id.digits())
 	}
 	got, err := parseItemIDs([]string{fmt.Sprint(int64(id)), "1001234567890123", longIDPrefix + "1001234567890123", longIDPrefix + "2f", "-5"})
 	if diff := cmp.Diff([]itemID{id, id, id, 0x2f, 0}, got); diff != "" || err != nil {
@@ -345,7 +345,7 @@ func TestMarkAllAsRead(t *testing.T) {
 func TestAnEntryThatIsCopiedInAfterASync(t *testing.T) {
 	w := newWorld(t)
 	w.days("")
-	synced := w.mirror.used + 1 // an app notes the time when its sync has ended
+	synced := w.used + 1 // an app notes the time when its sync has ended
 	w.Put(w.Post("news", 6, "Stored long ago, elsewhere", ""))
 	w.same("new since the sync", "6", w.days(fmt.Sprint("ot=", synced)))
 	w.call("mark-all-as-read", fmt.Sprint("s=reading-list&ts=", synced))
@@ -363,7 +363,7 @@ func TestArrival(t *testing.T) {
 
 func TestChangesOfTheTree(t *testing.T) {
 	w := newWorld(t)
-	// With old mtimes, only a change of them makes the mirror look.
+	// With old mtimes, only a change of them makes the handler look.
 	for _, feed := range []string{"blog", "news"} {
 		for _, path := range []string{storefs.FeedFile(feed), storefs.EntriesDir(feed)} {
 			w.must(os.Chtimes(filepath.Join(w.Root, path), time.Time{}, treetest.Day(1)))

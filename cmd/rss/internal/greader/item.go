@@ -27,7 +27,7 @@ func (h *Handler) itemIDs(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	hits, next, err := h.mirror.page(sel)
+	hits, next, err := h.page(sel)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (h *Handler) streamContents(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	hits, next, err := h.mirror.page(sel)
+	hits, next, err := h.page(sel)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (h *Handler) itemContents(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	hits, err := h.mirror.find(ids)
+	hits, err := h.find(ids)
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (h *Handler) itemContents(w http.ResponseWriter, r *http.Request) error {
 
 // sendItems writes one item at a time, so a page of any size takes little memory.
 func (h *Handler) sendItems(w http.ResponseWriter, s stream, hits []hit, next string) error {
-	feeds, err := h.mirror.allFeeds()
+	feeds, err := h.allFeeds()
 	if err != nil {
 		return err
 	}
@@ -119,7 +119,7 @@ func (h *Handler) load(hits []hit) iter.Seq[*item] {
 			}
 			change, err := h.reader.LastEdit(&e)
 			h.skipDamaged(err) // the entry is still of use without its diff
-			if !yield(newItem(hit, e, change, h.mirror.movedTo(hit.Feed))) {
+			if !yield(newItem(hit, e, change, hit.about.Status.MovedTo)) {
 				return
 			}
 		}

@@ -59,7 +59,7 @@ func (h *Handler) editTag(w http.ResponseWriter, r *http.Request) error {
 	if err := cmp.Or(errMarkings, errIDs); err != nil {
 		return err
 	}
-	hits, err := h.mirror.find(ids)
+	hits, err := h.find(ids)
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (h *Handler) markAllAsRead(w http.ResponseWriter, r *http.Request) error {
 	if streams == nil {
 		return refusef(http.StatusBadRequest, "s must name a stream.")
 	}
-	hits, _, err := h.mirror.page(selection{streams: streams, without: []stream{read}, until: until, limit: math.MaxInt})
+	hits, _, err := h.page(selection{streams: streams, without: []stream{read}, until: until, limit: math.MaxInt})
 	if err != nil {
 		return err
 	}
@@ -90,15 +90,13 @@ func (h *Handler) markAllAsRead(w http.ResponseWriter, r *http.Request) error {
 	return sendText(w, "OK")
 }
 
-// mark passes over a file that was damaged or deleted since the mirror read it:
+// mark passes over a file that was damaged or deleted since it was listed:
 // an app would send a change that fails again at each sync, and for ever.
 func (h *Handler) mark(how rssd.Marking, hits []hit) error {
 	stubs := make([]rssd.Stub, len(hits))
 	for i := range hits {
 		stubs[i] = hits[i].Stub
 	}
-	defer h.mirror.noteMarks(stubs)
-
 	err := h.marks.Set(how, stubs...)
 	if _, damaged := errors.AsType[*rssd.FileError](err); !damaged {
 		return err

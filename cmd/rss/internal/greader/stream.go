@@ -2,16 +2,16 @@ package greader
 
 import (
 	"cmp"
-	"encoding/base64"
 	"fmt"
+	"math"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rssd-dev/rssd"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 // An itemID is the hexadecimal digit 1, and then the first 15 of an entry's id.
@@ -34,8 +34,8 @@ func itemIDOf(entryID string) itemID {
 func (id itemID) hex() string  { return fmt.Sprintf("%016x", uint64(id)) }
 func (id itemID) long() string { return longIDPrefix + id.hex() }
 
-// inName returns the digits of the id that the name of the entry's file has.
-func (id itemID) inName() string { return storefs.IDPrefix(id.hex()[1:]) }
+// digits returns those of the entry's id.
+func (id itemID) digits() string { return id.hex()[1:] }
 
 func parseItemIDs(texts []string) ([]itemID, error) {
 	ids := make([]itemID, len(texts))
@@ -126,12 +126,16 @@ type selection struct {
 	without      []stream // and in none of these
 	since, until micros   // by arrival, and both included; 0 for no bound
 	oldestFirst  bool
-	after        rssd.Stub // the last of the page before, if there was one
+	after        string // the continuation, which is a cursor
 	limit        int
 }
 
+var everything = selection{streams: []stream{readingList}, limit: math.MaxInt}
+
 // micros is a time in microseconds since 1970.
 type micros int64
+
+func microsOf(t time.Time) micros { return max(0, micros(t.UnixMicro())) }
 
 const defaultLimit = 20
 
@@ -142,16 +146,15 @@ func parseSelection(form url.Values, most int) (selection, error) {
 	without, errXT := parseStreams(form["xt"])
 	since, errOT := parseTime(form, "ot")
 	until, errNT := parseTime(form, "nt")
-	after, errC := parseContinuation(form.Get("c"))
 	n, errN := parseNumber(form, "n")
 	if streams == nil {
 		streams = []stream{readingList}
 	}
 	return selection{
-		streams: streams, with: with, without: without, since: since, until: until, after: after,
+		streams: streams, with: with, without: without, since: since, until: until, after: form.Get("c"),
 		oldestFirst: form.Get("r") == "o",
 		limit:       int(min(cmp.Or(n, defaultLimit), int64(most))),
-	}, cmp.Or(errS, errIT, errXT, errOT, errNT, errC, errN)
+	}, cmp.Or(errS, errIT, errXT, errOT, errNT, errN)
 }
 
 // admits applies the streams of the selection.
@@ -189,23 +192,4 @@ func parseTime(form url.Values, name string) (micros, error) {
 		n /= 1e3
 	}
 	return micros(n), err
-}
-
-// continuation names a place in the order of publication, which stays where it is
-// while entries come and go.
-func continuation(s rssd.Stub) string {
-	return base64.RawURLEncoding.EncodeToString([]byte(s.Feed + "/" + storefs.Name{Stem: s.Stem}.String()))
-}
-
-func parseContinuation(text string) (rssd.Stub, error) {
-	if text == "" {
-		return rssd.Stub{}, nil
-	}
-	decoded, err := base64.RawURLEncoding.DecodeString(text)
-	feed, file, _ := strings.Cut(string(decoded), "/")
-	name, ok := storefs.ParseName(file)
-	if err != nil || !ok {
-		return rssd.Stub{}, refusef(http.StatusBadRequest, "c is not a continuation that this server gave.")
-	}
-	return rssd.Stub{Feed: feed, Stem: name.Stem}, nil
 }

@@ -1,0 +1,106 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/storefs"
+)
+
+// A listing is what a Reader remembers of one state of a feed's folder.
+type listing struct {
+	folder stamp
+
+	mu      sync.Mutex
+	asked   bool    // for its entries
+	entries []Facts // oldest first; nil until they are kept
+	ids     map[storefs.Stem]string
+}
+
+// listingAt returns the listing for a folder with a stamp. One for a folder that has
+// not settled serves only the caller.
+func (r *Reader) listingAt(feed string, folder stamp, settled bool) *listing {
+	if kept, ok := r.listings.Load(feed); ok && settled && kept.(*listing).folder == folder {
+		return kept.(*listing)
+	}
+	l := &listing{folder: folder}
+	if settled {
+		r.listings.Store(feed, l)
+	} else {
+		r.listings.Delete(feed)
+	}
+	return l
+}
+
+// Retain forgets all feeds but the sorted ones.
+func (r *Reader) Retain(feeds []string) {
+	for feed := range r.listings.Range {
+		if _, listed := slices.BinarySearch(feeds, feed.(string)); !listed {
+			r.listings.Delete(feed)
+		}
+	}
+}
+
+// Entries returns the facts of the entries, oldest first, for the caller to keep.
+// Of those that come from the folder, only the names are known.
+func (f *Feed) Entries() ([]Facts, error) {
+	l := f.memo
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.entries != nil {
+		return slices.Clone(l.entries), nil
+	}
+	entries, err := f.readEntries()
+	// The catalog is quick to read, so a program that asks once is spared the memory.
+	if err == nil && (l.asked || !f.line.final) {
+		l.entries = slices.Clone(entries)
+	}
+	l.asked = true
+	return entries, err
+}
+
+func (f *Feed) readEntries() ([]Facts, error) {
+	if revisions, ok := f.readNames(); ok {
+		return latest(revisions), nil
+	}
+	names, err := storefs.List(f.fsys, f.name)
+	entries := make([]Facts, len(names))
+	for i, name := range names {
+		entries[i].Name = name
+	}
+	return entries, err
+}
+
+// Head returns the id and the facts of a revision. It calls read for the head of
+// the file, unless it has done so since the folder was last found changed.
+func (r *Reader) Head(feed string, name storefs.Name, read func() (entry.Entry, error)) (id string, _ Facts, _ error) {
+	kept, _ := r.listings.Load(feed)
+	l, _ := kept.(*listing)
+	if l == nil {
+		l = new(listing)
+	}
+	l.mu.Lock()
+	at, listed := slices.BinarySearchFunc(l.entries, name, func(f Facts, n storefs.Name) int {
+		return cmp.Or(cmp.Compare(f.Stem, n.Stem), f.Revision-n.Revision)
+	})
+	if id, known := l.ids[name.Stem]; listed && known {
+		defer l.mu.Unlock()
+		return id, l.entries[at], nil
+	}
+	l.mu.Unlock()
+
+	head, err := read()
+	facts := FactsOf(name, &head)
+	if err == nil && listed {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.ids == nil {
+			l.ids = map[storefs.Stem]string{}
+		}
+		l.entries[at], l.ids[name.Stem] = facts, strings.Clone(head.ID)
+	}
+	return head.ID, facts, err
+}
