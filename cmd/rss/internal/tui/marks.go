@@ -13,10 +13,10 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
 )
 
-// A markQueue saves changes beside the keys, one at a time and in order.
+// A markQueue saves changes beside the keys, in order.
 type markQueue struct {
 	marker  *marker
-	jobs    []markJob // the first is under way
+	jobs    []markJob // the first ones are under way
 	trouble string    // what the last refresh said, so that it is said once
 
 	closing  bool  // the user has quit, and only the saves are waited for
@@ -25,14 +25,14 @@ type markQueue struct {
 
 // A markJob is a turn of the marker. The zero one only refreshes.
 type markJob struct {
-	do func(*marker) (marking, error)
-
-	// A change of one entry is shown before it is saved. Keys wait for any other.
+	// A change of one entry is shown before it is saved.
 	how   rssd.Marking
 	entry rssd.Stub
+
+	do func(*marker) (marking, error) // any other, which keys wait for
 }
 
-func (j markJob) isAwaited() bool { return j.do != nil && j.how == "" }
+func (j markJob) isAwaited() bool { return j.do != nil }
 
 // A marking is a change that has been made.
 type marking struct {
@@ -44,24 +44,60 @@ type marking struct {
 	undone bool
 }
 
+func newMarking(how rssd.Marking, changed []rssd.Stub, undo func() error) marking {
+	done := marking{how: how, count: len(changed), feeds: feedSet{}, undo: undo}
+	for _, stub := range changed {
+		done.first, done.feeds[stub.Feed] = changed[0], true
+	}
+	return done
+}
+
 // A marker sets marks and takes them back. Only the job under way may use it.
 type marker struct {
 	marks   *rssd.Marks
+	version uint64 // of the marks, after the last job
 	history []marking
 }
 
-func (k *marker) set(how rssd.Marking, list iter.Seq2[rssd.Stub, error]) (marking, error) {
+func (k *marker) remember(done marking) marking {
 	const remembered = 100
-	changed, undo, err := k.marks.SetAll(how, list)
-	done := marking{how: how, count: len(changed), feeds: feedSet{}, undo: undo}
-	for _, stub := range changed {
-		done.feeds[stub.Feed] = true
-	}
-	if len(changed) > 0 {
-		done.first = changed[0]
+	if done.count > 0 {
 		k.history = append(k.history[max(0, len(k.history)-remembered+1):], done)
 	}
-	return done, err
+	return done
+}
+
+// set marks a list, as one step to undo.
+func (k *marker) set(how rssd.Marking, list iter.Seq2[rssd.Stub, error]) (marking, error) {
+	changed, undo, err := k.marks.SetAll(how, list)
+	return k.remember(newMarking(how, changed, undo)), err
+}
+
+// setEach waits for the disk only once, but makes each entry a step to undo.
+func (k *marker) setEach(how rssd.Marking, stubs []rssd.Stub) (marking, error) {
+	undos := map[rssd.Stub]func() error{}
+	for _, stub := range stubs {
+		undos[stub] = k.undoOf(how, stub)
+	}
+	changed, _, err := k.marks.SetAll(how, listOf(stubs...))
+	for _, stub := range changed {
+		k.remember(newMarking(how, []rssd.Stub{stub}, undos[stub]))
+	}
+	return newMarking(how, changed, nil), err
+}
+
+// undoOf returns what takes back a change that is about to be made.
+func (k *marker) undoOf(how rssd.Marking, stub rssd.Stub) func() error {
+	back := rssd.MarkUnread
+	switch seen := k.marks.Seen(stub); {
+	case how == rssd.MarkStar:
+		back = rssd.MarkUnstar
+	case how == rssd.MarkUnstar:
+		back = rssd.MarkStar
+	case seen > 0:
+		back, stub.Revision = rssd.MarkRead, seen
+	}
+	return func() error { return k.marks.Set(back, stub) }
 }
 
 func (k *marker) undo() (marking, error) {
@@ -77,8 +113,9 @@ func (k *marker) undo() (marking, error) {
 	return last, err
 }
 
-// A savedMsg tells what came of the first job in the queue.
+// A savedMsg tells what came of the first jobs in the queue.
 type savedMsg struct {
+	jobs int
 	marking
 	err error
 
@@ -86,15 +123,27 @@ type savedMsg struct {
 	refreshErr    error
 }
 
-// start also takes in the marks of other programs.
+// start takes in the marks of others, and does the first job. A change of one entry
+// takes along those of its kind that follow, so a held key never outruns the disk.
 func (q *markQueue) start() tea.Cmd {
-	job, marker := q.jobs[0], q.marker
-	return func() tea.Msg {
-		var msg savedMsg
-		if job.do != nil {
-			msg.marking, msg.err = job.do(marker)
+	first, k := q.jobs[0], q.marker
+	var batch []rssd.Stub
+	for _, job := range q.jobs {
+		if job.how == "" || job.how != first.how || slices.Contains(batch, job.entry) {
+			break
 		}
-		msg.othersChanged, msg.refreshErr = marker.marks.Refresh()
+		batch = append(batch, job.entry)
+	}
+	return func() tea.Msg {
+		msg := savedMsg{jobs: max(1, len(batch))}
+		_, msg.refreshErr = k.marks.Refresh()
+		msg.othersChanged = k.marks.Version() != k.version
+		if first.do != nil {
+			msg.marking, msg.err = first.do(k)
+		} else if batch != nil {
+			msg.marking, msg.err = k.setEach(first.how, batch)
+		}
+		k.version = k.marks.Version()
 		return msg
 	}
 }
@@ -118,7 +167,7 @@ func (m *model) refreshMarks() tea.Cmd {
 func (m *model) takeSaved(msg savedMsg) tea.Cmd {
 	q := &m.saves
 	job := q.jobs[0]
-	q.jobs = q.jobs[1:]
+	q.jobs = q.jobs[msg.jobs:]
 
 	if msg.count > 0 && fmt.Sprint(msg.err) == fmt.Sprint(msg.refreshErr) {
 		msg.err = nil // a damaged file of marks, which did not stop it
@@ -213,8 +262,7 @@ func (s shownMarks) of(stub rssd.Stub) rssd.Mark {
 
 // setMark changes a mark of the entry under the cursor.
 func (m *model) setMark(how rssd.Marking) tea.Cmd {
-	stub := m.current()
-	return m.enqueue(markJob{how: how, entry: stub, do: func(k *marker) (marking, error) { return k.set(how, listOf(stub)) }})
+	return m.enqueue(markJob{how: how, entry: m.current()})
 }
 
 // markAsRead does nothing if this very revision has been read.

@@ -103,16 +103,19 @@ func (s survey) run(r *rssd.Reader, marks *rssd.Marks, d directory, known map[sc
 		infos, msg.err = describe(r, d, s.describe)
 		msg.directory = newDirectory(infos)
 	}
-	counts := map[string]rssd.Count{}
-	for feed := range s.count {
-		some, err := r.Count(rssd.Query{Feed: feed, Marks: marks})
-		maps.Copy(counts, some)
-		if !errors.Is(err, rssd.ErrNotFound) {
-			msg.damage = cmp.Or(msg.damage, err)
+	q := rssd.Query{Marks: marks}
+	if !s.count[""] {
+		q.Feeds = []string{}
+		for _, f := range msg.directory.feeds {
+			if s.count[f.Name] {
+				q.Feeds = append(q.Feeds, f.Name)
+			}
 		}
 	}
+	counts, err := r.Count(q)
+	msg.damage = err
 	msg.counts = msg.directory.sum(func(feed string) rssd.Count {
-		if s.count.has(feed) {
+		if s.count.has(feed) && counts != nil {
 			return counts[feed]
 		}
 		return known[scope{feed: feed}]

@@ -154,7 +154,7 @@ func (r searchRun) find(ctx context.Context) foundMsg {
 			side := r.source.compare(stub, r.from) * r.step
 			return (side > 0 || side == 0 && r.inclusive) != wrapped && isListed(stub)
 		}
-		for stub, err := range selected(r.source.reader, q) {
+		for stub, err := range r.source.reader.List(q) {
 			if !rssd.IsDamage(err) {
 				return foundMsg{ctx, stub, wrapped, err}
 			}

@@ -47,61 +47,35 @@ func (s source) awaits(stub rssd.Stub) bool {
 // query selects the entries of the list, and none once ctx has ended.
 func (s source) query(ctx context.Context) rssd.Query {
 	q := s.scope.query()
-	q.Text, q.OldestFirst, q.Marks = s.filter, s.order == settings.Oldest, s.marks.saved
-	if len(s.kept) == 0 && len(s.marks.unsaved) == 0 {
+	q.Text, q.Marks = s.filter, s.marks.saved
+	q.Order, q.OldestFirst = rssd.ByPublication, s.order == settings.Oldest
+	q.Reworded = s.only == settings.Edited || s.only == settings.Changed
+	if len(s.kept) == 0 && len(s.marks.unsaved) == 0 { // faster than to ask Keep about each
 		q.Unread, q.Starred = s.only == settings.Unread, s.only == settings.Starred
 	}
-	fits := s.fits()
 	q.Keep = func(stub rssd.Stub) bool {
-		if ctx.Err() != nil {
-			return false
-		}
 		_, isKept := slices.BinarySearchFunc(s.kept, stub, s.compare)
-		return isKept || fits(stub)
+		return ctx.Err() == nil && (isKept || s.hasMarks(stub))
 	}
 	return q
 }
 
-// fits returns the test for s.only.
-func (s source) fits() func(rssd.Stub) bool {
+// hasMarks reports whether an entry has the marks that s.only asks for.
+func (s source) hasMarks(stub rssd.Stub) bool {
 	switch s.only {
 	case settings.Unread:
-		return s.awaits
+		return s.awaits(stub)
 	case settings.Starred:
-		return func(stub rssd.Stub) bool { return s.marks.of(stub).Starred }
-	case settings.Edited, settings.Changed:
-		// This query goes by the time of the edit, and so cannot be the list itself.
-		q := s.scope.query()
-		q.Reworded, q.Changed, q.Marks = true, s.only == settings.Changed, s.marks.saved
-		edited := map[rssd.Stub]bool{}
-		for stub := range s.reader.List(q) {
-			edited[stub] = true
-		}
-		return func(stub rssd.Stub) bool { return edited[stub] }
+		return s.marks.of(stub).Starred
+	case settings.Changed:
+		return s.marks.saved.Changed(stub)
 	}
-	return func(rssd.Stub) bool { return true }
+	return true
 }
 
 // stubs yields the whole list.
 func (s source) stubs(ctx context.Context) iter.Seq2[rssd.Stub, error] {
-	return func(yield func(rssd.Stub, error) bool) {
-		selected(s.reader, s.query(ctx))(yield)
-	}
-}
-
-// selected is like [rssd.Reader.List], but heeds q.Text.
-func selected(r *rssd.Reader, q rssd.Query) iter.Seq2[rssd.Stub, error] {
-	if q.Text == "" {
-		return r.List(q)
-	}
-	return func(yield func(rssd.Stub, error) bool) {
-		for e, err := range r.Entries(q) {
-			stub, _ := rssd.StubOf(&e)
-			if !yield(stub, err) {
-				return
-			}
-		}
-	}
+	return s.reader.List(s.query(ctx))
 }
 
 // A window is the part of a list that is held in memory.

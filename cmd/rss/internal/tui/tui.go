@@ -149,6 +149,7 @@ func newModel(opts Options, now func() time.Time) (*model, error) {
 	m.handle(m.relist()())
 	m.fail(opts.Warning)
 	m.noteTrouble(<-marksRead)
+	m.saves.marker.version = m.marks.Version()
 	return m, nil
 }
 

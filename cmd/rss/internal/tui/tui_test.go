@@ -184,6 +184,26 @@ func TestQuittingWaitsForTheMarks(t *testing.T) {
 	d.start(80, 24).see("3 unread", "●★✎ Prices")
 }
 
+func TestMarksAreSavedTogetherAndUndoneOneByOne(t *testing.T) {
+	d := newDriver(t).start(80, 24).press("l")
+	d.slow, d.pending = true, nil
+	d.press("m")
+	d.m.saves.jobs = append(d.m.saves.jobs, markJob{how: rssd.MarkRead, entry: d.m.current()})
+	saved := d.m.saves.start()().(savedMsg)
+	if saved.jobs != 2 || saved.count != 2 {
+		t.Errorf("one save did %d jobs, and marked %d entries", saved.jobs, saved.count)
+	}
+	d.slow, d.pending = false, nil
+	d.send(saved).see("3 unread").press("u").see("4 unread", "›● +Episode 4").press("u").see("5 unread", "›● +Foxes")
+}
+
+func TestMarksAreSeenThatAnotherUserOfThemSets(t *testing.T) {
+	d := newDriver(t).start(80, 24)
+	d.opts.Marks.Set(rssd.MarkRead, d.m.current())
+	d.pending = append(d.pending, d.m.refreshMarks())
+	d.finish().see("4 unread")
+}
+
 func TestMarksOfAnotherProgramAreKept(t *testing.T) {
 	d := newDriver(t).start(80, 24)
 	other := *d
