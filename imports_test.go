@@ -31,6 +31,11 @@ var importRules = []struct{ rule, folders, mayNotUse string }{
 		module + `/internal/.*`,
 	},
 	{
+		"front ends leave the names on disk to the root package",
+		`(cmd|examples)/.*`,
+		module + `/storefs`,
+	},
+	{
 		"the library never prints, exits, reads flags or handles signals",
 		`\.|entry|identity|schedule|semantic|storefs|internal/.*`,
 		`flag|github.com/spf13/pflag|log|slog\.(Debug|Info|Warn|Error|Log|LogAttrs|With|Default|Set.*)(Context)?|os/signal|os\.(Exit|Args|Std(in|out|err))|fmt\.Print.*|` + module + `/(cmd|examples)/.*`,
@@ -43,7 +48,8 @@ func TestImportRules(t *testing.T) {
 	for _, r := range importRules {
 		folders, forbidden, files := whole(r.folders), whole(r.mayNotUse), 0
 		for file, used := range uses {
-			if !folders.MatchString(path.Dir(file)) || path.Dir(file) == "internal/bench" { // which is a program
+			// The one is a program, and the other writes trees for tests.
+			if dir := path.Dir(file); !folders.MatchString(dir) || dir == "internal/bench" || dir == "cmd/rss/internal/treetest" {
 				continue
 			}
 			files++

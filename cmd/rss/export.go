@@ -43,7 +43,12 @@ func (s *session) export(sel *selection, title string) error {
 	if err != nil {
 		return err
 	}
-	source, _ := s.reader.Feed(sel.query.Feed) // zero for a selection from all feeds
+	feeds, _ := s.reader.Feeds() // the listing reports what is wrong
+	byName := map[string]rssd.FeedInfo{}
+	for _, f := range feeds {
+		byName[f.Name] = f
+	}
+	source := byName[sel.query.Feed] // zero for a selection from all feeds
 	atom := entry.NewAtomWriter(xmlOutput{s}, entry.AtomFeed{
 		ID:        "urn:rssd:export:" + url.PathEscape(sel.name()),
 		Title:     cmp.Or(title, source.Title, "rssd: "+sel.name()),
@@ -52,11 +57,6 @@ func (s *session) export(sel *selection, title string) error {
 		Image:     source.PublicImage(),
 		Generator: "rss " + rssd.Version,
 	})
-	feeds, _ := s.reader.Feeds() // the listing reports what is wrong
-	byName := map[string]rssd.FeedInfo{}
-	for _, f := range feeds {
-		byName[f.Name] = f
-	}
 	count, err := sel.each(s, func(e *entry.Entry) error {
 		change, err := sel.changeOf(s, e)
 		if err := s.skipDamaged(err); err != nil { // the entry is of use without its diff

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -96,70 +95,34 @@ func (sel *selection) ofEdits() bool {
 }
 
 // each calls do for each entry, in the order of the setting sort, and returns
-// how many there were.
+// how many there were. A limit keeps the newest, whichever end comes first.
 func (sel *selection) each(s *session, do func(*entry.Entry) error) (count int, err error) {
-	for e, err := range sel.entries(s) {
-		if err == nil {
-			count++
-			err = do(&e)
+	q, limit, oldestFirst := sel.query, sel.query.Limit, s.config.Settings.Sort == settings.Oldest
+	q.OldestFirst = oldestFirst && limit == 0
+	if limit > 0 && s.config.Sources["number"] != "flag" {
+		q.Limit++ // to tell of a cut that the user has not asked for
+	}
+	var held []*entry.Entry // to be reversed
+	for e, err := range s.reader.Entries(q) {
+		if limit > 0 && count == limit {
+			s.notef("these are the newest %d; -n 0 gives all", limit)
+			break
+		}
+		if err == nil && q.OldestFirst == oldestFirst {
+			count, err = count+1, do(&e)
+		} else if err == nil {
+			count, held = count+1, append(held, &e)
 		}
 		if err := s.skipDamaged(err); err != nil {
 			return count, err
 		}
 	}
+	for _, e := range slices.Backward(held) {
+		if err := s.skipDamaged(do(e)); err != nil {
+			return count, err
+		}
+	}
 	return count, nil
-}
-
-// entries keeps the newest under a limit, whichever end comes first.
-func (sel *selection) entries(s *session) iter.Seq2[entry.Entry, error] {
-	q := sel.query
-	if q.Limit == 0 {
-		q.OldestFirst = s.config.Settings.Sort == settings.Oldest
-		return s.reader.Entries(q)
-	}
-	if s.config.Settings.Sort == settings.Newest {
-		return s.newest(q)
-	}
-	return func(yield func(entry.Entry, error) bool) {
-		var newest []entry.Entry
-		for e, err := range s.newest(q) {
-			if err == nil {
-				newest = append(newest, e)
-			} else if !yield(e, err) {
-				return
-			}
-		}
-		for _, e := range slices.Backward(newest) {
-			if !yield(e, nil) {
-				return
-			}
-		}
-	}
-}
-
-// newest yields the entries of a query that has a limit. If the user did not
-// type that limit, it looks one entry further, and says if the list was cut.
-func (s *session) newest(q rssd.Query) iter.Seq2[entry.Entry, error] {
-	if s.config.Sources["number"] == "flag" {
-		return s.reader.Entries(q)
-	}
-	limit := q.Limit
-	q.Limit++
-	return func(yield func(entry.Entry, error) bool) {
-		count := 0
-		for e, err := range s.reader.Entries(q) {
-			if count == limit {
-				s.notef("these are the newest %d; -n 0 gives all", limit)
-				return
-			}
-			if err == nil {
-				count++
-			}
-			if !yield(e, err) {
-				return
-			}
-		}
-	}
 }
 
 // explainEmpty says why nothing was selected, and what to do next.

@@ -66,7 +66,7 @@ func (tree Tree) Post(feed string, day int, title, html string) entry.Entry {
 	link := fmt.Sprintf("https://example.org/%s/%d", feed, day)
 	return entry.Entry{
 		ID: fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(link))), Revision: 1, FirstSeen: Day(day),
-		Feed: feed, Basis: entry.BasisLink, DateOrigin: entry.DateFeed, ContentHash: "sha256:c0ffee",
+		Feed: feed, FeedTitle: "A former title", Basis: entry.BasisLink, DateOrigin: entry.DateFeed, ContentHash: "sha256:c0ffee",
 		Item: entry.Item{GUID: link, Link: link, Title: title, Published: Day(day), Body: tree.body(html), Origin: entry.OriginContent},
 	}
 }

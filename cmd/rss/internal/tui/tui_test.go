@@ -194,7 +194,7 @@ func TestMarksAreSavedTogetherAndUndoneOneByOne(t *testing.T) {
 		t.Errorf("one save did %d jobs, and marked %d entries", saved.jobs, saved.count)
 	}
 	d.slow, d.pending = false, nil
-	d.send(saved).see("3 unread").press("u").see("4 unread", "›● +Episode 4").press("u").see("5 unread", "›● +Foxes")
+	d.send(saved).see("3 unread").press("u").see("All feeds +4", "›● +Episode 4").press("u").see("All feeds +5", "›● +Foxes")
 }
 
 func TestMarksAreSeenThatAnotherUserOfThemSets(t *testing.T) {
