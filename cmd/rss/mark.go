@@ -1,7 +1,6 @@
 package main
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 func markCommand() cli.Command {
@@ -96,45 +94,44 @@ func (s *session) markAll(how rssd.Marking, sel *selection, args []string) ([]rs
 
 // markRefs fails if any ref is bad, so that nothing is half done.
 func (s *session) markRefs(how rssd.Marking, refs []string) ([]rssd.Stub, error) {
-	var stubs []rssd.Stub
-	for _, ref := range s.idsToPaths(refs) {
+	byID, stubs := s.findIDs(refs), make([]rssd.Stub, len(refs))
+	for i, ref := range refs {
+		if len(byID[ref]) == 1 {
+			stubs[i] = byID[ref][0]
+			continue
+		}
 		t, err := s.resolve(ref)
 		if err != nil {
 			return nil, err
 		}
-		stub, _ := rssd.StubOf(t.entry)
-		stubs = append(stubs, stub)
+		stubs[i], _ = rssd.StubOf(t.entry)
 	}
 	return stubs, s.marks.Set(how, stubs...)
 }
 
-// idsToPaths turns ids into paths where one listing of the tree can tell. Else
-// each of the hundreds that xargs may pass would cost a listing of its own.
-func (s *session) idsToPaths(refs []string) []string {
-	if len(refs) == 1 {
-		return refs
-	}
-	candidates := map[string][]rssd.Stub{}
+// listedID is an id as lists show it, or longer.
+var listedID = regexp.MustCompile(`^(sha256:)?[0-9a-f]{8,64}$`)
+
+// findIDs looks up the refs that are ids in one go, since xargs may pass hundreds.
+// It leaves it to [session.resolve] to tell of errors.
+func (s *session) findIDs(refs []string) map[string][]rssd.Stub {
+	feeds, _ := s.reader.FeedNames() // a name wins over an id
+	ids, refOf := []string{}, map[string]string{}
 	for _, ref := range refs {
-		candidates[storefs.IDPrefix(ref)] = nil
+		if short := rssd.ShortID(ref); listedID.MatchString(ref) && !slices.Contains(feeds, ref) && refOf[short] == "" {
+			ids, refOf[short] = append(ids, ref), ref
+		}
 	}
-	for stub, err := range s.reader.List(rssd.Query{}) {
+	if len(ids) < 2 {
+		return nil
+	}
+	found := map[string][]rssd.Stub{}
+	for stub, err := range s.reader.List(rssd.Query{IDs: ids}) {
 		if err != nil {
-			return refs
+			return nil
 		}
-		if known, wanted := candidates[stub.Stem.IDPrefix()]; wanted {
-			candidates[stub.Stem.IDPrefix()] = append(known, stub)
-		}
+		ref := refOf[stub.Stem.IDPrefix()]
+		found[ref] = append(found[ref], stub)
 	}
-	feeds, _ := s.reader.Feeds() // a name wins over an id
-	refs = slices.Clone(refs)
-	for i, ref := range refs {
-		found := candidates[storefs.IDPrefix(ref)]
-		if len(found) == 1 && !slices.ContainsFunc(feeds, func(f rssd.FeedInfo) bool { return f.Name == ref }) {
-			if head, _ := s.reader.LoadHead(found[0]); strings.HasPrefix(head.ID, "sha256:"+strings.TrimPrefix(ref, "sha256:")) {
-				refs[i] = filepath.Join(s.root, head.Path)
-			}
-		}
-	}
-	return refs
+	return found
 }
