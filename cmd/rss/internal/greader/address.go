@@ -26,7 +26,8 @@ func titleOf(f *feed) string {
 // the key in an enclosure or a picture, but has no use for the feed itself as one.
 func cleanAddresses(e *entry.Entry, movedTo string) {
 	for _, address := range e.Files() {
-		if rssd.SameURL(*address, e.FeedURL) {
+		asFeed := entry.Entry{FeedURL: *address} // masked, as a Reader gives that of e
+		if asFeed.MaskKeys(); rssd.SameURL(asFeed.FeedURL, e.FeedURL) {
 			*address = ""
 		}
 	}
