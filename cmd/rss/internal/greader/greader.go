@@ -1,9 +1,3 @@
-// Package greader serves a tree to apps that speak the Google Reader API, as
-// FreshRSS and Miniflux answer it. It writes nothing but marks.
-//
-// A request passes the guard (guard.go), is read into a selection (form.go,
-// stream.go), and that into a query of the Reader (query.go, arrivals.go); files are
-// opened to render items (item.go, atom.go, address.go) and to mark them (mark.go).
 package greader
 
 import (

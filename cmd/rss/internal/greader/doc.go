@@ -1,0 +1,64 @@
+// Package greader serves a tree to apps that speak the Google Reader API, as
+// FreshRSS and Miniflux answer it. It writes nothing but marks.
+//
+// A request passes the guard (guard.go), is read into a selection (form.go,
+// stream.go), and that into a query of the Reader (query.go, arrivals.go); files are
+// opened to render items (item.go, atom.go, address.go) and to mark them (mark.go).
+//
+// # The protocol
+//
+// The calls are at / and under /api/greader.php/. Log in with Passwd at accounts/ClientLogin, and send
+// the value of Auth with each call, as Authorization: GoogleLogin auth=…. The parameter T is not
+// needed. These are under reader/api/0/:
+//
+//   - token, user-info: Answer with constants
+//   - subscription/list, tag/list, unread-count: List the feeds, the labels and their counts
+//   - stream/items/ids, stream/contents: Give a page of a stream, as ids or as items
+//   - stream/items/contents: Gives the items i
+//   - edit-tag: Adds the states a to the items i, and removes the states r. It needs POST
+//   - mark-all-as-read: Marks what is in the stream s and had arrived by ts, or all of it. It needs
+//     POST
+//
+// reader/atom/<stream> gives a page as Atom. Other lists are JSON, whatever output says.
+//
+// A stream is feed/<name>, user/-/label/<tag>, or user/-/state/com.google/ with reading-list, starred,
+// read or kept-unread. An unknown feed, label or state is empty, and an unknown item is passed over.
+// These parameters select from it:
+//
+//   - s: The stream; by default the reading list. It may also end the path of stream/contents/
+//   - it, xt: Only what is also in this stream, and only what is not. Both may be repeated
+//   - ot, nt: What arrived at or after this time, and at or before it
+//   - r=o: The oldest first
+//   - n, c: n items, 20 by default, that follow c, the continuation of the page before
+//
+// Streams are in order of publication. A continuation is a place in that order, so paging skips and
+// repeats nothing while entries arrive or are marked.
+//
+// ot, nt and ts go by arrival, so a late post with an old date reaches the app, and "mark all as read"
+// spares what the app has not seen. They may be in seconds, milliseconds, microseconds or nanoseconds.
+// An entry's arrival, which is also its timestampUsec, is when it was first stored. An entry can reach
+// a copy of the tree much later. If a running server has answered a request without it in the
+// meantime, its arrival is when that server first finds it.
+//
+// An item's id, in hexadecimal, is 1 and then the first 15 digits of the entry's id, so it is the same
+// on every machine. It is accepted in decimal, as those 16 digits, and as
+// tag:google.com,2005:reader/item/ with them.
+//
+// # Limits
+//
+//   - A request's headers, with its address: 64 KiB, within 10 seconds
+//   - Its body: 1 MiB, which holds over 15,000 ids, within 30 seconds
+//   - An answer: 5 minutes
+//   - An idle connection: 2 minutes
+//   - A page: 50,000 ids or 10,000 items. A larger n gives that many, and a continuation
+//
+// A token holds a salted PBKDF2 hash of the password. Secrets are compared in constant time, and never
+// logged.
+//
+// After three wrong passwords or tokens, the server checks one a second, for all clients together,
+// until ten minutes pass without a wrong one. An attempt that has waited ten seconds for its turn gets
+// 429. Apps whose token it has accepted since its start are not held up.
+//
+// A title that could be taken for HTML gets full-width signs, since some apps would drop the tag.
+// Answers are not compressed.
+package greader
