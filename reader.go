@@ -177,8 +177,8 @@ func (r *Reader) LoadHead(s Stub) (entry.Entry, error) {
 }
 
 // Identify returns the id of the entry that s stands for, and when it was first stored.
-// For a stub of a list, it reads the head of the file once and remembers it. Any error
-// is a [*FileError].
+// It reads the head of the file, and remembers that along with the feed's listing. Any
+// error is a [*FileError].
 func (r *Reader) Identify(s Stub) (id string, arrived time.Time, _ error) {
 	id, facts, err := r.readHead(s)
 	return id, time.Unix(facts.Arrived, 0), err

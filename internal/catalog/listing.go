@@ -54,8 +54,7 @@ func (f *Feed) Entries() ([]Facts, error) {
 		return slices.Clone(l.entries), nil
 	}
 	entries, err := f.readEntries()
-	// The catalog is quick to read, so a program that asks once is spared the memory.
-	if err == nil && (l.asked || !f.line.final) {
+	if err == nil && l.asked { // a program that asks only once is spared the memory
 		l.entries = slices.Clone(entries)
 	}
 	l.asked = true
