@@ -22,6 +22,7 @@ type Discovery struct {
 	Title  string
 	Items  int      // how many it lists at present
 	Others []string // further feeds that the page names, not tried
+	Older  string   // its page of older items, if it names one, with keys masked; see [Engine.PollHistory]
 }
 
 // Discover finds the feed at an address: the document itself, or if that is a
@@ -118,5 +119,6 @@ func readDiscovery(address string, resp *fetch.Response) (Discovery, error) {
 	if err != nil {
 		return Discovery{}, err
 	}
-	return Discovery{URL: address, Title: urlkey.Of(address, resp.URL).Mask(doc.Title), Items: len(doc.Items)}, nil
+	keys := urlkey.Of(address, resp.URL, doc.Older)
+	return Discovery{URL: address, Title: keys.Mask(doc.Title), Items: len(doc.Items), Older: keys.Mask(doc.Older)}, nil
 }

@@ -71,6 +71,7 @@ type Document struct {
 
 	TTL       time.Duration // how long the publisher asks to be left alone
 	MovedTo   string        // the address that a podcast names as its new one, which may be its own
+	Older     string        // the address of its page of older items
 	GUIDBasis entry.Basis   // what the items' GUIDs are
 
 	// Items are in the feed's order. Each gets its body from its Map, and

@@ -42,6 +42,7 @@ func parseJSON(src, url string) (*Document, error) {
 	b.Title, b.Description, b.Language = plain(feed.Title).line(), plain(feed.Description).line(), plain(feed.Language).line()
 	b.Link = plain(feed.HomePageURL).url(url)
 	b.Image, _ = firstURL([]text{plain(feed.Icon), plain(feed.Favicon)}, url)
+	b.Older = plain(feed.NextURL).url(url)
 	b.authors = plainNames(jsonNames(feed.Authors, feed.Author))
 	b.boundHead()
 	for _, raw := range items {

@@ -41,6 +41,7 @@ func parseXML(src string, root token, url string) (*Document, error) {
 	}
 	b.boundHead()
 	b.MovedTo = head.first("itunes:new-feed-url").raw().url("")
+	b.Older = olderPage(head, b.url)
 	for _, e := range f.items {
 		b.unread = append(b.unread, func(known map[string]entry.Item) error {
 			in := f.scope.enter(e.attrs)
