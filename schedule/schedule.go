@@ -179,12 +179,10 @@ func IsOurFault(kind string) bool { return kind == entry.FailureStorage || kind 
 
 // DueAt returns when the feed is due. If the clock was set back since its last
 // poll, there is no telling how long it has waited, and that is now.
-func (s State) DueAt(now time.Time) time.Time { return Due(now, s.Polled, s.Due) }
+func (s State) DueAt(now time.Time) time.Time { return unlessSetBack(now, s.Polled, s.Due) }
 
-// Due guards against a clock that was set back. It returns due, unless that was
-// decided at a time which is still to come: then there is no telling how long
-// the feed has waited, and it returns now.
-func Due(now, decided, due time.Time) time.Time {
+// unlessSetBack returns due, or now if that was decided at a time still to come.
+func unlessSetBack(now, decided, due time.Time) time.Time {
 	if decided.Sub(now) > time.Minute {
 		return now
 	}
@@ -192,7 +190,9 @@ func Due(now, decided, due time.Time) time.Time {
 }
 
 // IsPaused reports whether a pause that the feed's server asked for still lasts.
-func (s State) IsPaused(now time.Time) bool { return Due(now, s.Polled, s.Pause.Until).After(now) }
+func (s State) IsPaused(now time.Time) bool {
+	return unlessSetBack(now, s.Polled, s.Pause.Until).After(now)
+}
 
 // PausedTooLong reports whether the feed counts as failing for its pauses.
 func (s State) PausedTooLong() bool {

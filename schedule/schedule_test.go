@@ -68,9 +68,9 @@ func TestWaits(t *testing.T) {
 		"an answer that is stale":       {success(usual, Hints{MaxAge: hour, Age: 2 * hour, Validators: true}, 0), usual},
 		"throttled":                     {throttle(usual, now.Add(2*hour), 0), 2 * hour},
 		"throttled for a moment":        {throttle(usual, now.Add(time.Second), 0), usual},
-		"a steady clock":                {Due(now, now.Add(-minute), now.Add(hour)), hour},
-		"a clock that was nudged":       {Due(now, now.Add(time.Second), now.Add(hour)), hour},
-		"a clock that was set far back": {Due(now, now.Add(99*hour), now.Add(100*hour)), 0},
+		"a steady clock":                {State{Polled: now.Add(-minute), Due: now.Add(hour)}.DueAt(now), hour},
+		"a clock that was nudged":       {State{Polled: now.Add(time.Second), Due: now.Add(hour)}.DueAt(now), hour},
+		"a clock that was set far back": {State{Polled: now.Add(99 * hour), Due: now.Add(100 * hour)}.DueAt(now), 0},
 	} {
 		if got := c.due.Sub(now); got != c.want {
 			t.Errorf("%s: due in %v, want %v", name, got, c.want)
