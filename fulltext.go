@@ -108,6 +108,7 @@ func (p *pages) revisit(ctx context.Context, all bool, result *Result) error {
 	var looked []entry.Entry
 	watched := map[string]bool{} // the ids of those whose watch calls for this visit
 	look := func(stored *archive.Archive, plan *identity.Plan) error {
+		waiting, _ := splitWaiting(stored)
 		for _, stem := range slices.Backward(slices.Sorted(maps.Keys(p.ledger))) {
 			head, record := stored.Current(stem), p.ledger[stem]
 			if head == nil {
@@ -119,13 +120,13 @@ func (p *pages) revisit(ctx context.Context, all bool, result *Result) error {
 				continue
 			}
 			looked, watched[head.ID] = append(looked, *head), record.IsDue(p.began) && record.Owed.IsZero()
-			if next, changed := p.nextRevision(ctx, stored, head); changed {
+			if next, changed := p.nextRevision(ctx, stored, head, waiting); changed {
 				plan.Writes = append(plan.Writes, next)
 			}
 		}
 		return nil
 	}
-	found, plan, err := u.ingest(delivery{kind: revisited, sub: p.sub, amend: look})
+	found, plan, err := u.ingest(delivery{kind: revisited, sub: p.sub, amend: look, looked: watched})
 	if err != nil {
 		return err
 	}
@@ -151,15 +152,19 @@ func (p *pages) revisit(ctx context.Context, all bool, result *Result) error {
 	return nil
 }
 
-// nextRevision returns an entry's next revision, if its page has one to give.
-func (p *pages) nextRevision(ctx context.Context, stored *archive.Archive, head *entry.Entry) (entry.Entry, bool) {
+// nextRevision returns an entry's next revision, if its page has one to give, or
+// cannot be read and has given one that still waits.
+func (p *pages) nextRevision(ctx context.Context, stored *archive.Archive, head *entry.Entry, waiting []entry.Entry) (entry.Entry, bool) {
 	e, ok := stored.Whole(head, head.Revision)
 	page := p.ledger[archive.StemOf(head)]
 	v := p.visit(ctx, head, p.expectation(&e, &e), page.Validators)
-	if v.article.Body == nil || !ok || !article.Revise(&e, v.article, page.Headline) {
+	unread := v.article.Body == nil && v.Validators == fetch.Validators{} // a 304 has validators
+	if i := slices.IndexFunc(waiting, func(w entry.Entry) bool { return w.ID == head.ID }); unread && i >= 0 {
+		e = waiting[i]
+	} else if v.article.Body == nil || !ok || !article.Revise(&e, v.article, page.Memo) {
 		return entry.Entry{}, false
 	}
-	e.Revision, e.Updated, e.Minor, e.EarlierEdit = e.Revision+1, wallClock().Truncate(time.Second), "", entry.Edit{}
+	e.Revision, e.Updated, e.Minor, e.EarlierEdit = head.Revision+1, wallClock().Truncate(time.Second), "", entry.Edit{}
 	e.AwaitsArticle = false
 	return e, true
 }
@@ -214,7 +219,7 @@ func (p *pages) fetchArticle(ctx context.Context, link string, want article.Expe
 	if err := found.Check(want); err != nil {
 		return visit{}, err
 	}
-	return visit{followup.Attempt{Validators: resp.Validators(), Headline: found.Headline}, found}, nil
+	return visit{followup.Attempt{Validators: resp.Validators(), Memo: found.Headline}, found}, nil
 }
 
 // findOwed looks through the tree for pages to revisit, where var/ cannot vouch
@@ -244,7 +249,7 @@ func (p *pages) note(revisions []entry.Entry) {
 		}
 		attempt := p.visits[e.ID].Attempt
 		if e.Page.Headline != "" {
-			attempt.Headline = "" // the entry records its own
+			attempt.Memo = "" // the entry records its own headline
 		}
 		p.ledger.Note(archive.StemOf(&e), need, attempt, wallClock())
 	}

@@ -19,6 +19,7 @@ type delivery struct {
 
 	rewrite func(*entry.Item) (keep bool) // see identity.Matching
 	overdue []entry.Entry                 // revisions that were held back, and can wait no longer
+	looked  map[string]bool               // its keys are the ids of the entries whose pages were asked for
 
 	// amend, if set, may change the plan before it is judged, or give it up.
 	amend func(*archive.Archive, *identity.Plan) error
@@ -76,8 +77,8 @@ func (u *update) ingest(d delivery) (Result, *identity.Plan, error) {
 		}
 	}
 	result, err := u.carryOut(stored, &plan, rules, d.staged)
-	if err == nil && (d.kind == polled || d.kind == ended) {
-		err = u.keepWaiting(stored, &plan)
+	if err == nil && (d.kind != given && d.kind != copied || d.overdue != nil) {
+		err = u.keepWaiting(d, stored, &plan)
 	}
 	if err == nil && matching.Upgraded { // only now, or a crash could turn what is left into edits
 		u.feed.Reading, u.feed.Reread = feed.Reading, plan.Reread
@@ -93,13 +94,13 @@ func (u *update) rulesFor(d delivery, stored *archive.Archive) (identity.Matchin
 	if d.kind == polled || d.kind == revisited {
 		rules.Ignore, rules.MaxRevisions, rules.PaceMinor = d.sub.Ignore, cmp.Or(d.sub.MaxRevisions, 8), true
 	}
-	if d.kind == polled || d.kind == ended {
-		rules.Held = stored.Waiting()
-	}
 	switch d.kind {
+	case ended:
+		rules.Held = stored.Waiting()
 	case copied:
 		matching.From, matching.Copies = cmp.Or(d.sub.Identity, entry.BasisGUID), true
 	case polled:
+		_, rules.Held = splitWaiting(stored)
 		automatic := d.sub.Identity == ""
 		matching.From, matching.Wants, matching.MaxNew = d.sub.Identity, d.sub.wants, cmp.Or(d.sub.MaxNew, 1000)
 		matching.DetectRotation, matching.Suspects = automatic, u.state.Suspects
@@ -148,10 +149,27 @@ func (u *update) carryOut(stored *archive.Archive, plan *identity.Plan, rules id
 }
 
 // keepWaiting keeps the revisions that a guard holds back, each of which may be the
-// last that its feed ever sends. They wait in the feed's folder, where the loss of
-// var/ cannot take them, until a later one takes their place or their item leaves the feed.
-func (u *update) keepWaiting(stored *archive.Archive, plan *identity.Plan) error {
-	waiting := slices.Concat(plan.Suppressed, plan.Paced)
+// last that its feed or page ever sends. They wait in the feed's folder, where the loss of
+// var/ cannot take them, until a later one takes their place or their source is gone.
+// An entry has one at most, and its item's goes before its page's.
+func (u *update) keepWaiting(d delivery, stored *archive.Archive, plan *identity.Plan) error {
+	ofPages, ofItems := splitWaiting(stored)
+	if d.kind == polled {
+		ofItems = nil // the plan has those that still wait
+	}
+	ofPages = slices.DeleteFunc(ofPages, func(e entry.Entry) bool {
+		_, looked := d.looked[e.ID]
+		return looked
+	})
+	settled := map[string]bool{}
+	for i := range plan.Writes {
+		settled[plan.Writes[i].ID] = true
+	}
+	waiting := slices.DeleteFunc(slices.Concat(ofItems, plan.Suppressed, plan.Paced, ofPages), func(e entry.Entry) bool {
+		was := settled[e.ID]
+		settled[e.ID] = true
+		return was
+	})
 	for i := range waiting {
 		u.mask(&waiting[i])
 	}
@@ -160,6 +178,19 @@ func (u *update) keepWaiting(stored *archive.Archive, plan *identity.Plan) error
 		u.state.forgetResponse()
 	}
 	return err
+}
+
+// splitWaiting returns the revisions that wait, by where they came from. One from a
+// page has the hash of the revision before it, since its item has not changed.
+func splitWaiting(stored *archive.Archive) (ofPages, ofItems []entry.Entry) {
+	for _, e := range stored.Waiting() {
+		if head := stored.Current(archive.StemOf(&e)); head != nil && e.Origin.IsFullText() && head.ContentHash == e.ContentHash {
+			ofPages = append(ofPages, e)
+		} else {
+			ofItems = append(ofItems, e)
+		}
+	}
+	return ofPages, ofItems
 }
 
 // storeWaiting stores all that waits, for a feed that will list nothing again.

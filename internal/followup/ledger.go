@@ -45,19 +45,19 @@ type Ledger[K comparable] map[K]Record
 type Record struct {
 	fetch.Validators           // of the answer that is stored
 	Asked            time.Time `json:"asked,omitzero"`
-	Due              time.Time `json:"due,omitzero"`       // zero if it is made only on request
-	Until            time.Time `json:"until,omitzero"`     // the end of the retries, or of the watch
-	Held             time.Time `json:"held,omitzero"`      // see [Ledger.Hold]
-	Owed             time.Time `json:"owed,omitzero"`      // see [Ledger.Owe]
-	Settled          int       `json:"settled,omitempty"`  // a revision that needs no retry, whatever it lacks
-	Headline         string    `json:"headline,omitempty"` // the first that an answer had
+	Due              time.Time `json:"due,omitzero"`      // zero if it is made only on request
+	Until            time.Time `json:"until,omitzero"`    // the end of the retries, or of the watch
+	Held             time.Time `json:"held,omitzero"`     // see [Ledger.Hold]
+	Owed             time.Time `json:"owed,omitzero"`     // see [Ledger.Owe]
+	Settled          int       `json:"settled,omitempty"` // a revision that needs no retry, whatever it lacks
+	Memo             string    `json:"memo,omitempty"`    // the first that an attempt had
 }
 
 // An Attempt is what became of a request.
 type Attempt struct {
 	Outcome    Outcome
 	Validators fetch.Validators
-	Headline   string
+	Memo       string // what the caller wants to compare later answers with
 }
 
 // IsDue reports whether the time for the request has come.
@@ -73,7 +73,7 @@ func (l Ledger[K]) Note(key K, need Need, a Attempt, now time.Time) {
 	case Failed:
 		r.Asked = now
 	}
-	r.Headline = cmp.Or(r.Headline, a.Headline)
+	r.Memo = cmp.Or(r.Memo, a.Memo)
 	l[key] = r.scheduled(need)
 	if !l[key].Until.After(now) {
 		delete(l, key)
