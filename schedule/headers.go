@@ -10,17 +10,41 @@ import (
 
 // MaxAge returns the max-age of a Cache-Control header. It returns zero if there
 // is none, or if no-cache or no-store overrules it.
-func MaxAge(cacheControl string) (age time.Duration) {
+func MaxAge(cacheControl string) time.Duration {
+	age, _ := maxAge(cacheControl)
+	return age
+}
+
+func maxAge(cacheControl string) (age time.Duration, decided bool) {
 	for directive := range strings.SplitSeq(strings.ToLower(cacheControl), ",") {
 		name, value, hasValue := strings.Cut(directive, "=")
 		switch name = strings.TrimSpace(name); {
 		case name == "no-store", name == "no-cache" && !hasValue: // with a value, it is about some headers only
-			return 0
+			return 0, true
 		case name == "max-age" && age == 0:
 			age, _ = seconds(strings.Trim(value, ` "`))
+			decided = true
 		}
 	}
-	return age
+	return age, decided
+}
+
+// Lifetime returns how long an answer that was received at now stays fresh, by its
+// Cache-Control or else its Expires, and whether it has either header. Expires
+// counts from Date, so the server's clock may be wrong.
+func Lifetime(now time.Time, header http.Header) (_ time.Duration, stated bool) {
+	control, expires := strings.Join(header.Values("Cache-Control"), ","), header.Get("Expires")
+	end, err := http.ParseTime(expires)
+	if err != nil {
+		return MaxAge(control), control != "" || expires != ""
+	}
+	if date, err := http.ParseTime(header.Get("Date")); err == nil {
+		now = date
+	}
+	if age, decided := maxAge(control); decided {
+		return age, true
+	}
+	return max(end.Sub(now), 0), true
 }
 
 // Age reads an Age header. It returns zero for one that cannot be read.

@@ -2,7 +2,9 @@
 // address may mean, and at those that a web page names. It does no I/O.
 //
 // Up to ten feeds of a page are tried in turn: those that it announces with <link>, then its links to
-// feeds on the same site, and feeds of comments last. No address is guessed. An address without a
+// feeds on the same site, and feeds of comments last. But a feed whose address repeats more of the
+// page's, and names no other section, comes before the rest. For a page that names no feed, five usual
+// names are tried beside it and then at the site's root. An address without a
 // scheme means https and then http, but never http if it holds a password.
 package discover
 
@@ -48,19 +50,22 @@ var (
 	jsonType = regexp.MustCompile(`(?i)^application/json\s*(;|$)`)
 	apiURI   = regexp.MustCompile(`/wp-json/|[?&]rest_route=|oembed`)
 
+	// WordPress marks a single post so. The feed beside one holds its comments, in whatever language.
+	ofPost = regexp.MustCompile(`/wp/v2/(posts|pages)/\d|\?p=\d+$`)
+
 	ofComments = regexp.MustCompile(`(?i)\bcomments\b|\bcomment[ _-]?(feed|rss)|kommentar(e\b|-?feed)|commentaires|coment[aá]rios|\bcommenti\b|\breacties\b|комментари|コメント|评论`)
 )
 
 // Links returns the feeds that a page at address names: those that it
 // announces in link elements, and then its plain links to what look like feeds
-// of the same site. Feeds of comments come last.
+// of the same site. The nearest to address come first, and feeds of comments last.
 func Links(page []byte, address string) []string {
 	home, err := url.Parse(address)
 	if err != nil {
 		return nil
 	}
 	var announced, inJSON, linked, comments []string
-	base := home
+	base, isPost := home, false
 	for z := html.NewTokenizer(bytes.NewReader(page)); z.Next() != html.ErrorToken; {
 		tag := z.Token()
 		attrs := map[string]string{}
@@ -75,6 +80,7 @@ func Links(page []byte, address string) []string {
 		if _, err := feedsd.ParseURL(target.String()); err != nil {
 			continue
 		}
+		isPost = isPost || tag.Data == "link" && ofPost.MatchString(target.RequestURI())
 		var list *[]string
 		switch rels := strings.Fields(strings.ToLower(attrs["rel"])); {
 		case tag.Data == "base" && base == home:
@@ -92,12 +98,17 @@ func Links(page []byte, address string) []string {
 		if ofComments.MatchString(attrs["title"] + " " + target.RequestURI()) {
 			list = &comments
 		}
-		*list = appendLink(*list, target.String())
+		*list = append(*list, target.String())
 	}
-	for _, link := range slices.Concat(inJSON, linked, comments) {
-		announced = appendLink(announced, link)
+	feeds := slices.Concat(announced, inJSON, linked)
+	if !isPost {
+		sortByNearness(feeds, home)
 	}
-	return announced
+	var links []string
+	for _, link := range append(feeds, comments...) {
+		links = appendLink(links, link)
+	}
+	return links
 }
 
 func announcesFeed(rels []string, mediaType string, target *url.URL) bool {

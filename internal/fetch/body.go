@@ -2,12 +2,14 @@ package fetch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"net/http"
 	"os"
+	"slices"
 
 	"golang.org/x/sync/semaphore"
 
@@ -38,30 +40,62 @@ type body struct {
 }
 
 // receive reads a response to its end.
-func receive(resp *http.Response, limit int64) (b body, err error) {
-	tooLarge := fail(entry.FailureTooLarge, "the body is larger than %d MiB", limit>>20)
+func receive(resp *http.Response, limit int64) (body, error) {
 	if resp.ContentLength > limit {
-		return body{}, tooLarge
+		return body{}, tooLarge(limit)
 	}
-	r, err := decoded(resp.Body, resp.Header.Values("Content-Encoding"))
+	var r io.Reader = resp.Body
+	codings := codingsOf(resp.Header)
+	if slices.ContainsFunc(codings, hasLargeWindow) {
+		// All is received first, so that no slow server holds a window.
+		packed, err := collect(r, resp.ContentLength, limit)
+		defer packed.rest.Close()
+		if err != nil && !stoppedShort(err) {
+			return body{}, err
+		}
+		r = io.MultiReader(packed.from(0), &sticky{err: cmp.Or(err, io.EOF)})
+		windows <- struct{}{}
+		defer func() { <-windows }()
+	}
+	r, err := decoded(r, codings)
 	if err != nil {
 		return body{}, err
 	}
-	r = io.LimitReader(r, limit+1)
+	b, err := collect(r, resp.ContentLength, limit)
+	if err != nil && !(stoppedShort(err) && b.isWhole()) {
+		b.rest.Close()
+		return body{}, err
+	}
+	return b, nil
+}
 
-	start := bytes.NewBuffer(make([]byte, 0, min(max(resp.ContentLength, 0), smallBody)+bytes.MinRead))
+func tooLarge(limit int64) error {
+	return fail(entry.FailureTooLarge, "the body is larger than %d MiB", limit>>20)
+}
+
+// collect reads r to its end. With an error, it returns what came before that.
+func collect(r io.Reader, expected, limit int64) (b body, err error) {
+	r = io.LimitReader(r, limit+1)
+	start := bytes.NewBuffer(make([]byte, 0, min(max(expected, 0), smallBody)+bytes.MinRead))
 	b.size, err = start.ReadFrom(io.LimitReader(r, smallBody+1))
 	b.start = start.Bytes()
 	if err == nil && smallBody < b.size && b.size <= limit {
 		err = b.spool(r)
 	}
-	if err == nil && b.size > limit {
-		err = tooLarge
-	}
-	if err != nil && b.rest != nil {
-		b.rest.Close()
+	if b.size > limit {
+		err = tooLarge(limit)
 	}
 	return b, err
+}
+
+// from reads the body from an offset on.
+func (b body) from(offset int64) io.Reader {
+	split := int64(len(b.start))
+	start := bytes.NewReader(b.start[min(offset, split):])
+	if b.rest == nil {
+		return start
+	}
+	return io.MultiReader(start, io.NewSectionReader(b.rest, max(offset-split, 0), b.size))
 }
 
 func (b *body) spool(r io.Reader) (err error) {

@@ -7,11 +7,15 @@
 // # Requests
 //
 //   - It asks for gzip, and recognises it by the first bytes of the response, whatever the headers
-//     say. It also reads deflate, with or without the zlib wrapper, and two codings on top of each
-//     other. A response in another coding, such as br or zstd, fails as not-a-feed, with a message
-//     that names the coding.
+//     say. It also reads deflate, with or without the zlib wrapper, br, zstd with a window of up to
+//     32 MiB, and two codings on top of each other. A response in another coding fails as
+//     not-a-feed, with a message that names the coding.
+//   - Accept names text/html last, since some servers refuse a request without it.
+//   - An answer that stops short of its Content-Length, or of its coding's end, counts if the
+//     document in it has its own end.
 //   - ETag and Last-Modified are sent back exactly as they were received.
 //   - Up to five redirects are followed. Cookies are kept from one to the next, and then forgotten.
+//     A 300 with a Location is a temporary redirect.
 //   - A web page with <meta http-equiv="refresh"> is a redirect, for feeds, articles and rssd add
 //     alike. It is permanent if it has no delay, and temporary with a delay of up to 30 seconds. A
 //     longer delay, or a page that only reloads itself, is no redirect. A refresh inside <noscript>
@@ -31,6 +35,7 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -168,7 +173,7 @@ func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 func (r *Response) leadsTo(from *url.URL) (next *url.URL, permanent bool, _ error) {
 	if isRedirect(r.Status) {
 		location := r.Header.Get("Location")
-		next, err := from.Parse(location)
+		next, err := resolve(from, location)
 		if err != nil || location == "" || !isWeb(next) {
 			return nil, false, fail(entry.FailureRedirect, "a redirect (%d) leads to no http or https address", r.Status)
 		}
@@ -178,11 +183,26 @@ func (r *Response) leadsTo(from *url.URL) (next *url.URL, permanent bool, _ erro
 	if target == "" {
 		return nil, false, nil
 	}
-	next, err := from.Parse(target)
+	next, err := resolve(from, target)
 	if err != nil || !isWeb(next) || asRequested(next).String() == from.String() {
 		return nil, false, nil // it opens an app, or reloads itself
 	}
 	return next, instant, nil
+}
+
+var percent = regexp.MustCompile(`%([[:xdigit:]]{2})?`)
+
+// resolve reads an address in which, as in a browser, a % that escapes nothing stands for itself.
+func resolve(from *url.URL, target string) (*url.URL, error) {
+	if next, err := from.Parse(target); err == nil {
+		return next, nil
+	}
+	return from.Parse(percent.ReplaceAllStringFunc(target, func(escape string) string {
+		if escape == "%" {
+			return "%25"
+		}
+		return escape
+	}))
 }
 
 func isPermanent(status int) bool {
@@ -190,7 +210,8 @@ func isPermanent(status int) bool {
 }
 
 func isRedirect(status int) bool {
-	return isPermanent(status) || status == http.StatusFound || status == http.StatusSeeOther || status == http.StatusTemporaryRedirect
+	return isPermanent(status) || status == http.StatusMultipleChoices ||
+		status == http.StatusFound || status == http.StatusSeeOther || status == http.StatusTemporaryRedirect
 }
 
 // fail returns a failure whose cause, if it has one, is given with %w.
@@ -203,7 +224,7 @@ func (r *Request) accept() string {
 	if r.Page {
 		return "text/html, application/xhtml+xml, */*;q=0.1"
 	}
-	return "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8"
+	return "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8, text/html;q=0.1"
 }
 
 // A chain is a request and the redirects that follow from it.
@@ -247,6 +268,7 @@ func (c *chain) exchange(ctx context.Context, address *url.URL) (*Response, body
 	case resp.Status/100 == 2:
 		content, err := receive(raw, cmp.Or(c.req.MaxSize, maxBody))
 		return resp, content, c.asFailure(ctx, err)
+	case resp.Status == http.StatusMultipleChoices && resp.Header.Get("Location") == "": // the choice is left to a person
 	case isRedirect(resp.Status), resp.Status == http.StatusNotModified && c.req.Validators != Validators{}:
 		return resp, body{}, nil
 	}

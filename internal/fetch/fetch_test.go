@@ -53,6 +53,12 @@ func kindOf(err error) string {
 	return fmt.Sprint(err)
 }
 
+func TestAcceptNamesPagesLast(t *testing.T) {
+	if got := new(Request).accept(); !strings.HasSuffix(got, "*/*;q=0.8, text/html;q=0.1") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestRedirects(t *testing.T) {
 	const site = "https://a.example"
 	for path, want := range map[string]struct{ url, movedTo, kind string }{
@@ -64,6 +70,8 @@ func TestRedirects(t *testing.T) {
 		"/301/u:p@b.example/feed":   {url: "https://b.example/feed", movedTo: "https://b.example/feed"},
 		"/302/303/302/302/302/feed": {url: site + "/feed"},
 		"/302/302/302/302/302/302/": {kind: "redirect"},
+		"/300/feed":                 {url: site + "/feed"},
+		"/302/100%25/a%2520b":       {url: site + "/100%25/a%20b"},
 		"/301/404/":                 {kind: "http-404"},
 		"/304/":                     {kind: "http-304"},
 		"/302/10.0.0.1/feed":        {kind: "redirect"},
