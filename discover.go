@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -26,7 +27,8 @@ type Discovery struct {
 }
 
 // Discover finds the feed at an address: the document itself, or if that is a
-// web page, the first of its feeds that works. An address with no scheme is
+// web page, the nearest of its feeds that works. If the page names none, a few
+// usual addresses on its site are tried. An address with no scheme is
 // tried with https, and if that cannot connect and it has no password, with
 // http. Of opts, which may be nil, Transport and Timeout apply.
 //
@@ -90,6 +92,10 @@ func discoverAt(ctx context.Context, client *fetch.Client, address string) (Disc
 		return found, err
 	}
 	links := discover.Links(page.Body, page.URL)
+	guessed := len(links) == 0
+	if guessed {
+		links = discover.Guesses(page.Body, page.URL)
+	}
 	page.Close()
 
 	var causes []string
@@ -100,18 +106,33 @@ func discoverAt(ctx context.Context, client *fetch.Client, address string) (Disc
 			resp.Close()
 		}
 		if err == nil {
-			found.Others = slices.Clip(links[i+1:])
+			if !guessed {
+				found.Others = slices.Clip(links[i+1:])
+			}
 			return found, nil
+		}
+		if guessed && !isMiss(err) {
+			break
 		}
 		causes = append(causes, urlkey.Of(link).Mask(link+": "+err.Error()))
 	}
 	switch {
 	case ctx.Err() != nil:
 		return Discovery{}, ctx.Err()
-	case len(links) == 0:
+	case guessed:
 		return Discovery{}, fmt.Errorf("feed %w, nor a link to one (%v)", ErrNotFound, err)
 	}
 	return Discovery{}, fmt.Errorf("feed %w: none that the page links to works (%s)", ErrNotFound, strings.Join(causes, "; "))
+}
+
+// isMiss reports whether an error says only that no feed is at an address, and
+// not that its server is in trouble or has had enough.
+func isMiss(err error) bool {
+	if failure, ok := errors.AsType[*entry.Failure](err); ok {
+		return failure.Kind == entry.FailureRedirect ||
+			strings.HasPrefix(failure.Kind, "http-4") && failure.Kind != entry.FailureHTTP(http.StatusTooManyRequests)
+	}
+	return errors.Is(err, feed.ErrNotAFeed)
 }
 
 func readDiscovery(address string, resp *fetch.Response) (Discovery, error) {

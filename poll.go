@@ -286,8 +286,8 @@ func (p *poll) takeResponse(ctx context.Context, resp *fetch.Response) (result R
 	}
 
 	u.state.Hints.Validators = got.Validators != fetch.Validators{}
-	if control := strings.Join(resp.Header.Values("Cache-Control"), ","); control != "" || resp.Status != http.StatusNotModified {
-		u.state.Hints.MaxAge = schedule.MaxAge(control)
+	if lifetime, stated := schedule.Lifetime(wallClock(), resp.Header); stated || resp.Status != http.StatusNotModified {
+		u.state.Hints.MaxAge = lifetime
 	}
 	u.state.Hints.Age = schedule.Age(resp.Header.Get("Age"))
 	u.status.MovedTo = cmp.Or(resp.MovedTo, u.status.MovedTo)
