@@ -75,8 +75,8 @@ func TestDiscover(t *testing.T) {
 	more := []string{server.URL + "/more"}
 
 	for address, want := range map[string]Discovery{
-		server.URL + "/all":  {URL: server.URL + "/all", Title: "Blog", Items: 1, Others: nil},
-		host + "/all":        {URL: server.URL + "/all", Title: "Blog", Items: 1, Others: nil},
+		server.URL + "/all":   {URL: server.URL + "/all", Title: "Blog", Items: 1, Others: nil},
+		host + "/all":         {URL: server.URL + "/all", Title: "Blog", Items: 1, Others: nil},
 		server.URL + "/moved": {URL: server.URL + "/all", Title: "Blog", Items: 1, Others: more},
 		private + "/blog/":    {URL: private + "/all", Title: "Blog", Items: 1, Others: more},
 		private + "/outward":  {URL: elsewhere.URL + "/all", Title: "Blog", Items: 1, Others: []string{}},
