@@ -64,7 +64,7 @@ func Interval(asked time.Duration, loopback bool) time.Duration {
 
 // Hints are what a feed and its server say about being polled.
 type Hints struct {
-	MaxAge     time.Duration `json:"max_age,omitempty"`    // from Cache-Control
+	MaxAge     time.Duration `json:"max_age,omitempty"`    // from Cache-Control or Expires
 	Age        time.Duration `json:"age,omitempty"`        // how much of MaxAge the answer has spent in a cache
 	TTL        time.Duration `json:"ttl,omitempty"`        // from the feed
 	Validators bool          `json:"validators,omitempty"` // it sends ETag or Last-Modified
