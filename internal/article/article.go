@@ -22,6 +22,13 @@
 // The extractor drops what has an id or class like that of a page's furniture. rssd exempts the
 // sections and headings of the article itself, such as related-work, the comments in highlighted code,
 // the checkboxes of a task list, and TeX in a script.
+//
+// The extractor takes one box. rssd adds those within four levels of it that are wrapped in elements of the
+// same classes, unless they are columns beside it, are named as comments or the like, or lead to another
+// page. It also adds an opening paragraph that is named a lead, or is the only prose after the headline.
+//
+// The feed's pictures stand above an article that lacks them. Two pictures are the same if their files
+// have one name, sizes and formats aside, or if they have one long description.
 package article
 
 import (
@@ -62,8 +69,9 @@ var (
 // An Article is what a page has to read.
 type Article struct {
 	Body     entry.Body
-	Headline string // empty if the page has none
-	heads    string // what the page says that it is about
+	Headline string     // empty if the page has none
+	core     entry.Body // Body without the boxes that the extractor left out, if there are any
+	heads    string     // what the page says that it is about
 }
 
 // Extract returns the article in a page that was served with the given
@@ -92,7 +100,7 @@ func Extract(page []byte, contentType, address string) (Article, error) {
 	}
 	heads, headline := headsOf(doc), headlineOf(doc)
 	keepSections(doc)
-	markup, err := findArticle(doc, base)
+	markup, core, err := findArticle(doc, base)
 	if err != nil {
 		return Article{}, err
 	}
@@ -102,7 +110,8 @@ func Extract(page []byte, contentType, address string) (Article, error) {
 	case body == nil:
 		return Article{}, errNoArticle
 	default:
-		return Article{body, headline, heads}, nil
+		coreBody, _ := semantic.FromHTML(core, base.String())
+		return Article{body, headline, coreBody, heads}, nil
 	}
 }
 
@@ -134,8 +143,9 @@ func decode(page []byte, contentType string) string {
 	return transcode.Text(page, label)
 }
 
-// findArticle returns the HTML of the article in doc, which it takes apart.
-func findArticle(doc *html.Node, base *url.URL) (markup string, err error) {
+// findArticle returns the HTML of the article in doc, which it takes apart. If that
+// is more than the extractor found, core is what it found.
+func findArticle(doc *html.Node, base *url.URL) (markup, core string, err error) {
 	defer func() {
 		if fault := recover(); fault != nil { // one page must not stop the daemon
 			err = fmt.Errorf("the extractor failed: %v", fault)
@@ -145,14 +155,19 @@ func findArticle(doc *html.Node, base *url.URL) (markup string, err error) {
 	parser.KeepClasses = true // they name the language of code
 	parser.DisableJSONLD = true
 	disguise(doc)
-	article, err := parser.ParseAndMutate(doc, base)
+	boxes := number(doc)
+	article, err := parser.ParseDocument(doc, base)
 	if err != nil || article.Node == nil {
-		return "", cmp.Or(err, errNoArticle)
+		return "", "", cmp.Or(err, errNoArticle)
 	}
 	reveal(article.Node)
-	var out strings.Builder
-	err = article.RenderHTML(&out)
-	return out.String(), err
+	var found, whole strings.Builder
+	if err := article.RenderHTML(&found); err != nil || !boxes.complete(article.Node) {
+		return found.String(), "", err
+	}
+	reveal(article.Node)
+	err = article.RenderHTML(&whole)
+	return whole.String(), found.String(), err
 }
 
 // The extractor removes every input and script, but a task's checkbox and a

@@ -14,7 +14,7 @@ func Of(e *entry.Entry) Article {
 	if !e.Origin.IsFullText() {
 		return Article{}
 	}
-	return Article{Body: e.Body[len(preface(e)):], Headline: e.Page.Headline}
+	return Article{Body: e.Body[min(len(e.Body), len(preface(e))+len(feedPictures(e))):], Headline: e.Page.Headline}
 }
 
 // preface returns the quotation of the feed that e's body starts with, if any.
@@ -69,6 +69,17 @@ func Compose(e, before *entry.Entry, a Article) {
 	e.Page = entry.Page{}
 	noteHeadline(e, cmp.Or(a.Headline, before.Page.Headline), itemTitle)
 	arrange(e, a, words, place)
+	if e.Title == before.Title && slices.Equal(e.Authors, before.Authors) && !retraction.MatchString(plain(preface(e))) && onlyReadsFuller(before, a) {
+		e.Minor = entry.MinorUpgrade
+	}
+}
+
+// onlyReadsFuller reports whether a is the article that an earlier version of rssd
+// stored, with the boxes that it left out. A notice of correction among them is news.
+func onlyReadsFuller(stored *entry.Entry, a Article) bool {
+	was := Of(stored).Body
+	return stored.Page.FeedWords == "" && was != nil && a.core != nil && keyOf(plain(was)) == keyOf(plain(a.core)) &&
+		len(retraction.FindAllString(plain(a.Body), -1)) == len(retraction.FindAllString(plain(was), -1))
 }
 
 // firstPlace returns where the feed's words belong when an article joins e. Those
@@ -88,8 +99,14 @@ func Revise(e *entry.Entry, a Article, seen string) (changed bool) {
 	if was.Body != nil && !isNewHeadline(seen, a.Headline) && identity.TextHash("", was.Body) == identity.TextHash("", a.Body) {
 		return false
 	}
+	e.Minor = ""
+	if !isNewHeadline(seen, a.Headline) && onlyReadsFuller(e, a) {
+		e.Minor = entry.MinorUpgrade
+	}
 	if e.Origin.IsFullText() {
-		e.Body, e.Title = slices.Concat(preface(e), a.Body), titleAfter(e.Title, seen, a.Headline)
+		pictures := picturesBeyond(feedPictures(e), a.Body)
+		e.Body, e.Title = slices.Concat(preface(e), pictures, a.Body), titleAfter(e.Title, seen, a.Headline)
+		e.Page.Aside = slices.Concat(withoutPictures(e.Page.Aside), pictures)
 	} else {
 		arrange(e, a, beyond(e.Body, a.Body), firstPlace(e))
 	}
@@ -97,12 +114,16 @@ func Revise(e *entry.Entry, a Article, seen string) (changed bool) {
 	return true
 }
 
+// arrange replaces the feed's body in e.
 func arrange(e *entry.Entry, a Article, words entry.Body, place entry.Placement) {
 	e.Origin, e.Degraded = Origin, false
+	words = withoutPictures(words)
 	if place == entry.WordsAbove && len(words) > 0 {
-		e.Body, e.Page.FeedWords = slices.Concat(quoted(words), a.Body), entry.WordsAbove
+		pictures := picturesBeyond(e.Body, slices.Concat(words, a.Body))
+		e.Body, e.Page.FeedWords, e.Page.Aside = slices.Concat(quoted(words), pictures, a.Body), entry.WordsAbove, pictures
 	} else {
-		e.Body, e.Page.FeedWords, e.Page.Aside = a.Body, entry.WordsAside, words
+		pictures := picturesBeyond(e.Body, a.Body)
+		e.Body, e.Page.FeedWords, e.Page.Aside = slices.Concat(pictures, a.Body), entry.WordsAside, slices.Concat(words, pictures)
 	}
 }
 
@@ -139,5 +160,5 @@ func Comparable(stored, e *entry.Entry) entry.Body {
 	case stored.Page.FeedWords == "" && !retraction.MatchString(strings.ToLower(preface(e).PlainText())):
 		return slices.Concat(preface(e), stored.Body)
 	}
-	return slices.Concat(quoted(stored.Page.Aside), stored.Body)
+	return slices.Concat(quoted(withoutPictures(stored.Page.Aside)), stored.Body)
 }

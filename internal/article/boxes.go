@@ -1,0 +1,226 @@
+package article
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// The extractor takes the best box of a page, and at most its siblings. This file
+// puts back the article's other boxes, and its opening paragraph.
+
+const (
+	placeKey = "data-rssd-place" // the number of an element, which outlasts the extractor
+	reach    = 4                 // how many levels above the best box the others are sought
+)
+
+var (
+	besideName = regexp.MustCompile(`(?i)comment|disqus|repl(y|ies)|related|recommend|teaser|promo|sponsor|advert|newsletter|subscri|paywall|cookie|consent|` +
+		`share|social|author|byline|\bbio\b|caption|credit|footer|disclaimer|disclosure|modal|popup|hidden|\b(a?side|rail|ads?|card|meta)\b|(^|\s)sidebar`)
+	leadName     = regexp.MustCompile(`(?i)(\b|_)(lead|lede|intro|introduction|standfirst|dek|chapo|perex|ingress|summary)(\b|_)`)
+	columnName   = regexp.MustCompile(`(?i)\b(col|column|cell)s?\b`)
+	hidingStyle  = regexp.MustCompile(`display:\s*none|visibility:\s*hidden`)
+	sentenceEnds = regexp.MustCompile(`[.!?:。！？]["”’»)]*\s*$`)
+)
+
+// A layout is a page's elements in their order, and what the extractor kept of them.
+type layout struct {
+	elements []*html.Node
+	kept     map[*html.Node]bool // with all that is around them
+}
+
+// number notes in each element of doc where it stands.
+func number(doc *html.Node) layout {
+	l := layout{kept: map[*html.Node]bool{}}
+	for n := range doc.Descendants() {
+		if n.Type == html.ElementNode {
+			n.Attr = slices.Insert(n.Attr, 0, html.Attribute{Key: placeKey, Val: strconv.Itoa(len(l.elements))})
+			l.elements = append(l.elements, n)
+		}
+	}
+	return l
+}
+
+// placeOf is 0 for what the extractor has made itself.
+func placeOf(n *html.Node) int {
+	place, _ := strconv.Atoi(attr(n.Attr, placeKey))
+	return place
+}
+
+// complete moves what article lacks into it, each part to its place, and reports
+// whether there was any.
+func (l layout) complete(article *html.Node) bool {
+	var found []*html.Node
+	var best, first *html.Node
+	sizes := map[*html.Node]int{}
+	for n := range article.Descendants() {
+		place := placeOf(n)
+		if place <= 0 || place >= len(l.elements) {
+			continue
+		}
+		found = append(found, n)
+		source := l.elements[place]
+		for outer := source; outer != nil && !l.kept[outer]; outer = outer.Parent {
+			l.kept[outer] = true
+		}
+		if isParagraph(source) {
+			sizes[source.Parent] += sizeOutsideLinks(source)
+			if sizes[source.Parent] > sizes[best] {
+				best = source.Parent
+			}
+			if first == nil {
+				first = source
+			}
+		}
+	}
+	if best == nil {
+		return false
+	}
+
+	var parts []*html.Node
+	path := []*html.Node{best}
+	for ; len(path) <= reach && path[0].DataAtom != atom.Article && path[0].DataAtom != atom.Main && path[0].DataAtom != atom.Body; path = slices.Insert(path, 0, path[0].Parent) {
+		for row := range path[0].Parent.ChildNodes() {
+			if !l.kept[row] && !standsBeside(row, path[0]) && !leadsElsewhere(row) {
+				parts = append(parts, blocksAlong(row, path)...)
+			}
+		}
+	}
+	for _, part := range parts {
+		if isParagraph(part) && placeOf(part) < placeOf(first) {
+			first = part
+		}
+	}
+	if lead := l.leadBefore(first, path[0]); lead != nil {
+		parts = append(parts, lead)
+	}
+
+	slices.SortFunc(parts, func(a, b *html.Node) int { return placeOf(a) - placeOf(b) })
+	for _, part := range slices.Compact(parts) {
+		for len(found) > 0 && placeOf(found[0]) < placeOf(part) {
+			found = found[1:]
+		}
+		part.Parent.RemoveChild(part)
+		if len(found) > 0 {
+			found[0].Parent.InsertBefore(part, found[0])
+		} else {
+			article.AppendChild(part)
+		}
+	}
+	return len(parts) > 0
+}
+
+// blocksAlong returns the text of the boxes in n that are wrapped as the last of path is.
+func blocksAlong(n *html.Node, path []*html.Node) (blocks []*html.Node) {
+	if !isAlike(n, path[0]) || isApart(n) && attr(n.Attr, "class") != attr(path[0].Attr, "class") || isFurniture(n) || isHidden(n) {
+		return nil
+	}
+	for child := range n.ChildNodes() {
+		switch {
+		case len(path) == 1:
+			if child.Type == html.ElementNode && !isApart(child) && !isFurniture(child) && !isMostlyLinks(child) {
+				blocks = append(blocks, child)
+			}
+		case len(blocks) == 0 || !standsBeside(child, path[1]):
+			blocks = append(blocks, blocksAlong(child, path[1:])...)
+		}
+	}
+	isNamed := slices.ContainsFunc(path, func(box *html.Node) bool { return attr(box.Attr, "class") != "" })
+	if len(path) == 1 && !slices.ContainsFunc(blocks, isPassage) || len(path) > 1 && !isNamed {
+		return nil
+	}
+	return blocks
+}
+
+// isAlike allows one of two elements more classes than the other, such as "first".
+func isAlike(a, b *html.Node) bool {
+	few, many := strings.Fields(attr(a.Attr, "class")), strings.Fields(attr(b.Attr, "class"))
+	if len(few) > len(many) {
+		few, many = many, few
+	}
+	const most = 50 // classes
+	return a.DataAtom == b.DataAtom && len(many) <= most && (len(few) == 0) == (len(many) == 0) &&
+		!slices.ContainsFunc(few, func(name string) bool { return !slices.Contains(many, name) })
+}
+
+// leadBefore returns the paragraph in scope that opens the article, if the extractor
+// left it out. It follows the headline, and is named a lead or is the only prose before first.
+func (l layout) leadBefore(first, scope *html.Node) *html.Node {
+	const sought, shortest, longest = 200, 80, 1000 // elements, bytes, bytes
+	var prose []*html.Node
+	isOpening := scope.DataAtom == atom.Article
+	for _, n := range slices.Backward(l.elements[max(0, min(placeOf(scope), placeOf(first)), placeOf(first)-sought):placeOf(first)]) {
+		if n.DataAtom == atom.H1 {
+			isOpening = true
+			break
+		}
+		isBare := n.DataAtom == atom.Div && !slices.ContainsFunc(slices.Collect(n.ChildNodes()), isBlock)
+		if l.kept[n] || n.DataAtom != atom.P && !isBare || sizeOutsideLinks(n) < shortest/2 || isMostlyLinks(n) || !l.isInLine(n) {
+			continue
+		}
+		if leadName.MatchString(namesOf(n) + " " + namesOf(n.Parent)) {
+			return n
+		}
+		if text := textOf(n); len(text) >= shortest && len(text) <= longest && sentenceEnds.MatchString(text) {
+			prose = append(prose, n)
+		}
+	}
+	if !isOpening || len(prose) != 1 {
+		return nil
+	}
+	return prose[0]
+}
+
+// isInLine reports whether n stands in the article's own flow, in no box beside it.
+func (l layout) isInLine(n *html.Node) bool {
+	for ; !l.kept[n]; n = n.Parent {
+		heading := headingOf(n)
+		if isApart(n) || isText(n) && n.DataAtom != atom.P || n.DataAtom == atom.Li || n.DataAtom == atom.A ||
+			heading != nil && heading.DataAtom != atom.H1 || n.DataAtom == atom.Article || l.kept[n.Parent] && standsBeside(n, n) {
+			return false
+		}
+	}
+	return true
+}
+
+// standsBeside reports whether two siblings are columns.
+func standsBeside(a, b *html.Node) bool {
+	return a.DataAtom == atom.Td || columnName.MatchString(namesOf(a)) && columnName.MatchString(namesOf(b))
+}
+
+// leadsElsewhere reports whether n is another article, or the teaser of one.
+func leadsElsewhere(n *html.Node) bool {
+	for inner := range n.Descendants() {
+		if href := attr(inner.Attr, "href"); inner.DataAtom == atom.Article ||
+			href != "" && !strings.Contains(href, "#") && (isHeading(inner.Parent) && isMostlyLinks(inner.Parent) || readMore.MatchString(keyOf(textOf(inner)))) {
+			return true
+		}
+	}
+	return false
+}
+
+// isApart reports whether n says that it is no part of the text.
+func isApart(n *html.Node) bool {
+	return slices.Contains([]atom.Atom{atom.Aside, atom.Nav, atom.Footer, atom.Form, atom.Button, atom.Noscript, atom.Template}, n.DataAtom) ||
+		isHidden(n) || besideName.MatchString(namesOf(n))
+}
+
+func isHidden(n *html.Node) bool {
+	return slices.ContainsFunc(n.Attr, func(a html.Attribute) bool {
+		return a.Key == "hidden" || a.Key == "role" && a.Val == "complementary" || a.Key == "style" && hidingStyle.MatchString(a.Val)
+	})
+}
+
+func isBlock(n *html.Node) bool {
+	return n.Type == html.ElementNode && !slices.Contains([]atom.Atom{atom.A, atom.B, atom.I, atom.Em, atom.Strong, atom.Span, atom.Code, atom.Br}, n.DataAtom)
+}
+
+func isMostlyLinks(n *html.Node) bool {
+	return n.DataAtom == atom.A || 2*sizeOutsideLinks(n) < len(strings.Join(strings.Fields(textOf(n)), ""))
+}
+
+func namesOf(n *html.Node) string { return attr(n.Attr, "class") + " " + attr(n.Attr, "id") }
