@@ -164,7 +164,7 @@ func (p *pages) nextRevision(ctx context.Context, stored *archive.Archive, head 
 	} else if v.article.Body == nil || !ok || !article.Revise(&e, v.article, page.Memo) {
 		return entry.Entry{}, false
 	}
-	e.Revision, e.Updated, e.Minor, e.EarlierEdit = head.Revision+1, wallClock().Truncate(time.Second), "", entry.Edit{}
+	e.Revision, e.Updated, e.EarlierEdit = head.Revision+1, wallClock().Truncate(time.Second), entry.Edit{}
 	e.AwaitsArticle = false
 	return e, true
 }

@@ -158,6 +158,10 @@ func (j *judge) compare(e *entry.Entry) *change {
 		return c
 	}
 	c.from, c.to = wordingOf(&c.before.Item, nil), wordingOf(&e.Item, nil)
+	if e.Minor == entry.MinorUpgrade { // whoever read its page knows
+		c.reason = e.Minor
+		return c
+	}
 	if saysTheSame(c.from, c.to) {
 		c.reason = entry.MinorForm
 		c.void = e.Rewritten && storedHash(e) == storedHash(&c.before)

@@ -70,7 +70,7 @@ var (
 type Article struct {
 	Body     entry.Body
 	Headline string     // empty if the page has none
-	core     entry.Body // Body without the boxes that the extractor left out, if there are any
+	core     entry.Body // what the extractor found, if Body is more than that
 	heads    string     // what the page says that it is about
 }
 
@@ -144,7 +144,7 @@ func decode(page []byte, contentType string) string {
 }
 
 // findArticle returns the HTML of the article in doc, which it takes apart. If that
-// is more than the extractor found, core is what it found.
+// is not what the extractor found, core is what it found.
 func findArticle(doc *html.Node, base *url.URL) (markup, core string, err error) {
 	defer func() {
 		if fault := recover(); fault != nil { // one page must not stop the daemon
@@ -161,13 +161,13 @@ func findArticle(doc *html.Node, base *url.URL) (markup, core string, err error)
 		return "", "", cmp.Or(err, errNoArticle)
 	}
 	reveal(article.Node)
-	var found, whole strings.Builder
-	if err := article.RenderHTML(&found); err != nil || !boxes.complete(article.Node) {
-		return found.String(), "", err
+	found, err := markupOf(article.Node)
+	if err != nil || !boxes.complete(article.Node) {
+		return found, "", err
 	}
 	reveal(article.Node)
-	err = article.RenderHTML(&whole)
-	return whole.String(), found.String(), err
+	markup, err = markupOf(article.Node)
+	return markup, found, err
 }
 
 // The extractor removes every input and script, but a task's checkbox and a

@@ -21,10 +21,11 @@ const (
 var (
 	besideName = regexp.MustCompile(`(?i)comment|disqus|repl(y|ies)|related|recommend|teaser|promo|sponsor|advert|newsletter|subscri|paywall|cookie|consent|` +
 		`share|social|author|byline|\bbio\b|caption|credit|footer|disclaimer|disclosure|modal|popup|hidden|\b(a?side|rail|ads?|card|meta)\b|(^|\s)sidebar`)
-	leadName     = regexp.MustCompile(`(?i)(\b|_)(lead|lede|intro|introduction|standfirst|dek|chapo|perex|ingress|summary)(\b|_)`)
-	columnName   = regexp.MustCompile(`(?i)\b(col|column|cell)s?\b`)
-	hidingStyle  = regexp.MustCompile(`display:\s*none|visibility:\s*hidden`)
-	sentenceEnds = regexp.MustCompile(`[.!?:。！？]["”’»)]*\s*$`)
+	leadName       = regexp.MustCompile(`(?i)(\b|_)(lead|lede|intro|introduction|standfirst|dek|chapo|perex|ingress|summary)(\b|_)`)
+	columnName     = regexp.MustCompile(`(?i)\b(col|column|cell)s?\b`)
+	hidingStyle    = regexp.MustCompile(`display:\s*none|visibility:\s*hidden`)
+	placeAttribute = regexp.MustCompile(` ` + placeKey + `="\d+"`)
+	sentenceEnds   = regexp.MustCompile(`[.!?:。！？]["”’»)]*\s*$`)
 )
 
 // A layout is a page's elements in their order, and what the extractor kept of them.
@@ -51,8 +52,8 @@ func placeOf(n *html.Node) int {
 	return place
 }
 
-// complete moves what article lacks into it, each part to its place, and reports
-// whether there was any.
+// complete moves what article lacks into it, each part to its place, and takes out
+// side columns. It reports whether it did either.
 func (l layout) complete(article *html.Node) bool {
 	var found []*html.Node
 	var best, first *html.Node
@@ -82,11 +83,14 @@ func (l layout) complete(article *html.Node) bool {
 	}
 
 	var parts []*html.Node
+	isSide := map[*html.Node]bool{}
 	path := []*html.Node{best}
 	for ; len(path) <= reach && path[0].DataAtom != atom.Article && path[0].DataAtom != atom.Main && path[0].DataAtom != atom.Body; path = slices.Insert(path, 0, path[0].Parent) {
 		for row := range path[0].Parent.ChildNodes() {
 			if !l.kept[row] && !standsBeside(row, path[0]) && !leadsElsewhere(row) {
 				parts = append(parts, blocksAlong(row, path)...)
+			} else if l.kept[row] && row != path[0] && len(path) > 1 && columnName.MatchString(namesOf(row)) && isSideColumn(row, path, sizes[best]) {
+				isSide[row] = true
 			}
 		}
 	}
@@ -111,7 +115,26 @@ func (l layout) complete(article *html.Node) bool {
 			article.AppendChild(part)
 		}
 	}
-	return len(parts) > 0
+	for n := range article.Descendants() {
+		if place := placeOf(n); place < len(l.elements) && isSide[l.elements[max(0, place)]] {
+			n.FirstChild, n.LastChild = nil, nil
+		}
+	}
+	return len(parts)+len(isSide) > 0
+}
+
+// isSideColumn reports whether a column beside path, whose text has that size, is short,
+// shows no picture and holds no box like the article's. The extractor keeps it for its class.
+func isSideColumn(n *html.Node, path []*html.Node, size int) bool {
+	return standsBeside(n, path[0]) && 2*sizeOutsideLinks(n) < size && blocksAlong(n, path) == nil &&
+		!slices.ContainsFunc(slices.Collect(n.Descendants()), func(inner *html.Node) bool { return inner.DataAtom == atom.Img })
+}
+
+// markupOf renders an article without the numbers of its elements.
+func markupOf(article *html.Node) (string, error) {
+	var out strings.Builder
+	err := html.Render(&out, article)
+	return placeAttribute.ReplaceAllString(out.String(), ""), err
 }
 
 // blocksAlong returns the text of the boxes in n that are wrapped as the last of path is.

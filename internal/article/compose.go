@@ -104,7 +104,7 @@ func Revise(e *entry.Entry, a Article, seen string) (changed bool) {
 		e.Minor = entry.MinorUpgrade
 	}
 	if e.Origin.IsFullText() {
-		pictures := picturesBeyond(feedPictures(e), a.Body)
+		pictures := picturesBeyond(e.Body[len(preface(e)):len(e.Body)-len(was.Body)], a.Body)
 		e.Body, e.Title = slices.Concat(preface(e), pictures, a.Body), titleAfter(e.Title, seen, a.Headline)
 		e.Page.Aside = slices.Concat(withoutPictures(e.Page.Aside), pictures)
 	} else {
