@@ -138,7 +138,7 @@ func (u *update) carryOut(stored *archive.Archive, plan *identity.Plan, rules id
 			result.Minor++
 		}
 	}
-	u.state.Count, u.state.Latest = stored.Len()+result.New, stored.Latest()
+	u.state.Count = stored.Len() + result.New
 	for i := range plan.Suppressed {
 		u.announce(EntryRevisionSuppressed, entryData(&plan.Suppressed[i]))
 	}

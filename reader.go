@@ -1,7 +1,6 @@
 package rssd
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -126,16 +125,6 @@ func (r *Reader) describe(name string, states cache.Snapshot[feedTimes], index c
 		info.Due = state.Due
 	}
 	return info
-}
-
-// latestOf returns the date of a feed's newest entry, from its folder. If that
-// cannot be read, the error is left to whoever asks for the entries.
-func latestOf(fsys fs.FS, feed string) time.Time {
-	names, _ := storefs.Scan(fsys, feed)
-	if len(names) == 0 {
-		return time.Time{}
-	}
-	return slices.MaxFunc(names, func(a, b storefs.Name) int { return cmp.Compare(a.Stem, b.Stem) }).Stem.Published()
 }
 
 // Load reads the entry that s stands for. Its Path is the entry's symlink if

@@ -23,10 +23,9 @@ const cacheFile = storefs.VarDir + "/cache"
 // A feedState is what var/cache knows of a feed. It only ever saves work: without
 // it, a poll makes one unconditional request and comes to the same tree.
 type feedState struct {
-	// Count, Latest and Last hold only while the feed's files have these mtimes.
+	// Count and Last hold only while the feed's files have these mtimes.
 	Mtimes mtimes       `json:"tree"`
 	Count  int          `json:"count"`
-	Latest time.Time    `json:"latest,omitzero"` // the date of the newest entry; zero if unknown
 	Last   lastResponse `json:"stored,omitzero"`
 
 	Backlog   bool  `json:"backlog,omitempty"`   // no poll has read the feed yet
@@ -136,7 +135,7 @@ func (s *Store) verifiedState(feed string) (feedState, error) {
 		state.Mtimes = dirty
 		return state, err
 	}
-	state.Mtimes, state.Count, state.Latest = mtimesOf(s.fsys, feed), count, latestOf(s.fsys, feed)
+	state.Mtimes, state.Count = mtimesOf(s.fsys, feed), count
 	s.states.Put(feed, state)
 	return state, nil
 }

@@ -5,7 +5,6 @@ package archive
 import (
 	"errors"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -260,19 +259,6 @@ func (a *Archive) Name(e *entry.Entry) storefs.Name {
 	}
 	a.named[stem] = true
 	return storefs.Name{Stem: stem, Revision: 1}
-}
-
-// Latest returns the date of the newest entry, counting those that
-// [Archive.Name] has named, or the zero time.
-func (a *Archive) Latest() time.Time {
-	stems := slices.Collect(maps.Keys(a.named))
-	if len(a.names) > 0 {
-		stems = append(stems, a.names[len(a.names)-1].Stem)
-	}
-	if len(stems) == 0 {
-		return time.Time{}
-	}
-	return slices.Max(stems).Published()
 }
 
 func (a *Archive) has(stem storefs.Stem) bool {
