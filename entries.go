@@ -130,9 +130,15 @@ func (r *Reader) files(q Query) iter.Seq[*batchFile] {
 		var batch []batchFile
 		passed, found := 0, 0
 		flush := func() (goOn bool) {
+			parse := entry.Parse
+			if q.Brief && q.Text == "" {
+				parse = parseBriefly
+			} else if len(terms) > 0 && passed-found > max(found, largestBatch) { // no catalog has sieved them
+				parse = parseUnlessRuledOut(terms)
+			}
 			pool.Each(len(batch), func(i int) {
 				if b := &batch[i]; b.err == nil {
-					r.read(b, terms, q.Brief && q.Text == "")
+					r.read(b, terms, parse)
 					if q.History {
 						r.readHistory(b, terms)
 					}
@@ -169,15 +175,23 @@ type batchFile struct {
 	err      error
 }
 
-func (r *Reader) read(b *batchFile, terms search.Terms, brief bool) {
-	parse := entry.Parse
-	if brief {
-		parse = parseBriefly
-	}
+func (r *Reader) read(b *batchFile, terms search.Terms, parse func([]byte) (entry.Entry, error)) {
 	b.entry, b.err = r.load(b.stub, parse)
 	b.selected = b.err == nil && terms.Match(&b.entry)
-	if errors.Is(b.err, fs.ErrNotExist) { // deleted since it was listed
+	if errors.Is(b.err, fs.ErrNotExist) || errors.Is(b.err, errRuledOut) { // the first if deleted since it was listed
 		b.err = nil
+	}
+}
+
+var errRuledOut = errors.New("it cannot match")
+
+// parseUnlessRuledOut pays where most files do not match: the others are read twice.
+func parseUnlessRuledOut(terms search.Terms) func([]byte) (entry.Entry, error) {
+	return func(doc []byte) (entry.Entry, error) {
+		if terms.RulesOut(doc) {
+			return entry.Entry{}, errRuledOut
+		}
+		return entry.Parse(doc)
 	}
 }
 

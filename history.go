@@ -116,7 +116,7 @@ func (r *Reader) searchBefore(s Stub, terms search.Terms) batchFile {
 	var damage error
 	for s.Revision--; s.Revision > 0; s.Revision-- {
 		b := batchFile{stub: s}
-		r.read(&b, terms, false)
+		r.read(&b, terms, entry.Parse)
 		if b.selected {
 			return b
 		}
@@ -134,6 +134,6 @@ func (r *Reader) readHistory(b *batchFile, terms search.Terms) {
 	earlier := r.searchBefore(b.stub, terms)
 	b.err = earlier.err
 	if earlier.selected {
-		r.read(b, nil, false)
+		r.read(b, nil, entry.Parse)
 	}
 }
