@@ -3,6 +3,7 @@ package greader
 import (
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/rssd-dev/rssd"
@@ -26,6 +27,32 @@ type view map[string]*feed
 func (h *Handler) look() (view, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	return h.catchUp()
+}
+
+// remembered begins a request like [Handler.look], and works out an answer only if a
+// feed or a mark has changed since it last did, since apps ask the same at each
+// sync. An answer with damage is not kept: a repair in place changes no version.
+// Nor is one with the key "".
+func remembered[T any](h *Handler, key string, work func(view) (T, error)) (answer T, _ error) {
+	h.mu.Lock()
+	feeds, err := h.catchUp()
+	answers, skips := h.answers, h.skips.Load()
+	h.mu.Unlock()
+	if err != nil {
+		return answer, err
+	} else if kept, ok := answers.Load(key); ok {
+		return kept.(T), nil
+	}
+	answer, err = work(feeds)
+	if err == nil && key != "" && h.skips.Load() == skips {
+		answers.Store(key, answer)
+	}
+	return answer, err
+}
+
+// catchUp needs h.mu.
+func (h *Handler) catchUp() (view, error) {
 	now := microsOf(time.Now())
 	_, err := h.marks.Refresh()
 	if err := h.skipDamaged(err); err != nil {
@@ -35,7 +62,11 @@ func (h *Handler) look() (view, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !maps.Equal(versions, h.versions) {
+	marked, changed := h.marks.Version(), !maps.Equal(versions, h.versions)
+	if changed || marked != h.marked {
+		h.marked, h.answers = marked, new(sync.Map)
+	}
+	if changed {
 		infos, err := h.reader.Feeds()
 		if err != nil {
 			return nil, err

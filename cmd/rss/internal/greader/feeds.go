@@ -62,7 +62,11 @@ func foldersOf(streams []stream) []folder {
 // allFeeds returns them sorted by name.
 func (h *Handler) allFeeds() ([]*feed, error) {
 	feeds, err := h.look()
-	return slices.SortedFunc(maps.Values(feeds), func(a, b *feed) int { return strings.Compare(a.Name, b.Name) }), err
+	return feeds.sorted(), err
+}
+
+func (v view) sorted() []*feed {
+	return slices.SortedFunc(maps.Values(v), func(a, b *feed) int { return strings.Compare(a.Name, b.Name) })
 }
 
 func (h *Handler) subscriptions(w http.ResponseWriter, _ *http.Request) error {
@@ -99,14 +103,19 @@ type unreadCount struct {
 }
 
 func (h *Handler) unreadCounts(w http.ResponseWriter, _ *http.Request) error {
-	feeds, err := h.allFeeds()
+	answer, err := remembered(h, "unread-count", h.countUnread)
 	if err != nil {
 		return err
 	}
+	return sendJSON(w, answer)
+}
+
+func (h *Handler) countUnread(v view) (object, error) {
 	byFeed, err := h.reader.Count(rssd.Query{Marks: h.marks})
 	if err := h.skipDamaged(err); err != nil {
-		return err
+		return nil, err
 	}
+	feeds := v.sorted()
 	labels, sums := labelsOf(feeds), map[stream]unreadCount{}
 	var counts []unreadCount
 	for _, f := range feeds {
@@ -119,5 +128,5 @@ func (h *Handler) unreadCounts(w http.ResponseWriter, _ *http.Request) error {
 	for _, s := range append(labels.sorted(), readingList) {
 		counts = append(counts, unreadCount{s.String(), sums[s].Count, sums[s].Newest})
 	}
-	return sendJSON(w, object{"max": sums[readingList].Count, "unreadcounts": counts})
+	return object{"max": sums[readingList].Count, "unreadcounts": counts}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rssd-dev/rssd"
 )
@@ -27,11 +28,14 @@ type Handler struct {
 	marks  *rssd.Marks
 	guard  *guard
 	warn   func(error)
-	told   sync.Map // the damage that warn has heard of
+	told   sync.Map      // the damage that warn has heard of
+	skips  atomic.Uint64 // how often damage was passed over
 
 	mu       sync.Mutex // for [Handler.look]
 	feeds    view
 	versions map[string]uint64 // of the feeds
+	marked   uint64            // the version of the marks
+	answers  *sync.Map         // that hold for these versions; see [remembered]
 	used     micros            // when the last request began; 0 before the first
 }
 
@@ -154,6 +158,7 @@ func (h *Handler) skipDamaged(err error) error {
 	if _, damaged := errors.AsType[*rssd.FileError](err); !damaged {
 		return err
 	}
+	h.skips.Add(1)
 	if _, known := h.told.LoadOrStore(err.Error(), true); !known {
 		h.warn(fmt.Errorf("passing over %w", err))
 	}

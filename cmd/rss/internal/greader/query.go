@@ -2,6 +2,7 @@ package greader
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -47,19 +48,26 @@ func (h *Handler) hits(feeds view, q rssd.Query, sel selection) (hits []hit, mor
 
 // page returns the entries of a selection and, if there are more, a continuation.
 func (h *Handler) page(sel selection) (_ []hit, next string, _ error) {
-	feeds, err := h.look()
-	if err != nil {
-		return nil, "", err
+	type page struct {
+		hits []hit
+		next string
 	}
-	q := sel.query(feeds)
-	q.Marks = h.marks
-	hits, more, err := h.hits(feeds, q, sel)
-	if _, invalid := errors.AsType[*rssd.QueryError](err); invalid {
-		err = refusef(http.StatusBadRequest, "c is not a continuation that this server gave.")
-	} else if more {
-		next = q.Cursor(&entry.Entry{Path: hits[len(hits)-1].Path()})
+	key := ""
+	if sel.since == 0 && sel.until == 0 { // times differ at each sync
+		key = fmt.Sprintf("%#v", sel)
 	}
-	return hits, next, err
+	p, err := remembered(h, key, func(feeds view) (page, error) {
+		q := sel.query(feeds)
+		q.Marks = h.marks
+		hits, more, err := h.hits(feeds, q, sel)
+		if _, invalid := errors.AsType[*rssd.QueryError](err); invalid {
+			err = refusef(http.StatusBadRequest, "c is not a continuation that this server gave.")
+		} else if more {
+			next = q.Cursor(&entry.Entry{Path: hits[len(hits)-1].Path()})
+		}
+		return page{hits, next}, err
+	})
+	return slices.Clone(p.hits), p.next, err
 }
 
 // query returns the narrowest one that has all entries of the selection.
