@@ -35,6 +35,7 @@ const (
 	polled                        // all that the subscription's source lists: all
 	revisited                     // revisions from the pages of entries: those of revisions
 	copied                        // another reader's copies, which only ever add entries
+	paged                         // all that it lists, with its older pages: its filters
 	ended                         // nothing, since the feed will list nothing again
 )
 
@@ -53,7 +54,11 @@ func (u *update) ingest(d delivery) (Result, *identity.Plan, error) {
 	if err := doc.ReadItems(known); err != nil {
 		return Result{}, nil, err
 	}
-	plan := identity.Decide(doc.Items, stored, matching, wallClock())
+	var candidates identity.Archive = stored
+	if d.kind == paged {
+		candidates = identity.ForPages(stored, doc.Items)
+	}
+	plan := identity.Decide(doc.Items, candidates, matching, wallClock())
 	err := stored.Err()
 	if err == nil && d.amend != nil {
 		err = d.amend(stored, &plan)
@@ -99,6 +104,9 @@ func (u *update) rulesFor(d delivery, stored *archive.Archive) (identity.Matchin
 		rules.Held = stored.Waiting()
 	case copied:
 		matching.From, matching.Copies = cmp.Or(d.sub.Identity, entry.BasisGUID), true
+	case paged:
+		matching.From, matching.Wants, matching.Reread = d.sub.Identity, d.sub.wants, u.feed.Reread
+		matching.Pinned = d.sub.Identity == "" && u.feed.Identity == entry.BasisContent
 	case polled:
 		_, rules.Held = splitWaiting(stored)
 		automatic := d.sub.Identity == ""

@@ -96,17 +96,22 @@ func pollCommand() cli.Command {
 the feeds that are paused or gone, or whose server has asked for a pause.
 
 If a daemon is running, it is asked to do it, and the outcome is reported here.`,
-		Examples: []string{"rssd poll go-blog", "rssd poll --all", "rssd poll --tag news"},
+		Examples: []string{"rssd poll go-blog", "rssd poll --all", "rssd poll --tag news", "rssd poll --history go-blog"},
 		Values:   subscriptionValues,
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			all := flags.Bool("all", false, "poll every feed")
 			tags := flags.StringArray("tag", nil, "poll the feeds with one of these `tags`, such as a,b (repeatable)")
+			history := flags.Bool("history", false, historyUsage)
 			var opts rssd.Options
 			timeoutFlag(flags, &opts)
 			return inRoot(func(j job, feeds []string) error {
 				switch named, tagged := len(feeds) > 0, len(*tags) > 0; {
 				case named && (*all || tagged):
 					return cli.Usagef("name feeds, or give --all or --tag, but not both")
+				case named && *history:
+					return j.pollHistory(opts, feeds...)
+				case *history:
+					return cli.Usagef("--history needs the name of a feed")
 				case named:
 					return j.poll(opts, feeds...)
 				case tagged:

@@ -125,10 +125,11 @@ give its path.`,
 			intervalFlag(flags, &sub.Interval, "interval", "the `time` between polls, such as 30m or 1d (default 15m)")
 			flags.BoolVar(&sub.FullText, "fulltext", false, "take each entry's body from its web page")
 			poll := flags.Bool("poll", false, "fetch its entries now")
+			history := flags.Bool("history", false, "as --poll, and "+historyUsage)
 			timeoutFlag(flags, &opts)
 			return inRoot(func(j job, args []string) error {
 				sub.NoFullText = flags.Changed("fulltext") && !sub.FullText
-				return j.add(pathAsURL(args[0]), sub, opts, *poll)
+				return j.add(pathAsURL(args[0]), sub, opts, *poll, *history)
 			})
 		},
 	}
@@ -143,7 +144,7 @@ func discover(address string, opts *rssd.Options) (rssd.Discovery, error) {
 	return rssd.Discover(ctx, address, opts)
 }
 
-func (j job) add(address string, sub rssd.Subscription, opts rssd.Options, poll bool) error {
+func (j job) add(address string, sub rssd.Subscription, opts rssd.Options, poll, history bool) error {
 	found, err := discover(address, &opts)
 	if err != nil {
 		return err
@@ -166,6 +167,12 @@ func (j job) add(address string, sub rssd.Subscription, opts rssd.Options, poll 
 		j.env.Printf("  the page also links to %s\n", (&rssd.Subscription{URL: other}).PublicURL())
 	}
 	j.env.Printf("Subscribed as %s in %s\n", sub.Name, j.path("feeds.d", sub.File))
+	if history {
+		return j.pollHistory(opts, sub.Name)
+	}
+	if found.Older != "" {
+		j.env.Printf("It has older posts, at %s\nFetch those too with: %s\n", cli.SafeLine(found.Older), j.historyCommand(sub.Name))
+	}
 	if poll {
 		return j.poll(opts, sub.Name)
 	}

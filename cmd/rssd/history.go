@@ -1,0 +1,67 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+)
+
+const historyUsage = "also fetch the older pages that the feed names, up to 200 (not beside a daemon)"
+
+func (j job) pollHistory(opts rssd.Options, feeds ...string) error {
+	feeds, err := j.subscribed(feeds)
+	if err != nil {
+		return err
+	}
+	store, err := rssd.Open(j.root)
+	if errors.Is(err, rssd.ErrLocked) {
+		return fmt.Errorf("%v, and a daemon fetches no older pages: stop it, run %s, and then restart it", j.explain(err), j.historyCommand(feeds...))
+	} else if err != nil {
+		return err
+	}
+	defer store.Close()
+	ctx, stop := untilSignal()
+	defer stop()
+
+	var r report
+	opts.OnEvent = r.noteEvent
+	engine := rssd.NewEngine(store, &opts)
+	var failed error
+	for _, feed := range feeds {
+		r = report{env: j.env, everyFeed: true}
+		h, err := engine.PollHistory(ctx, feed)
+		if h.Poll.Feed != "" {
+			failed = cmp.Or(r.print([]rssd.Result{h.Poll}), failed)
+		}
+		if ctx.Err() != nil {
+			return errInterrupted
+		}
+		if h.Pages > 0 {
+			j.env.Printf("%s: %d new from %s\n", feed, h.New, cli.Count(h.Pages, "older page", "older pages"))
+		}
+		switch {
+		case err != nil:
+			j.env.Warnf("%s: not all older pages were read: %s", feed, cli.SafeLine(err.Error()))
+			failed = cli.ErrReported
+		case h.Left != "":
+			j.env.Warnf("%s: stopped at the limit of 200 pages, 50,000 items or 64 MiB, before %s", feed, cli.SafeLine(h.Left))
+		case h.Poll.Outcome == rssd.Throttled:
+			j.env.Warnf("%s: no older page was read; try again after the pause", feed)
+			failed = cli.ErrReported
+		case h.Pages == 0 && h.Poll.Err == nil:
+			j.env.Printf("%s: it names no older page\n", feed)
+		}
+	}
+	return failed
+}
+
+func (j job) historyCommand(feeds ...string) string {
+	line := "rssd poll --history"
+	for _, feed := range feeds {
+		line += " " + feed
+	}
+	return j.command(line)
+}

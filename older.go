@@ -1,0 +1,171 @@
+package rssd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/identity"
+	"github.com/rssd-dev/rssd/internal/archive"
+	"github.com/rssd-dev/rssd/internal/feed"
+	"github.com/rssd-dev/rssd/internal/fetch"
+	"github.com/rssd-dev/rssd/schedule"
+)
+
+// A feed's pages are matched together, so all of them must fit in memory.
+const (
+	maxOlderPages = 200
+	maxOlderItems = 50_000
+	maxOlderBytes = 64 << 20
+)
+
+// A HistoryResult says what [Engine.PollHistory] has done.
+type HistoryResult struct {
+	Poll  Result // of the feed itself
+	Pages int    // older pages that were read
+	New   int    // entries stored from those
+	Left  string // the next page, with keys masked, if the limit was reached before it
+}
+
+// PollHistory polls a feed by name and, if that works, stores the posts of its older
+// pages: those that it names with prev-archive or next (RFC 5005), or with next_url.
+// It asks for them a second apart, and stops after 200 pages, 50,000 items or 64 MiB.
+//
+// An older page only adds entries. They are announced as backlog, and count as first
+// seen on their dates. What is stored, pruned or filtered out is left alone, so the
+// call is safe to repeat. If a page fails, the error names it, those before it are
+// stored, and the feed's health stays as it is.
+func (e *Engine) PollHistory(ctx context.Context, feed string) (h HistoryResult, err error) {
+	subs, _, err := wanted{names: []string{feed}}.choose(e.store.root)
+	if err != nil {
+		return h, err
+	}
+	ctx, end, err := e.beginRun(ctx, "poll")
+	if err != nil {
+		return h, err
+	}
+	defer end()
+	results, err := e.Poll(ctx, feed)
+	if err != nil {
+		return h, err
+	}
+	h.Poll = results[len(results)-1] // after that of an invalid file with the same name
+	if len(subs) == 0 || h.Poll.Outcome != Succeeded && h.Poll.Outcome != Unchanged {
+		return h, nil
+	}
+
+	u, err := e.store.begin(ctx, feed)
+	if err != nil {
+		return h, err
+	}
+	defer e.callbacks.Run()
+	defer u.release()
+	u.noteKeys(subs[0].URL, u.status.MovedTo)
+	if err := cmp.Or(u.damage, u.loadFeed()); err != nil {
+		return h, err
+	}
+	p := &poll{engine: e, update: u, sub: &subs[0], occasion: byName}
+	pages, readErr := p.readPages(ctx, &h)
+	if pause, ok := errors.AsType[*fetch.Pause](readErr); ok && pause.Host == fetch.Host(cmp.Or(u.status.MovedTo, p.sub.URL)) {
+		u.state.State = schedule.After(u.state.State, schedule.Outcome{Pause: schedule.Pause(*pause)}, wallClock(), e.jitter())
+	}
+	if h.Pages > 0 && ctx.Err() == nil {
+		h.New, err = p.storeOlder(pages)
+	}
+	return h, cmp.Or(err, u.finish(), e.log(u.events), readErr)
+}
+
+// readPages returns the feed's own document and its older pages, as far as they can be read.
+func (p *poll) readPages(ctx context.Context, h *HistoryResult) (pages []*feed.Document, _ error) {
+	u, seen := p.update, map[string]bool{}
+	guarded, items, size := false, 0, 0
+	for address := p.sub.address(); address != "" && !seen[address]; {
+		keys := u.keys.With(address)
+		if h.Pages == maxOlderPages || h.Pages > 0 && (items >= maxOlderItems || size >= maxOlderBytes) {
+			h.Left = keys.Mask(address)
+			break
+		}
+		if len(pages) > 0 && !fetch.IsLoopback(fetch.Host(address)) && !sleep(ctx, time.Second) {
+			return pages, u.store.whyStopped(ctx)
+		}
+		resp, err := p.requestPage(ctx, address, len(pages) == 0, guarded)
+		var page *feed.Document
+		if err == nil {
+			seen[address], seen[resp.URL] = true, true
+			guarded, size = guarded || resp.Public, size+len(resp.Body)
+			if page, err = p.sub.document(resp); err == nil {
+				err = page.ReadItems(nil)
+			}
+			resp.Close()
+		}
+		if err != nil {
+			return pages, maskedError{fmt.Errorf("%s: %w", (&Subscription{URL: address}).PublicURL(), err), keys}
+		}
+		if n := len(page.Items); n > 0 && len(pages) > 0 {
+			// Some servers give their last page for every number beyond it.
+			span := fmt.Sprint(n, page.Items[0].SourceHash, page.Items[n-1].SourceHash)
+			if seen[span] {
+				break
+			}
+			seen[span] = true
+		}
+		h.Pages, pages, items = len(pages), append(pages, page), items+len(page.Items)
+		address, _, _ = strings.Cut(page.Older, "#")
+	}
+	return pages, nil
+}
+
+// requestPage fetches a page whole. Only the first is the user's choice, and may be a
+// file or be asked for during a pause.
+func (p *poll) requestPage(ctx context.Context, address string, first, guarded bool) (*fetch.Response, error) {
+	if u := p.update; first {
+		last := u.state.Last
+		u.state.Last = lastResponse{}
+		resp, err := p.request(ctx)
+		u.state.Last = last
+		if err == nil {
+			u.noteKeys(resp.MovedTo, resp.URL)
+		}
+		return resp, err
+	}
+	req, err := p.sub.request(address)
+	if err != nil {
+		return nil, err
+	}
+	req.Guarded = guarded
+	return p.engine.client.Get(ctx, req)
+}
+
+// storeOlder stores the new entries of all pages but the first. It matches the pages as
+// one document: beside one page alone, the entries of the others would seem to have left
+// the feed, and could be taken for that page's posts under new ids.
+func (p *poll) storeOlder(pages []*feed.Document) (stored int, _ error) {
+	u := p.update
+	current := map[string]bool{}
+	for _, it := range pages[0].Items {
+		current[it.SourceHash] = true
+	}
+	var lists [][]identity.Item
+	for _, page := range pages {
+		lists = append(lists, page.Items)
+	}
+	basis := cmp.Or(p.sub.Identity, u.feed.Identity, entry.BasisGUID)
+	d := delivery{kind: paged, sub: p.sub, doc: &feed.Document{GUIDBasis: pages[0].GUIDBasis, Items: identity.JoinPages(lists, basis)}}
+	if p.engine.opts.Rewrite != nil {
+		d.rewrite = p.rewrite
+	}
+	d.amend = func(_ *archive.Archive, plan *identity.Plan) error {
+		plan.Writes = slices.DeleteFunc(plan.Writes, func(e entry.Entry) bool { return e.Revision > 1 || current[e.SourceHash] })
+		plan.Backdate()
+		return p.hookErr
+	}
+	u.state.Backlog = true
+	result, _, err := u.ingest(d)
+	u.state.Backlog = false
+	return result.New, err
+}
