@@ -25,6 +25,8 @@ var (
 	columnName     = regexp.MustCompile(`(?i)\b(col|column|cell)s?\b`)
 	hidingStyle    = regexp.MustCompile(`display:\s*none|visibility:\s*hidden`)
 	placeAttribute = regexp.MustCompile(` ` + placeKey + `="\d+"`)
+	otherMatter    = regexp.MustCompile(`(?i)^\s*(\d+ )?(comments?|responses?|related( posts| articles| stories)?|about the author|newsletter|leave a \w+|read (next|more))\W*$`)
+	variant        = regexp.MustCompile(`--\d+\b|\b(first|last|odd|even)\b`)
 	sentenceEnds   = regexp.MustCompile(`[.!?:。！？]["”’»)]*\s*$`)
 )
 
@@ -38,6 +40,9 @@ type layout struct {
 func number(doc *html.Node) layout {
 	l := layout{kept: map[*html.Node]bool{}}
 	for n := range doc.Descendants() {
+		if text := bareText(n); text != nil { // the extractor may put a paragraph of its own in n's place
+			n.InsertBefore(&html.Node{Type: html.ElementNode, DataAtom: atom.Span, Data: "span"}, text)
+		}
 		if n.Type == html.ElementNode {
 			n.Attr = slices.Insert(n.Attr, 0, html.Attribute{Key: placeKey, Val: strconv.Itoa(len(l.elements))})
 			l.elements = append(l.elements, n)
@@ -68,10 +73,13 @@ func (l layout) complete(article *html.Node) bool {
 		for outer := source; outer != nil && !l.kept[outer]; outer = outer.Parent {
 			l.kept[outer] = true
 		}
-		if isParagraph(source) {
-			sizes[source.Parent] += sizeOutsideLinks(source)
-			if sizes[source.Parent] > sizes[best] {
-				best = source.Parent
+		if box := source.Parent; isParagraph(source) || source.DataAtom == atom.Span && source.FirstChild == nil && source.NextSibling != nil && source.NextSibling == bareText(box) {
+			sizes[box] += sizeOutsideLinks(source)
+			if !isParagraph(source) {
+				sizes[box] = sizeOutsideLinks(box)
+			}
+			if sizes[box] > sizes[best] {
+				best = box
 			}
 			if first == nil {
 				first = source
@@ -86,11 +94,29 @@ func (l layout) complete(article *html.Node) bool {
 	isSide := map[*html.Node]bool{}
 	path := []*html.Node{best}
 	for ; len(path) <= reach && path[0].DataAtom != atom.Article && path[0].DataAtom != atom.Main && path[0].DataAtom != atom.Body; path = slices.Insert(path, 0, path[0].Parent) {
+		var heading *html.Node // in a row of its own, just before
 		for row := range path[0].Parent.ChildNodes() {
-			if !l.kept[row] && !standsBeside(row, path[0]) && !leadsElsewhere(row) {
-				parts = append(parts, blocksAlong(row, path)...)
-			} else if l.kept[row] && row != path[0] && len(path) > 1 && columnName.MatchString(namesOf(row)) && isSideColumn(row, path, sizes[best]) {
-				isSide[row] = true
+			switch {
+			case row.Type != html.ElementNode || row == path[0]:
+			case l.kept[row]:
+				if row.DataAtom == atom.Aside || len(path) > 1 && columnName.MatchString(namesOf(row)) && isSideColumn(row, path, sizes[best]) {
+					isSide[row] = true
+				}
+			case standsBeside(row, path[0]) || leadsElsewhere(row):
+			case soleHeading(row) != nil:
+				heading = soleHeading(row)
+				continue
+			default:
+				blocks := blocksAlong(row, path)
+				if heading != nil && len(blocks) > 0 {
+					blocks = append(blocks, heading)
+				}
+				if !slices.ContainsFunc(blocks, headsOtherMatter) {
+					parts = append(parts, blocks...)
+				}
+			}
+			if row.Type == html.ElementNode {
+				heading = nil
 			}
 		}
 	}
@@ -123,6 +149,31 @@ func (l layout) complete(article *html.Node) bool {
 	return len(parts)+len(isSide) > 0
 }
 
+// bareText returns the first sentence that stands in a div with no paragraph around it, or nil.
+func bareText(n *html.Node) *html.Node {
+	const sentence = 40
+	for child := n.FirstChild; child != nil && n.DataAtom == atom.Div; child = child.NextSibling {
+		if child.Type == html.TextNode && len(strings.TrimSpace(child.Data)) >= sentence {
+			return child
+		}
+	}
+	return nil
+}
+
+// soleHeading returns the subheading that is all of n's text, or nil.
+func soleHeading(n *html.Node) *html.Node {
+	inner := n
+	for inner != nil && !isHeading(inner) {
+		inner = firstElement(inner.FirstChild)
+	}
+	if inner == nil || inner.DataAtom == atom.H1 || strings.TrimSpace(textOf(inner)) != strings.TrimSpace(textOf(n)) {
+		return nil
+	}
+	return inner
+}
+
+func headsOtherMatter(n *html.Node) bool { return isHeading(n) && otherMatter.MatchString(textOf(n)) }
+
 // isSideColumn reports whether a column beside path, whose text has that size, is short,
 // shows no picture and holds no box like the article's. The extractor keeps it for its class.
 func isSideColumn(n *html.Node, path []*html.Node, size int) bool {
@@ -142,6 +193,9 @@ func blocksAlong(n *html.Node, path []*html.Node) (blocks []*html.Node) {
 	if !isAlike(n, path[0]) || isApart(n) && attr(n.Attr, "class") != attr(path[0].Attr, "class") || isFurniture(n) || isHidden(n) {
 		return nil
 	}
+	if len(path) == 1 && bareText(n) != nil {
+		return []*html.Node{n}
+	}
 	for child := range n.ChildNodes() {
 		switch {
 		case len(path) == 1:
@@ -152,16 +206,23 @@ func blocksAlong(n *html.Node, path []*html.Node) (blocks []*html.Node) {
 			blocks = append(blocks, blocksAlong(child, path[1:])...)
 		}
 	}
+	isSentence := func(block *html.Node) bool {
+		return isPassage(block) || block.DataAtom == atom.P && sentenceEnds.MatchString(textOf(block))
+	}
 	isNamed := slices.ContainsFunc(path, func(box *html.Node) bool { return attr(box.Attr, "class") != "" })
-	if len(path) == 1 && !slices.ContainsFunc(blocks, isPassage) || len(path) > 1 && !isNamed {
+	if len(path) == 1 && !slices.ContainsFunc(blocks, isSentence) || len(path) > 1 && !isNamed && n.Parent.DataAtom != atom.Article {
 		return nil
 	}
 	return blocks
 }
 
-// isAlike allows one of two elements more classes than the other, such as "first".
+// isAlike allows one of two elements more classes than the other, such as "first",
+// and each its own variant of one, such as "block--2".
 func isAlike(a, b *html.Node) bool {
-	few, many := strings.Fields(attr(a.Attr, "class")), strings.Fields(attr(b.Attr, "class"))
+	classes := func(n *html.Node) []string {
+		return strings.Fields(variant.ReplaceAllString(attr(n.Attr, "class"), ""))
+	}
+	few, many := classes(a), classes(b)
 	if len(few) > len(many) {
 		few, many = many, few
 	}
