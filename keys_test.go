@@ -100,6 +100,19 @@ func TestARenewedKeyIsNoEdit(t *testing.T) {
 	w.equal("entries and edits", []int{len(w.entries("club")), w.edits("club")}, []int{2, 1})
 }
 
+func TestARenewedKeyInAnItemThatGoesByItsText(t *testing.T) {
+	w := newWorld(t)
+	for _, key := range []string{firstKey, renewedKey} {
+		w.subscribeAt(keyedURL(key), "")
+		w.touch("feeds.d/club.xml")
+		w.serve(keyedURL(key), document(strings.ReplaceAll(`<rss><channel><item><title>Welcome</title><description>Your key is $KEY.</description></item>
+<item><title>Key $KEY</title><description>Keep it.</description></item></channel></rss>`, "$KEY", key)))
+		w.poll()
+	}
+	w.equal("entries and edits", []int{len(w.entries("club")), w.edits("club")}, []int{2, 0})
+	w.wantSettled()
+}
+
 func TestAKeyAfterARedirect(t *testing.T) {
 	for status, holders := range map[int][]string{http.StatusFound: {"episode.r1.xml"}, http.StatusMovedPermanently: {"episode.r1.xml", "status.xml"}} {
 		w := newWorld(t)

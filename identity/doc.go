@@ -30,7 +30,7 @@
 //  3. The same id. A GUID that became an Atom id counts, with the same title, body or date.
 //  4. GUIDs that differ only after "#", dates less than a day apart, and the same [ContentHash].
 //  5. Ids that differ only in spelling, and the same title, body or date. No other item
-//     may have a spelling of that id.
+//     may have a spelling of that id. An Atom id counts as a GUID.
 //  6. The same unique link and date.
 //  7. The same unique link, and the same title or body, but not both. Another item's
 //     id must be stored.
@@ -38,6 +38,20 @@
 //     by the old one in the body's addresses.
 //  9. The same title and exact time, which no other item or entry has. The item's id
 //     is not stored, and the entry's is not listed.
+//
+// Last, step 9 is tried at any time, if no other item or entry has the title, and:
+//
+//   - the unique link and 250 bytes of words or more are the same, and it is no home page;
+//   - the words are the same within 15 hours, under a unique link that differs in more
+//     than its numbers and codes;
+//   - the date and the unique link's path are the same, on another site;
+//   - the unique link is the same within 15 hours, and the id is of another basis;
+//   - the entry was revised to the link that is the item's id;
+//   - the audio or video has the same address and length within six days, and another
+//     item's id is stored; or
+//   - the item goes by its text, in which only a private feed's key was renewed.
+//
+// The first five need a second item in the feed, or a "tag:" id.
 //
 // Spelling is http or https, a leading "www.", and a final "/" or "/index.html"; steps
 // 6 and 7 try a link as written, and then in any spelling. A time is exact unless it is
@@ -54,7 +68,7 @@
 //
 // Items are compared with the entries that have their ids, in any spelling; with eight
 // for each item that have its date; for a GUID with a "#", with eight that have its title
-// within a day; and with the newest, twice as many as there are items, besides their own.
+// within a day; for step 9, with two that have its title; and with the newest, twice as many as there are items, besides their own.
 //
 // # Rotating GUIDs
 //
@@ -71,12 +85,12 @@
 // time; or if its id is another spelling, and they share a title, body or date. So does a release that
 // shares a title, body or date with the one before it.
 //
-// A repeat of a post is not stored if it has no date, has no GUID and no new link, comes within a day
+// A repeat of a post is not stored if step 9 finds it. Nor is it if it has no date, has no GUID and no new link, comes within a day
 // under a GUID that differs only after "#", or is in a pinned feed; nor if it has the same link or
 // date, and differs only in its GUID and the query of a picture or enclosure.
 //
-// A post is stored twice if it is edited and no step finds it, as when the site moves meanwhile; if
-// its GUID and date both change; if it has no GUID and changes like a next release; if only one of its
+// A post is stored twice if it is edited and no step finds it, as when its address changes meanwhile; if
+// it is short and its GUID and date both change; if it has no GUID and changes like a next release; if only one of its
 // two listings is edited; if it is no longer among the newest when it gets a new date as a release, or
 // a new GUID while it has no date; or if GUIDs and dates rotate less often than the feed is polled.
 package identity

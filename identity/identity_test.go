@@ -53,7 +53,15 @@ func (a *archive) Newest(n int) []*entry.Entry {
 	return newest
 }
 
-func (a *archive) Titled(string, time.Time, time.Time, int) []*entry.Entry { return nil }
+func (a *archive) Titled(title string, from, to time.Time, n int) (found []*entry.Entry) {
+	for _, e := range a.byDate {
+		if len(found) < n && e.Title == title && !e.Published.Before(from) && !e.Published.After(to) {
+			found = append(found, e)
+		}
+	}
+	a.work += 1 + len(found)
+	return found
+}
 
 func (a *archive) Pruned(trace string) bool { return slices.Contains(a.traces, trace) }
 

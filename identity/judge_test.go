@@ -389,3 +389,23 @@ func TestAMinorRevisionKnowsTheLastEdit(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestARenameAcrossAPodcast(t *testing.T) {
+	var before, after []string
+	for n := range 7 {
+		before, after = append(before, fmt.Sprintf("Episode %d||Bees.", n)), append(after, fmt.Sprintf("S1 Ep %d||Bees.", n))
+	}
+	for _, c := range []struct{ before, after, want string }{
+		{"Episode 18||This is Episode 18 of ours.", "S1 Ep 18||This is Episode 18 of ours.", "sitewide"},
+		{"Episode 18: Ants||In Episode 18, ants.", "S1 Ep 18: Ants||In S1 Ep 18, ants.", "sitewide"},
+		{"Episode 18||Ants.", "S2 Ep 18||Ants.", "sitewide"},
+		{"Episode 18: 1 ant||Ants.", "S1 Ep 18: 1 ant||Ants.", "sitewide"},
+		{"Episode 18: 5 ants||Ants.", "S1 Ep 18: 6 ants||Ants.", "edit"},
+		{"Episode 18||Ants.", "S1 Ep 18||Wasps.", "edit"},
+	} {
+		got := newHistory(Rules{}, append(before, c.before)...).poll(append(after, c.after)...)
+		if want := strings.Repeat("sitewide ", 7) + c.want; got != want {
+			t.Errorf("%q: got %q, want %q", c.after, got, want)
+		}
+	}
+}

@@ -58,6 +58,7 @@ func (d *document) steps() []step {
 			d.titleAndTimeStep(),
 			d.upgradeStep(),
 			d.madeUpDateStep(),
+			d.reissueStep(continues),
 		},
 	)
 }
@@ -130,16 +131,25 @@ func (d *document) byLink(s step) []step {
 }
 
 // respelledStep matches an id that is spelled in another way. Since /a and /a/
-// can be two posts, something else must be the same too.
+// can be two posts, something else must be the same too. An Atom id counts as a GUID.
 func (d *document) respelledStep() step {
 	return step{
-		same: func(t traits) traits { return traits{key: t.plain()} },
+		same: func(t traits) traits {
+			if t.basis == entry.BasisAtomID {
+				t.basis = entry.BasisGUID
+			}
+			return traits{key: t.plain()}
+		},
 		when: func(it *item) bool {
 			return it.basis != entry.BasisContent && d.plainUses[it.plain()] == 1 && !d.trustsGUID(it)
 		},
 		gather: func(it *item) {
 			for _, value := range parseAddress(it.value).spellings() {
-				d.addCandidates(d.archive.Find(it.basis, value))
+				if it.basis == entry.BasisLink {
+					d.addCandidates(d.archive.Find(it.basis, value))
+				} else {
+					d.addCandidates(d.archive.Find(entry.BasisGUID, value), d.archive.Find(entry.BasisAtomID, value))
+				}
 			}
 		},
 		fits: func(it *item, e *entry.Entry) bool {

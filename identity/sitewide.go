@@ -59,7 +59,31 @@ func (c *change) isNovel() bool {
 
 // difference is the same for two changes that gain and lose the same words and details.
 func difference(from, to wording) string {
-	return hashOf(exchange(from.title, to.title), exchange(from.untitled(from.body()), to.untitled(to.body())), changedDetails(from, to))
+	title, body := exchange(from.title, to.title), exchange(from.untitled(from.body()), to.untitled(to.body()))
+	// A body may go on quoting the old title, or follow a part of the new one.
+	if asWritten := exchange(from.body(), to.body()); asWritten == "" || asWritten == title {
+		body = ""
+	}
+	if strings.Trim(title, "0123456789- ") != "" { // more than figures changed
+		title = exchange(from.title, withoutNewNumbers(from.title, to.title))
+	}
+	return hashOf(title, body, changedDetails(from, to))
+}
+
+// withoutNewNumbers blanks the numbers that a title gains, such as each episode's
+// season. One that it loses still sets it apart.
+func withoutNewNumbers(from, to string) string {
+	had := map[string]int{}
+	for word := range strings.FieldsSeq(from) {
+		had[word]++
+	}
+	after := strings.Fields(to)
+	for i, word := range slices.Backward(after) {
+		if had[word]--; had[word] < 0 && strings.Trim(word, "0123456789") == "" {
+			after[i] = "\x03"
+		}
+	}
+	return strings.Join(after, " ")
 }
 
 // untitled puts a sign in the place of the title, which a footer may quote.
