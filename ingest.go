@@ -181,7 +181,10 @@ func (u *update) keepWaiting(d delivery, stored *archive.Archive, plan *identity
 	for i := range waiting {
 		u.mask(&waiting[i])
 	}
-	err := stored.KeepWaiting(u.store.fsys, waiting)
+	err := stored.Err() // what could not be read must not be replaced
+	if err == nil {
+		err = stored.KeepWaiting(u.store.fsys, waiting)
+	}
 	if err != nil {
 		u.state.forgetResponse()
 	}
