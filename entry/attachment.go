@@ -3,6 +3,7 @@ package entry
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"strings"
 	"time"
 )
@@ -56,6 +57,43 @@ func (it *Item) attachmentList() Node {
 		list.Children = append(list.Children, Node{Kind: ListItem, Children: []Node{bareLink(a.url), {Text: note}}})
 	}
 	return list
+}
+
+// Episode returns the address of the enclosure to play or open: the first sound or
+// video, else the first file that is no picture. It is empty if there is none.
+func (it *Item) Episode() (address string) {
+	for _, file := range it.Enclosures {
+		switch kind := file.kind(); {
+		case kind == "audio" || kind == "video":
+			return file.URL
+		case kind != "image":
+			address = cmp.Or(address, file.URL)
+		}
+	}
+	return address
+}
+
+// kind returns the first half of an enclosure's type. If that is none of audio,
+// video and image, the file's name may tell.
+func (e Enclosure) kind() string {
+	kind, _, _ := strings.Cut(strings.ToLower(e.Type), "/")
+	if kind == "audio" || kind == "video" || kind == "image" {
+		return kind
+	}
+	switch strings.ToLower(path.Ext(e.withoutQuery())) {
+	case ".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".svg":
+		return "image"
+	case ".mp3", ".m4a", ".ogg", ".opus":
+		return "audio"
+	case ".mp4", ".m4v", ".webm":
+		return "video"
+	}
+	return kind
+}
+
+func (e Enclosure) withoutQuery() string {
+	address, _, _ := strings.Cut(e.URL, "?")
+	return address
 }
 
 // label names an enclosure by its type, such as "audio/mpeg".

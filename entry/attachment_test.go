@@ -71,3 +71,16 @@ func TestAttachmentsAreExported(t *testing.T) {
 		}
 	}
 }
+
+func TestEpisode(t *testing.T) {
+	for want, files := range map[string][]Enclosure{
+		"a":     {{URL: "cover", Type: "image/png"}, {URL: "notes.pdf"}, {URL: "a", Type: "Audio/mpeg"}},
+		"a.mp3": {{URL: "cover"}, {URL: "a.mp3", Type: "application/octet-stream"}},
+		"a.pdf": {{URL: "cover.JPG?w=1"}, {URL: "a.pdf"}},
+		"":      {{URL: "cover.png"}},
+	} {
+		if got := (&Item{Enclosures: files}).Episode(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

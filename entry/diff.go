@@ -1,6 +1,7 @@
 package entry
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -40,9 +41,11 @@ const contextLines = 2
 // of an entry, from one revision to another. Words are Unicode's, so Chinese
 // and Japanese are compared by the character. The time it takes is about in
 // proportion to the size of the entries, however much they differ.
+//
+// Enclosed pictures are left out, but for a line such as "Picture: changed".
 func Compare(from, to *Entry) Diff {
-	before := slices.Collect(strings.Lines(from.DiffText()))
-	after := slices.Collect(strings.Lines(to.DiffText()))
+	was, is := diffTexts(from.Item, to.Item)
+	before, after := slices.Collect(strings.Lines(was)), slices.Collect(strings.Lines(is))
 	var diff Diff
 	for rest := changes(before, after); len(rest) > 0; {
 		near := 1
@@ -53,6 +56,36 @@ func Compare(from, to *Entry) Diff {
 		rest = rest[near:]
 	}
 	return diff
+}
+
+// diffTexts returns the texts to compare. The address of a thumbnail tells a
+// reader nothing, so they only say what became of it.
+func diffTexts(from, to Item) (before, after string) {
+	var news string
+	switch was, is := takePictures(&from), takePictures(&to); {
+	case slices.Equal(was, is):
+	case len(was) == 0:
+		news = "added"
+	case len(is) == 0:
+		news = "removed"
+	default:
+		news = "changed"
+	}
+	return from.DiffText(), to.diffText(news)
+}
+
+// takePictures removes the enclosures that are pictures, and returns what tells them apart.
+func takePictures(it *Item) (pictures []string) {
+	var others []Enclosure
+	for _, file := range it.Enclosures {
+		if file.kind() == "image" {
+			pictures = append(pictures, file.withoutQuery(), file.Type)
+		} else {
+			others = append(others, file)
+		}
+	}
+	it.Enclosures = others
+	return pictures
 }
 
 func newHunk(before, after []string, near []change) Hunk {
@@ -119,10 +152,17 @@ func keptSize(pieces []Piece) (size int) {
 	return size + spaces
 }
 
-// splitWords cuts text into words and what stands between them.
+// splitWords cuts text into words and what stands between them. The address
+// after an image is one word.
 func splitWords(text string) (words []string) {
 	for word, state := "", -1; text != ""; {
-		word, text, state = uniseg.FirstWordInString(text, state)
+		if n := len(words); n > 1 && words[n-2] == "]" && strings.HasPrefix(text, "<http") {
+			end := strings.IndexAny(text, " \n") // every line has its line feed
+			end = cmp.Or(strings.IndexByte(text[:max(end, 0)], '>')+1, 1)
+			word, text, state = text[:end], text[end:], -1
+		} else {
+			word, text, state = uniseg.FirstWordInString(text, state)
+		}
 		words = append(words, word)
 	}
 	return words

@@ -52,6 +52,10 @@ func TestDiffText(t *testing.T) {
 		{item(Item{Title: "Ten hurt"}), item(Item{Title: "Two hurt"}), "Title: [-Ten-][+Two+] hurt"},
 		{item(Item{Authors: []string{"News"}}), item(Item{Authors: []string{"News", "Sport"}}), "Author: News\n[+Author: Sport+]"},
 		{item(Item{Link: "https://example.org/a"}), item(Item{Link: "https://example.org/b"}), "Link: https://example.org/[-a-][+b+]"},
+		{item(Item{Title: "Ten hurt", Enclosures: []Enclosure{{URL: "https://example.org/1.jpg"}}}),
+			item(Item{Title: "Two hurt", Enclosures: []Enclosure{{URL: "https://example.org/2.jpg"}}}), "Title: [-Ten-][+Two+] hurt\n[+Picture: changed+]"},
+		{p("A long day at the hives [image] <https://example.org/1/a>"), p("A long day at the hives [image] <https://example.org/2/a>"),
+			"A long day at the hives [image] [-<https://example.org/1/a>-][+<https://example.org/2/a>+]"},
 		{file("https://example.org/1/a"), file("https://example.org/2/a"), "Enclosure: https://example.org/[-1-][+2+]/a (audio/mpeg)"},
 	} {
 		if diff := cmp.Diff(c.want+"\n", Compare(c.from, c.to).Text()); diff != "" {

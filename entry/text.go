@@ -78,7 +78,10 @@ func (it *Item) Text(opts TextOptions) string {
 // lines: the title, authors, link and enclosures, then the body. Nothing is
 // wrapped or aligned, and addresses stand where they occur, so an edit changes
 // only the lines that it touches.
-func (it *Item) DiffText() string {
+func (it *Item) DiffText() string { return it.diffText("") }
+
+// diffText has a further line, if that is not empty, on what became of the picture.
+func (it *Item) diffText(picture string) string {
 	var lines []string
 	field := func(name, value string) {
 		value = oneLine(value)
@@ -94,6 +97,7 @@ func (it *Item) DiffText() string {
 	for _, file := range it.Enclosures {
 		field("Enclosure", file.URL+" ("+file.label()+")")
 	}
+	field("Picture", picture)
 	t := typesetter{forDiff: true}
 	return joinLines(appendApart(lines, t.blocks(it.Body, unlimited, false)))
 }

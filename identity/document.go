@@ -35,7 +35,7 @@ func newDocument(items []Item, archive Archive, rules Matching) *document {
 		isCandidate: map[*entry.Entry]bool{}, bySource: map[string]*entry.Entry{}, storedTexts: map[string]bool{},
 	}
 	for _, it := range items {
-		d.items = append(d.items, &item{Item: it.Item, sourceHash: it.SourceHash, withBody: it.Map, traits: traits{link: it.Link, date: it.Published.UTC()}})
+		d.items = append(d.items, &item{Item: it.Item, sourceHash: it.SourceHash, linkKey: it.LinkKey, withBody: it.Map, traits: traits{link: it.Link, date: it.Published.UTC()}})
 	}
 	d.gatherCandidates()
 	d.recognizeReread()
@@ -230,6 +230,7 @@ type item struct {
 	entry.Item
 	traits
 	sourceHash string
+	linkKey    string
 	withBody   func() entry.Item // the Map of the given Item
 	keys       []key             // those that no other item shares, best first
 	bodyHash   string            // empty until it is mapped
@@ -273,7 +274,7 @@ func (it *item) statedKeys(rules Matching) []key {
 		keys = append(keys, key{rules.GUIDBasis, it.GUID})
 	}
 	if it.link != "" && rules.From != entry.BasisContent {
-		keys = append(keys, key{entry.BasisLink, it.link})
+		keys = append(keys, key{entry.BasisLink, cmp.Or(it.linkKey, it.link)})
 	}
 	return keys
 }

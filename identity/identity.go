@@ -12,6 +12,7 @@ import (
 type Item struct {
 	entry.Item
 	SourceHash string // of the item as the feed gave it
+	LinkKey    string // if set, what stands for Link in an id
 
 	// Map, if set, returns the item with its body, which Item then lacks. It
 	// is called once at most, and not for an item that is stored unchanged.

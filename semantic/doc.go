@@ -106,7 +106,11 @@
 // An RSS description is read as HTML if it has a tag; Vec<T>, Box<S> and <desk@example.org> do not
 // count as tags. Otherwise its entities are decoded, and it is read as plain text. Show notes are
 // often plain lines with a link among them. So a description with tags keeps its lines by the same
-// rules, unless it has a br or a block, or a line ends inside an element.
+// rules, unless it has a br or a block, or a line ends inside an element. Such lines are also kept
+// where they stand outside the blocks, as above a footer.
+//
+// A description with no tags is unescaped once more if it then opens with an element, and ends with
+// one or with a new sentence. A text that only names tags, or has examples among its words, keeps them.
 //
 // # Titles
 //
@@ -117,7 +121,8 @@
 //
 // # Addresses
 //
-// A relative address is resolved against the base that the caller gives. Then it is cleaned:
+// A relative address is resolved against the base that the caller gives. One that starts with the
+// base's host takes the base's scheme, and any other that starts with www. takes https. Then it is cleaned:
 //
 //   - A link must be http, https or mailto, or else only its text is kept. An image or embed must be
 //     http or https, so an image with a data: address is dropped. An address of over 1 MiB is dropped

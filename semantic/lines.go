@@ -33,6 +33,67 @@ func hasPlainLines(src string) bool {
 	return true
 }
 
+// keepLooseLines marks the plain lines that stand outside the blocks of some HTML,
+// such as show notes above a host's footer, so that they are kept.
+func keepLooseLines(src string) string {
+	if !strings.Contains(src, "\n") {
+		return src
+	}
+	var out strings.Builder
+	start, depth := 0, 0
+	flush := func(end int) {
+		loose := src[start:end]
+		lines, footer := loose, ""
+		if at := breakTag.FindStringIndex(loose); at != nil {
+			lines, footer = loose[:at[0]], loose[at[0]:]
+		}
+		// An author who ends lines with br means nothing by other line ends.
+		rest := strings.TrimSpace(breakTag.ReplaceAllString(footer, ""))
+		isFooter := rest == "" || !strings.Contains(rest, "\n") && strings.Count(strings.TrimSpace(lines), "\n") > 1
+		if isFooter && hasPlainLines(lines) && isBalanced(loose) {
+			loose = `<div style="white-space:pre-line">` + unwrapLines(lines) + "</div>" + footer
+		}
+		out.WriteString(loose)
+		start = end
+	}
+	for t := range tags(src) {
+		if !isBlock(t.atom) {
+			continue
+		}
+		if depth == 0 {
+			flush(t.start)
+		}
+		if t.closes {
+			depth = max(0, depth-1)
+		} else if t.atom != atom.Hr && !t.isEmpty {
+			depth++
+		}
+		out.WriteString(src[start:t.end])
+		start = t.end
+	}
+	if depth == 0 {
+		flush(len(src))
+	}
+	return out.String() + src[start:]
+}
+
+var breakTag = regexp.MustCompile(`(?i)<br\s*/?>`)
+
+// isBalanced reports whether a piece of HTML closes as much as it opens.
+func isBalanced(src string) bool {
+	open := strings.Count(src, "<!--") - strings.Count(src, "-->")
+	for t := range tags(src) {
+		switch {
+		case t.atom == 0 || t.isEmpty || t.atom == atom.Img || t.atom == atom.Br:
+		case t.closes:
+			open--
+		default:
+			open++
+		}
+	}
+	return open == 0
+}
+
 // lines adds a text whose line ends count: a blank line ends a paragraph.
 func (m *mapper) lines(text string) {
 	isFirst := true

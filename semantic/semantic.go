@@ -60,16 +60,21 @@ func FromText(text string) entry.Body {
 func FromProse(text string) entry.Body { return FromText(unwrapLines(text)) }
 
 // FromDescription maps the description of an RSS item. That is HTML, as for
-// [FromHTML]. But if it has no tags, or none that make a line or a block, it
-// keeps its lines as in [FromProse].
+// [FromHTML]. But text that has no tags, or none that make a line or a block, keeps
+// its lines as in [FromProse], and HTML that was escaped as a whole is read as HTML.
 func FromDescription(src, base string) (body entry.Body, degraded bool) {
+	if !strings.Contains(src, "<") {
+		if inner := xmltext.Unescape(src); isWhollyMarkup(inner) {
+			src = inner
+		}
+	}
 	switch {
 	case !hasMarkup(src):
 		return FromProse(xmltext.Unescape(src)), false
 	case hasPlainLines(src):
 		return mapper{base: parseBase(base), keepsLines: true}.document(unwrapLines(src))
 	}
-	return FromHTML(src, base)
+	return FromHTML(keepLooseLines(src), base)
 }
 
 // stripTags returns the text of HTML as paragraphs. It builds no tree, and so

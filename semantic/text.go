@@ -61,6 +61,31 @@ func hasMarkup(src string) bool {
 	return false
 }
 
+// isWhollyMarkup tells HTML from a text about HTML. It opens with an element and ends
+// with one, or with a new sentence, and has no tag that is named as a word is.
+func isWhollyMarkup(src string) bool {
+	src = strings.TrimSpace(src)
+	if !strings.HasPrefix(src, "<") {
+		return false
+	}
+	var first, last tag
+	isClosed := false
+	for t := range tags(src) {
+		if first.end == 0 {
+			first = t
+		}
+		last, isClosed = t, isClosed || t.closes && t.name == first.name
+	}
+	isWord := func(t tag) bool {
+		rest := src[t.end:]
+		return continuesSentence(rest) && (rest[0] == ' ' || !unicode.IsLetter(firstRune(rest)))
+	}
+	opens := first.start == 0 && first.isLikelyHTML() && !isDropped(first.atom) && (isClosed || first.hasAttrs) && !isWord(first)
+	endsWithTag := last.end == len(src) && (last.closes || last.hasAttrs || last.isEmpty || last.atom == atom.Br)
+	goesOn := last.end < len(src) && !isWord(last) && (first.atom == atom.P || first.hasAttrs)
+	return opens && (endsWithTag || goesOn)
+}
+
 // A tag is a piece of text that has the form of a tag or a comment.
 type tag struct {
 	start, end int

@@ -1,9 +1,12 @@
 package semantic
 
 import (
+	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // URL returns the address that ref stands for on the page at base, without a
@@ -64,6 +67,9 @@ func (b baseURL) resolve(ref string) string {
 	if u == nil {
 		return ""
 	}
+	if scheme := b.missingScheme(ref); scheme != "" && u.Scheme == "" {
+		u = cmp.Or(parseURL(scheme+"://"+strings.TrimSpace(ref)), u)
+	}
 	u = b.url.ResolveReference(u)
 	var address string
 	switch {
@@ -81,6 +87,29 @@ func (b baseURL) resolve(ref string) string {
 		address += "#" + u.Fragment
 	}
 	return strings.TrimSpace(address)
+}
+
+var (
+	leadingHost = regexp.MustCompile(`^([\pL\d-]+(?:\.[\pL\d-]+)+)(?::\d+)?(?:[/?#]|$)`)
+	fileName    = regexp.MustCompile(`\.(?:html?|php|pdf|png|jpe?g|gif|webp|svg|mp[34])$`)
+)
+
+// missingScheme returns the scheme that ref lacks, if it starts with a host: the base's,
+// one above or within that, or any with "www.". With no base, nothing is supplied.
+func (b baseURL) missingScheme(ref string) string {
+	m := leadingHost.FindStringSubmatch(strings.TrimSpace(ref))
+	if m == nil || b.url.Host == "" {
+		return ""
+	}
+	host, own := "."+strings.ToLower(m[1]), "."+strings.TrimPrefix(strings.ToLower(b.url.Hostname()), "www.")
+	switch {
+	case fileName.MatchString(host):
+	case strings.HasSuffix(host, own), strings.HasSuffix(own, host) && unicode.IsLetter(lastRune(host)):
+		return b.url.Scheme
+	case strings.HasPrefix(host, ".www.") && strings.Count(host, ".") > 2:
+		return "https"
+	}
+	return ""
 }
 
 func withoutTracking(query string) string {

@@ -1,9 +1,13 @@
 package feed
 
 import (
+	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/rssd-dev/rssd/semantic"
 )
 
 // firstURL returns the first link that is safe to keep, and whether it would
@@ -18,6 +22,31 @@ func firstURL(links []text, base string) (url string, isAbsolute bool) {
 		}
 	}
 	return "", false
+}
+
+// onSite returns the links, with site as the base of those that start with its host.
+func onSite(links []text, site string) []text {
+	links = slices.Clone(links)
+	for i, link := range links {
+		if first, _, _ := strings.Cut(link.value(), "/"); strings.Contains(first, ".") && hostOf("//"+strings.ToLower(first)) == hostOf(site) && site != "" {
+			links[i].base = site
+		}
+	}
+	return links
+}
+
+// linkKey returns a relative link as a path, even if it starts with a host. Ids
+// are made from that, so this is part of the format.
+func linkKey(links []text, base string) string {
+	i := slices.IndexFunc(links, func(link text) bool { return link.url(base) != "" })
+	if i < 0 {
+		return ""
+	}
+	value := links[i].value()
+	if strings.ContainsAny(value[:1], "/?#") || semantic.URL(value, "") != "" {
+		return ""
+	}
+	return withPath(semantic.URL("./"+value, cmp.Or(links[i].base, base)))
 }
 
 // otherURLs returns the links that are safe to keep and are not own, each once.

@@ -14,8 +14,10 @@
 //
 // The first source with a usable value counts, but enclosures, categories and related
 // addresses are gathered from all. A GUID is only trimmed, and stands in for a missing
-// link if it is a whole http or https address. A body that ends in an ellipsis gives way
-// to the next of its kind, if that continues it. Enclosures with one address count once,
+// link if it is a whole http or https address. A body gives way to a later one that holds
+// its words, up to any closing ellipsis, and says more; its pictures are kept. If it has words,
+// and is content beside a summary or has links that the other lacks, the other must be half as
+// long again, and longer by 100 letters. Enclosures with one address count once,
 // and Flash players not at all. An item with no id, link, title, date, body or enclosure
 // is left out.
 //

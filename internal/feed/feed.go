@@ -18,7 +18,7 @@ import (
 // Reading is the version of what is made of a document's bytes. Raise it in a release
 // that gives any item another title, link, author, enclosure or body, here or in
 // package semantic. Stored entries then do not look edited; see [identity.Judge].
-const Reading = 1
+const Reading = 2
 
 // Every error of [Parse] wraps one of these, and names the cause.
 var (

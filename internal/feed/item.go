@@ -119,7 +119,7 @@ func (b *builder) item(d draft) (_ identity.Item, inherited []string, isEmpty bo
 		inherited = append(inherited, b.authors...)
 	}
 
-	link, _ := firstURL(d.links, b.url)
+	link, _ := firstURL(onSite(d.links, b.Link), b.url)
 	base := b.url // of its relative addresses
 	if !d.isCopied && IsLinkPost(link, b.Link, b.url) {
 		base = b.Link
@@ -136,7 +136,7 @@ func (b *builder) item(d draft) (_ identity.Item, inherited []string, isEmpty bo
 	isEmpty = it.GUID+it.Link+it.Title == "" && it.Published.IsZero() && len(it.Enclosures) == 0 &&
 		!slices.ContainsFunc(d.contents, hasText) && !slices.ContainsFunc(d.summaries, hasText)
 
-	return identity.Item{Item: it, Map: b.mapper(it, d.contents, d.summaries, base)}, inherited, isEmpty
+	return identity.Item{Item: it, LinkKey: linkKey(d.links, b.url), Map: b.mapper(it, d.contents, d.summaries, base)}, inherited, isEmpty
 }
 
 // FromItem cleans an item that a program gives in the way that a feed's is
@@ -263,15 +263,7 @@ func expandedSize(it entry.Item) int {
 func (b *builder) mapper(it entry.Item, contents, summaries []text, base string) func() entry.Item {
 	return func() entry.Item {
 		it := it
-		it.Origin = entry.OriginContent
-		it.Body, it.Degraded = firstBody(contents, base)
-		if len(it.Body) == 0 {
-			it.Origin = entry.OriginSummary
-			it.Body, it.Degraded = firstBody(summaries, base)
-		}
-		if len(it.Body) == 0 {
-			it.Origin = entry.OriginNone
-		}
+		it.Body, it.Origin, it.Degraded = fullestBody(contents, summaries, base)
 		if size, linked := markupSize(it.Body); size <= b.room && b.linked+linked <= b.allowance {
 			b.room, b.linked = b.room-size, b.linked+linked
 		} else if words := semantic.Line(it.Body.PlainText()); words != "" {
@@ -291,37 +283,4 @@ func markupSize(body entry.Body) (size, linked int) {
 		size, linked = size+nodeSize, linked+len(n.URL)
 	}
 	return size + linked, linked
-}
-
-// firstBody maps the first text that is not empty. If that is a teaser, as
-// podcasts often have, and the next one carries it on, it maps the next.
-func firstBody(texts []text, base string) (body entry.Body, degraded bool) {
-	for i, t := range texts {
-		next, nextDegraded := t.body(base)
-		if len(next) == 0 {
-			continue
-		}
-		if len(body) > 0 && !continues(next, body) {
-			break
-		}
-		body, degraded = next, nextDegraded
-		if i == len(texts)-1 || teaser(body) == "" {
-			break
-		}
-	}
-	return body, degraded
-}
-
-// teaser returns the words of a body that ends in an ellipsis, or nothing.
-func teaser(body entry.Body) string {
-	words := body.PlainText()
-	if !strings.HasSuffix(words, "...") && !strings.HasSuffix(words, "…") {
-		return ""
-	}
-	return strings.TrimRight(words, ".… ")
-}
-
-func continues(long, short entry.Body) bool {
-	rest, found := strings.CutPrefix(long.PlainText(), teaser(short))
-	return found && strings.Trim(rest, ".… ") != ""
 }

@@ -62,11 +62,16 @@ func (t text) body(base string) (body entry.Body, degraded bool) {
 		return nil, false
 	case format == plainFormat:
 		return semantic.FromProse(src), false
-	case format == undeclared:
+	case format == undeclared, format == htmlFormat && mayBeEscaped(src):
 		return semantic.FromDescription(src, cmp.Or(t.base, base))
 	default:
 		return semantic.FromHTML(src, cmp.Or(t.base, base))
 	}
+}
+
+// mayBeEscaped reports whether some HTML has no tag, and starts with an entity.
+func mayBeEscaped(src string) bool {
+	return strings.HasPrefix(strings.TrimSpace(src), "&") && !strings.Contains(src, "<")
 }
 
 // value returns the text as an id or an address.

@@ -6,6 +6,7 @@
 //
 //   - xmlUrl → the URL; feed:// is read as http://
 //   - text, else title → <title>, and the name. Delete that element to follow the feed's own title
+//   - title before text, in gPodder's lists and wherever text is longer and reads as a sentence
 //   - the folders around a feed → a tag each
 //   - category="/Tech/Go,/Daily" → the tags Tech, Go and Daily
 //   - a feed in several folders → one subscription with all their tags

@@ -165,3 +165,17 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestANameIsToldFromADescription(t *testing.T) {
+	for _, c := range []struct{ head, text, want string }{
+		{"gPodder subscriptions", "Weekly talk", "Bees"},
+		{"Mine", "A weekly talk about hives and swarms", "Bees"},
+		{"Mine", "My bee show", "My bee show"},
+	} {
+		feeds, err := Read(strings.NewReader(fmt.Sprintf(
+			`<opml><head><title>%s</title></head><outline title="Bees" text=%q xmlUrl="https://a.example/"/></opml>`, c.head, c.text)))
+		if err != nil || len(feeds) != 1 || feeds[0].Title != c.want {
+			t.Errorf("%v: got %v, %v", c, feeds, err)
+		}
+	}
+}

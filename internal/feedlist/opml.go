@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 )
@@ -34,6 +35,7 @@ func parseOPML(text string) ([]Feed, error) {
 		feeds          []Feed
 		open           []outline
 		started, ended bool
+		isGPodder      bool
 	)
 	text = curledValue.ReplaceAllString(text, `="$1"`)
 	z := html.NewTokenizer(strings.NewReader(escapeBareAmpersands(text)))
@@ -52,8 +54,11 @@ func parseOPML(text string) ([]Feed, error) {
 		if t.Data == "opml" && (opens || closes) {
 			started, ended = true, closes
 		}
+		if t.Type == html.TextToken && strings.Contains(strings.ToLower(t.Data), "gpodder") {
+			isGPodder = true // as the list's title says
+		}
 		if opens && t.Data == "outline" {
-			f := readOutline(t, line)
+			f := readOutline(t, line, isGPodder)
 			if err := place(&f, open); err != nil {
 				return nil, fmt.Errorf("line %d: %w", line, err)
 			}
@@ -107,12 +112,23 @@ func escapeBareAmpersands(text string) string {
 
 func isInEntityName(r rune) bool { return r == '#' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-func readOutline(t html.Token, line int) Feed {
+// describes reports whether an outline's text is a description of what its title
+// names. Most readers have the name there, as the user has changed it.
+func describes(text, title string) bool {
+	last, _ := utf8.DecodeLastRuneInString(text)
+	isSentence := strings.ContainsRune(".!?…。", last) || len(strings.Fields(text)) > 5 || len(text) > 60
+	return isSentence && len(text) > len(title)
+}
+
+func readOutline(t html.Token, line int, isGPodder bool) Feed {
 	attrs := map[string]string{}
 	for _, a := range t.Attr {
 		attrs[a.Key] = strings.TrimSpace(a.Val)
 	}
 	f := Feed{Line: line, URL: attrs["xmlurl"], Title: cmp.Or(attrs["text"], attrs["title"])}
+	if title := attrs["title"]; title != "" && (isGPodder || describes(f.Title, title)) {
+		f.Title = title
+	}
 	if slices.ContainsFunc(t.Attr, func(a html.Attribute) bool { return strings.Contains(a.Key, `"`) }) && f.URL != "" {
 		f.Title, f.Note = "", "a stray quote may have cut its title short, so the feed's own is used"
 	}

@@ -17,7 +17,6 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
-	"github.com/rssd-dev/rssd/entry"
 )
 
 // address returns a link of the entry under the cursor, or for 0 its own. If
@@ -60,7 +59,7 @@ func (m *model) play(link int) tea.Cmd {
 	if e == nil {
 		return nil
 	}
-	address := playable(e.Enclosures)
+	address := cli.SafeLine(e.Episode())
 	if link > 0 || address == "" {
 		address = m.address(link)
 	}
@@ -76,20 +75,6 @@ func (m *model) play(link int) tea.Cmd {
 		m.say("Playing %s", address)
 	}
 	return m.launch("the player", player, m.settings.Player.InTerminal())
-}
-
-// playable returns the first sound or video, else the first file that is no picture.
-func playable(files []entry.Enclosure) (address string) {
-	for _, file := range files {
-		kind, _, _ := strings.Cut(strings.ToLower(file.Type), "/")
-		if kind == "audio" || kind == "video" {
-			return cli.SafeLine(file.URL)
-		}
-		if address == "" && kind != "image" {
-			address = cli.SafeLine(file.URL)
-		}
-	}
-	return address
 }
 
 // run starts a program of [keys] for the entry under the cursor.
