@@ -38,9 +38,11 @@ type Log struct {
 	mu       sync.RWMutex
 	table    table
 	versions Versions
+
+	queries queryTable
 }
 
-// Versions grow whenever a change wins in a [Log].
+// Versions grow whenever a change wins in a [Log], or its [Queries] change.
 type Versions struct {
 	All     uint64
 	Foreign uint64 // only with those that it has read, and not appended itself
@@ -89,6 +91,7 @@ func (l *Log) ByNames(names []stemkey.Key, found func(i int, _ State, sure bool)
 func (l *Log) Refresh() (faults []*fs.PathError, err error) {
 	l.disk.Lock()
 	defer l.disk.Unlock()
+	l.RefreshQueries()
 	before := l.files
 	faults, err = l.readFolder()
 	if err != nil {
@@ -118,9 +121,10 @@ func (l *Log) recoverLosses() {
 
 // Versions tells whether marks have changed, to any number of callers.
 func (l *Log) Versions() Versions {
+	q := l.Queries().versions
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	return l.versions
+	return Versions{l.versions.All + q.All, l.versions.Foreign + q.Foreign}
 }
 
 // list returns the paths in a folder that may hold changes: all but the hidden

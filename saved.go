@@ -1,0 +1,144 @@
+package rssd
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/rssd-dev/rssd/internal/marklog"
+)
+
+// A SavedSearch is a query that others can name as "@Name", in any case.
+type SavedSearch struct{ Name, Query string }
+
+// A Mute keeps the entries that match a query out of the lists and counts of unread ones.
+type Mute struct {
+	Query string
+	Until time.Time // zero for good
+}
+
+// Searches returns the saved searches, by name. It does not need the marks
+// themselves, and is quick however many those are.
+func (m *Marks) Searches() []SavedSearch {
+	var searches []SavedSearch
+	for _, f := range m.log.Queries().Searches {
+		if f.Query != "" && !slices.ContainsFunc(searches, func(s SavedSearch) bool { return sameName(s.Name, f.Name) }) {
+			searches = append(searches, SavedSearch{f.Name, f.Query})
+		}
+	}
+	slices.SortFunc(searches, func(a, b SavedSearch) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+	return searches
+}
+
+func sameName(a, b string) bool { return strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b)) }
+
+// SaveSearch saves a query under a name, in place of any that had it. A name has
+// up to 60 letters, digits, "-" and "_", and may come with its "@".
+func (m *Marks) SaveSearch(name, query string) error {
+	name, query = norm.NFC.String(strings.TrimPrefix(name, "@")), marklog.OneLine(query)
+	if !marklog.QueryName.MatchString(name) {
+		return &QueryError{"Name", fmt.Errorf("%q cannot name a search: use up to 60 letters, digits, - and _", name)}
+	}
+	if query == "" {
+		return &QueryError{"Text", errors.New("it is empty")}
+	}
+	paths := m.pathsOfSearch(name)
+	if paths == nil {
+		paths = []string{m.log.QueryPath(marklog.SearchesFolder, name)}
+	}
+	return m.rewrite(paths, marklog.QueryFile{Query: query})
+}
+
+// RemoveSearch removes a saved search.
+func (m *Marks) RemoveSearch(name string) error {
+	name = strings.TrimPrefix(name, "@")
+	paths := m.pathsOfSearch(name)
+	if !slices.ContainsFunc(m.log.Queries().Searches, func(f marklog.QueryFile) bool { return sameName(f.Name, name) && f.Query+f.Fault != "" }) {
+		return fmt.Errorf("there is no saved search @%s", name)
+	}
+	return m.rewrite(paths, marklog.QueryFile{})
+}
+
+// pathsOfSearch returns several where two machines chose names that differ in case.
+func (m *Marks) pathsOfSearch(name string) (paths []string) {
+	m.log.RefreshQueries()
+	for _, f := range m.log.Queries().Searches {
+		if f.Name != "" && sameName(f.Name, name) {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
+// Mutes returns the mutes that are in force, by query.
+func (m *Marks) Mutes() []Mute {
+	var mutes []Mute
+	for _, f := range m.log.Queries().Mutes {
+		if f.Query != "" {
+			mutes = append(mutes, Mute{f.Query, f.Until})
+		}
+	}
+	slices.SortStableFunc(mutes, func(a, b Mute) int { return cmp.Compare(a.Query, b.Query) })
+	return mutes
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// Mute mutes what matches a query until some time, or for good if that is zero.
+// If the query is muted already, only its end changes.
+func (m *Marks) Mute(query string, until time.Time) error {
+	query = marklog.OneLine(query)
+	if query == "" {
+		return &QueryError{"Text", errors.New("it is empty")}
+	}
+	paths := m.pathsOfMute(query)
+	if paths == nil {
+		// Every machine gives a query the same name, unless that file was edited to hold another.
+		words, hash := notInName.ReplaceAllString(strings.ToLower(query), "-"), sha256.Sum256([]byte(query))
+		name := strings.TrimLeft(fmt.Sprintf("%s-%x", strings.TrimRight(words[:min(len(words), 30)], "-"), hash[:4]), "-")
+		for slices.ContainsFunc(m.log.Queries().Mutes, func(f marklog.QueryFile) bool { return f.Name == name && f.Query+f.Fault != "" }) {
+			name += "_"
+		}
+		paths = []string{m.log.QueryPath(marklog.MutesFolder, name)}
+	}
+	return m.rewrite(paths, marklog.QueryFile{Query: query, Until: until})
+}
+
+// Unmute ends the mute that has this query.
+func (m *Marks) Unmute(query string) error {
+	paths := m.pathsOfMute(marklog.OneLine(query))
+	if paths == nil {
+		return fmt.Errorf("there is no mute %q", query)
+	}
+	return m.rewrite(paths, marklog.QueryFile{})
+}
+
+func (m *Marks) pathsOfMute(query string) (paths []string) {
+	m.log.RefreshQueries()
+	for _, f := range m.log.Queries().Mutes {
+		if f.Query != "" && f.Query == query {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
+func (m *Marks) rewrite(paths []string, f marklog.QueryFile) error {
+	for _, path := range paths {
+		err := m.err
+		if err == nil {
+			err = m.log.WriteQuery(path, f)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot save to the marks folder: %w", err)
+		}
+	}
+	return nil
+}
