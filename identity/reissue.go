@@ -14,9 +14,10 @@ import (
 // its wording looks much the same, so it takes more than a title and text to match.
 
 const (
-	longBody = 250            // bytes of text; a notice is shorter
-	fewHours = 15 * time.Hour // more than any zone's offset, well short of a daily notice
-	fewDays  = 6 * day        // short of a weekly show
+	longBody  = 250            // bytes of text; a notice is shorter
+	shortBody = 60             // bytes of text; "All services are running again." is shorter
+	fewHours  = 15 * time.Hour // more than any zone's offset, well short of a daily notice
+	fewDays   = 6 * day        // short of a weekly show
 )
 
 // reissueStep is [document.titleAndTimeStep] for an item whose time has changed.
@@ -60,7 +61,11 @@ func (d *document) isSamePost(it *item, e *entry.Entry) bool {
 	_, path := cutSite(plain(it.link))
 	if _, storedPath := cutSite(plain(e.Link)); plain(it.link) != plain(e.Link) {
 		changedSite := path != "" && path == storedPath && it.date.Equal(traitsOf(e).date)
-		return changedSite || isClose && !isNextInSeries(it.link, e.Link) && d.saysAgain(it, e, 1)
+		least := shortBody
+		if slug(path) == slug(storedPath) {
+			least = 1
+		}
+		return changedSite || isClose && !isNextInSeries(it.link, e.Link) && d.saysAgain(it, e, least)
 	}
 	changedFormat := isClose && it.basis != e.Basis && it.basis != entry.BasisContent && e.Basis != entry.BasisContent
 	movedBefore := e.Revision > 1 && it.value == e.Link
@@ -92,11 +97,24 @@ func pictures(body entry.Body) (names []string) {
 	return names
 }
 
-var serial = regexp.MustCompile(`[[:alpha:]]*\d[[:alnum:]]*`)
+// slug returns the last part of a path, without its extension.
+func slug(path string) string {
+	name, _, _ := strings.Cut(path[strings.LastIndex(path, "/")+1:], ".htm")
+	return name
+}
+
+var (
+	serial = regexp.MustCompile(`[[:alpha:]]*\d[[:alnum:]]*`)
+	// A blog numbers the posts whose title it has had before, from the second on.
+	repeatNumber = regexp.MustCompile(`[-_]\d{1,3}(\.html?)?$`)
+)
 
 // isNextInSeries reports whether two links differ only in numbers, dates or codes.
 func isNextInSeries(a, b string) bool {
-	return serial.ReplaceAllString(plain(a), "0") == serial.ReplaceAllString(plain(b), "0")
+	pattern := func(link string) string {
+		return serial.ReplaceAllString(repeatNumber.ReplaceAllString(plain(link), "$1"), "0")
+	}
+	return pattern(a) == pattern(b) || serial.ReplaceAllString(plain(a), "0") == serial.ReplaceAllString(plain(b), "0")
 }
 
 func isSameEpisode(it *item, e *entry.Entry) bool {
