@@ -109,8 +109,9 @@
 // rules, unless it has a br or a block, or a line ends inside an element. Such lines are also kept
 // where they stand outside the blocks, as above a footer.
 //
-// A description with no tags is unescaped once more if it then opens with an element, and ends with
-// one or with a new sentence. A text that only names tags, or has examples among its words, keeps them.
+// A description with no tags is unescaped once more if it then opens with an element, or with
+// sentences and a p or br, and ends with an element or a new sentence.
+// A text that only names tags, or has examples among its words, keeps them.
 //
 // # Titles
 //

@@ -61,24 +61,29 @@ func hasMarkup(src string) bool {
 	return false
 }
 
-// isWhollyMarkup tells HTML from a text about HTML. It opens with an element and ends
-// with one, or with a new sentence, and has no tag that is named as a word is.
+// isWhollyMarkup tells HTML from a text about HTML. It opens with an element, or with
+// sentences and then a p or br. It ends with an element or a new sentence, and has no tag
+// that is named as a word is.
 func isWhollyMarkup(src string) bool {
 	src = strings.TrimSpace(src)
-	if !strings.HasPrefix(src, "<") {
-		return false
-	}
-	var first, last tag
+	var first, last, firstBreak tag
 	isClosed := false
 	for t := range tags(src) {
 		if first.end == 0 {
 			first = t
+		}
+		if firstBreak.end == 0 && (t.atom == atom.P || t.atom == atom.Br) {
+			firstBreak = t
 		}
 		last, isClosed = t, isClosed || t.closes && t.name == first.name
 	}
 	isWord := func(t tag) bool {
 		rest := src[t.end:]
 		return continuesSentence(rest) && (rest[0] == ' ' || !unicode.IsLetter(firstRune(rest)))
+	}
+	if !strings.HasPrefix(src, "<") {
+		endsSentence := strings.ContainsRune(".!?…。", lastRune(strings.TrimSpace(src[:firstBreak.start])))
+		return endsSentence && !isWord(firstBreak) && (last.atom == atom.A && last.closes || !isWord(last))
 	}
 	opens := first.start == 0 && first.isLikelyHTML() && !isDropped(first.atom) && (isClosed || first.hasAttrs) && !isWord(first)
 	endsWithTag := last.end == len(src) && (last.closes || last.hasAttrs || last.isEmpty || last.atom == atom.Br)

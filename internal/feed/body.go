@@ -14,7 +14,7 @@ import (
 const footerSize = 100
 
 // fullestBody maps the first text that is not empty, or a later one that holds
-// its words and says more.
+// its words and says more. Long show notes follow a text that they do not hold.
 func fullestBody(contents, summaries []text, base string) (body entry.Body, origin entry.Origin, degraded bool) {
 	origin = entry.OriginNone
 	var said wording
@@ -37,7 +37,10 @@ func fullestBody(contents, summaries []text, base string) (body entry.Body, orig
 		if len(body) == 0 {
 			body, origin, degraded, said = next, nextOrigin, nextDegraded, says
 		} else if said.givesWayTo(says, origin != nextOrigin) {
-			return append(picturesOnlyIn(body, next, said.letters == ""), next...), nextOrigin, nextDegraded
+			body = append(picturesOnlyIn(body, next, said.letters == ""), next...)
+			origin, degraded, said = nextOrigin, nextDegraded, says
+		} else if t.isShowNotes && len(says.letters) > 2*len(said.letters)+footerSize {
+			return append(body, next...), origin, degraded || nextDegraded
 		}
 	}
 	return body, origin, degraded

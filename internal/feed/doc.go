@@ -17,7 +17,8 @@
 // link if it is a whole http or https address. A body gives way to a later one that holds
 // its words, up to any closing ellipsis, and says more; its pictures are kept. If it has words,
 // and is content beside a summary or has links that the other lacks, the other must be half as
-// long again, and longer by 100 letters. Enclosures with one address count once,
+// long again, and longer by 100 letters. An itunes:summary that does not hold the body follows it,
+// if it has 100 letters more than twice as many. Enclosures with one address count once,
 // and Flash players not at all. An item with no id, link, title, date, body or enclosure
 // is left out.
 //

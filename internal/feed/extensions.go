@@ -10,7 +10,12 @@ import (
 func addExtensions(d *draft, item fields) {
 	d.item.Categories = append(d.item.Categories, item.names("dc:subject")...)
 	d.contents = append(d.contents, rareContents(item)...)
-	d.summaries = append(d.summaries, item.texts("dc:description", "itunes:summary", "media:description")...)
+	d.summaries = append(d.summaries, item.texts("dc:description")...)
+	for _, notes := range item.texts("itunes:summary") {
+		notes.isShowNotes = true
+		d.summaries = append(d.summaries, notes)
+	}
+	d.summaries = append(d.summaries, item.texts("media:description")...)
 	d.images = pictures(item, "itunes:image")
 	addMedia(d, item, 2) // nothing of use lies deeper than a media:content in a media:group
 	d.summaries = append(d.summaries, item.texts("itunes:subtitle")...)

@@ -21,7 +21,8 @@ type text struct {
 	format format
 	base   string // xml:base, if any
 
-	isLinkText bool // an Atom link without href, which the source hash takes for a relative one
+	isLinkText  bool // an Atom link without href, which the source hash takes for a relative one
+	isShowNotes bool // an itunes:summary
 }
 
 // A format is what a feed declares a text to be.
@@ -69,9 +70,11 @@ func (t text) body(base string) (body entry.Body, degraded bool) {
 	}
 }
 
-// mayBeEscaped reports whether some HTML has no tag, and starts with an entity.
+var escapedBreak = regexp.MustCompile(`(?i)&lt;(p|br)\b`)
+
+// mayBeEscaped reports whether some HTML has no tag, and starts with an entity or has an escaped p or br.
 func mayBeEscaped(src string) bool {
-	return strings.HasPrefix(strings.TrimSpace(src), "&") && !strings.Contains(src, "<")
+	return !strings.Contains(src, "<") && (strings.HasPrefix(strings.TrimSpace(src), "&") || escapedBreak.MatchString(src))
 }
 
 // value returns the text as an id or an address.
