@@ -20,7 +20,8 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"rssd": main}
 
 // TestScripts runs testdata/*.txtar. Each script has the root $WORK/root, a free
 // $PORT, and at $SITE a server of $WORK/site, where /status/N answers with that
-// status. SITE in its files is that address too.
+// status, /picky/ answers 406 unless HTML is accepted, and /lasting/ expires in six hours.
+// SITE in its files is that address too.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
@@ -32,7 +33,12 @@ func TestScripts(t *testing.T) {
 
 func setUp(env *testscript.Env) error {
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if status, err := strconv.Atoi(strings.TrimPrefix(r.URL.Path, "/status/")); err == nil {
+		if strings.HasPrefix(r.URL.Path, "/lasting/") {
+			w.Header().Set("Expires", time.Now().Add(6*time.Hour).UTC().Format(http.TimeFormat))
+		}
+		if strings.HasPrefix(r.URL.Path, "/picky/") && !strings.Contains(r.Header.Get("Accept"), "text/html") {
+			w.WriteHeader(http.StatusNotAcceptable)
+		} else if status, err := strconv.Atoi(strings.TrimPrefix(r.URL.Path, "/status/")); err == nil {
 			w.Header().Set("Retry-After", "600")
 			w.WriteHeader(status)
 		} else if page, err := os.ReadFile(filepath.Join(env.WorkDir, "site", r.URL.Path)); err == nil {
