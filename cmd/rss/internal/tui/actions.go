@@ -48,6 +48,8 @@ func actions() []action {
 		{"catchup", "A", "mark the whole list as read", plain((*model).catchUp)},
 		{"undo", "u", "undo the last marking", plain((*model).undo)},
 		{"diff", "d", "what changed since you read it, else the last edit", plain((*model).toggleDiff)},
+		{"older-revision", "[", "to the revision before, and what it changed", times((*model).stepRevision, -1)},
+		{"newer-revision", "]", "to the next revision", times((*model).stepRevision, 1)},
 		{"links", "", "list the entry's links", toggle(linksPage)},
 		{"open", "o", "open in the browser; after a 3, link [3]", (*model).open},
 		{"copy", "y", "copy the address", (*model).copyAddress},

@@ -34,7 +34,8 @@ type page struct {
 	backFocus pane
 	backTop   int
 
-	output string // for the outputPage
+	output   string // for the outputPage
+	revision int    // for the diffPage: the one that was stepped to, or 0
 
 	shown pageInputs // of lines
 	lines []string
@@ -43,12 +44,13 @@ type page struct {
 
 // pageInputs are all that the lines of a page depend on.
 type pageInputs struct {
-	kind   pageKind
-	stub   rssd.Stub
-	feed   string // the title of the entry's feed
-	notice string // stands in for the entry
-	width  int
-	dates  settings.DateFormat
+	kind     pageKind
+	stub     rssd.Stub
+	revision int    // as in the page
+	feed     string // the title of the entry's feed
+	notice   string // stands in for the entry
+	width    int
+	dates    settings.DateFormat
 }
 
 // entry loads the entry under the cursor. If it cannot, it says why.
@@ -78,7 +80,7 @@ func (m *model) openPage(kind pageKind) {
 	if m.page.kind == articlePage {
 		m.page.backFocus, m.page.backTop = m.focus, m.page.top
 	}
-	m.page.kind, m.page.top, m.focus = kind, 0, readerPane
+	m.page.kind, m.page.top, m.page.revision, m.focus = kind, 0, 0, readerPane
 }
 
 // closePage goes back to the article, if it has been left.
@@ -94,14 +96,18 @@ func (m *model) loadPage(area size) {
 		return
 	}
 	p, room := &m.page, max(1, area.width-2*readerMargin)
-	next := pageInputs{p.kind, m.current(), m.directory.label(scope{feed: m.current().Feed}), m.notice(), room, m.settings.DateFormat}
+	isOther := m.current().Compare(p.shown.stub) != 0 && p.shown != pageInputs{}
+	if isOther && p.shown.kind == diffPage {
+		p.revision = 0
+	}
+	next := pageInputs{p.kind, m.current(), p.revision, m.directory.label(scope{feed: m.current().Feed}), m.notice(), room, m.settings.DateFormat}
 	if p.kind == outputPage {
 		next.notice = p.output
 	} else if p.kind != helpPage {
 		next.width = min(room, cmp.Or(m.settings.Width, room))
 	}
 	if next != p.shown {
-		if next.stub.Compare(p.shown.stub) != 0 && p.shown != (pageInputs{}) || next.kind == p.shown.kind && next.notice != p.shown.notice {
+		if isOther || next.kind == p.shown.kind && next.notice != p.shown.notice {
 			p.top, p.backTop = 0, 0
 		}
 		p.shown, p.lines = next, nil
@@ -129,7 +135,7 @@ func (m *model) compose(s pageInputs, look view.Look) []string {
 	}
 	if err == nil && s.kind == diffPage && s.stub.Revision > 1 {
 		var lines []string
-		lines, err = m.diffLines(&e, look)
+		lines, err = m.diffLines(&e, s.revision, look)
 		if err == nil {
 			return lines
 		}

@@ -15,71 +15,15 @@ import (
 	"github.com/rssd-dev/rssd/entry"
 )
 
-// A size is that of a pane. A hidden pane has none.
-type size struct{ width, height int }
-
-// A layout has the feeds on the left, and the entries beside the reader or,
-// if stacked, above it.
-type layout struct {
-	feeds, entries, reader size
-	stacked                bool
-	shortList              bool // the entries have shrunk to make room for reading
-}
-
-const (
-	roomForAll  = 70  // columns; below, only the focused pane is shown
-	roomInARow  = 130 // columns; below, the entries are stacked on the reader
-	roomToStack = 12  // rows
-
-	leastEntries = 44 // columns beside the reader
-	readerMargin = 1  // columns on each side of the text
-)
-
-func (m *model) layout() layout {
-	height := max(0, m.height-1) // the status line
-	if m.page.kind == helpPage || m.width < roomForAll || m.width < roomInARow && height < roomToStack {
-		var panes [3]size
-		panes[m.focus] = size{m.width, height}
-		return layout{feeds: panes[feedsPane], entries: panes[entriesPane], reader: panes[readerPane]}
-	}
-
-	l := layout{feeds: size{m.feedsWidth(), height}, stacked: m.width < roomInARow}
-	rest := m.width - l.feeds.width - 1
-	if l.stacked {
-		rows := height * 2 / 5
-		l.shortList = m.focus == readerPane
-		if l.shortList {
-			rows = 3
-		}
-		l.entries, l.reader = size{rest, rows}, size{rest, height - rows - 1}
-		return l
-	}
-	text := cmp.Or(m.settings.Width, rest*3/5) + 2*readerMargin
-	l.reader = size{clamp(text, rest*2/5, rest-1-leastEntries), height}
-	l.entries = size{rest - 1 - l.reader.width, height}
-	return l
-}
-
-// readerArea returns the size of the reader pane, or if it is hidden, that which it will have.
-func (m *model) readerArea() size {
-	return cmp.Or(m.layout().reader, size{m.width, max(0, m.height-1)})
-}
-
-// feedsWidth fits the longest title and a count, as far as there is room.
-func (m *model) feedsWidth() int {
-	const besideName, widest = 8, 32
-	return min(m.nameWidth+besideName, m.width/4, widest)
-}
-
 const failingSign = "!"
 
 func (m *model) View() tea.View {
 	l, look := m.layout(), m.look(0)
-	feeds, entries, reader := fill(m.feedRows(l.feeds), l.feeds), fill(m.entryRows(l.entries), l.entries), fill(m.readerRows(l.reader), l.reader)
-	columns := [][]string{feeds, entries, reader}
+	feeds, entries, reader := fill(m.feedRows(l.feeds), l.feeds), fill(m.entryRows(l), l.entries), fill(m.readerRows(l.reader), l.reader)
+	panes := [][]string{feeds, entries, reader}
 	if l.stacked {
 		rule := look.Paint(view.Faint, strings.Repeat("─", l.entries.width))
-		columns = [][]string{feeds, append(append(entries, rule), reader...)}
+		panes = [][]string{feeds, append(append(entries, rule), reader...)}
 	}
 
 	var frame strings.Builder
@@ -88,7 +32,7 @@ func (m *model) View() tea.View {
 		if l.stacked && y == l.entries.height {
 			border = "├"
 		}
-		for _, column := range columns {
+		for _, column := range panes {
 			if len(column) > 0 {
 				if drawn {
 					frame.WriteString(look.Paint(view.Faint, border))
@@ -155,35 +99,39 @@ func (m *model) feedRows(area size) (rows []string) {
 	return rows
 }
 
-func (m *model) entryRows(area size) (rows []string) {
-	const roomForDates, roomForFeeds = 36, 52
+func (m *model) entryRows(l layout) (rows []string) {
+	const leastOfFeed = 6
+	area := l.entries
 	top := m.entries.scrolled(len(m.list.stubs), area.height).top
 	look, stubs := m.look(0), inSight(m.list.stubs, top, area.height)
-	if len(stubs) == 0 && m.layout().reader.height == 0 { // no reader pane is there to say why
+	if len(stubs) == 0 && l.reader.height == 0 { // no reader pane is there to say why
 		return m.look(area.width-readerMargin).Hang(strings.Repeat(" ", readerMargin), m.notice())
 	} else if len(stubs) == 0 {
 		return []string{look.Paint(view.Faint, " No entries")}
 	}
-	dateWidth, feedWidth := 0, 0
-	for _, stub := range stubs {
+	feedWidth, dateWidth := 0, 0
+	for _, stub := range inSight(m.list.stubs, max(0, m.entries.at-m.height), 2*m.height) { // all that any layout can show
 		dateWidth = max(dateWidth, ansi.StringWidth(look.Date(stub.Stem.Published())))
-		feedWidth = max(feedWidth, min(ansi.StringWidth(m.directory.label(scope{feed: stub.Feed})), area.width/4-3))
+		if m.list.feed == "" {
+			feedWidth = max(feedWidth, ansi.StringWidth(m.directory.label(scope{feed: stub.Feed})))
+		}
 	}
+	c := divideRow(l.rowWidth, feedWidth, dateWidth)
 	for i, stub := range stubs {
-		mark, style, right := m.shownMarks().of(stub), view.Plain, " "
+		mark, label, style := m.shownMarks().of(stub), m.labels[stub], view.Plain
 		if mark.Read {
 			style = view.Faint
 		}
-		if area.width >= roomForDates {
-			right = "  " + spread("", look.Paint(view.Faint, look.Date(stub.Stem.Published())), dateWidth) + " "
+		feed, date := "", ""
+		if c.feed >= columnGap+min(feedWidth, leastOfFeed) {
+			feed = strings.Repeat(" ", columnGap) + look.Paint(view.Cyan, m.directory.label(scope{feed: stub.Feed}))
 		}
-		if area.width >= roomForFeeds && m.list.feed == "" {
-			right = "  " + view.Fit(look.Paint(view.Cyan, m.directory.label(scope{feed: stub.Feed})), feedWidth) + right
+		if c.date == columnGap+dateWidth {
+			date = look.Paint(view.Faint, look.Date(stub.Stem.Published()))
 		}
-		label := m.labels[stub]
 		text := look.Highlight(label.text, m.highlights(label.text), style, view.Reverse)
-		row := spread(look.Signs(mark, label.edited)+" "+text, right, area.width-1)
-		rows = append(rows, m.listRow(row, entriesPane, top+i == m.entries.at))
+		row := look.Signs(mark, label.edited) + " " + view.Fit(text, c.headline) + view.Fit(feed, c.feed) + spread("", date, c.date)
+		rows = append(rows, m.listRow(view.Fit(row, area.width-1), entriesPane, top+i == m.entries.at))
 	}
 	return rows
 }
@@ -299,6 +247,8 @@ func (m *model) hint() string {
 	switch {
 	case m.page.kind == linksPage:
 		return k.hint("open", "3%s opens [3]  ") + back
+	case m.page.kind == diffPage:
+		return k.hint("older-revision", "%s older  ") + k.hint("newer-revision", "%s newer  ") + back
 	case m.page.kind != articlePage:
 		return back
 	case m.focus != feedsPane && m.labels[m.current()].edited:

@@ -31,7 +31,7 @@ func TestFrames(t *testing.T) {
 		keys          string
 	}{
 		{80, 16, ""}, {80, 16, "3j"}, {80, 16, "l2j<Enter>sd"}, {80, 60, "?"},
-		{140, 10, "l:links<Enter>"}, {36, 7, "l"}, {36, 7, "l<Enter>"},
+		{200, 10, "l:links<Enter>"}, {36, 7, "l"}, {36, 7, "l<Enter>"},
 	} {
 		fmt.Fprintf(&got, "== %dx%d %q\n%s\n", c.width, c.height, c.keys, newDriver(t).start(c.width, c.height).press(c.keys).frame())
 	}
@@ -316,7 +316,7 @@ func TestALargeArchiveOpensOnlyWhatIsShown(t *testing.T) {
 	d := newDriver(t).addPosts("posts", 600)
 	tree := watchedTree{os.DirFS(d.tree.Root), map[string]bool{}}
 	d.opts.Reader = rssd.NewReader(tree)
-	d.start(160, 11).see("Foxes", "Post 5")
+	d.start(200, 11).see("Foxes", "Post 5")
 	if len(tree.opened) != 10 {
 		t.Errorf("opened %d entries for 10 rows", len(tree.opened))
 	}
