@@ -37,6 +37,23 @@ func (m *Marks) Searches() []SavedSearch {
 	return searches
 }
 
+// Search returns the saved search with a name, which may come with its "@".
+// If there is none, the error is [ErrNotFound].
+func (m *Marks) Search(name string) (SavedSearch, error) {
+	name = strings.TrimPrefix(name, "@")
+	for _, search := range m.Searches() {
+		if sameName(search.Name, name) {
+			return search, nil
+		}
+	}
+	for _, f := range m.log.Queries().Searches {
+		if f.Fault != "" && sameName(f.Name, name) {
+			return SavedSearch{}, fmt.Errorf("saved search @%s: %s: %s", name, f.Path, f.Fault)
+		}
+	}
+	return SavedSearch{}, fmt.Errorf("saved search %q: %w", "@"+name, ErrNotFound)
+}
+
 func sameName(a, b string) bool { return strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b)) }
 
 // SaveSearch saves a query under a name, in place of any that had it. A name has

@@ -369,6 +369,10 @@ type ListedFeed struct {
 	Skipped error  // why there is nothing to add, as for an empty folder
 	Err     error  // why it is a feed that cannot be used
 	Note    string // what of it is left behind, if anything
+
+	// Search is set, beside Skipped, for a query feed of newsboat that translates
+	// exactly. It is for the caller to pass to [Marks.SaveSearch].
+	Search *SavedSearch
 }
 
 // Label names the entry in a message. It holds no password or key, even if the URL is
@@ -399,7 +403,7 @@ func ReadFeedList(r io.Reader) ([]ListedFeed, error) {
 	list := make([]ListedFeed, len(feeds))
 	for i, f := range feeds {
 		sub := Subscription{URL: f.URL, Title: f.Title, Tags: f.Tags}
-		list[i] = ListedFeed{Subscription: sub, Line: f.Line, Skipped: f.Skip, Err: f.Err, Note: f.Note}
+		list[i] = ListedFeed{Subscription: sub, Line: f.Line, Skipped: f.Skip, Err: f.Err, Note: f.Note, Search: (*SavedSearch)(f.Search)}
 		list[i].refuseFile()
 	}
 	return list, nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rssd/internal/fixtures"
 	"github.com/rssd-dev/rssd/cmd/rssd/internal/newsboat"
 )
@@ -185,7 +186,8 @@ func importCommand() cli.Command {
 		Name:    "import",
 		Args:    "<file>",
 		Summary: "Bring in OPML, a list of addresses, or newsboat's cache.db",
-		Details: `It subscribes to the feeds of a list; folders and categories become tags. From
+		Details: `It subscribes to the feeds of a list; folders and categories become tags, and
+newsboat's query feeds become saved searches where they translate exactly. From
 cache.db it takes the articles of the feeds that you subscribe to, with their
 read marks, and flags as stars; for that, stop the daemon first.
 
@@ -232,10 +234,16 @@ func (j job) importList(file string, tags []string) error {
 
 	var added, skipped, unusable int
 	for _, f := range feeds {
+		if f.Search != nil {
+			if f.Skipped, f.Err = j.importSearch(*f.Search); f.Skipped == nil && f.Err == nil {
+				j.env.Printf("saved   @%s  %s\n", f.Search.Name, cli.SafeLine(f.Search.Query))
+				continue
+			}
+		}
 		switch {
 		case f.Skipped != nil:
 			skipped++
-			j.env.Printf("skipped %s: %v\n", cli.SafeLine(f.Label()), f.Skipped)
+			j.env.Printf("skipped %s: %v\n", cli.SafeLine(f.Label()), cli.SafeLine(f.Skipped.Error()))
 		case f.Err != nil:
 			unusable++
 			j.env.Warnf("%s:%d: cannot use %s: %v", file, f.Line, cli.SafeLine(f.Label()), f.Err)
@@ -249,6 +257,25 @@ func (j job) importList(file string, tags []string) error {
 		j.env.Printf("Fetch them with: %s\n", j.command("rssd once"))
 	}
 	return failIf(unusable > 0)
+}
+
+// importSearch replaces no search that the user has.
+func (j job) importSearch(search rssd.SavedSearch) (skipped, err error) {
+	config, err := settings.Load(j.root)
+	if err != nil {
+		return nil, err
+	}
+	marks := rssd.NewMarks(j.reader(), config.Settings.Marks)
+	if had, err := marks.Search(search.Name); err == nil && had.Query == search.Query {
+		return fmt.Errorf("already saved as @%s", had.Name), nil
+	} else if err == nil {
+		return fmt.Errorf("@%s is another search; as a query, this one is %s", had.Name, search.Query), nil
+	}
+	err = marks.SaveSearch(search.Name, search.Query)
+	if invalid, ok := errors.AsType[*rssd.QueryError](err); ok {
+		return fmt.Errorf("%w; as a query, it is %s", invalid.Err, search.Query), nil
+	}
+	return nil, err
 }
 
 func readList(file string) (feeds []rssd.ListedFeed, err error) {

@@ -23,7 +23,8 @@
 //   - word, a,b, "two words" → tags. Curly and single quotes work too
 //   - "~Title" → <title>, and the name
 //   - ! → nothing. rssd cannot hide a feed, so it adds the feed and prints a note
-//   - query: → skipped; use rss search
+//   - query: → a [Search] if it has only these, joined by and, or and brackets: unread; age; tags with #;
+//     flags against ""; and title, author or link with =~ and a word, or several between bars
 //   - exec:, filter: → unusable, since rssd runs no commands
 //
 // # Limits

@@ -34,6 +34,8 @@ type Feed struct {
 	Skip error  // why the entry is no feed at all, such as an empty folder
 	Err  error  // why it is a feed that rssd cannot poll
 	Note string // what of it is left behind
+
+	Search *Search // what a skipped query feed means, if that can be said exactly
 }
 
 // Label names the entry in a message, without a password or key.

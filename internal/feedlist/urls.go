@@ -41,6 +41,7 @@ func parseURLs(text string) ([]Feed, error) {
 	if len(feeds) > 0 && !started {
 		return nil, errors.New("neither OPML nor a urls file: no line starts with http:// or https://")
 	}
+	translateSearches(feeds)
 	return feeds, nil
 }
 
@@ -54,7 +55,7 @@ func readWords(line string) []Feed {
 	f := Feed{URL: words[0], Err: err}
 	switch kind, _, _ := strings.Cut(f.URL, ":"); {
 	case kind == "query":
-		f.Skip = errors.New("a saved search, not a feed; rss search does that")
+		f.Skip = errors.New("a saved search, not a feed")
 	case kind == "exec", kind == "filter":
 		f.URL = kind + ":…" // a command may hold any secret
 		f.Err = errors.New("rssd runs no commands; have the script write a file, and give that to rssd add")
