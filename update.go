@@ -115,6 +115,7 @@ func (u *update) write(stored *archive.Archive, revisions []entry.Entry, staged 
 	for i := range revisions {
 		e := &revisions[i]
 		e.FeedTitle, e.FeedURL = xmltext.Cut(u.feed.Title, maxFeedTitle), u.feed.URL
+		e.Backlog = e.Revision == 1 && u.state.Backlog
 		u.mask(e)
 		name := stored.Name(e)
 		e.Path = name.Path(u.name)
@@ -219,7 +220,7 @@ func (u *update) announce(kind EventKind, data EventData) {
 func (u *update) announceRevision(e *entry.Entry) {
 	if e.Revision == 1 {
 		data := entryData(e)
-		data.Backlog = u.state.Backlog
+		data.Backlog = e.Backlog
 		u.announce(EntryNew, data)
 	} else {
 		u.announce(EntryRevised, entryData(e))

@@ -56,6 +56,10 @@ type Entry struct {
 	FirstSeen time.Time
 	Updated   time.Time // when this revision was stored; zero on the first
 
+	// Backlog says that this first revision was no news: it came with its feed's
+	// first successful poll, from an older page, or from another reader.
+	Backlog bool
+
 	// Minor is why this revision is no edit. It is empty for an edit, and for
 	// the first revision.
 	Minor       Reason
@@ -199,7 +203,7 @@ func (e *Entry) XML() []byte { return e.AppendXML(nil) }
 func (e *Entry) AppendXML(buf []byte) []byte {
 	w := writer{out: buf}
 	w.root("entry", "id", e.ID, "revision", strconv.Itoa(e.Revision),
-		"first-seen", stamp(e.FirstSeen), "updated", stamp(e.Updated), "minor", string(e.Minor),
+		"first-seen", stamp(e.FirstSeen), "backlog", boolean(e.Backlog), "updated", stamp(e.Updated), "minor", string(e.Minor),
 		"last-edit", number(int64(e.EarlierEdit.Revision)), "edited", stamp(e.EarlierEdit.Time))
 
 	w.open("source", "hash", e.SourceHash, "text-hash", e.TextHash, "rewritten", boolean(e.Rewritten), "keyed", boolean(e.Keyed))
@@ -280,7 +284,7 @@ func (d *decoder) head() (e Entry) {
 	root := d.root("entry")
 	e.ID, e.Revision = root.attr("id"), int(d.number(root.attr("revision"), 32))
 	e.FirstSeen, e.Updated = d.time(root.attr("first-seen")), d.time(root.attr("updated"))
-	e.Minor = Reason(root.attr("minor"))
+	e.Backlog, e.Minor = root.attr("backlog") == "true", Reason(root.attr("minor"))
 	e.EarlierEdit = Edit{int(d.number(root.attr("last-edit"), 32)), d.time(root.attr("edited"))}
 	if e.ID == "" || e.Revision < 1 {
 		d.fail(errors.New("the entry lacks its id or revision"))

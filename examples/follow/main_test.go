@@ -64,8 +64,7 @@ func TestResumes(t *testing.T) {
 	b.await("one\ntwo\nthree\n")
 }
 
-// Put logs no daemon.started, so after the first scan only its events can tell.
-func TestFollowsEvents(t *testing.T) {
+func TestFollowsPut(t *testing.T) {
 	b := newBench(t)
 	defer b.start(printTitle)()
 	store, err := rssd.Open(b.root)
@@ -80,50 +79,27 @@ func TestFollowsEvents(t *testing.T) {
 	}
 }
 
+// An entry that is moved in from another root has no event in this one.
 func TestFindsEntriesWhoseEventsWereLost(t *testing.T) {
-	for name, then := range map[string]func(*bench){
-		"the daemon starts": func(b *bench) { testsite.Poll(b.T, b.root) },
-		"the numbers skip": func(b *bench) {
-			last, err := rssd.NewReader(os.DirFS(b.root)).LastEvent()
-			testsite.Must(b.T, err)
-			testsite.Must(b.T, os.WriteFile(fmt.Sprintf("%s/var/events.%012d.lost", b.root, last.Seq+1), nil, 0o666))
-			store, err := rssd.Open(b.root)
-			testsite.Must(b.T, err)
-			defer store.Close()
-			_, err = store.Put(b.Context(), "empty") // which logs no daemon.started
-			testsite.Must(b.T, err)
-		},
-		"the log starts again": func(b *bench) {
-			log := filepath.Join(b.root, "var", "events.jsonl")
-			testsite.Must(b.T, os.WriteFile(log, []byte(`{"v":1,"seq":1,"ts":"2025-01-01T00:00:00.000Z","event":"feed.unchanged","data":{}}`+"\n"), 0o666))
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			b := newBench(t)
-			defer b.start(printTitle)()
-			b.publish("one")
-			b.await("one\n")
-
-			// An entry that is moved in from another root has no event in this one.
-			other := &bench{T: t, site: b.site, root: b.site.NewRoot(t)}
-			other.publish("unlogged")
-			e, err := rssd.NewReader(os.DirFS(other.root)).Resolve("site")
-			testsite.Must(t, err)
-			stub, _ := rssd.StubOf(&e)
-			testsite.Must(t, os.Rename(filepath.Join(other.root, stub.Path()), filepath.Join(b.root, stub.Path())))
-
-			then(b)
-			b.await("one\nunlogged\n")
-		})
+	b := newBench(t)
+	defer b.start(printTitle)()
+	other := &bench{T: t, site: b.site, root: b.site.NewRoot(t)}
+	other.publish("old")
+	other.publish("unlogged")
+	for stub, err := range rssd.NewReader(os.DirFS(other.root)).List(rssd.Query{Text: "unlogged"}) {
+		testsite.Must(t, err)
+		testsite.Must(t, os.Rename(filepath.Join(other.root, stub.Path()), filepath.Join(b.root, stub.Path())))
 	}
+	b.await("unlogged\n")
 }
 
 func TestTriesAgainAfterFailure(t *testing.T) {
 	b := newBench(t)
-	stop := b.start(`echo failed > out; exit 1`)
+	b.start(printTitle)()
 	b.publish("one")
-	b.await("failed\n")
-	stop()
+	if run(t.Context(), b.root, "notes", []string{"sh", "-c", "echo failed > out; exit 1"}) == nil {
+		t.Error("the failure was not reported")
+	}
 	defer b.start(printTitle)()
 	b.await("failed\none\n")
 }

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+)
+
+func followCommand() cli.Command {
+	return cli.Command{
+		Name:    "follow",
+		Args:    "[query]",
+		Summary: "Print each new entry and each edit, as it is stored",
+		Details: `
+The query is as for search. Minor revisions and a new feed's backlog are left out.
+The command of --exec reads one object of --json on standard input, with the body
+or the diff in "text". If it fails it is run again later, and --once exits with 1.`,
+		Examples: []string{
+			"rss follow",
+			"rss follow 'is:starred is:edited' --json",
+			"rss follow tag:work --state ~/work.place --once --exec ./notify # for cron",
+		},
+		Setup: func(flags *pflag.FlagSet) cli.Action {
+			var f rssd.Following
+			flags.StringVar(&f.State, "state", "", "keep the place in this `file`, and miss nothing between runs")
+			flags.BoolVar(&f.Once, "once", false, "exit on having caught up; it needs --state")
+			command, asJSON := flags.String("exec", "", "run this shell `command` for each, and print nothing"), jsonFlag(flags)
+			return func(env *cli.Env, args []string) error {
+				switch {
+				case f.State == "" && (f.Once || flags.Changed("state")):
+					return cli.Usagef("name a file with --state, to keep the place between runs")
+				case flags.Changed("exec") && strings.TrimSpace(*command) == "":
+					return cli.Usagef("the command of --exec is empty")
+				}
+				s, err := newSession(env, flags)
+				if err != nil {
+					return err
+				}
+				f.Query = rssd.Query{Text: strings.Join(args, " "), Marks: s.marks}
+				return s.nameRoot(s.follow(f, *command, *asJSON))
+			}
+		},
+	}
+}
+
+func (s *session) follow(f rssd.Following, command string, asJSON bool) (err error) {
+	if f.State, err = cli.ExpandHome(f.State); err != nil {
+		return err
+	}
+	s.out = s.env.Stdout // a line is out before the place moves
+	s.loadMarks()
+	for _, note := range s.notes {
+		s.env.Warnf("%s", note)
+	}
+	f.OnDamage = func(err error) { s.env.Warnf("passing over %s", cli.SafeLine(err.Error())) }
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal does not wait for the command
+
+	return s.reader.FollowNews(ctx, f, func(change rssd.Change) error {
+		e := &change.After
+		s.marks.Refresh() // loadMarks has told of any trouble
+		clear(s.feeds)
+		row := newEntryRow(e, s.marks.Of(e), s.feed(e.Feed).Tags)
+		switch {
+		case command != "":
+			text := e.Body.PlainText()
+			if change.Before.Revision > 0 {
+				text = change.Diff().Text()
+			}
+			input := jsonLine(struct {
+				entryRow
+				Text string `json:"text"`
+			}{row, text})
+			return s.runUntilDone(ctx, command, input, f.Once)
+		case asJSON:
+			return s.print(jsonLine(row))
+		}
+		kind := "new"
+		if e.Revision > 1 {
+			kind = "edited"
+		}
+		cells := []string{s.look.Paint(view.Yellow, view.ShortID(e)), e.Stored().Local().Format("2006-01-02 15:04"), s.look.Paint(view.Cyan, cli.SafeLine(e.Feed)), kind, view.Label(e)}
+		return s.print(strings.Join(cells, "\t") + "\n")
+	})
+}
+
+// runUntilDone runs a command until it succeeds, with ever longer pauses, or else once.
+func (s *session) runUntilDone(ctx context.Context, command, input string, once bool) error {
+	for pause := time.Second; ; pause = min(2*pause, 5*time.Minute) {
+		cmd := exec.Command("sh", "-c", command)
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), s.env.Stdout, s.env.Stderr
+		err := cmd.Run()
+		if err == nil {
+			return nil
+		} else if once {
+			return fmt.Errorf("the command failed (%v); the next run tries it again", err)
+		} else if ctx.Err() == nil {
+			s.env.Warnf("the command failed (%v); trying again in %v", err, pause)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}
+
+func jsonLine(v any) string {
+	var line bytes.Buffer
+	json.Compact(&line, []byte(indentedJSON(v, "")))
+	return line.String() + "\n"
+}
