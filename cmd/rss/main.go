@@ -23,7 +23,7 @@ func main() {
 			tuiCommand(), lsCommand(), searchCommand(), feedsCommand(),
 			showCommand(), linkCommand(), openCommand(), linksCommand(), infoCommand(),
 			revisionsCommand(), diffCommand(),
-			markCommand(), exportCommand(), serveCommand(), configCommand(),
+			followCommand(), markCommand(), exportCommand(), serveCommand(), configCommand(),
 		},
 	}
 	cli.LetHeapGrow(200)
