@@ -181,3 +181,20 @@ func TestNewsIsToldExactlyOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestFirstPollAfterAnImportIsBacklogWithoutVar(t *testing.T) {
+	w := newWorld(t)
+	w.news(Query{})
+	w.publish("blog", posts(2, 1)...)
+	w.engine(Options{}, func(e *Engine) {
+		subs, _, _ := Subscriptions(w.root)
+		_, err := e.store.Backfill(t.Context(), subs[0], nil, KeptItem{Item: nth(1).asItem()})
+		w.must(err)
+	})
+	for range 2 {
+		w.remove("var")
+		w.poll()
+		w.publish("blog", posts(3, 2, 1)...)
+	}
+	w.equal("the news", w.news(Query{}), []string{"Post 3 r1"})
+}

@@ -85,6 +85,11 @@ func readOrRebuild[T any](fsys fs.FS, path string, parse func([]byte) (T, error)
 
 // hasNeverBeenRead reports whether the feed's first successful poll is still to come.
 func (u *update) hasNeverBeenRead() bool {
+	if u.state.Polled.IsZero() && u.state.Count > 0 { // var/ may have gone since an import
+		if about, _ := readOptional(u.store.fsys, storefs.FeedFile(u.name), entry.ParseFeed); about.Backfilled && about.Reading == 0 {
+			return true
+		}
+	}
 	return u.state.Backlog || u.state.Count == 0 && u.state.Last.BodyHash == "" && u.status.Health != entry.OK
 }
 
