@@ -5,26 +5,31 @@ import (
 	"slices"
 
 	"github.com/rssd-dev/rssd/internal/pool"
+	"github.com/rssd-dev/rssd/internal/query"
+	"github.com/rssd-dev/rssd/storefs"
 )
 
 // A Count is a number of entries, and how many of them are unread.
 type Count struct{ Entries, Unread int }
 
 // Count returns how many entries [Reader.List] would yield: by feed, and under ""
-// for all. If q.Marks is set, it counts the unread ones too, as of the last refresh.
+// for all. If q.Marks is set, it counts the unread ones too, as of the last refresh
+// and less those that are muted, as [Query.Unread] would.
 // Without q.Text, q.Keep, q.Changed and q.Limit, it is much faster than counting a list.
 //
 // Damaged files are passed over: the error joins a [*FileError] for each, and the
 // counts hold. After any other error they are nil.
 func (r *Reader) Count(q Query) (map[string]Count, error) {
-	if q.Text != "" || q.Keep != nil || q.Changed || q.Limit > 0 {
-		return r.countList(q)
-	}
-	sel, err := newSelection(q)
-	if !isDamage(err) {
+	sel, err := r.newSelection(q)
+	if sel == nil {
 		return nil, err
 	}
 	damage := []error{err}
+	if q.Text != "" || q.Also != nil || q.Keep != nil || q.Changed || q.Limit > 0 {
+		return r.countList(sel, damage)
+	}
+	sel.matcher = newMatcher(q, nil) // it is quicker to count all, and take off what is muted
+	hidden := r.hidden(sel)
 	sources, err := r.sources(sel)
 	if err != nil {
 		return nil, err
@@ -34,7 +39,11 @@ func (r *Reader) Count(q Query) (map[string]Count, error) {
 
 	counts := tally{"": {}}
 	for i, s := range sources {
-		counts.add(s.feed, ofSource[i])
+		c := ofSource[i]
+		if c.Unread = max(0, c.Unread-len(hidden[s.feed])); q.Unread {
+			c.Entries = c.Unread
+		}
+		counts.add(s.feed, c)
 		damage = append(damage, s.damage...)
 	}
 	return counts, errors.Join(damage...)
@@ -51,16 +60,39 @@ func (t tally) add(feed string, c Count) {
 	}
 }
 
-func (r *Reader) countList(q Query) (map[string]Count, error) {
-	counts := tally{"": {}}
-	var damage []error
-	for stub, err := range r.List(q) {
+// hidden returns by feed the unread entries of a selection that are muted, if it
+// has them and does not ask for them. A damaged one is not muted.
+func (r *Reader) hidden(sel *selection) map[string]map[storefs.Stem]bool {
+	if sel.Marks == nil || sel.expr.Wants(query.Muted) || sel.Unread && sel.expr != nil {
+		return nil
+	}
+	muted := sel.Marks.muted(sel.env)
+	if muted == nil {
+		return nil
+	}
+	those, hidden := *sel, map[string]map[storefs.Stem]bool{}
+	those.Unread, those.Keep, those.Limit = true, nil, 0
+	those.matcher = newMatcher(sel.Query, query.And(muted, sel.expr))
+	for stub, err := range r.stubs(&those) {
+		if err != nil {
+			continue
+		} else if hidden[stub.Feed] == nil {
+			hidden[stub.Feed] = map[storefs.Stem]bool{}
+		}
+		hidden[stub.Feed][stub.Stem] = true
+	}
+	return hidden
+}
+
+func (r *Reader) countList(sel *selection, damage []error) (map[string]Count, error) {
+	counts, hidden := tally{"": {}}, r.hidden(sel)
+	for stub, err := range r.stubs(sel) {
 		switch {
 		case !isDamage(err):
 			return nil, err
 		case err != nil:
 			damage = append(damage, err)
-		case q.Marks != nil && !q.Marks.OfStub(stub).Read:
+		case sel.Marks != nil && !sel.Marks.OfStub(stub).Read && !hidden[stub.Feed][stub.Stem]:
 			counts.add(stub.Feed, Count{1, 1})
 		default:
 			counts.add(stub.Feed, Count{1, 0})

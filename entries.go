@@ -8,20 +8,26 @@ import (
 	"slices"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/internal/pool"
+	"github.com/rssd-dev/rssd/internal/query"
 	"github.com/rssd-dev/rssd/internal/search"
 	"github.com/rssd-dev/rssd/internal/xmltext"
 )
 
 // Entries yields the current revision of each entry that q selects. It reads
 // files as the iteration asks for them, on every core, and never more than
-// twice as many as it has passed. Without q.Text, it reads none past q.Limit.
+// twice as many as it has passed. Without a search or a mute, it reads none past q.Limit.
 //
 // A damaged file yields a [*FileError], and the iteration goes on. Any other
 // error ends it: that is [ErrNotFound] for an unknown feed, or a [*QueryError].
 func (r *Reader) Entries(q Query) iter.Seq2[entry.Entry, error] {
 	return func(yield func(entry.Entry, error) bool) {
-		for b := range r.files(q) {
+		sel, err := r.newSelection(q)
+		if err != nil && !yield(entry.Entry{}, err) || sel == nil {
+			return
+		}
+		for b := range r.files(sel, true) {
 			if !yield(b.entry, b.err) {
 				return
 			}
@@ -29,13 +35,22 @@ func (r *Reader) Entries(q Query) iter.Seq2[entry.Entry, error] {
 	}
 }
 
-// List is like [Reader.Entries], but yields stubs. It opens files only for q.Text,
-// for more than eight digits of q.IDs, and for the times of revisions or of arrival
-// where it has them neither from the catalog nor from an earlier query.
+// List is like [Reader.Entries], but yields stubs. It opens files only for a search or
+// a mute, for more than eight digits of q.IDs, and for the times of revisions or of
+// arrival, where it has the answer neither from the catalog nor from an earlier query.
 func (r *Reader) List(q Query) iter.Seq2[Stub, error] {
 	return func(yield func(Stub, error) bool) {
-		if q.Text != "" {
-			for b := range r.files(q) {
+		sel, err := r.newSelection(q)
+		if (err == nil || yield(Stub{}, err)) && sel != nil {
+			r.stubs(sel)(yield)
+		}
+	}
+}
+
+func (r *Reader) stubs(sel *selection) iter.Seq2[Stub, error] {
+	return func(yield func(Stub, error) bool) {
+		if sel.expr != nil {
+			for b := range r.files(sel, false) {
 				if !yield(b.stub, b.err) {
 					return
 				}
@@ -43,11 +58,11 @@ func (r *Reader) List(q Query) iter.Seq2[Stub, error] {
 			return
 		}
 		found := 0
-		for stub, err := range r.candidates(q) {
+		for c, err := range r.candidates(sel) {
 			if err == nil {
 				found++
 			}
-			if !yield(stub, err) || q.Limit > 0 && found == q.Limit {
+			if !yield(c.stub, err) || sel.Limit > 0 && found == sel.Limit {
 				return
 			}
 		}
@@ -55,14 +70,14 @@ func (r *Reader) List(q Query) iter.Seq2[Stub, error] {
 }
 
 // Selects reports whether q selects e, an entry that this Reader gave, such as
-// one that an event announced. For q.Text, e needs its body. Under q.Limit, it
-// must be among so many first entries.
+// one that an event announced. For a search or a mute, e needs its body. Under
+// q.Limit, it must be among so many first entries.
 //
-// The error is a [*QueryError], or a [*FileError] if q.Tag or q.History cannot be
-// looked up.
+// The error is a [*QueryError], or a [*FileError] if a tag or an earlier revision
+// cannot be looked up.
 func (r *Reader) Selects(q Query, e *entry.Entry) (bool, error) {
-	sel, err := newSelection(q)
-	if !isDamage(err) {
+	sel, err := r.newSelection(q)
+	if sel == nil {
 		return false, err
 	}
 	l := listingOf(e)
@@ -70,18 +85,15 @@ func (r *Reader) Selects(q Query, e *entry.Entry) (bool, error) {
 	if named := q.namedFeeds(); named != nil && !slices.Contains(named, l.feed) {
 		return false, nil
 	}
-	if tagged, err := r.hasTag(l.feed, q.Tag); !tagged {
+	about, err := r.aboutFeed(l.feed, sel)
+	if about == nil {
 		return false, err
 	}
 	if !sel.ids.has(e.ID) || len(sel.narrow(l).entries) == 0 || !q.keeps(stub) {
 		return false, nil
 	}
-	if !sel.terms.Match(e) {
-		if !q.History {
-			return false, nil
-		} else if earlier := r.searchBefore(stub, sel.terms); !earlier.selected {
-			return false, earlier.err
-		}
+	if answer, err := sel.matchEntry(r, sel.subject(about, &stub), stub, e, true); answer != query.Yes {
+		return false, err
 	}
 	return q.Limit == 0 || r.lists(q, stub), nil
 }
@@ -95,21 +107,16 @@ func (r *Reader) lists(q Query, wanted Stub) bool {
 	return false
 }
 
-// candidates applies all of q but its Text and Limit. It may leave out entries that
-// cannot match the Text.
-func (r *Reader) candidates(q Query) iter.Seq2[Stub, error] {
-	return func(yield func(Stub, error) bool) {
-		sel, err := newSelection(q)
-		if err != nil && !yield(Stub{}, err) || !isDamage(err) {
-			return
-		}
+// candidates applies all of sel but its Limit, as far as that takes no search of a file.
+func (r *Reader) candidates(sel *selection) iter.Seq2[candidate, error] {
+	return func(yield func(candidate, error) bool) {
 		sources, err := r.sources(sel)
 		if err != nil {
-			yield(Stub{}, err)
+			yield(candidate{}, err)
 			return
 		}
-		for stub, err := range r.merged(sources, sel) {
-			if (err != nil || q.keeps(stub)) && !yield(stub, err) {
+		for c, err := range r.merged(sources, sel) {
+			if (err != nil || sel.keeps(c.stub)) && !yield(c, err) {
 				return
 			}
 		}
@@ -121,26 +128,21 @@ func (q Query) keeps(stub Stub) bool {
 	return (!q.Changed || q.Marks.Changed(stub)) && (q.Keep == nil || q.Keep(stub))
 }
 
-// files reads the candidates, and yields those that are selected or have an error. It
-// begins with a batch of one, and makes each as large as all before it.
-func (r *Reader) files(q Query) iter.Seq[*batchFile] {
+// files decides on the candidates, and yields those that are selected or have an error,
+// loaded or not. It begins with a batch of one, and makes each as large as all before it.
+func (r *Reader) files(sel *selection, load bool) iter.Seq[*batchFile] {
 	const largestBatch = 256
 	return func(yield func(*batchFile) bool) {
-		terms := search.Parse(q.Text)
+		q := sel.Query
 		var batch []batchFile
 		passed, found := 0, 0
 		flush := func() (goOn bool) {
-			parse := entry.Parse
-			if q.Brief && q.Text == "" {
-				parse = parseBriefly
-			} else if len(terms) > 0 && passed-found > max(found, largestBatch) { // no catalog has sieved them
-				parse = parseUnlessRuledOut(terms)
-			}
+			skim := sel.asksWords && passed-found > max(found, largestBatch) // no catalog has sieved them
 			pool.Each(len(batch), func(i int) {
 				if b := &batch[i]; b.err == nil {
-					r.read(b, terms, parse)
-					if q.History {
-						r.readHistory(b, terms)
+					b.selected, b.err = r.read(b, sel, load, skim)
+					if errors.Is(b.err, fs.ErrNotExist) { // deleted since it was listed
+						b.err = nil
 					}
 				}
 			})
@@ -156,9 +158,9 @@ func (r *Reader) files(q Query) iter.Seq[*batchFile] {
 			passed, batch = passed+len(batch), batch[:0]
 			return true
 		}
-		for stub, err := range r.candidates(q) {
-			batch = append(batch, batchFile{stub: stub, err: err})
-			isEnough := len(terms) == 0 && found+len(batch) == q.Limit
+		for c, err := range r.candidates(sel) {
+			batch = append(batch, batchFile{candidate: c, err: err})
+			isEnough := q.Text == "" && found+len(batch) == q.Limit
 			if (isEnough || len(batch) >= min(passed, largestBatch)) && !flush() {
 				return
 			}
@@ -169,31 +171,53 @@ func (r *Reader) files(q Query) iter.Seq[*batchFile] {
 
 // A batchFile is one file of a batch, and what came of it.
 type batchFile struct {
-	stub     Stub
+	candidate
 	entry    entry.Entry
 	selected bool
 	err      error
 }
 
-func (r *Reader) read(b *batchFile, terms search.Terms, parse func([]byte) (entry.Entry, error)) {
-	b.entry, b.err = r.load(b.stub, parse)
-	b.selected = b.err == nil && terms.Match(&b.entry)
-	if errors.Is(b.err, fs.ErrNotExist) || errors.Is(b.err, errRuledOut) { // the first if deleted since it was listed
-		b.err = nil
+// read reports whether a candidate is selected, and parses no more of it than that
+// takes. To skim it first pays where most files do not match: the others are read twice.
+func (r *Reader) read(b *batchFile, sel *selection, load, skim bool) (selected bool, err error) {
+	parse := entry.Parse
+	if sel.Brief && sel.Text == "" {
+		parse = parseBriefly
 	}
-}
-
-var errRuledOut = errors.New("it cannot match")
-
-// parseUnlessRuledOut pays where most files do not match: the others are read twice.
-func parseUnlessRuledOut(terms search.Terms) func([]byte) (entry.Entry, error) {
-	return func(doc []byte) (entry.Entry, error) {
-		if terms.RulesOut(doc) {
-			return entry.Entry{}, errRuledOut
+	if !b.inDoubt {
+		if load {
+			b.entry, err = r.load(b.stub, parse)
+		}
+		return err == nil, err
+	}
+	s, answer := sel.subject(b.about, &b.stub), query.Maybe
+	b.entry, err = r.load(b.stub, func(doc []byte) (entry.Entry, error) {
+		if skim {
+			name := catalog.Facts{Name: b.stub.name()}
+			sel.learn(s, &name, &name)
+			s.Current.Skim = search.NewSkim(doc)
+			answer = min(query.Maybe, sel.match(s))
+		}
+		if answer == query.Maybe && sel.asksHead {
+			if head, err := entry.ParseHead(bytes.NewReader(doc)); err == nil {
+				head.MaskKeys()
+				answer, _ = sel.matchEntry(r, s, b.stub, &head, false)
+			}
+		}
+		if answer == query.No || answer == query.Yes && !load {
+			return entry.Entry{}, errDecided
 		}
 		return entry.Parse(doc)
+	})
+	if errors.Is(err, errDecided) {
+		return answer == query.Yes, nil
+	} else if err == nil && answer == query.Maybe {
+		answer, err = sel.matchEntry(r, s, b.stub, &b.entry, true)
 	}
+	return err == nil && answer == query.Yes, err
 }
+
+var errDecided = errors.New("the rest of the file is not needed")
 
 // parseBriefly spares building the body, but still finds damage in it.
 func parseBriefly(doc []byte) (entry.Entry, error) {

@@ -51,7 +51,7 @@ func (r *Reader) FollowNews(ctx context.Context, f Following, handle func(Change
 			return err
 		}
 	}
-	if _, err := newSelection(f.Query); !isDamage(err) {
+	if _, err := r.newSelection(f.Query); !isDamage(err) {
 		return err
 	}
 	if f.OnDamage == nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/query"
 	"github.com/rssd-dev/rssd/internal/search"
 )
 
@@ -98,42 +99,18 @@ func (m *Marks) SinceRead(e *entry.Entry) (Change, error) {
 // body. If none does, the error is [ErrNotFound], or a [*FileError] if one of
 // them is damaged.
 func (r *Reader) NewestMatch(q Query, e *entry.Entry) (entry.Entry, error) {
-	terms := search.Parse(q.Text)
-	if terms.Match(e) {
-		return *e, nil
+	sel, err := r.newSelection(Query{Text: q.Text, Also: q.Also, History: true, Order: orderOf(q).by, Marks: q.Marks})
+	if sel == nil {
+		return entry.Entry{}, err
 	}
-	s, _ := StubOf(e)
-	earlier := r.searchBefore(s, terms)
-	if !earlier.selected {
-		return entry.Entry{}, cmp.Or(earlier.err, fmt.Errorf("a revision with %q: %w", q.Text, ErrNotFound))
-	}
-	return earlier.entry, nil
-}
-
-// searchBefore selects the newest revision before s that matches. Only if there
-// is none does it tell of a damaged one.
-func (r *Reader) searchBefore(s Stub, terms search.Terms) batchFile {
-	var damage error
-	for s.Revision--; s.Revision > 0; s.Revision-- {
-		b := batchFile{stub: s}
-		r.read(&b, terms, entry.Parse)
-		if b.selected {
-			return b
+	stub := listingOf(e).stub(0)
+	about, _ := r.aboutFeed(stub.Feed, sel)
+	s := sel.subject(about, &stub)
+	_, err = sel.matchEntry(r, s, stub, e, true)
+	for _, revision := range append([]search.Text{s.Current}, s.Earlier...) {
+		if sel.expr.MatchRevision(s, &revision) == query.Yes {
+			return *revision.Entry, nil
 		}
-		damage = cmp.Or(damage, b.err)
 	}
-	return batchFile{err: damage}
-}
-
-// readHistory gives a file that did not match a second chance, by its earlier
-// revisions. What it selects is still the current one.
-func (r *Reader) readHistory(b *batchFile, terms search.Terms) {
-	if b.selected || b.err != nil {
-		return
-	}
-	earlier := r.searchBefore(b.stub, terms)
-	b.err = earlier.err
-	if earlier.selected {
-		r.read(b, nil, entry.Parse)
-	}
+	return entry.Entry{}, cmp.Or(err, fmt.Errorf("a revision with %q: %w", q.Text, ErrNotFound))
 }

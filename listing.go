@@ -11,6 +11,7 @@ import (
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/internal/pool"
+	"github.com/rssd-dev/rssd/internal/query"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -49,6 +50,7 @@ func (l listing) place(i int, o order) place { return o.place(l.feed, l.entries[
 type source struct {
 	listing
 	folder *catalog.Feed
+	about  *query.Source
 	damage []error
 	waits  bool  // it is still to be listed
 	first  place // of its first entry; while it waits, the earliest that this can be
@@ -84,21 +86,13 @@ func (r *Reader) storedFeeds(named []string) (stored []string, _ error) {
 	return stored, nil
 }
 
-// hasTag reports whether a feed has a tag. Every feed has the tag "".
-func (r *Reader) hasTag(feed, tag string) (bool, error) {
-	if tag == "" {
-		return true, nil
-	}
-	info, err := readOptional(r.fsys, storefs.FeedFile(feed), entry.ParseFeed)
-	return info.HasTag(tag), err
-}
-
 func (r *Reader) sourceOf(feed string, index catalog.Index, sel *selection) *source {
-	s := &source{listing: listing{feed: feed}}
-	if tagged, err := r.hasTag(feed, sel.Tag); err != nil {
+	about, err := r.aboutFeed(feed, sel)
+	s, all := &source{listing: listing{feed: feed}, about: about}, &query.Subject{Source: about}
+	if err != nil {
 		s.damage = []error{err}
-		return s
-	} else if !tagged {
+	}
+	if about == nil || sel.match(all) == query.No {
 		return s
 	}
 	s.folder = index.Feed(feed)
@@ -107,7 +101,8 @@ func (r *Reader) sourceOf(feed string, index catalog.Index, sel *selection) *sou
 		r.list(s, sel)
 		return s
 	}
-	s.waits = sel.overlaps(feed, bounds) && (sel.ids == nil || slices.ContainsFunc(s.folder.Keys(), sel.ids.mayHave))
+	sel.learn(all, &bounds.Min, &bounds.Max)
+	s.waits = sel.overlaps(feed, bounds) && sel.match(all) != query.No && (sel.ids == nil || slices.ContainsFunc(s.folder.Keys(), sel.ids.mayHave))
 	s.first = sel.order.place(feed, bounds.Max)
 	if sel.OldestFirst {
 		s.first = sel.order.place(feed, bounds.Min)
@@ -118,7 +113,7 @@ func (r *Reader) sourceOf(feed string, index catalog.Index, sel *selection) *sou
 // list gives a source the entries that fit a selection, in its order.
 func (r *Reader) list(s *source, sel *selection) {
 	s.waits = false
-	entries, err := s.folder.Sift(sel.sieve, sel.History)
+	entries, err := sel.sift(s)
 	if err != nil {
 		s.damage = []error{unreadable(storefs.EntriesDir(s.feed), err)}
 		return
@@ -148,7 +143,9 @@ func (r *Reader) readHeads(s *source, sel *selection) {
 		f := &s.entries[i]
 		id := f.Stem.IDPrefix()
 		if sel.needsHead(*f) {
+			inDoubt := f.InDoubt
 			id, *f, faults[i] = r.readHead(s.stub(i))
+			f.InDoubt = inDoubt
 		}
 		if faults[i] != nil || !sel.ids.has(id) {
 			*f = catalog.Facts{}
@@ -158,11 +155,18 @@ func (r *Reader) readHeads(s *source, sel *selection) {
 	s.damage = slices.DeleteFunc(faults, func(err error) bool { return err == nil || errors.Is(err, fs.ErrNotExist) })
 }
 
+// A candidate is an entry that fits a selection, unless it is in doubt and its file says otherwise.
+type candidate struct {
+	stub    Stub
+	inDoubt bool
+	about   *query.Source
+}
+
 // merged yields the entries of all sources in order, and their damage as they
 // are listed. It consumes them, and does only as much of the listing and sorting
 // as the iteration asks for.
-func (r *Reader) merged(sources []*source, sel *selection) iter.Seq2[Stub, error] {
-	return func(yield func(Stub, error) bool) {
+func (r *Reader) merged(sources []*source, sel *selection) iter.Seq2[candidate, error] {
+	return func(yield func(candidate, error) bool) {
 		m := &merger{order: sel.order}
 		var listed, waiting []*source
 		for _, s := range sources {
@@ -177,7 +181,7 @@ func (r *Reader) merged(sources []*source, sel *selection) iter.Seq2[Stub, error
 		for batch := 8; ; batch *= 2 {
 			for _, s := range listed {
 				for _, err := range s.damage {
-					if !yield(Stub{}, err) {
+					if !yield(candidate{}, err) {
 						return
 					}
 				}
@@ -216,8 +220,9 @@ func (m *merger) add(s *source) {
 	}
 }
 
-func (m *merger) take() Stub {
+func (m *merger) take() candidate {
 	s := m.queue[0]
+	next := candidate{s.first.stub, s.entries[0].InDoubt, s.about}
 	m.last = s.first
 	if len(s.entries) == 1 {
 		s.entries = nil
@@ -227,7 +232,7 @@ func (m *merger) take() Stub {
 		s.first = s.place(0, m.order)
 		heap.Fix(m, 0)
 	}
-	return m.last.stub
+	return next
 }
 
 func (m *merger) Len() int           { return len(m.queue) }

@@ -348,17 +348,6 @@ func (m *Marks) save(changes []marklog.Change) error {
 // usesMarks reports whether q selects by marks.
 func (q Query) usesMarks() bool { return q.Unread || q.Starred || q.Changed }
 
-// refreshMarks gets the marks ready for a query that selects by them.
-func (q Query) refreshMarks() error {
-	if !q.usesMarks() {
-		return nil
-	}
-	if q.Marks == nil {
-		return &QueryError{"Marks", errors.New("it is nil, but Unread, Starred or Changed is set")}
-	}
-	return q.Marks.read()
-}
-
 // narrowByMarks applies q.Unread and q.Starred. It consumes the listing.
 func (q Query) narrowByMarks(l listing) listing {
 	if !q.Unread && !q.Starred {

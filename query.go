@@ -25,10 +25,14 @@ type Query struct {
 	// "sha256:". A list that is empty but not nil selects none.
 	IDs []string
 
-	// Text is a search of the current title and body. An entry must hold every
-	// word and every "quoted phrase", and none that follows a minus sign. Case
-	// is ignored, and a word also matches inside a longer one.
+	// Text is a search, such as `(fox OR "red deer") -title:hunt is:unread`, in the
+	// language of docs/searching.md. Plain words must all be in the current title or
+	// body, in any case, also inside longer ones. Its states and @names go by Marks.
 	Text string
+
+	// Also holds further searches that an entry must match. To join texts instead
+	// would go wrong where one has an OR, or an open quote.
+	Also []string
 
 	// History lets Text match any one revision of an entry. The entry still comes
 	// as it is now: [Reader.NewestMatch] gives the revision that matched.
@@ -52,6 +56,7 @@ type Query struct {
 	ArrivedSince, ArrivedBefore time.Time
 
 	// Unread, Starred and Changed select by Marks, which is refreshed first.
+	// Unread leaves out what is muted, unless the search asks for is:muted.
 	// Changed is like Reworded, for the entries that were edited after they were read.
 	Unread, Starred, Changed bool
 	Marks                    *Marks
@@ -88,7 +93,13 @@ type QueryError struct {
 	Err   error
 }
 
-func (e *QueryError) Error() string { return "invalid query: " + e.Field + ": " + e.Err.Error() }
+func (e *QueryError) Error() string {
+	if e.Field == "Text" { // for the person who typed it
+		return "invalid query: " + e.Err.Error()
+	}
+	return "invalid query: " + e.Field + ": " + e.Err.Error()
+}
+
 func (e *QueryError) Unwrap() error { return e.Err }
 
 // Cursor returns the value of q.After that goes on behind e, an entry that a
@@ -109,12 +120,16 @@ func (q Query) Date(e *entry.Entry) time.Time {
 
 // Matches returns where the words and phrases of q.Text stand in text, for
 // highlighting: the start and end of each in bytes, in order, none overlapping.
-func (q Query) Matches(text string) [][2]int { return search.Parse(q.Text).Spans(text) }
+func (q Query) Matches(text string) [][2]int {
+	expr, _ := q.parse(q.env())
+	return expr.Highlights(search.TitleOrBody, search.Title).Spans(text)
+}
 
 // Snippet returns a line of about 160 characters from the body of e: around the
 // first match of q.Text or, if only the title matches, from the start.
 func (q Query) Snippet(e *entry.Entry) string {
-	return search.Parse(q.Text).Snippet(e.Body.PlainText())
+	expr, _ := q.parse(q.env())
+	return expr.Highlights(search.TitleOrBody).Snippet(e.Body.PlainText())
 }
 
 // A Stub is what the name of its file tells of an entry: the feed, the date,

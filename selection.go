@@ -6,10 +6,11 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/rssd-dev/rssd/internal/catalog"
-	"github.com/rssd-dev/rssd/internal/search"
+	"github.com/rssd-dev/rssd/internal/query"
 	"github.com/rssd-dev/rssd/internal/stemkey"
 )
 
@@ -17,18 +18,57 @@ import (
 // entries fit and in what order.
 type selection struct {
 	Query
-	order order
+	matcher
 	after *place // of Query.After, if that is set
 	ids   *idSet
-	terms search.Terms
-	sieve search.Sieve // of the terms
+	env   query.Env
 }
 
 // newSelection refreshes the marks that q selects by. If the error [isDamage], it
 // concerns some of their files, and the selection holds.
-func newSelection(q Query) (_ *selection, err error) {
-	sel := &selection{Query: q, order: orderOf(q), terms: search.Parse(q.Text)}
-	sel.sieve = sel.terms.Sieve()
+func (r *Reader) newSelection(q Query) (*selection, error) {
+	var damage error
+	refresh := sync.OnceFunc(func() { damage = q.Marks.read() })
+	env := q.env()
+	env.IsFeed = func(name string) bool { return r.findFeed(name) == nil }
+	env.Saved = func(name string) (string, error) {
+		if q.Marks != nil {
+			refresh()
+		}
+		return q.Marks.savedQuery(name)
+	}
+	sel, err := checked(q, env)
+	if err == nil && sel.needsMarks() {
+		refresh()
+	}
+	if !isDamage(damage) {
+		return nil, damage
+	} else if err != nil {
+		return nil, err
+	}
+	sel.env = env
+	if q.Unread || sel.expr.Has(query.Unread, query.Muted) {
+		muted := q.Marks.muted(env)
+		expr := sel.expr.WithMutes(muted)
+		if q.Unread && !sel.expr.Wants(query.Muted) {
+			expr = query.And(expr, query.Not(muted))
+		}
+		sel.matcher = newMatcher(q, expr)
+	}
+	return sel, damage
+}
+
+func (sel *selection) needsMarks() bool {
+	return sel.usesMarks() || sel.expr.Has(query.Unread, query.Read, query.Starred, query.Changed, query.Muted)
+}
+
+// checked returns the selection of q, but for its mutes.
+func checked(q Query, env query.Env) (*selection, error) {
+	expr, err := q.parse(env)
+	if err != nil {
+		return nil, err
+	}
+	sel := &selection{Query: q, matcher: newMatcher(q, expr)}
 	switch {
 	case !slices.Contains([]Order{ByPublication, ByArrival, ByLastEdit, ByLastRevision}, sel.order.by):
 		return nil, &QueryError{"Order", fmt.Errorf("there is none by %q", q.Order)}
@@ -47,7 +87,10 @@ func newSelection(q Query) (_ *selection, err error) {
 		}
 		sel.after = &after
 	}
-	return sel, q.refreshMarks()
+	if q.Marks == nil && sel.needsMarks() {
+		return nil, &QueryError{"Marks", errors.New("it is nil, but the query selects by marks")}
+	}
+	return sel, nil
 }
 
 // needsEdit reports whether q selects only entries that have an edit.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 )
@@ -71,6 +72,42 @@ func (it *Item) Episode() (address string) {
 		}
 	}
 	return address
+}
+
+// Media returns which of "audio", "video" and "image" the item carries: as an
+// enclosure, as its picture, in its body, or as a link to a video site's player.
+func (it *Item) Media() (kinds []string) {
+	add := func(kind string) {
+		if (kind == "audio" || kind == "video" || kind == "image") && !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	for _, file := range it.Enclosures {
+		add(file.kind())
+	}
+	if it.Image != "" {
+		add("image")
+	}
+	if isPlayer(it.Link) {
+		add("video")
+	}
+	for n := range it.Body.All() {
+		switch {
+		case n.Kind == Image:
+			add("image")
+		case n.Kind == Embed && isPlayer(n.URL):
+			add("video")
+		case n.Kind == Embed:
+			add(Enclosure{URL: n.URL}.kind())
+		}
+	}
+	return kinds
+}
+
+func isPlayer(address string) bool {
+	_, rest, _ := strings.Cut(address, "://")
+	return slices.ContainsFunc([]string{"youtube.com/watch", "youtube.com/shorts/", "youtube.com/embed/", "youtube-nocookie.com/", "youtu.be/", "player.vimeo.com/"},
+		func(start string) bool { return strings.HasPrefix(strings.TrimPrefix(rest, "www."), start) })
 }
 
 // kind returns the first half of an enclosure's type. If that is none of audio,

@@ -82,7 +82,7 @@ func (s *session) parseTime(flag, text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	t, err := cli.ParseTime(text, s.look.Now)
+	t, err := rssd.ParseTime(text, s.look.Now)
 	if err != nil {
 		return t, cli.Usagef("%s %q: %w", flag, text, err)
 	}

@@ -78,12 +78,12 @@ var bareM = regexp.MustCompile(`(?i)\d *m\b`)
 
 // parseOlderThan refuses the slips that would select every entry.
 func parseOlderThan(text string, now time.Time) (time.Time, error) {
-	before, err := cli.ParseTime(text, now)
+	before, err := rssd.ParseTime(text, now)
 	switch {
 	case err != nil:
 		return before, err
 	case bareM.MatchString(text):
-		return before, cli.ErrBareM
+		return before, rssd.ErrBareM
 	case before.After(now):
 		return before, errors.New("that is in the future")
 	case before.Year() <= 1: // the zero time would select whole feeds

@@ -64,12 +64,14 @@ type Facts struct {
 	Edited  int64 // when the last edit was
 	Edit    int32 // the revision that the last edit made; 0 if there is none
 	Known   bool  // the file has been read; if not, there is only its name
+
+	InDoubt bool // only the file can tell whether it matches a search; this is never stored
 }
 
 // FactsOf returns the facts of a revision, from its name and its head.
 func FactsOf(name storefs.Name, head *entry.Entry) Facts {
 	edit := head.LastEdit()
-	return Facts{name, head.FirstSeen.Unix(), head.Stored().Unix(), edit.Time.Unix(), int32(edit.Revision), true}
+	return Facts{name, head.FirstSeen.Unix(), head.Stored().Unix(), edit.Time.Unix(), int32(edit.Revision), true, false}
 }
 
 // Key returns the key of the entry's name.

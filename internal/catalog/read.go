@@ -91,23 +91,31 @@ func (f *Feed) Latest() time.Time {
 	return time.Time{}
 }
 
-// Sift is like [Feed.Entries], but may leave out those that cannot pass a sieve.
-// With history, it keeps all that have earlier revisions.
-func (f *Feed) Sift(sieve search.Sieve, history bool) ([]Facts, error) {
-	if len(sieve) == 0 {
-		return f.Entries()
-	}
-	var passed []bool
-	revisions, ok := f.readNames()
-	if !ok || !f.readWords(func(s search.Sketch) { passed = append(passed, sieve.Passes(s)) }) || len(passed) != len(revisions) {
-		return f.Entries()
-	}
-	for i := range revisions {
-		if !passed[i] && (!history || revisions[i].Revision == 1) {
-			revisions[i].Revision = 0 // it must still take the place of earlier ones
+// Sift is like [Feed.Entries], for those that keep accepts. It may change their facts,
+// and be asked more than once. It gets their sketches if words is set and there are any.
+func (f *Feed) Sift(words bool, keep func(*Facts, search.Sketch) bool) ([]Facts, error) {
+	sift := func(facts *Facts, s search.Sketch) {
+		if !keep(facts, s) {
+			facts.Revision = 0 // it must still take the place of earlier ones
 		}
 	}
-	return slices.DeleteFunc(latest(revisions), func(f Facts) bool { return f.Revision == 0 }), nil
+	isOut := func(f Facts) bool { return f.Revision == 0 }
+	if words {
+		revisions, ok := f.readNames()
+		seen := 0
+		if ok && f.readWords(func(s search.Sketch) {
+			if seen++; seen <= len(revisions) {
+				sift(&revisions[seen-1], s)
+			}
+		}) && seen == len(revisions) {
+			return slices.DeleteFunc(latest(revisions), isOut), nil
+		}
+	}
+	entries, err := f.Entries()
+	for i := range entries {
+		sift(&entries[i], nil)
+	}
+	return slices.DeleteFunc(entries, isOut), err
 }
 
 // Verifier returns a function that reports whether queries would go by other facts

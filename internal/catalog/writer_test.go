@@ -74,7 +74,11 @@ func (r *testRoot) settle() {
 // wantSound checks that a reader is given the feed's names and its sketches.
 func (r *testRoot) wantSound(feed string) {
 	r.Helper()
-	passed, err := NewReader(r.dir).Index().Feed(feed).Sift(search.Parse("rhinoceroses").Sieve(), false)
+	term := search.NewTerm(search.TitleOrBody, "rhinoceroses", false)
+	passed, err := NewReader(r.dir).Index().Feed(feed).Sift(true, func(_ *Facts, s search.Sketch) bool {
+		_, ruledOut := (&search.Text{Sketch: s}).Has(&term)
+		return !ruledOut
+	})
 	if err != nil || len(passed) > 0 {
 		r.Errorf("the sketches of %s passed %d: %v", feed, len(passed), err)
 	}

@@ -1,50 +1,120 @@
 // Package search finds words and phrases in entries, whatever their case and
 // however their accents are composed. It does no I/O.
 //
-// [Terms.Match] decides. A [Sketch] only spares opening most of the entries that do
-// not match. A word of under three bytes, or one after a minus sign, rules out none.
+// [Text.Has] decides. A [Sketch] only spares opening most of the entries that do
+// not match. A word of under three bytes rules out none.
 package search
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/rssd-dev/rssd/entry"
 )
 
-// Terms are the words and phrases of a search.
-type Terms []term
+// A Field is where a term is looked for.
+type Field uint32
 
-// A term is a word or a phrase.
-type term struct {
-	text     []byte // as searchable gives it
-	excluded bool
+// The fields. Stored sketches depend on their numbers.
+const (
+	TitleOrBody Field = iota
+	Title
+	Author
+	Link
+	Category
+	Media // "audio", "video" and "image", if the entry has such
+)
+
+// values returns those of a field, less the body's words.
+func (f Field) values(e *entry.Entry) []string {
+	switch f {
+	case Author:
+		return e.Authors
+	case Link:
+		return []string{e.Link}
+	case Category:
+		return e.Categories
+	case Media:
+		return e.Media()
+	}
+	return []string{e.Title}
 }
 
-// A phrase that lacks its closing quote runs to the end.
-var termPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(-?)"([^"]*)"?|(-?)([^ ]+)`)
-})
+// A Term is a word or a phrase in a field.
+type Term struct {
+	Field Field
+	text  []byte // as searchable gives it
+	whole bool
+	grams []uint32 // what the sketch of each entry with the term has
+}
 
-// Parse reads words, "quoted phrases", and either of them after a minus sign.
-func Parse(text string) (s Terms) {
-	if text == "" {
-		return nil
-	}
-	for _, m := range termPattern().FindAllSubmatch(searchable(text), -1) {
-		t := term{text: bytes.TrimSpace(m[2]), excluded: len(m[1])+len(m[3]) > 0}
-		if m[4] != nil {
-			t.text = m[4]
+// Terms are the words and phrases of a search.
+type Terms []Term
+
+// NewTerm takes a text that is not blank. If whole is set, the term matches no part of
+// a longer word. That makes no difference in scripts that have no spaces.
+func NewTerm(field Field, text string, whole bool) Term {
+	t := Term{Field: field, text: bytes.TrimSpace(searchable(text)), whole: whole}
+	eachGram(field, t.text, func(hash uint32) { t.grams = append(t.grams, hash) })
+	return t
+}
+
+// index returns the first place of t in a folded text, from a place on, or -1.
+func (t *Term) index(text []byte, from int) int {
+	for {
+		next := bytes.Index(text[from:], t.text)
+		if from += next; next < 0 {
+			return -1
+		} else if !t.whole || !isInWord(text, from) && !isInWord(text, from+len(t.text)) {
+			return from
 		}
-		if len(t.text) > 0 {
-			s = append(s, t)
-		}
+		from++
 	}
-	return s
+}
+
+// isInWord reports whether the characters on both sides of a place belong to one word.
+func isInWord(text []byte, at int) bool {
+	before, _ := utf8.DecodeLastRune(text[:at])
+	after, _ := utf8.DecodeRune(text[at:])
+	return makesWords(before) && makesWords(after)
+}
+
+func makesWords(r rune) bool {
+	return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && (r < 0xE00 || r != 'ー' && !unicode.In(r, unicode.Variation_Selector,
+		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan))
+}
+
+// A Text is what is known of the words of a revision. The zero Text is nothing.
+type Text struct {
+	Sketch  Sketch
+	Skim    Skim
+	Entry   *entry.Entry
+	HasBody bool // Entry is more than a head
+
+	body     []byte // folded, once that is needed
+	squeezed bool
+}
+
+// Has looks for a term, and reports whether enough is known to be sure.
+func (x *Text) Has(t *Term) (found, sure bool) {
+	if x.Entry == nil {
+		return false, x.Sketch.lacks(t) || x.Skim.lacks(t)
+	}
+	if slices.ContainsFunc(t.Field.values(x.Entry), func(value string) bool { return t.index(searchable(value), 0) >= 0 }) {
+		return true, true
+	}
+	if t.Field != TitleOrBody || !x.HasBody {
+		return false, x.HasBody || t.Field != TitleOrBody && t.Field != Media
+	}
+	if x.body == nil {
+		x.body, _ = folded(x.Entry.Body.PlainText())
+	}
+	if !x.squeezed && t.isPhrase() {
+		x.body, x.squeezed = squeezed(x.body), true
+	}
+	return t.index(x.body, 0) >= 0, true
 }
 
 // searchable returns the form in which texts are compared: folded, and with one
@@ -64,10 +134,8 @@ func folded(text string) (_ []byte, simple bool) {
 	return appendFolded(nil, raw)
 }
 
-// hasPhrase reports whether white space matters to the terms.
-func (s Terms) hasPhrase() bool {
-	return slices.ContainsFunc(s, func(t term) bool { return slices.Contains(t.text, ' ') })
-}
+// isPhrase reports whether white space matters to the term.
+func (t Term) isPhrase() bool { return slices.Contains(t.text, ' ') }
 
 // squeezed puts one space for each run of white space. It overwrites text.
 func squeezed(text []byte) []byte {
@@ -100,22 +168,3 @@ var oneSpace = func() (table [256]byte) {
 	}
 	return table
 }()
-
-// Match reports whether the title and body of e hold each term that is asked
-// for, and none that is excluded.
-func (s Terms) Match(e *entry.Entry) bool {
-	if len(s) == 0 {
-		return true
-	}
-	title := searchable(e.Title)
-	body, _ := folded(e.Body.PlainText())
-	if s.hasPhrase() {
-		body = squeezed(body)
-	}
-	for _, t := range s {
-		if found := bytes.Contains(title, t.text) || bytes.Contains(body, t.text); found == t.excluded {
-			return false
-		}
-	}
-	return true
-}

@@ -19,23 +19,29 @@ import (
 type Sketch []byte
 
 // SketchVersion changes when a stored Sketch would no longer be right: with
-// [eachGram], with folding, and with [entry.Body.PlainText].
-const SketchVersion = "1 " + unicode.Version + " " + norm.Version + " " + cases.UnicodeVersion
+// [eachGram], with folding, with [entry.Body.PlainText] and with [entry.Item.Media].
+const SketchVersion = "2 " + unicode.Version + " " + norm.Version + " " + cases.UnicodeVersion
 
 // MaxSketch is the size of the largest Sketch.
 const MaxSketch = 32 << 10
 
-// NewSketch returns the sketch of the title and body of e, in room bytes at most.
+// NewSketch returns the sketch of the fields and the body of e, in room bytes at most.
 func NewSketch(e *entry.Entry, room int) Sketch {
+	const usualFields = 256 // bytes
 	title, _ := folded(e.Title)
 	body, _ := folded(e.Body.PlainText())
-	s := make(Sketch, 1<<(bits.Len(uint(max(8, min(room, MaxSketch, len(title)+len(body)))))-1))
+	s := make(Sketch, 1<<(bits.Len(uint(max(8, min(room, MaxSketch, usualFields+len(title)+len(body)))))-1))
 	add := func(hash uint32) {
 		at, bit := s.place(hash)
 		s[at] |= bit
 	}
-	eachGram(title, add)
-	eachGram(body, add)
+	eachGram(TitleOrBody, title, add)
+	eachGram(TitleOrBody, body, add)
+	for field := Title; field <= Media; field++ {
+		for _, value := range field.values(e) {
+			eachGram(field, searchable(value), add)
+		}
+	}
 	for len(s) > 8 && s.halfIsEnough() {
 		half := len(s) / 2
 		for i, b := range s[half:] {
@@ -63,9 +69,11 @@ func (s Sketch) halfIsEnough() bool {
 // eachGram hashes the runs of bytes that end with a character and have no space or
 // control code: those of three twice, since a short word has few, and those of
 // four. Outside ASCII the longer run has six, which is two or three characters.
-func eachGram(text []byte, see func(hash uint32)) {
+// Each field has hashes of its own.
+func eachGram(field Field, text []byte, see func(hash uint32)) {
 	const scatter = 0x9E3779B97F4A7C15
 	var run uint64
+	salt := uint64(field) * 0xC2B2AE3D27D4EB4F
 	length := 0
 	for i, c := range text {
 		run, length = run<<8|uint64(c), length+1
@@ -79,39 +87,24 @@ func eachGram(text []byte, see func(hash uint32)) {
 			long = 6
 		}
 		if length >= 3 {
-			hash := run & (1<<24 - 1) * scatter
+			hash := (run&(1<<24-1) + salt) * scatter
 			see(uint32(hash >> 46))
 			see(uint32(hash >> 28))
 		}
 		if length >= long {
-			see(uint32(run & (1<<(8*long) - 1) * scatter >> 46))
+			see(uint32((run&(1<<(8*long)-1) + salt) * scatter >> 46))
 		}
 	}
 }
 
-// A Sieve holds what the sketch of every entry has that matches some [Terms].
-// The empty Sieve passes all.
-type Sieve []uint32
-
-// Sieve returns the sieve of the terms.
-func (s Terms) Sieve() (sieve Sieve) {
-	for _, t := range s {
-		if !t.excluded {
-			eachGram(t.text, func(hash uint32) { sieve = append(sieve, hash) })
-		}
-	}
-	return sieve
-}
-
-// Passes reports whether an entry with the sketch may match.
-func (sieve Sieve) Passes(s Sketch) bool {
+func (s Sketch) lacks(t *Term) bool {
 	if len(s) == 0 {
-		return true
+		return false
 	}
-	for _, hash := range sieve {
+	for _, hash := range t.grams {
 		if at, bit := s.place(hash); s[at]&bit == 0 {
-			return false
+			return true
 		}
 	}
-	return true
+	return false
 }

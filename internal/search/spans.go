@@ -57,7 +57,7 @@ func (s Terms) Snippet(text string) string {
 // firstMatch returns where the first term stands in text, or else 0.
 func (s Terms) firstMatch(text string) int {
 	all, simple := folded(text)
-	if !simple || s.hasPhrase() {
+	if !simple || slices.ContainsFunc(s, Term.isPhrase) {
 		all, simple = squeezed(all), false
 	}
 	spans := s.foldedSpans(all)
@@ -101,13 +101,8 @@ func lastWords(text string, n int) string {
 func (s Terms) foldedSpans(text []byte) [][2]int {
 	var spans, joined [][2]int
 	for _, t := range s {
-		for at := 0; !t.excluded; {
-			next := bytes.Index(text[at:], t.text)
-			if next < 0 {
-				break
-			}
-			at += next + len(t.text)
-			spans = append(spans, [2]int{at - len(t.text), at})
+		for at := t.index(text, 0); at >= 0 && len(t.text) > 0; at = t.index(text, at+len(t.text)) {
+			spans = append(spans, [2]int{at, at + len(t.text)})
 		}
 	}
 	slices.SortFunc(spans, func(a, b [2]int) int { return cmp.Compare(a[0], b[0]) })

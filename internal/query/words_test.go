@@ -1,4 +1,4 @@
-package search
+package query
 
 import (
 	"strconv"
@@ -7,10 +7,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/search"
 	"github.com/rssd-dev/rssd/internal/xmltext"
 )
 
@@ -27,19 +26,32 @@ func searchedEntry(title string, runs ...string) *entry.Entry {
 	return &entry.Entry{ID: "sha256:00", Revision: 1, Item: entry.Item{Title: title, Authors: []string{"Editors"}, Body: entry.Body{paragraph}}}
 }
 
-// isFound puts an entry to both tests, as a Reader does.
-func isFound(s Terms, e *entry.Entry) bool {
-	return s.Sieve().Passes(NewSketch(e, MaxSketch)) && s.Match(e)
+// words returns nil for a query that has a mistake.
+func words(text string) *Expr {
+	e, _ := Parse(text, testEnv(nil))
+	return e
+}
+
+func highlights(text string) search.Terms { return words(text).Highlights(search.TitleOrBody) }
+
+func answer(e *Expr, text search.Text) Truth {
+	return e.Match(&Subject{Source: NewSource(entry.Feed{}), Current: text}, false)
+}
+
+// isFound puts an entry to each test, as a Reader does.
+func isFound(s *Expr, e *entry.Entry) bool {
+	return s != nil && answer(s, search.Text{Sketch: search.NewSketch(e, search.MaxSketch)}) != No &&
+		answer(s, search.Text{Skim: search.NewSkim(e.XML())}) != No && answer(s, search.Text{Entry: e, HasBody: true}) == Yes
 }
 
 func TestASketchRulesOutMostOtherWords(t *testing.T) {
-	var words []string
+	var list []string
 	for n := range 2000 {
-		words = append(words, strconv.FormatUint(xxhash.Sum64String(strconv.Itoa(n)), 36)[:7])
+		list = append(list, strconv.FormatUint(xxhash.Sum64String(strconv.Itoa(n)), 36)[:7])
 	}
-	sketch, passed := NewSketch(searchedEntry("", strings.Join(words[:1000], " ")), MaxSketch), [2]int{}
-	for i, word := range words {
-		if Parse(word).Sieve().Passes(sketch) {
+	sketch, passed := search.NewSketch(searchedEntry("", strings.Join(list[:1000], " ")), search.MaxSketch), [2]int{}
+	for i, word := range list {
+		if answer(words(word), search.Text{Sketch: sketch}) != No {
 			passed[i/1000]++
 		}
 	}
@@ -57,7 +69,7 @@ func TestSearch(t *testing.T) {
 		"unbelievable": true, "r&d": true, "vec<t>": true, "isn't": true, "café": true, "пРИВЕТ": true, "本語": true,
 		"paragraph": false, "amp": false, "hidden": false, "editors": false, "sha256": false, ".*": false,
 	} {
-		s := Parse(query)
+		s := words(query)
 		if got := isFound(s, e); got != want {
 			t.Errorf("%s: got %t, want %t", query, got, want)
 		}
@@ -69,7 +81,7 @@ func TestSearchFindsWhatIsSeen(t *testing.T) {
 		"hauptstraße": "Haupt\u00ADstra\u00ADße", "covid-19": "COVID\u201119", "tcp/ip": "TCP/\u200BIP",
 		"istanbul": "İstanbul", "ışık": "IŞIK", "l'fin": "l’ﬁn",
 	} {
-		if !isFound(Parse(query), searchedEntry("", text)) {
+		if !isFound(words(query), searchedEntry("", text)) {
 			t.Errorf("%s does not find %+q", query, text)
 		}
 	}
@@ -79,13 +91,14 @@ func TestSpans(t *testing.T) {
 	for _, c := range []struct{ query, text, want string }{
 		{"fox -a", "A Fox, a fox", "A [Fox], a [fox]"},
 		{"strasse ist", "Die Straße ist", "Die [Straße] [ist]"},
-		{`"b c" cd`, "a  b \n cd e", "a  [b \n cd] e"},
+		{`"b cd" c`, "a  b \n cd e", "a  [b \n cd] e"},
+		{`"ai"`, "said AI, Taiwan", "said [AI], Taiwan"},
 		{"é", "cafe\u0301s", "caf[e\u0301]s"},
 		{"bc", "a \u200B b\u00ADc d", "a \u200B [b\u00ADc] d"},
 		{"", "text", "text"},
 	} {
 		got, end := "", 0
-		for _, span := range Parse(c.query).Spans(c.text) {
+		for _, span := range highlights(c.query).Spans(c.text) {
 			got, end = got+c.text[end:span[0]]+"["+c.text[span[0]:span[1]]+"]", span[1]
 		}
 		if got += c.text[end:]; got != c.want {
@@ -102,7 +115,7 @@ func TestSnippet(t *testing.T) {
 		{filler, strings.Repeat("some words ", 14) + "some…"},
 		{"", ""},
 	} {
-		if got := Parse("fox").Snippet(c.body); got != c.want {
+		if got := highlights("fox").Snippet(c.body); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}
@@ -124,10 +137,10 @@ func FuzzSearch(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if s := Parse(query); s.Match(&e) && !isFound(s, &e) {
+		if s := words(query); s != nil && answer(s, search.Text{Entry: &e, HasBody: true}) == Yes && !isFound(s, &e) {
 			t.Errorf("%q matches %s, but rejects its sketch or its bytes", query, doc)
 		}
-		s, text, end := Parse(query), e.Body.PlainText(), 0
+		s, text, end := highlights(query), e.Body.PlainText(), 0
 		for _, span := range s.Spans(text) {
 			if span[0] < end || !utf8.ValidString(text[span[0]:span[1]]) {
 				t.Errorf("%q in %q: bad span %v", query, text, span)
@@ -140,20 +153,36 @@ func FuzzSearch(f *testing.F) {
 	})
 }
 
-func checkFolding(t *testing.T, text string) {
-	folded, _ := appendFolded(nil, []byte(text))
-	if got, want := string(folded), cases.Fold().String(strings.Map(asTyped, norm.NFC.String(text))); got != want {
-		t.Errorf("%+q: got %+q, want %+q", text, got, want)
+func TestRulesOutOnlyWhatCannotMatch(t *testing.T) {
+	for _, c := range []struct {
+		terms, body string
+		want        bool
+	}{
+		{"go", "<p>Rust</p>", true},
+		{"go rust", "<p>Rust &amp; C</p>", true},
+		{"go", `<link href="go">Rust</link>`, true},
+		{"-go", "<p>Rust</p>", false},
+		{"go", `G<link href="x">O</link>`, false},
+		{"été", "ÉTÉ", false},
+		{`"a b"`, "<p>a</p><p>b</p>", false},
+		{"r&d a<b it's", "R&amp;D a&lt;b it’s", false},
+		{"go", "g&#111;", false},
+		{"go", "g<![CDATA[o]]>", false},
+		{"go", "g<!-- <p> -->o", false},
+		{"go", `g<link href="a>b">o</link>`, false},
+		{"go", "g\u00ADo", false},
+		{"ss", "ß", false},
+		{"é", "e<em>\u0301</em>", false},
+		{"e", "e<br/>\u0301", false},
+		{"go", "\xff", false},
+		{"go", "> <", false},
+	} {
+		doc := "<?xml version=\"1.0\"?>\n<entry>" + c.body + "</entry>\n"
+		if got := answer(words(c.terms), search.Text{Skim: search.NewSkim([]byte(doc))}) == No; got != c.want {
+			t.Errorf("%q rules out %q: %v", c.terms, c.body, got)
+		}
+		if answer(words(c.terms), search.Text{Skim: search.NewSkim([]byte(doc[:len(doc)-3]))}) == No {
+			t.Errorf("%q rules out %q when it is cut off, which hides the damage", c.terms, c.body)
+		}
 	}
-}
-
-func TestFoldingOfEachCharacter(t *testing.T) {
-	for r := range rune(0x11000) {
-		checkFolding(t, "E"+string(r)+"Й"+string(r)+"\u0301")
-	}
-}
-
-func FuzzFolding(f *testing.F) {
-	f.Add("@AZ[`az{ Straße E\u0301\u0323 \u212a \u1112\u1161\u11ab 𐐀")
-	f.Fuzz(func(t *testing.T, text string) { checkFolding(t, strings.ToValidUTF8(text, "")) })
 }

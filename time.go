@@ -1,4 +1,4 @@
-package cli
+package rssd
 
 import (
 	"errors"
@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/rssd-dev/rssd"
 )
 
 // capitalM is months to some programs and minutes to others, unless hours precede it.
@@ -16,7 +14,8 @@ var capitalM = regexp.MustCompile(`^[^hH]*\d\s*M([^A-Za-z]|$)`)
 // ErrBareM refuses an age whose m may be meant for either.
 var ErrBareM = errors.New("write mo for months, or min for minutes")
 
-// ParseTime reads an age or a date. A date with no zone is in that of now.
+// ParseTime reads an age such as 12h, 7d or "2 weeks ago", or a date such as today,
+// 2026-07 or 2026-07-13T09:00, as a search does. A date with no zone is in that of now.
 func ParseTime(text string, now time.Time) (time.Time, error) {
 	if capitalM.MatchString(text) {
 		return time.Time{}, ErrBareM
@@ -50,7 +49,7 @@ func goBack(t time.Time, age string) (_ time.Time, ok bool) {
 	part := regexp.MustCompile(`(\d{1,5}) *([a-z]+) *`)
 	for _, m := range part.FindAllStringSubmatch(age, -1) {
 		n, _ := strconv.Atoi(m[1])
-		switch unit, err := rssd.ParseInterval("1" + m[2]); {
+		switch unit, err := ParseInterval("1" + m[2]); {
 		case m[2] == "mo" || m[2] == "month" || m[2] == "months":
 			t = t.AddDate(0, -n, 0)
 		case m[2] == "y" || m[2] == "yr" || m[2] == "yrs" || m[2] == "year" || m[2] == "years":
