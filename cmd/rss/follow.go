@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -64,6 +65,11 @@ func (s *session) follow(f rssd.Following, command string, asJSON bool) (err err
 	s.loadMarks()
 	for _, note := range s.notes {
 		s.env.Warnf("%s", note)
+	}
+	if err := s.reader.CheckQuery(f.Query); errors.Is(err, rssd.ErrNotFound) || errors.Is(err, rssd.ErrNoRoot) {
+		return err
+	} else if mistake, ok := errors.AsType[*rssd.QueryError](err); ok {
+		return cli.Usagef("%w", mistake.Err)
 	}
 	f.OnDamage = func(err error) { s.env.Warnf("passing over %s", cli.SafeLine(err.Error())) }
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
