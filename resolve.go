@@ -41,7 +41,7 @@ func (r *Reader) Resolve(ref string) (entry.Entry, error) {
 	}
 	switch feed, position, err := r.feedAndPosition(ref); {
 	case err == nil:
-		return r.byPosition(feed, position)
+		return r.byPosition(Query{Feed: feed}, feed, position)
 	case !errors.Is(err, ErrNotFound):
 		return entry.Entry{}, err
 	case digits == "":
@@ -87,10 +87,35 @@ func (r *Reader) byPath(s Stub) (entry.Entry, error) {
 	return e, err
 }
 
-func (r *Reader) byPosition(feed string, position int) (entry.Entry, error) {
+// Resolve is like [Reader.Resolve], and also takes a saved search for a feed, as
+// in "@hive:2". That wins over a feed whose title starts so.
+func (m *Marks) Resolve(ref string) (entry.Entry, error) {
+	if !strings.HasPrefix(ref, "@") {
+		return m.reader.Resolve(ref)
+	}
+	name, place, hasPlace := strings.Cut(ref, ":")
+	position, err := strconv.Atoi(place)
+	if !hasPlace {
+		position = 1
+	} else if err != nil {
+		return m.reader.Resolve(ref)
+	}
+	search, err := m.Search(name)
+	if err == nil {
+		return m.reader.byPosition(Query{Text: search.Query, Marks: m}, "@"+search.Name, position)
+	}
+	if _, _, noFeed := m.reader.feedAndPosition(ref); errors.Is(noFeed, ErrNotFound) {
+		return entry.Entry{}, err
+	}
+	return m.reader.Resolve(ref)
+}
+
+func (r *Reader) byPosition(q Query, feed string, position int) (entry.Entry, error) {
 	count := 0
-	for stub, err := range r.List(Query{Feed: feed}) {
-		if err != nil {
+	for stub, err := range r.List(q) {
+		if q.Text != "" && IsDamage(err) {
+			continue // as a list of the search passes over it
+		} else if err != nil {
 			return entry.Entry{}, err
 		}
 		count++

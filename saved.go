@@ -57,7 +57,8 @@ func (m *Marks) Search(name string) (SavedSearch, error) {
 func sameName(a, b string) bool { return strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b)) }
 
 // SaveSearch saves a query under a name, in place of any that had it. A name has
-// up to 60 letters, digits, "-" and "_", and may come with its "@".
+// up to 60 letters, digits, "-" and "_", and may come with its "@". A mistake in
+// either is a [*QueryError].
 func (m *Marks) SaveSearch(name, query string) error {
 	name, query = norm.NFC.String(strings.TrimPrefix(name, "@")), marklog.OneLine(query)
 	if !marklog.QueryName.MatchString(name) {
@@ -67,18 +68,22 @@ func (m *Marks) SaveSearch(name, query string) error {
 		return &QueryError{"Text", errors.New("it is empty")}
 	}
 	paths := m.pathsOfSearch(name)
-	if paths == nil {
+	if err := m.checkChange(name, query); err != nil {
+		return err
+	} else if paths == nil {
 		paths = []string{m.log.QueryPath(marklog.SearchesFolder, name)}
 	}
 	return m.rewrite(paths, marklog.QueryFile{Query: query})
 }
 
-// RemoveSearch removes a saved search.
+// RemoveSearch removes a saved search, unless another or a mute uses it.
 func (m *Marks) RemoveSearch(name string) error {
 	name = strings.TrimPrefix(name, "@")
 	paths := m.pathsOfSearch(name)
 	if !slices.ContainsFunc(m.log.Queries().Searches, func(f marklog.QueryFile) bool { return sameName(f.Name, name) && f.Query+f.Fault != "" }) {
-		return fmt.Errorf("there is no saved search @%s", name)
+		return fmt.Errorf("saved search %q: %w", "@"+name, ErrNotFound)
+	} else if err := m.checkChange(name, ""); err != nil {
+		return err
 	}
 	return m.rewrite(paths, marklog.QueryFile{})
 }
@@ -94,16 +99,32 @@ func (m *Marks) pathsOfSearch(name string) (paths []string) {
 	return paths
 }
 
-// Mutes returns the mutes that are in force, by query.
+// Mutes returns the mutes that are in force, by query. One with a mistake is not.
 func (m *Marks) Mutes() []Mute {
 	var mutes []Mute
 	for _, f := range m.log.Queries().Mutes {
-		if f.Query != "" {
+		if f.Query != "" && m.checkQuery(f.Query, true, m.savedQuery) == nil {
 			mutes = append(mutes, Mute{f.Query, f.Until})
 		}
 	}
 	slices.SortStableFunc(mutes, func(a, b Mute) int { return cmp.Compare(a.Query, b.Query) })
 	return mutes
+}
+
+// Hidden counts the entries that match a mute and have not been read. Its errors
+// are those of [Reader.Count].
+func (m *Marks) Hidden(mute Mute) (n int, _ error) {
+	var damage []error
+	for stub, err := range m.reader.List(Query{Text: mute.Query, Marks: m}) {
+		if !isDamage(err) {
+			return 0, err
+		} else if err != nil {
+			damage = append(damage, err)
+		} else if !m.OfStub(stub).Read {
+			n++
+		}
+	}
+	return n, errors.Join(damage...)
 }
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
@@ -112,13 +133,12 @@ var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 // If the query is muted already, only its end changes.
 func (m *Marks) Mute(query string, until time.Time) error {
 	query = marklog.OneLine(query)
-	if query == "" {
-		return &QueryError{"Text", errors.New("it is empty")}
-	}
 	paths := m.pathsOfMute(query)
-	if paths == nil {
+	if err := m.checkQuery(query, true, m.savedQuery); err != nil {
+		return err
+	} else if paths == nil {
 		// Every machine gives a query the same name, unless that file was edited to hold another.
-		words, hash := notInName.ReplaceAllString(strings.ToLower(query), "-"), sha256.Sum256([]byte(query))
+		words, hash := notInName.ReplaceAllString(strings.ToLower(query), "-"), sha256.Sum256([]byte(muteKey(query)))
 		name := strings.TrimLeft(fmt.Sprintf("%s-%x", strings.TrimRight(words[:min(len(words), 30)], "-"), hash[:4]), "-")
 		for slices.ContainsFunc(m.log.Queries().Mutes, func(f marklog.QueryFile) bool { return f.Name == name && f.Query+f.Fault != "" }) {
 			name += "_"
@@ -128,11 +148,11 @@ func (m *Marks) Mute(query string, until time.Time) error {
 	return m.rewrite(paths, marklog.QueryFile{Query: query, Until: until})
 }
 
-// Unmute ends the mute that has this query.
+// Unmute ends the mute that has this query. If there is none, the error is [ErrNotFound].
 func (m *Marks) Unmute(query string) error {
-	paths := m.pathsOfMute(marklog.OneLine(query))
+	paths := m.pathsOfMute(query)
 	if paths == nil {
-		return fmt.Errorf("there is no mute %q", query)
+		return fmt.Errorf("mute %q: %w", query, ErrNotFound)
 	}
 	return m.rewrite(paths, marklog.QueryFile{})
 }
@@ -140,7 +160,7 @@ func (m *Marks) Unmute(query string) error {
 func (m *Marks) pathsOfMute(query string) (paths []string) {
 	m.log.RefreshQueries()
 	for _, f := range m.log.Queries().Mutes {
-		if f.Query != "" && f.Query == query {
+		if f.Query != "" && muteKey(f.Query) == muteKey(query) {
 			paths = append(paths, f.Path)
 		}
 	}

@@ -19,12 +19,13 @@ func main() {
 			"rss ls --edited # what publishers changed",
 			"rss diff 9f2c1a3b # and how",
 		},
-		Commands: []cli.Command{
+		Commands: completingSaved([]cli.Command{
 			tuiCommand(), lsCommand(), searchCommand(), feedsCommand(),
 			showCommand(), linkCommand(), openCommand(), linksCommand(), infoCommand(),
 			revisionsCommand(), diffCommand(),
-			followCommand(), markCommand(), exportCommand(), serveCommand(), configCommand(),
-		},
+			followCommand(), markCommand(), savedCommand(), muteCommand(), unmuteCommand(),
+			exportCommand(), serveCommand(), configCommand(),
+		}),
 	}
 	cli.LetHeapGrow(200)
 	os.Exit(program.Run(os.Args[1:], os.Stdout, os.Stderr))

@@ -17,7 +17,8 @@ import (
 
 const refHelp = `
 A <ref> is the path of an entry's file, feed:N (1 is the newest), a feed (its
-newest), or the first digits of an id, four at least.`
+newest), or the first digits of an id, four at least. A saved search, such as
+@hive, serves as a feed.`
 
 // A target is the entry that a ref names, and the tree that it is in: a path
 // may lead to another tree than the session's.
@@ -46,7 +47,11 @@ func (s *session) resolve(ref string) (*target, error) {
 		ref = path.Clean(ref)
 	}
 
-	found, err := t.reader.Resolve(ref)
+	resolve := s.marks.Resolve
+	if t.reader != s.reader {
+		resolve = t.reader.Resolve
+	}
+	found, err := resolve(ref)
 	t.entry = &found
 	if ambiguous, ok := errors.AsType[*rssd.AmbiguousError](err); ok {
 		return nil, s.listCandidates(ambiguous)
@@ -58,6 +63,12 @@ func (s *session) resolve(ref string) (*target, error) {
 		return nil, err
 	}
 	feed := position.ReplaceAllString(ref, "")
+	if strings.HasPrefix(feed, "@") {
+		if _, missing := s.marks.Search(feed); missing == nil {
+			return nil, err
+		}
+		return nil, s.suggestSearch(err, feed)
+	}
 	feeds, _ := s.reader.Feeds() // they only add a hint
 	if _, missing := rssd.FindFeed(feeds, feed); missing == nil {
 		return nil, err

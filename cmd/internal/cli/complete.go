@@ -86,6 +86,15 @@ func (p *Program) candidates(env *Env, words []string, partial string) []string 
 	return p.values(env, c, paramAt(c.Args, flags.NArg()))
 }
 
+// FeedNames returns the candidates for a feed.
+func FeedNames(env *Env) (names []string) {
+	if root, err := env.Root(); err == nil {
+		names, _ = rssd.NewReader(os.DirFS(root)).FeedNames()
+	}
+	// A folder that rssd did not name could hold anything that a shell expands.
+	return slices.DeleteFunc(names, func(name string) bool { return name != rssd.FeedName(name) })
+}
+
 // values returns the candidates for a word of Args or a flag's placeholder.
 func (p *Program) values(env *Env, c Command, param string) (found []string) {
 	if c.Values != nil {
@@ -101,11 +110,7 @@ func (p *Program) values(env *Env, c Command, param string) (found []string) {
 	case param == "dir" || param == "root":
 		return []string{askForDirs}
 	case param == "feed" || param == "ref":
-		if root, err := env.Root(); err == nil {
-			found, _ = rssd.NewReader(os.DirFS(root)).FeedNames()
-		}
-		// A folder that rssd did not name could hold anything that a shell expands.
-		return slices.DeleteFunc(found, func(name string) bool { return name != rssd.FeedName(name) })
+		return FeedNames(env)
 	case param == "command":
 		for _, c := range p.commands() {
 			found = append(found, c.Name+"\t"+c.Summary)

@@ -63,8 +63,9 @@ func (h *Handler) catchUp() (view, error) {
 		return nil, err
 	}
 	marked, changed := h.marks.Version(), !maps.Equal(versions, h.versions)
-	if changed || marked != h.marked {
-		h.marked, h.answers = marked, new(sync.Map)
+	aged := len(h.marks.Mutes()) > 0 && time.Since(h.begun) > time.Minute // a mute may go by age
+	if changed || aged || marked != h.marked {
+		h.marked, h.begun, h.answers = marked, time.Now(), new(sync.Map)
 	}
 	if changed {
 		infos, err := h.reader.Feeds()

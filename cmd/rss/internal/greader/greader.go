@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/rssd-dev/rssd"
 )
@@ -35,6 +36,7 @@ type Handler struct {
 	feeds    view
 	versions map[string]uint64 // of the feeds
 	marked   uint64            // the version of the marks
+	begun    time.Time         // when answers was made
 	answers  *sync.Map         // that hold for these versions; see [remembered]
 	used     micros            // when the last request began; 0 before the first
 }

@@ -49,6 +49,9 @@ func (h *Handler) streamContents(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	// An app that takes whole lists would show a muted item as unread. One that asks
+	// only for what is new gets it, since it would not ask again when the mute ends.
+	sel.unmuted = sel.since == 0
 	hits, next, err := h.page(sel)
 	if err != nil {
 		return err

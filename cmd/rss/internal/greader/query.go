@@ -59,6 +59,9 @@ func (h *Handler) page(sel selection) (_ []hit, next string, _ error) {
 	p, err := remembered(h, key, func(feeds view) (page, error) {
 		q := sel.query(feeds)
 		q.Marks = h.marks
+		if sel.unmuted && !q.Unread && len(h.marks.Mutes()) > 0 {
+			q.Text = "-is:muted OR is:read OR is:starred"
+		}
 		hits, more, err := h.hits(feeds, q, sel)
 		if _, invalid := errors.AsType[*rssd.QueryError](err); invalid {
 			err = refusef(http.StatusBadRequest, "c is not a continuation that this server gave.")

@@ -128,6 +128,7 @@ type selection struct {
 	oldestFirst  bool
 	after        string // the continuation, which is a cursor
 	limit        int
+	unmuted      bool // leaves out what is muted, unless it is read or starred
 }
 
 var everything = selection{streams: []stream{readingList}, limit: math.MaxInt}
