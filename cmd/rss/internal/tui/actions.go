@@ -57,7 +57,7 @@ func actions() []action {
 		{"pipe", "|", "pipe the entry's text to a command", ask("|", "")},
 		{"refresh", "R", "poll all feeds now", plain((*model).startRefresh)},
 		{"reload", "r", "look at the tree again", plain((*model).reloadAll)},
-		{"search", "/", `search for words, "a phrase", -word`, ask("/", "")},
+		{"search", "/", `search: a OR b, "a phrase", -word, title:word`, ask("/", "")},
 		{"next-match", "n", "to the next match", func(m *model, _ int) tea.Cmd { return m.findNext(1) }},
 		{"previous-match", "N", "to the match before", func(m *model, _ int) tea.Cmd { return m.findNext(-1) }},
 		{"filter", "", "narrow the list to a search", ask(":", "filter ")},

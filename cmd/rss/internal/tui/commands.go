@@ -34,8 +34,11 @@ func colonCommands() []colonCommand {
 	return []colonCommand{
 		{"e edit", "feed", "go to a feed, or else to the top row; Tab completes", (*model).edit},
 		{"tag", "name", "show only the feeds with a tag, or without one all", (*model).narrowToTag},
-		{"filter", "words", "narrow the list to a search, or without one end that", (*model).narrowToSearch},
+		{"filter", "query", "narrow the list to a search, or without one end that", (*model).narrowToSearch},
 		{"only", "unread", "list only unread, starred, edited or changed entries, or all", (*model).narrow},
+		{"save", "name", "save the list's filter and row as the search @name", (*model).save},
+		{"mute", "query", "leave what matches out of the unread; also --for 7d", (*model).mute},
+		{"unmute", "query", "end a mute; Tab completes", (*model).unmute},
 		{"links", "", "list the entry's links", page(linksPage)},
 		{"open o", "3", "open link [3]", (*model).openNumber},
 		{"catchup", "", "mark all entries of the list as read", func(m *model, _ string) (tea.Cmd, error) { return m.catchUp(), nil }},
@@ -71,10 +74,15 @@ func (m *model) execute(line string) tea.Cmd {
 	return nil
 }
 
-// edit goes to a feed, or for "" to the first row.
+// edit goes to a feed or a saved search, or for "" to the first row.
 func (m *model) edit(typed string) (tea.Cmd, error) {
 	target := m.scopes[0]
-	if typed != "" {
+	if strings.HasPrefix(typed, savedSign) {
+		var err error
+		if target, err = m.saved.find(typed); err != nil {
+			return nil, err
+		}
+	} else if typed != "" {
 		f, err := m.directory.findFeed(typed)
 		if err != nil {
 			return nil, err
@@ -97,6 +105,9 @@ func (m *model) narrowToTag(typed string) (tea.Cmd, error) {
 }
 
 func (m *model) narrowToSearch(typed string) (tea.Cmd, error) {
+	if err := m.check(typed); err != nil {
+		return nil, err
+	}
 	m.closePage()
 	m.filter, m.focus, m.search.shown = typed, entriesPane, false
 	if typed == "" {
@@ -191,7 +202,13 @@ func (m *model) ask(sign, text string) tea.Cmd {
 }
 
 func (m *model) typeInPrompt(key tea.KeyPressMsg) (cmd tea.Cmd) {
-	switch name, text := key.String(), m.prompt.Value(); {
+	name, text := key.String(), m.prompt.Value()
+	if name == "enter" && text != "" {
+		m.entered[m.prompt.Prompt] = text
+	}
+	switch {
+	case name == "up" && text == "": // to mend a mistake
+		m.prompt.SetValue(m.entered[m.prompt.Prompt])
 	case name == "esc" || name == "ctrl+c" || name == "backspace" && text == "":
 		m.prompt.Blur()
 	case name == "enter" && m.prompt.Prompt == "/":
@@ -217,6 +234,10 @@ func (m *model) completions() []string {
 	for _, name := range changeable() {
 		lines = append(lines, "set "+name+"=")
 	}
+	lines = append(lines, "save ", "mute ")
+	for _, mute := range m.marks.Mutes() {
+		lines = append(lines, "unmute "+cli.SafeLine(mute.Query))
+	}
 	for _, tag := range m.directory.tags {
 		lines = append(lines, "tag "+cli.SafeLine(tag))
 	}
@@ -225,6 +246,9 @@ func (m *model) completions() []string {
 	}
 	for _, f := range m.directory.feeds {
 		lines = append(lines, "e "+f.label)
+	}
+	for _, search := range m.saved.all {
+		lines = append(lines, "e "+savedSign+cli.SafeLine(search.Name))
 	}
 	return lines
 }

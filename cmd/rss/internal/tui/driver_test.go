@@ -78,7 +78,7 @@ func (d *driver) finish() *driver {
 		case nil:
 		case tea.BatchMsg:
 			d.pending = append(d.pending, msg...)
-		case surveyMsg, listedMsg, savedMsg, foundMsg, returnedMsg, feedsToPollMsg, refreshedMsg, error:
+		case surveyMsg, countedMsg, listedMsg, savedMsg, foundMsg, returnedMsg, feedsToPollMsg, refreshedMsg, error:
 			d.send(msg)
 		default:
 			d.sent = append(d.sent, fmt.Sprintf("%T %v", msg, msg))
@@ -91,7 +91,7 @@ var keyPattern = regexp.MustCompile(`<[\w-]+>|.`)
 
 // press types keys as vim writes them: "3j<Enter><C-d>".
 func (d *driver) press(keys string) *driver {
-	named := map[string]rune{"<Enter>": tea.KeyEnter, "<Esc>": tea.KeyEscape, "<Tab>": tea.KeyTab, "<BS>": tea.KeyBackspace, "<Space>": tea.KeySpace}
+	named := map[string]rune{"<Enter>": tea.KeyEnter, "<Esc>": tea.KeyEscape, "<Tab>": tea.KeyTab, "<BS>": tea.KeyBackspace, "<Space>": tea.KeySpace, "<Up>": tea.KeyUp}
 	for _, key := range keyPattern.FindAllString(keys, -1) {
 		switch {
 		case named[key] != 0:

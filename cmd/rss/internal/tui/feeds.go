@@ -18,10 +18,16 @@ import (
 	"github.com/rssd-dev/rssd/entry"
 )
 
-// A scope is a row of the feeds pane: one feed, the feeds with a tag, or else all.
-type scope struct{ feed, tag string }
+// A scope is a row of the feeds pane: one feed, the feeds with a tag, a saved search, or else all.
+type scope struct{ feed, tag, saved string }
 
-func (s scope) query() rssd.Query { return rssd.Query{Feed: s.feed, Tag: s.tag} }
+func (s scope) query() rssd.Query {
+	q := rssd.Query{Feed: s.feed, Tag: s.tag}
+	if s.saved != "" {
+		q.Text = savedSign + s.saved
+	}
+	return q
+}
 
 // A directory is the feeds as they were when they were last read. It never
 // changes, so commands may use it while the model goes on.
@@ -126,8 +132,9 @@ func (d directory) findFeed(typed string) (*feed, error) {
 }
 
 const (
-	allFeeds = "All feeds"
-	tagSign  = "#"
+	allFeeds  = "All feeds"
+	tagSign   = "#"
+	savedSign = "@"
 )
 
 // label returns what a scope goes by.
@@ -138,7 +145,7 @@ func (d directory) label(s scope) string {
 	if s.tag != "" {
 		return tagSign + cli.SafeLine(s.tag)
 	}
-	return cmp.Or(cli.SafeLine(s.feed), allFeeds)
+	return cli.SafeLine(cmp.Or(s.feed, s.query().Text, allFeeds))
 }
 
 // includes reports whether a feed's entries are listed in a scope.
@@ -149,11 +156,25 @@ func (d directory) includes(s scope, name string) bool {
 	return s.feed == "" || s.feed == name
 }
 
+// namesIn returns the names of a set that are in the directory, as a query takes them.
+func (d directory) namesIn(set feedSet) []string {
+	if set[""] {
+		return nil
+	}
+	names := []string{}
+	for name := range set {
+		if d.byName[name] != nil {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // isCounted reports whether the unread entries of a feed in a scope wait to be read
-// there. Those of a retired feed do so only in its own row.
+// there. Those of a retired feed do so only in its own row, and in saved searches.
 func (d directory) isCounted(s scope, name string) bool {
 	f := d.byName[name]
-	return s.feed != "" || f == nil || !f.isRetired()
+	return s.feed != "" || s.saved != "" || f == nil || !f.isRetired()
 }
 
 // sum adds the counts of all feeds and of each tag to those of the single feeds.
@@ -165,15 +186,16 @@ func (d directory) sum(count func(feed string) rssd.Count) map[scope]rssd.Count 
 		if f.isRetired() {
 			own.Unread = 0
 		}
-		add := func(s scope) {
-			counts[s] = rssd.Count{Entries: counts[s].Entries + own.Entries, Unread: counts[s].Unread + own.Unread}
-		}
-		add(scope{})
+		counts[scope{}] = plus(counts[scope{}], own)
 		for _, tag := range f.tags {
-			add(scope{tag: tag})
+			counts[scope{tag: tag}] = plus(counts[scope{tag: tag}], own)
 		}
 	}
 	return counts
+}
+
+func plus(a, b rssd.Count) rssd.Count {
+	return rssd.Count{Entries: a.Entries + b.Entries, Unread: a.Unread + b.Unread}
 }
 
 // scope returns the row under the cursor of the feeds pane.
@@ -186,18 +208,21 @@ func (m *model) feed() *feed { return m.directory.byName[m.scope().feed] }
 // even if it has nothing unread, and ends a :tag that would hide it.
 func (m *model) arrange(selected scope) {
 	d := m.directory
-	if d.byName[selected.feed] != nil && !d.includes(scope{tag: m.tag}, selected.feed) {
+	if selected.saved != "" || d.byName[selected.feed] != nil && !d.includes(scope{tag: m.tag}, selected.feed) {
 		m.tag = ""
 	}
 	top := scope{tag: m.tag}
 	m.scopes, m.nameWidth = append(m.scopes[:0], top), ansi.StringWidth(d.label(top))
 	add := func(s scope, width int) {
 		m.nameWidth = max(m.nameWidth, width) // of hidden rows too, so that the panes keep still
-		if m.settings.Only != settings.Unread || m.counts[s].Unread > 0 || s == selected {
+		if count, _ := m.count(s); m.settings.Only != settings.Unread || count.Unread > 0 || s == selected {
 			m.scopes = append(m.scopes, s)
 		}
 	}
 	if m.tag == "" {
+		for _, search := range m.saved.all {
+			add(scope{saved: search.Name}, ansi.StringWidth(savedSign+search.Name))
+		}
 		for _, tag := range d.tags {
 			add(scope{tag: tag}, ansi.StringWidth(tagSign+tag))
 		}

@@ -69,18 +69,22 @@ type listedMsg struct {
 	then   func(place) tea.Cmd
 }
 
-// load starts a run that the user waits for, in place of any other.
+// load reads the window around a goal.
 func (m *model) load(s source, meets goal, then func(place) tea.Cmd) tea.Cmd {
+	reach := m.reach
+	return m.await(func(ctx context.Context) (place, error) { return s.seek(ctx, meets, reach) }, then)
+}
+
+// await starts a run that the user waits for, in place of any other.
+func (m *model) await(run func(context.Context) (place, error), then func(place) tea.Cmd) tea.Cmd {
 	if m.listing.cancel != nil {
 		m.listing.cancel()
 		m.listing.stale = m.listing.stale || !m.listing.awaited // its work is still to do
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	m.listing.cancel, m.listing.awaited = cancel, true
-	reach := m.reach
 	return func() tea.Msg {
-		p, damage := seek(s.stubs(ctx), meets, reach)
-		p.choice = s.choice
+		p, damage := run(ctx)
 		return listedMsg{ctx, p, damage, then}
 	}
 }
@@ -115,13 +119,23 @@ func (m *model) relist() tea.Cmd {
 
 // relistInPlace is like relist, but the cursor stays on its entry, which stays
 // in the list even if it has been read since.
-func (m *model) relistInPlace() tea.Cmd {
+func (m *model) relistInPlace() tea.Cmd { return m.relistKeeping(m.current()) }
+
+// relistNearby is like relistInPlace, but the entry may go.
+func (m *model) relistNearby() tea.Cmd {
+	if m.focus == readerPane { // not while it is being read
+		return m.relistInPlace()
+	}
+	return m.relistKeeping()
+}
+
+func (m *model) relistKeeping(kept ...rssd.Stub) tea.Cmd {
 	s, current := m.source(), m.current()
 	if len(m.list.stubs) == 0 || s.scope != m.list.scope {
 		return m.relist()
 	}
 	m.search.stop()
-	s.kept = []rssd.Stub{current}
+	s.kept = kept
 	return m.load(s, s.reaching(current), func(p place) tea.Cmd {
 		m.list = p.window
 		m.entries.follow(p.at)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/internal/settings"
 )
 
 // A markQueue saves changes beside the keys, in order.
@@ -29,7 +28,8 @@ type markJob struct {
 	how   rssd.Marking
 	entry rssd.Stub
 
-	do func(*marker) (marking, error) // any other, which keys wait for
+	do   func(*marker) (marking, error) // any other, which keys wait for
+	then func() tea.Cmd                 // if set, follows its success in place of a report
 }
 
 func (j markJob) isAwaited() bool { return j.do != nil }
@@ -172,8 +172,11 @@ func (m *model) takeSaved(msg savedMsg) tea.Cmd {
 	if msg.count > 0 && fmt.Sprint(msg.err) == fmt.Sprint(msg.refreshErr) {
 		msg.err = nil // a damaged file of marks, which did not stop it
 	}
-	if job.isAwaited() {
+	follows := m.noteSearches()
+	if job.then == nil && job.isAwaited() {
 		m.report(msg.marking)
+	} else if job.then != nil && msg.err == nil {
+		follows = tea.Batch(follows, job.then())
 	}
 	m.noteTrouble(msg.refreshErr)
 	m.fail(msg.err)
@@ -183,17 +186,18 @@ func (m *model) takeSaved(msg savedMsg) tea.Cmd {
 	if q.closing && msg.err != nil {
 		q.closeErr = msg.err
 	}
-	if m.settings.Only != settings.All && (job.isAwaited() || msg.othersChanged) {
+	// Reading on must not list a search again after each entry.
+	if m.source().mayGoByMarks() && (job.isAwaited() || msg.othersChanged || msg.count > 0 && job.how != rssd.MarkRead) {
 		m.listing.stale = true // more entries may fit now, as after an undo
 	}
 	recount := survey{count: msg.feeds, awaited: job.isAwaited() && msg.count > 0}
 	switch {
 	case len(q.jobs) > 0:
-		return tea.Batch(q.start(), m.startSurvey(recount))
+		return tea.Batch(q.start(), m.startSurvey(recount), follows)
 	case q.closing:
 		return tea.Quit
 	}
-	return m.startSurvey(recount)
+	return tea.Batch(m.startSurvey(recount), follows)
 }
 
 // report says what was done. After an undo, the cursor goes back to the entry.
@@ -296,8 +300,9 @@ func (m *model) toggleScope() tea.Cmd {
 	q, reader := m.scope().query(), m.reader
 	return m.enqueue(markJob{do: func(k *marker) (marking, error) {
 		how := rssd.MarkRead
+		q.Marks = k.marks
 		if q.Feed != "" {
-			counts, _ := reader.Count(rssd.Query{Feed: q.Feed, Marks: k.marks}) // marking will tell of errors
+			counts, _ := reader.Count(q) // marking will tell of errors
 			if all := counts[""]; all.Entries > 0 && all.Unread == 0 {
 				how = rssd.MarkUnread
 			}
@@ -319,7 +324,7 @@ func (m *model) toggleStar() tea.Cmd {
 // catchUp marks what is in the pane, if that is the whole list, and so spares an
 // entry that arrives at this moment.
 func (m *model) catchUp() tea.Cmd {
-	list := m.source().stubs(context.Background())
+	list := m.source().stubs(context.Background(), cut{})
 	if m.list.isWhole() {
 		list = listOf(m.list.stubs...)
 	}

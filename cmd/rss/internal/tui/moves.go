@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -162,18 +163,11 @@ func (m *model) arrive() tea.Cmd {
 	return nil
 }
 
-// previousUnread looks up the list, as far as the window goes.
 func (m *model) previousUnread() tea.Cmd {
 	m.closePage()
-	s := m.source()
-	for at, stub := range slices.Backward(m.list.stubs[:m.entries.at]) {
-		if s.awaits(stub) {
-			m.entries.at = at
-			return m.arrive()
-		}
-	}
-	m.say("Nothing is unread just above")
-	return nil
+	s, from := m.source(), m.current()
+	above := cut{backward: true, keep: func(stub rssd.Stub) bool { return s.compare(stub, from) < 0 }}
+	return m.huntUnread([]hunt{{s.scope, above}}, "Nothing is unread above", m.arrive)
 }
 
 // findUnread looks down the list, then from its top, then in the next feeds. If
@@ -183,23 +177,17 @@ func (m *model) findUnread(then func() tea.Cmd) tea.Cmd {
 	if m.focus == feedsPane {
 		from = m.entries.at // the user has not been to that one yet
 	}
-	for i := range m.list.stubs {
-		at := (from + i) % len(m.list.stubs)
-		if at != from+i && !m.list.isWhole() {
-			break
-		}
-		if s.awaits(m.list.stubs[at]) {
-			m.entries.at = at
+	if len(m.marks.Mutes()) == 0 { // then the marks tell, and no key has to wait
+		if i := slices.IndexFunc(inSight(m.list.stubs, from, len(m.list.stubs)), s.awaits); i >= 0 {
+			m.entries.at = from + i
 			return then()
 		}
 	}
 
-	var lists []hunt
-	if m.list.more {
-		lists = append(lists, hunt{s.scope, m.current()})
-	}
-	if !m.list.isWhole() {
-		lists = append(lists, hunt{scope: s.scope})
+	lists := []hunt{{scope: s.scope}}
+	if current, skip := m.current(), from-m.entries.at; len(m.list.stubs) > 0 {
+		below := cut{keep: func(stub rssd.Stub) bool { return s.compare(stub, current) >= skip }}
+		lists = slices.Insert(lists, 0, hunt{s.scope, below})
 	}
 	if s.feed != "" && s.filter == "" && (s.only == settings.All || s.only == settings.Unread) {
 		for _, other := range slices.Concat(m.scopes[m.feeds.at+1:], m.scopes[:m.feeds.at]) {
@@ -209,28 +197,35 @@ func (m *model) findUnread(then func() tea.Cmd) tea.Cmd {
 			}
 		}
 	}
-	return m.huntUnread(lists, then)
+	return m.huntUnread(lists, "Nothing is unread", then)
 }
 
-// A hunt is a list to look through for an unread entry.
+// A hunt is a part of a list to look through for an unread entry.
 type hunt struct {
 	scope scope
-	after rssd.Stub // or zero, to start at the top
+	cut
 }
 
-func (m *model) huntUnread(lists []hunt, then func() tea.Cmd) tea.Cmd {
+func (m *model) huntUnread(lists []hunt, failure string, then func() tea.Cmd) tea.Cmd {
 	if len(lists) == 0 {
-		m.say("Nothing is unread")
+		m.say("%s", failure)
 		return nil
 	}
-	s, h := m.source(), lists[0]
-	s.scope = h.scope
-	isNext := func(_ int, stub rssd.Stub) bool {
-		return (h.after == rssd.Stub{} || s.compare(stub, h.after) > 0) && s.awaits(stub)
+	s, h, shown, reach := m.source(), lists[0], m.list, m.reach
+	if h.unread = true; h.scope != s.scope {
+		s.scope, s.kept = h.scope, nil
 	}
-	return m.load(s, isNext, func(p place) tea.Cmd {
+	return m.await(func(ctx context.Context) (place, error) {
+		stub, err := s.first(ctx, h.cut)
+		if stub.Feed == "" {
+			return place{}, err
+		} else if at, found := shown.index(stub); found && shown.choice == s.choice {
+			return place{shown, at, true}, nil
+		}
+		return s.seek(ctx, s.reaching(stub), reach)
+	}, func(p place) tea.Cmd {
 		if !p.found {
-			return m.huntUnread(lists[1:], then)
+			return m.huntUnread(lists[1:], failure, then)
 		}
 		if row := slices.Index(m.scopes, h.scope); row >= 0 {
 			m.feeds.at = row

@@ -178,6 +178,10 @@ func (m *model) notice() string {
 			"run 'rssd daemon' or 'rssd once'. If you have none, subscribe with 'rssd add <url>'. Entries appear here as they arrive."
 	case m.list.filter != "":
 		return fmt.Sprintf("No entry here matches %s. %s ends the filter.", cli.SafeLine(m.list.filter), cmp.Or(m.keymap.hint("escape", "%s"), ":filter"))
+	case m.saved.trouble[m.list.saved] != nil:
+		return look.Paint(view.Red, explain(m.saved.trouble[m.list.saved]))
+	case m.list.saved != "" && m.list.only == settings.All:
+		return "No entry matches this search."
 	case m.list.only == settings.Changed:
 		return "No entry here was edited after you read it. :only all shows the rest."
 	case m.list.only != settings.All:

@@ -103,16 +103,7 @@ func (s survey) run(r *rssd.Reader, marks *rssd.Marks, d directory, known map[sc
 		infos, msg.err = describe(r, d, s.describe)
 		msg.directory = newDirectory(infos)
 	}
-	q := rssd.Query{Marks: marks}
-	if !s.count[""] {
-		q.Feeds = []string{}
-		for _, f := range msg.directory.feeds {
-			if s.count[f.Name] {
-				q.Feeds = append(q.Feeds, f.Name)
-			}
-		}
-	}
-	counts, err := r.Count(q)
+	counts, err := r.Count(rssd.Query{Marks: marks, Feeds: msg.directory.namesIn(s.count)})
 	msg.damage = err
 	msg.counts = msg.directory.sum(func(feed string) rssd.Count {
 		if s.count.has(feed) && counts != nil {
@@ -160,7 +151,7 @@ func (m *model) takeSurvey(msg surveyMsg) tea.Cmd {
 		}
 	}
 	m.directory, m.counts = msg.directory, msg.counts
-	return tea.Batch(m.goToScope(selected), m.startSurvey(survey{}))
+	return tea.Batch(m.goToScope(selected), m.countSaved(msg.count), m.startSurvey(survey{}))
 }
 
 // settleTime gathers the events of a poll into one change.

@@ -27,7 +27,8 @@ func (m *model) View() tea.View {
 	}
 
 	var frame strings.Builder
-	for y := range m.height - 1 {
+	status := m.statusLines()
+	for y := range m.height - len(status) {
 		border, drawn := "│", false
 		if l.stacked && y == l.entries.height {
 			border = "├"
@@ -43,7 +44,7 @@ func (m *model) View() tea.View {
 		}
 		frame.WriteByte('\n')
 	}
-	v := tea.NewView(frame.String() + m.statusLine())
+	v := tea.NewView(frame.String() + strings.Join(status, "\n"))
 	v.AltScreen, v.Cursor = true, m.prompt.Cursor()
 	if v.Cursor != nil {
 		v.Cursor.Y = m.height - 1
@@ -81,11 +82,13 @@ func (m *model) feedRows(area size) (rows []string) {
 	look := m.look(0)
 	for i, s := range inSight(m.scopes, m.feeds.top, area.height) {
 		style, right := view.Plain, " "
-		if unread := m.counts[s].Unread; unread > 0 {
-			right = " " + look.Paint(view.Blue, strconv.Itoa(unread)) + " "
+		if count, _ := m.count(s); count.Unread > 0 {
+			right = " " + look.Paint(view.Blue, strconv.Itoa(count.Unread)) + " "
 		}
 		switch f := m.directory.byName[s.feed]; {
-		case s.tag != "":
+		case m.saved.trouble[s.saved] != nil:
+			style, right = view.Red, " "+look.Paint(view.Red, failingSign)+right
+		case s.tag != "" || s.saved != "":
 			style = view.Cyan
 		case f == nil:
 		case look.Trouble(&f.FeedInfo) != "":
@@ -147,6 +150,16 @@ func (m *model) readerRows(area size) (rows []string) {
 // focused pane does not.
 const roomForHints = 50
 
+// statusLines lets a long message, such as one that lists choices, cover the foot of the panes.
+func (m *model) statusLines() []string {
+	const most = 3
+	if m.prompt.Focused() || ansi.StringWidth(m.message) <= m.width {
+		return []string{m.statusLine()}
+	}
+	lines := m.look(m.width).Wrap(m.message)
+	return fill(lines, size{m.width, clamp(len(lines), 1, min(most, m.height/3))})
+}
+
 func (m *model) statusLine() string {
 	switch {
 	case m.prompt.Focused():
@@ -190,6 +203,8 @@ func (m *model) summary(look view.Look) string {
 		if f.State != entry.Active && f.State != "" {
 			parts = append(parts, cli.SafeLine(string(f.State)))
 		}
+	} else if err := m.saved.trouble[m.scope().saved]; err != nil {
+		trouble = explain(err)
 	}
 	if m.width < roomForHints && m.focus == feedsPane {
 		parts = parts[1:]
@@ -203,10 +218,11 @@ func (m *model) summary(look view.Look) string {
 	if trouble != "" { // it needs all the room there is
 		return strings.Join(append(parts, look.Paint(view.Red, trouble)), " · ")
 	}
-	if m.counts == nil {
+	count, known := m.count(m.scope())
+	if !known {
 		return strings.Join(append(parts, "counting…"), " · ")
 	}
-	return strings.Join(append(parts, fmt.Sprintf("%d unread", m.counts[m.scope()].Unread)), " · ")
+	return strings.Join(append(parts, fmt.Sprintf("%d unread", count.Unread)), " · ")
 }
 
 // position shows the keys typed so far, or else the place in the focused pane.
@@ -232,11 +248,12 @@ func (m *model) position() string {
 // length returns how long the list is or, if nobody has counted, "1001+".
 func (m *model) length() string {
 	seen := m.list.first + len(m.list.stubs)
+	count, known := m.count(m.list.scope)
 	switch {
 	case !m.list.more:
 		return strconv.Itoa(seen)
-	case m.list.only == settings.All && m.list.filter == "" && m.counts != nil:
-		return strconv.Itoa(m.counts[m.list.scope].Entries)
+	case m.list.only == settings.All && m.list.filter == "" && known:
+		return strconv.Itoa(max(seen, count.Entries))
 	}
 	return strconv.Itoa(seen) + "+"
 }

@@ -31,15 +31,20 @@ func (s *search) stop() {
 	s.cancel, s.thenRead = nil, false
 }
 
-// matches returns the spans of text that the search finds.
-func (s *search) matches(text string) [][2]int { return rssd.Query{Text: s.text}.Matches(text) }
+// check reports a mistake in a query.
+func (m *model) check(text string) error { return rssd.Query{Text: text, Marks: m.marks}.Check() }
 
-// highlights returns the spans of text to highlight: of the search, or else of the filter.
+// matches returns the spans of text that the search finds.
+func (m *model) matches(text string) [][2]int {
+	return rssd.Query{Text: m.search.text, Marks: m.marks}.Matches(text)
+}
+
+// highlights returns the spans of text to highlight: of the search, or else of what narrows the list.
 func (m *model) highlights(text string) [][2]int {
 	if m.search.shown {
-		return m.search.matches(text)
+		return m.matches(text)
 	}
-	return rssd.Query{Text: m.list.filter}.Matches(text)
+	return rssd.Query{Also: m.list.searches(), Marks: m.marks}.Matches(text)
 }
 
 // highlight marks the matches in a painted line.
@@ -57,6 +62,10 @@ func (m *model) highlight(line string) string {
 func (m *model) startSearch(text string) tea.Cmd {
 	if text == "" {
 		return m.findNext(1)
+	}
+	if err := m.check(text); err != nil {
+		m.fail(err)
+		return nil
 	}
 	m.search.text = text
 	return m.find(0, 1)
@@ -97,11 +106,14 @@ func (m *model) find(offset, step int) tea.Cmd {
 
 func (m *model) noMatch() error { return fmt.Errorf("no match for %s", m.search.text) }
 
-// findScope looks at titles, names and tags.
+// findScope looks at titles, names and tags. A query with a field is about entries.
 func (m *model) findScope(offset, step int) (row int, found bool) {
+	text := m.search.text
+	isWords := !strings.ContainsAny(text, ":"+savedSign)
 	for i := range m.scopes {
 		row := (m.feeds.at + offset + i*step + len(m.scopes)) % len(m.scopes)
-		if s := m.scopes[row]; row > 0 && m.search.matches(m.directory.label(s)+"\n"+s.feed) != nil {
+		label := m.directory.label(m.scopes[row]) + "\n" + m.scopes[row].feed
+		if row > 0 && (strings.Contains(strings.ToLower(label), strings.ToLower(text)) || isWords && m.matches(label) != nil) {
 			return row, true
 		}
 	}
@@ -117,7 +129,7 @@ func (m *model) findLine(offset, step int) (found bool) {
 		from = p.top + height
 	}
 	for i := from; 0 <= i && i < len(p.lines); i += step {
-		if m.search.matches(ansi.Strip(p.lines[i])) != nil {
+		if m.matches(ansi.Strip(p.lines[i])) != nil {
 			if i < p.top || i >= p.top+height {
 				p.top = max(0, i-min(above, height/2))
 			}
@@ -146,29 +158,16 @@ type foundMsg struct {
 
 // find looks from an entry to the end of the list, and then through the rest.
 func (r searchRun) find(ctx context.Context) foundMsg {
-	q := r.source.query(ctx)
-	q.Text, q.OldestFirst = both(r.text, q.Text), q.OldestFirst == (r.step > 0)
-	isListed := q.Keep
 	for _, wrapped := range []bool{false, true} {
-		q.Keep = func(stub rssd.Stub) bool {
+		stub, err := r.source.first(ctx, cut{text: r.text, backward: r.step < 0, keep: func(stub rssd.Stub) bool {
 			side := r.source.compare(stub, r.from) * r.step
-			return (side > 0 || side == 0 && r.inclusive) != wrapped && isListed(stub)
-		}
-		for stub, err := range r.source.reader.List(q) {
-			if !rssd.IsDamage(err) {
-				return foundMsg{ctx, stub, wrapped, err}
-			}
+			return (side > 0 || side == 0 && r.inclusive) != wrapped
+		}})
+		if stub.Feed != "" || err != nil {
+			return foundMsg{ctx, stub, wrapped, err}
 		}
 	}
 	return foundMsg{ctx: ctx}
-}
-
-// both joins two searches. A phrase that is not closed runs to the end, so it goes last.
-func both(a, b string) string {
-	if strings.Count(a, `"`)%2 == 1 {
-		a, b = b, a
-	}
-	return a + " " + b
 }
 
 func (m *model) takeFound(msg foundMsg) tea.Cmd {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
@@ -17,6 +18,14 @@ type choice struct {
 	filter string
 	order  settings.Order
 }
+
+// searches returns those that the list is narrowed to.
+func (c choice) searches() []string {
+	return slices.DeleteFunc([]string{c.scope.query().Text, c.filter}, func(text string) bool { return text == "" })
+}
+
+// mayGoByMarks reports whether a mark can add an entry to the list, or take one out.
+func (c choice) mayGoByMarks() bool { return c.only != settings.All || len(c.searches()) > 0 }
 
 // compare orders two entries as the list does.
 func (c choice) compare(a, b rssd.Stub) int {
@@ -39,43 +48,86 @@ type source struct {
 	kept []rssd.Stub
 }
 
-// awaits reports whether an entry is one to go on to.
+// awaits reports whether an entry is one to go on to, unless it is muted.
 func (s source) awaits(stub rssd.Stub) bool {
 	return s.directory.isCounted(s.scope, stub.Feed) && !s.marks.of(stub).Read
 }
 
-// query selects the entries of the list, and none once ctx has ended.
-func (s source) query(ctx context.Context) rssd.Query {
-	q := s.scope.query()
-	q.Text, q.Marks = s.filter, s.marks.saved
-	q.Order, q.OldestFirst = rssd.ByPublication, s.order == settings.Oldest
-	q.Reworded = s.only == settings.Edited || s.only == settings.Changed
-	if len(s.kept) == 0 && len(s.marks.unsaved) == 0 { // faster than to ask Keep about each
-		q.Unread, q.Starred = s.only == settings.Unread, s.only == settings.Starred
+// A cut narrows a list further. The zero cut leaves it whole.
+type cut struct {
+	text     string
+	unread   bool // only the entries to go on to, and so none that is muted
+	backward bool
+	keep     func(rssd.Stub) bool
+}
+
+// stubs yields the entries of the list, and no more once ctx has ended.
+func (s source) stubs(ctx context.Context, c cut) iter.Seq2[rssd.Stub, error] {
+	q := rssd.Query{
+		Feed: s.feed, Tag: s.tag, Text: c.text, Unread: c.unread, Marks: s.marks.saved,
+		Order: rssd.ByPublication, OldestFirst: (s.order == settings.Oldest) != c.backward,
 	}
+	keeps := func(stub rssd.Stub, unread bool) bool {
+		return ctx.Err() == nil && (c.keep == nil || c.keep(stub)) && (!unread || s.awaits(stub))
+	}
+	chosen := q
+	chosen.Also, chosen.Unread = s.searches(), c.unread || s.only == settings.Unread
+	chosen.Starred, chosen.Reworded, chosen.Changed = s.only == settings.Starred, s.only == settings.Edited, s.only == settings.Changed
+	chosen.Keep = func(stub rssd.Stub) bool { return keeps(stub, chosen.Unread) }
+	if len(s.kept) == 0 || !s.mayGoByMarks() {
+		return s.reader.List(chosen)
+	}
+
+	// The kept entries are listed too, as they may have been edited or deleted.
+	ends := []rssd.Stub{s.kept[0], s.kept[len(s.kept)-1]}
+	slices.SortFunc(ends, rssd.Stub.Compare)
+	q.Since, q.Before = ends[0].Stem.Published(), ends[1].Stem.Published().Add(time.Second)
 	q.Keep = func(stub rssd.Stub) bool {
 		_, isKept := slices.BinarySearchFunc(s.kept, stub, s.compare)
-		return ctx.Err() == nil && (isKept || s.hasMarks(stub))
+		return isKept && keeps(stub, c.unread)
 	}
-	return q
+	return union(s.reader.List(chosen), s.reader.List(q), q.OldestFirst)
 }
 
-// hasMarks reports whether an entry has the marks that s.only asks for.
-func (s source) hasMarks(stub rssd.Stub) bool {
-	switch s.only {
-	case settings.Unread:
-		return s.awaits(stub)
-	case settings.Starred:
-		return s.marks.of(stub).Starred
-	case settings.Changed:
-		return s.marks.saved.Changed(stub)
+// union merges two lists. Only the first one's errors count.
+func union(a, b iter.Seq2[rssd.Stub, error], oldestFirst bool) iter.Seq2[rssd.Stub, error] {
+	return func(yield func(rssd.Stub, error) bool) {
+		pull, stop := iter.Pull2(b)
+		defer stop()
+		next := func() (rssd.Stub, bool) {
+			for {
+				if stub, err, ok := pull(); err == nil {
+					return stub, ok
+				}
+			}
+		}
+		other, more := next()
+		for stub, err := range a {
+			for ; more && err == nil; other, more = next() {
+				if order := other.Compare(stub); order != 0 && (order > 0) == oldestFirst {
+					break
+				} else if order != 0 && !yield(other, nil) {
+					return
+				}
+			}
+			if !yield(stub, err) {
+				return
+			}
+		}
+		for more && yield(other, nil) {
+			other, more = next()
+		}
 	}
-	return true
 }
 
-// stubs yields the whole list.
-func (s source) stubs(ctx context.Context) iter.Seq2[rssd.Stub, error] {
-	return s.reader.List(s.query(ctx))
+// first returns the first entry of a cut, or the zero Stub.
+func (s source) first(ctx context.Context, c cut) (rssd.Stub, error) {
+	for stub, err := range s.stubs(ctx, c) {
+		if !rssd.IsDamage(err) {
+			return stub, err
+		}
+	}
+	return rssd.Stub{}, nil
 }
 
 // A window is the part of a list that is held in memory.
@@ -105,8 +157,9 @@ type place struct {
 
 // seek reads a list up to its goal, and keeps reach entries to each side of that.
 // The error is the first that the list gave.
-func seek(list iter.Seq2[rssd.Stub, error], meets goal, reach int) (p place, damage error) {
-	for stub, err := range list {
+func (s source) seek(ctx context.Context, meets goal, reach int) (p place, damage error) {
+	p.choice = s.choice
+	for stub, err := range s.stubs(ctx, cut{}) {
 		if err != nil {
 			damage = cmp.Or(damage, err)
 			continue

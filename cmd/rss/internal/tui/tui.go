@@ -9,9 +9,11 @@ package tui
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"charm.land/bubbles/v2/textinput"
@@ -30,7 +32,7 @@ type Options struct {
 	Marks    *rssd.Marks
 	Settings settings.Settings
 	Keys     map[string]settings.Binding // outvote the built-in ones
-	Feed     string                      // to start in, or "" for all
+	Feed     string                      // to start in, or "@name" for a saved search, or "" for all
 	Tag      string                      // of the feeds to show, or "" for all
 	Warning  error                       // to show at the start
 }
@@ -83,6 +85,7 @@ type model struct {
 
 	directory directory
 	counts    map[scope]rssd.Count // nil until all feeds are counted
+	saved     savedSearches
 	surveys   surveyQueue
 	saves     markQueue
 	refresh   refresh
@@ -106,12 +109,13 @@ type model struct {
 	page   page
 	search search
 
-	prompt  textinput.Model // has the keys while it is focused
-	repeat  int             // the count typed before a key
-	away    bool            // a program has the terminal
-	afterG  bool            // a first g was typed
-	held    []tea.Msg       // input that waits for what it is to act on
-	message string          // painted; shown until the next key
+	prompt  textinput.Model   // has the keys while it is focused
+	entered map[string]string // the last line at each prompt
+	repeat  int               // the count typed before a key
+	away    bool              // a program has the terminal
+	afterG  bool              // a first g was typed
+	held    []tea.Msg         // input that waits for what it is to act on
+	message string            // painted; shown until the next key
 }
 
 // newModel returns as soon as it has what the first frame shows. The counts follow.
@@ -122,7 +126,7 @@ func newModel(opts Options, now func() time.Time) (*model, error) {
 	}
 	m := &model{
 		root: opts.Root, reader: opts.Reader, marks: opts.Marks, settings: opts.Settings, keymap: keymap, now: now,
-		handOver: tea.ExecProcess, reach: 1000, prompt: newPrompt(),
+		handOver: tea.ExecProcess, reach: 1000, prompt: newPrompt(), entered: map[string]string{},
 		saves: markQueue{marker: &marker{marks: opts.Marks}}, sinceRead: map[rssd.Stub]rssd.Change{},
 	}
 	marksRead := make(chan error, 1)
@@ -141,11 +145,17 @@ func newModel(opts Options, now func() time.Time) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.arrange(scope{tag: m.tag})
+	m.saved.all = m.marks.Searches()
+	start := scope{tag: m.tag}
 	if opts.Feed != "" {
-		m.arrange(scope{feed: opts.Feed})
-		m.focus = entriesPane
+		start, m.focus = scope{feed: opts.Feed}, entriesPane
 	}
+	if strings.HasPrefix(opts.Feed, savedSign) {
+		if start, err = m.saved.find(opts.Feed); err != nil {
+			return nil, err
+		}
+	}
+	m.arrange(start)
 	m.handle(m.relist()())
 	m.fail(opts.Warning)
 	m.noteTrouble(<-marksRead)
@@ -203,6 +213,8 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		return m.noteChange(msg)
 	case surveyMsg:
 		return m.takeSurvey(msg)
+	case countedMsg:
+		return m.takeCounted(msg)
 	case listedMsg:
 		return m.takeListed(msg)
 	case savedMsg:
@@ -253,6 +265,16 @@ func (m *model) say(format string, args ...any) {
 // fail shows an error, if there is one.
 func (m *model) fail(err error) {
 	if err != nil {
-		m.message = m.look(0).Paint(view.Red, cli.SafeLine(err.Error()))
+		m.message = m.look(0).Paint(view.Red, explain(err))
 	}
+}
+
+// explain returns an error as a line to show. That of a query is its cause alone,
+// so that the choices fit.
+func explain(err error) string {
+	var mistake *rssd.QueryError
+	if errors.As(err, &mistake) {
+		err = mistake.Err
+	}
+	return cli.SafeLine(err.Error())
 }
