@@ -59,6 +59,9 @@ func answers(r *Reader, marks string) (all []string) {
 		{Edited: true}, {Reworded: true, OldestFirst: true}, {Arrived: true, Limit: 9}, {ArrivedSince: day(1)},
 		{Unread: true}, {Starred: true}, {Changed: true},
 		{Text: "heron"}, {Text: "ott -heron"}, {Text: "ΨΑΡΙ"}, {Text: `"post 1"`}, {Text: "heron", History: true},
+		{Text: "heron OR ψάρι"}, {Text: `-("heron" OR dives)`}, {Text: "is:starred OR otter feed:b"}, {Text: "title:post -link:post-1"},
+		{Text: "was:heron OR edited:title"}, {Text: "is:edited -has:image", Arrived: true}, {Text: "-heron is:unread", History: true},
+		{Text: "before:1999-01-08 OR is:changed"}, {Text: "since:1999-01-08 dives", Order: ByLastEdit},
 	} {
 		label := fmt.Sprintf("%+v", q)
 		q.Marks = NewMarks(r, marks)

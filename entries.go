@@ -160,7 +160,7 @@ func (r *Reader) files(sel *selection, load bool) iter.Seq[*batchFile] {
 		}
 		for c, err := range r.candidates(sel) {
 			batch = append(batch, batchFile{candidate: c, err: err})
-			isEnough := q.Text == "" && found+len(batch) == q.Limit
+			isEnough := sel.expr == nil && found+len(batch) == q.Limit
 			if (isEnough || len(batch) >= min(passed, largestBatch)) && !flush() {
 				return
 			}

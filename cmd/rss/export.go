@@ -115,6 +115,9 @@ func (sel *selection) name() string {
 	if sel.query.Tag != "" {
 		name += ", tagged " + sel.query.Tag
 	}
+	for _, text := range sel.query.Also {
+		name += ", matching " + text
+	}
 	if sel.query.Unread {
 		name += ", unread"
 	}

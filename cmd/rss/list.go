@@ -30,6 +30,7 @@ as a moved link or a vote count, is no edit.`,
 			"rss ls rust-blog -n 5",
 			"rss ls --unread --tag work --since 7d",
 			"rss ls --arrived --since today # what came in, whatever its date",
+			"rss ls --query 'has:audio -tag:music'",
 			"rss ls --edited # what publishers changed, last edit first",
 			"rss ls --changed # what they changed after you read it",
 			"rss ls --starred --json | jq -r '.[].link'",
@@ -52,14 +53,25 @@ func searchCommand() cli.Command {
 	return cli.Command{
 		Name:    "search",
 		Args:    "<query> [feed]",
-		Summary: "Find entries by the words of their title and body",
+		Summary: "Find entries by their words, fields, marks and edits",
 		Details: `
-An entry must hold every word and every "quoted phrase" of the query, in any
-case, and none that follows a minus sign. The status is 1 if no entry does.`,
+An entry must match every part of the query. The status is 1 if no entry does.
+
+  fox report  -wolf    in the title or body, in any case, also within longer
+                       words; a minus sign rules out what follows it
+  "AI"  "brown fox"    whole words
+  a OR b  (a OR b) c   either; a group
+  title: author: link: category:   a word or a phrase in that field
+  feed:NAME  tag:NAME  @NAME       that feed, tag or saved search
+  is:unread  is:read  is:starred  is:edited  is:changed  is:muted
+  has:audio  has:video  has:image
+  since:7d  before:2025-03         as the flags do
+  was:word             what an earlier revision said, and this one does not
+  edited:title  edited:body        with an edit of that part`,
 		Examples: []string{
 			"rss search generics",
 			`rss search '"borrow checker" async -nightly' rust-blog`,
-			"rss search outage --since 2w -n 0",
+			"rss search 'title:(outage OR incident) since:2w' -n 0",
 			"rss search --history unforeseeable # also words that an edit took out",
 			"rss search -- -sponsored # a query that starts with a minus sign",
 		},
@@ -69,10 +81,10 @@ case, and none that follows a minus sign. The status is 1 if no entry does.`,
 			settings.AddFlags(flags, "date_format")
 			return inSession(flags, func(s *session, args []string) error {
 				sel.query.Text = args[0]
-				if strings.Trim(sel.query.Text, "\" \t\n") == "" {
+				if isBlank(sel.query.Text) {
 					return cli.Usagef("the query is empty")
 				}
-				if err := sel.complete(s, args[1:]); errors.Is(err, rssd.ErrNotFound) {
+				if err := sel.complete(s, args[1:]); errors.Is(err, rssd.ErrNotFound) && !errors.As(err, new(*rssd.QueryError)) {
 					return fmt.Errorf("%w\nTo search for both words, quote them: rss search '%s'", err, strings.Join(args, " "))
 				} else if err != nil {
 					return err

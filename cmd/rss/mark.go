@@ -23,6 +23,7 @@ $RSS_MARKS, else the setting marks, else ~/.local/share/rss/marks.d.`,
 			"rss mark star 9f2c1a3b",
 			"rss mark read --all rust-blog # a whole feed",
 			"rss mark read --all --tag news --before 7d",
+			"rss mark read --all --query 'title:sponsored OR category:ads'",
 			"rss search sponsored -n 0 | cut -f1 | xargs -r rss mark read",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
@@ -45,6 +46,8 @@ $RSS_MARKS, else the setting marks, else ~/.local/share/rss/marks.d.`,
 					return cli.Usagef("a flag has an empty value, which would mark every entry")
 				case *all && fewM.MatchString(sel.before):
 					return cli.Usagef("--before %q: %w", sel.before, rssd.ErrBareM)
+				case *all && fewMInQuery.MatchString(sel.searches()):
+					return cli.Usagef("--query %q: %w", sel.searches(), rssd.ErrBareM)
 				case *all:
 					marked, err = s.markAll(how, sel, args)
 				case given != "":
@@ -65,7 +68,10 @@ $RSS_MARKS, else the setting marks, else ~/.local/share/rss/marks.d.`,
 }
 
 // fewM is an age that may be meant as months, and as minutes would mark every entry.
-var fewM = regexp.MustCompile(`^\s*(\d|1[0-2])\s*m\b`)
+var (
+	fewM        = regexp.MustCompile(`^\s*(\d|1[0-2])\s*m\b`)
+	fewMInQuery = regexp.MustCompile(`(?i)\b(before|since):["“(\s]*(\d|1[0-2])\s*m\b`)
+)
 
 // firstGiven returns the name of a flag that the user gave, or "".
 func firstGiven(flags *pflag.FlagSet) (name string) {
@@ -79,6 +85,9 @@ func firstGiven(flags *pflag.FlagSet) (name string) {
 
 func (s *session) markAll(how rssd.Marking, sel *selection, args []string) ([]rssd.Stub, error) {
 	if err := sel.complete(s, args); err != nil {
+		return nil, err
+	}
+	if err := s.reader.CheckQuery(sel.query); err != nil { // a mistyped -tag:keep would mark every entry
 		return nil, err
 	}
 	if s.config.Sources["number"] != "flag" {

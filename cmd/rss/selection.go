@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +26,7 @@ type selection struct {
 func selectionFlags(flags *pflag.FlagSet) *selection {
 	var sel selection
 	settings.AddFlags(flags, "number")
+	flags.StringArrayVar(&sel.query.Also, "query", nil, "only entries that match a `query`, as for search")
 	tagFlag(flags, &sel.query.Tag)
 	flags.StringVar(&sel.since, "since", "", "only entries since a `time`: 12h, 7d, 2w, today or 2026-07-13")
 	flags.StringVar(&sel.before, "before", "", "only entries before a `time`")
@@ -65,16 +67,34 @@ func (sel *selection) complete(s *session, args []string) (err error) {
 	} else if sel.minor {
 		sel.query.Reworded, sel.query.Edited = false, true
 	}
+	if slices.ContainsFunc(sel.query.Also, isBlank) {
+		return cli.Usagef("the query is empty")
+	}
 	sel.query.Feed, err = s.feedArg(args)
 	if err != nil {
 		return err
 	}
 	sel.query.Limit = s.config.Settings.Number
 	sel.query.Marks = s.marks
+	if err := sel.query.Check(); err != nil {
+		return refusal(err)
+	}
+	if text := sel.searches(); smallOr.MatchString(text) && !strings.ContainsAny(text, `"“”`) {
+		s.notef("\"or\" is searched for as a word; to find either side, write OR")
+	}
 	if !sel.query.Unread && !sel.query.Starred && !sel.query.Changed {
 		s.loadMarks() // else the query does, and fails without them
 	}
 	return nil
+}
+
+func isBlank(query string) bool { return strings.TrimSpace(query) == "" }
+
+var smallOr = regexp.MustCompile(`\S\s+or\s+\S`)
+
+// searches returns the text of all queries, to look through.
+func (sel *selection) searches() string {
+	return strings.TrimSpace(sel.query.Text + " " + strings.Join(sel.query.Also, " "))
 }
 
 // parseTime returns the zero time for a flag that was not given.
@@ -137,7 +157,7 @@ func (sel *selection) explainEmpty(s *session) {
 	}
 	// Only a filter that is alone can be named as the cause.
 	filters := 0
-	for _, isSet := range []bool{sel.query.Text != "", sel.query.Tag != "", sel.since != "", sel.before != "", sel.query.Unread, sel.query.Starred, sel.ofEdits()} {
+	for _, isSet := range []bool{sel.searches() != "", sel.query.Tag != "", sel.since != "", sel.before != "", sel.query.Unread, sel.query.Starred, sel.ofEdits()} {
 		if isSet {
 			filters++
 		}
@@ -146,15 +166,20 @@ func (sel *selection) explainEmpty(s *session) {
 	if sel.query.Feed != "" {
 		where = " in " + sel.query.Feed
 	}
+	unknownName := s.reader.CheckQuery(sel.query)
 	switch unknownTag := s.checkTag(feeds, sel.query.Tag); {
 	case len(feeds) == 0:
 		s.notef("nothing is stored yet; subscribe with 'rssd add <url>', then poll with %s", s.hint("rssd once"))
 	case unknownTag != nil:
 		s.notef("%v", unknownTag)
+	case unknownName != nil:
+		s.notef("%v; %s lists the feeds and their tags", unknownName, s.hint("rss feeds"))
 	case !polled:
 		s.notef("nothing is stored yet%s; %s polls the feeds", where, s.hint("rssd poll --all"))
 	case stored == 0 && sel.query.Text == "":
 		s.notef("no entries are stored yet; %s shows whether polls fail", s.hint("rss feeds"))
+	case filters == 1 && (sel.query.Also != nil || strings.ContainsAny(sel.query.Text, ":@") || strings.Contains(sel.query.Text, "OR")):
+		s.notef("no entry matches")
 	case filters == 1 && sel.query.History:
 		s.notef("no entry matches; each word has to be in the title or the body of one revision")
 	case filters == 1 && sel.query.Text != "":

@@ -87,6 +87,9 @@ func (b *bench) readArchive(root string, a archive) error {
 			"`"+m.peer+"`", duration(theirs.wall), ratio(theirs.wall, ours.wall))
 	}
 	fmt.Printf("\nThe TUI's time is to its first frame. %q is in %d entries, %q in %d.\n", rareWord, len(rare), usualWord, len(usual))
+	if err := b.askArchive(root, matches[2], matches[5], rare); err != nil {
+		return err
+	}
 	return b.printRoom(root)
 }
 
