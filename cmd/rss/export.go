@@ -111,12 +111,14 @@ func (s *session) lastStored(sel *selection) (time.Time, error) {
 
 // name describes a selection in a way that stays the same from day to day.
 func (sel *selection) name() string {
-	name := cmp.Or(sel.query.Feed, "all feeds")
+	name := cmp.Or(sel.query.Feed, sel.saved, "all feeds")
 	if sel.query.Tag != "" {
 		name += ", tagged " + sel.query.Tag
 	}
 	for _, text := range sel.query.Also {
-		name += ", matching " + text
+		if text != sel.saved {
+			name += ", matching " + text
+		}
 	}
 	if sel.query.Unread {
 		name += ", unread"

@@ -21,6 +21,7 @@ type selection struct {
 	query         rssd.Query
 	since, before string
 	minor         bool
+	saved         string // "@name", if that stands for the feed; query.Also has it too
 }
 
 func selectionFlags(flags *pflag.FlagSet) *selection {
@@ -73,6 +74,9 @@ func (sel *selection) complete(s *session, args []string) (err error) {
 	sel.query.Feed, err = s.feedArg(args)
 	if err != nil {
 		return err
+	} else if strings.HasPrefix(sel.query.Feed, "@") {
+		sel.saved, sel.query.Feed = sel.query.Feed, ""
+		sel.query.Also = slices.Insert(sel.query.Also, 0, sel.saved)
 	}
 	sel.query.Limit = s.config.Settings.Number
 	sel.query.Marks = s.marks
@@ -186,6 +190,8 @@ func (sel *selection) explainEmpty(s *session) {
 		s.notef("no entry matches; each word has to be in the title or the body")
 	case filters == 1 && sel.query.Starred:
 		s.notef("nothing is starred%s; 'rss mark star <ref>' stars an entry", where)
+	case filters == 1 && sel.query.Unread && len(s.marks.Mutes()) > 0:
+		s.notef("nothing unread%s, but for what may be muted; 'rss mute' lists the mutes", where)
 	case filters == 1 && sel.query.Unread:
 		s.notef("nothing unread%s; leave out --unread to see the rest", where)
 	case filters == 1 && sel.query.Changed:
@@ -217,10 +223,14 @@ func (s *session) checkTag(feeds []rssd.FeedInfo, tag string) error {
 	return fmt.Errorf("no feed has the tag %q%s; %s shows the tags", tag, cli.Suggest(tag, tags), s.hint("rss feeds"))
 }
 
-// feedArg returns the feed that an optional argument names, or "" for all.
+// feedArg returns the feed that an optional argument names, "@name" for a saved
+// search, or "" for all.
 func (s *session) feedArg(args []string) (string, error) {
 	if len(args) == 0 {
 		return "", nil
+	}
+	if search, err := s.findSearch(args[0]); search != "" || err != nil {
+		return search, err
 	}
 	if _, err := s.reader.Feed(args[0]); !errors.Is(err, rssd.ErrNotFound) {
 		return args[0], err
