@@ -1,6 +1,7 @@
 package feedlist
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -31,6 +32,7 @@ func translateSearches(feeds []Feed) {
 		}
 		title, expression, _ := strings.Cut(rest, ":")
 		name := strings.Trim(fmt.Sprintf("%.60s", notInName.ReplaceAllString(strings.ToLower(title), "-")), "-")
+		name = cmp.Or(name, "query-"+strconv.Itoa(f.Line)) // as for a title that is an emoji
 		if query, err := translate(expression, spaced); err != nil {
 			feeds[i].Skip = fmt.Errorf("%w; write it anew with rss saved add", err)
 		} else {

@@ -31,3 +31,10 @@ func TestQueryFeeds(t *testing.T) {
 		}
 	}
 }
+
+func TestAQueryFeedWithNoLettersGetsAName(t *testing.T) {
+	feeds, err := Read(strings.NewReader(`"query:📺:age < 2"`))
+	if err != nil || *feeds[0].Search != (Search{"query-1", "since:2d"}) {
+		t.Errorf("got %v, %v", feeds, err)
+	}
+}
