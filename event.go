@@ -47,6 +47,8 @@ type EventData struct {
 	Minor    bool   `json:"minor,omitempty"`   // the revision is no edit
 	Backlog  bool   `json:"backlog,omitempty"` // a new entry comes from its feed's first successful poll
 
+	Withdrawn entry.WithdrawalReason `json:"withdrawn,omitempty"` // what was seen
+
 	Next           time.Time `json:"next,omitzero"` // when the feed is due again
 	New            int       `json:"new,omitempty"`
 	Revised        int       `json:"revised,omitempty"`
@@ -125,6 +127,8 @@ const (
 	EntryRevised            EventKind = "entry.revised"
 	EntryRevisionSuppressed EventKind = "entry.revision-suppressed"
 	EntryContentDegraded    EventKind = "entry.content-degraded"
+
+	EntryWithdrawn EventKind = "entry.withdrawn" // ID, Path, Title, Link, Revision, Withdrawn
 
 	FullTextError EventKind = "fulltext.error" // Link, Error
 )

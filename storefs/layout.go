@@ -172,3 +172,6 @@ func FeedName(name string) string {
 	}
 	return Slug(name)
 }
+
+// WithdrawnFile returns the path of the file that names a feed's withdrawn entries, if it has any.
+func WithdrawnFile(feed string) string { return FeedDir(feed) + "/withdrawn.xml" }
