@@ -77,17 +77,19 @@ func (m *model) execute(line string) tea.Cmd {
 // edit goes to a feed or a saved search, or for "" to the first row.
 func (m *model) edit(typed string) (tea.Cmd, error) {
 	target := m.scopes[0]
-	if strings.HasPrefix(typed, savedSign) {
-		var err error
-		if target, err = m.saved.find(typed); err != nil {
+	if typed != "" {
+		f, err := m.directory.findFeed(typed) // whose title can start like a saved search
+		search, searchErr := m.saved.find(typed)
+		switch {
+		case searchErr == nil:
+			target = search
+		case err == nil:
+			target = scope{feed: f.Name}
+		case strings.HasPrefix(typed, savedSign):
+			return nil, searchErr
+		default:
 			return nil, err
 		}
-	} else if typed != "" {
-		f, err := m.directory.findFeed(typed)
-		if err != nil {
-			return nil, err
-		}
-		target = scope{feed: f.Name}
 	}
 	m.closePage()
 	m.focus = entriesPane

@@ -22,8 +22,13 @@ type savedSearches struct {
 	all      []rssd.SavedSearch
 	counts   map[string]map[string]rssd.Count // by name, and as [rssd.Reader.Count] gives them
 	trouble  map[string]error                 // of those that cannot be counted
+	waiting  map[string]feedSet               // where each is to be counted again
 	counting bool
-	waiting  feedSet
+	turn     int // the search that was counted last
+}
+
+func newSavedSearches(all []rssd.SavedSearch) savedSearches {
+	return savedSearches{all: all, counts: map[string]map[string]rssd.Count{}, trouble: map[string]error{}, waiting: map[string]feedSet{}, turn: -1}
 }
 
 // find takes a name, or the start of one, with its sign.
@@ -46,36 +51,43 @@ func (m *model) count(s scope) (_ rssd.Count, known bool) {
 	return m.counts[s], m.counts != nil
 }
 
-// A countedMsg brings the counts of the saved searches.
+// A countedMsg brings the counts of a saved search, or else why there are none.
 type countedMsg struct {
-	counts  map[string]map[string]rssd.Count
-	trouble map[string]error
+	name   string
+	counts map[string]rssd.Count
+	err    error
 }
 
-// countSaved counts the saved searches again in some feeds.
+// countSaved counts the saved searches again in some feeds. They take turns, so that
+// each count appears when it is ready.
 func (m *model) countSaved(feeds feedSet) tea.Cmd {
 	s := &m.saved
-	s.waiting = s.waiting.union(feeds)
-	if s.counting || len(s.waiting) == 0 || len(s.all) == 0 {
+	for _, search := range s.all {
+		s.waiting[search.Name] = s.waiting[search.Name].union(feeds)
+	}
+	if s.counting {
 		return nil
 	}
-	feeds, s.waiting, s.counting = s.waiting, nil, true
-	reader, marks, names, all, known := m.reader, m.marks, m.directory.namesIn(feeds), s.all, s.counts
-	return func() tea.Msg {
-		msg := countedMsg{map[string]map[string]rssd.Count{}, map[string]error{}}
-		for _, search := range all {
-			q, before := scope{saved: search.Name}.query(), known[search.Name]
-			if q.Marks = marks; before != nil {
-				q.Feeds = names
-			}
-			if counts, err := reader.Count(q); counts == nil {
-				msg.trouble[search.Name] = err
-			} else {
-				msg.counts[search.Name] = updated(before, counts, feeds)
-			}
+	for range s.all {
+		s.turn = (s.turn + 1) % len(s.all)
+		name := s.all[s.turn].Name
+		feeds, before, reader := s.waiting[name], s.counts[name], m.reader
+		if len(feeds) == 0 {
+			continue
+		} else if before == nil {
+			feeds = everyFeed()
 		}
-		return msg
+		s.waiting[name], s.counting = nil, true
+		q := rssd.Query{Text: savedSign + name, Feeds: m.directory.namesIn(feeds), Marks: m.marks}
+		return func() tea.Msg {
+			counts, err := reader.Count(q)
+			if counts == nil {
+				return countedMsg{name: name, err: err}
+			}
+			return countedMsg{name: name, counts: updated(before, counts, feeds)}
+		}
 	}
+	return nil
 }
 
 // updated returns counts by feed in which those of some feeds are fresh.
@@ -90,7 +102,7 @@ func updated(before, fresh map[string]rssd.Count, feeds feedSet) map[string]rssd
 }
 
 func (m *model) takeCounted(msg countedMsg) tea.Cmd {
-	m.saved.counts, m.saved.trouble, m.saved.counting = msg.counts, msg.trouble, false
+	m.saved.counts[msg.name], m.saved.trouble[msg.name], m.saved.counting = msg.counts, msg.err, false
 	return tea.Batch(m.goToScope(m.scope()), m.countSaved(nil))
 }
 
@@ -108,9 +120,13 @@ func (m *model) noteSearches() tea.Cmd {
 }
 
 // changeQueries saves a search or a mute, and then says what was done.
-func (m *model) changeQueries(change func(*rssd.Marks) error, done string) tea.Cmd {
+func (m *model) changeQueries(change func(*rssd.Marks) (done string, _ error)) tea.Cmd {
+	var done string
 	return m.enqueue(markJob{
-		do: func(k *marker) (marking, error) { return marking{feeds: everyFeed()}, change(k.marks) },
+		do: func(k *marker) (_ marking, err error) {
+			done, err = change(k.marks)
+			return marking{feeds: everyFeed()}, err
+		},
 		then: func() tea.Cmd {
 			m.say("%s", done)
 			return m.relistNearby()
@@ -151,8 +167,9 @@ func (m *model) save(name string) (tea.Cmd, error) {
 	case query == "":
 		return nil, errors.New("there is nothing to save: narrow the list with :filter first")
 	}
-	return m.changeQueries(func(marks *rssd.Marks) error { return marks.SaveSearch(name, query) },
-		fmt.Sprintf("%s %s%s: %s", verb, savedSign, name, query)), nil
+	return m.changeQueries(func(marks *rssd.Marks) (string, error) {
+		return fmt.Sprintf("%s %s%s: %s", verb, savedSign, name, query), marks.SaveSearch(name, query)
+	}), nil
 }
 
 // allOf writes several searches as one.
@@ -190,24 +207,31 @@ func (m *model) mute(typed string) (tea.Cmd, error) {
 		m.say("Muted: %s", cmp.Or(strings.Join(queries, " · "), "nothing"))
 		return nil, nil
 	}
-	query, until, ending := typed, time.Time{}, ":unmute ends that"
+	query, until, ending := typed, time.Time{}, ""
 	if before, span, found := strings.Cut(" "+typed, " --for"); found {
 		length, err := rssd.ParseInterval(strings.Trim(span, "= "))
 		if err != nil || length <= 0 {
 			return nil, fmt.Errorf("--for%s: want a time such as 12h, 7d or 2w, after the query", span)
 		}
 		until = m.now().Add(length)
-		query, ending = strings.TrimSpace(before), "that ends "+m.look(0).FullDate(until)
+		query, ending = strings.TrimSpace(before), " until "+m.look(0).FullDate(until)
 	}
 	if err := m.check(query); err != nil {
 		return nil, err
 	}
-	return m.changeQueries(func(marks *rssd.Marks) error { return marks.Mute(query, until) }, "Muted "+query+"; "+ending), nil
+	m.say("Muting…")
+	return m.changeQueries(func(marks *rssd.Marks) (string, error) {
+		if err := marks.Mute(query, until); err != nil {
+			return "", err
+		}
+		hidden, _ := marks.Hidden(rssd.Mute{Query: query}) // the counts tell of errors
+		return fmt.Sprintf("Muted %s%s. That hides %s.", query, ending, cli.Count(hidden, "unread entry", "unread entries")), nil
+	}), nil
 }
 
 func (m *model) unmute(typed string) (tea.Cmd, error) {
 	if typed == "" {
 		return nil, errors.New(":unmute takes the query of a mute; :mute lists them")
 	}
-	return m.changeQueries(func(marks *rssd.Marks) error { return marks.Unmute(typed) }, "Unmuted "+typed), nil
+	return m.changeQueries(func(marks *rssd.Marks) (string, error) { return "Unmuted " + typed, marks.Unmute(typed) }), nil
 }

@@ -32,7 +32,9 @@ func (s *search) stop() {
 }
 
 // check reports a mistake in a query.
-func (m *model) check(text string) error { return rssd.Query{Text: text, Marks: m.marks}.Check() }
+func (m *model) check(text string) error {
+	return m.reader.CheckQuery(rssd.Query{Text: text, Marks: m.marks})
+}
 
 // matches returns the spans of text that the search finds.
 func (m *model) matches(text string) [][2]int {
