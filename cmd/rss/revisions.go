@@ -79,18 +79,20 @@ func diffCommand() cli.Command {
 		Details: refHelp + `
 It shows the last edit or, if all revisions were minor, the last of those.
 On a terminal the changed words stand out. In a pipe it is a unified diff, with
-a paragraph a line.`,
+a paragraph a line. The web page and the JSON are made to be passed on: they give
+the addresses, the hashes and the times in UTC, and no key of a private feed.`,
 		Examples: []string{
 			"rss diff 9f2c1a3b # the last edit",
 			"rss diff 9f2c1a3b --changed # all since you read it",
 			"rss diff 9f2c1a3b --rev 1:3",
 			"rss diff 9f2c1a3b --rev 1: # all since it was first seen",
 			"rss diff 9f2c1a3b --format html > edit.html",
+			"rss diff 9f2c1a3b --json | jq .changes",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			span := flags.String("rev", "", "compare the revisions `A:B`; one number is the change that made it")
 			changed := flags.Bool("changed", false, "compare with the revision that you read")
-			format := formatFlag(flags, "text", "html")
+			format, asJSON := formatFlag(flags, "text", "html"), jsonFlag(flags)
 			words := flags.Bool("words", false, "mark the changed words in a pipe too")
 			settings.AddFlags(flags, "width", "date_format")
 			return format.checked(onEntry(flags, func(s *session, t *target, _ []string) error {
@@ -99,6 +101,8 @@ a paragraph a line.`,
 				switch {
 				case *changed && *span != "":
 					return cli.Usagef("--changed and --rev exclude each other")
+				case *asJSON && flags.Changed("format"):
+					return cli.Usagef("--json and --format exclude each other")
 				case *changed:
 					change, err = s.sinceRead(t)
 				case *span != "":
@@ -108,13 +112,27 @@ a paragraph a line.`,
 				default:
 					change, err = t.reader.ChangeFor(rssd.Query{Edited: true}, t.entry)
 				}
-				if change.IsZero() || err != nil {
+				switch {
+				case err != nil || change.IsZero() && !*asJSON:
 					return err
+				case change.IsZero(): // a script still gets an object, with no changes
+					change = rssd.Change{Before: *t.entry, After: *t.entry}
+					fallthrough
+				case *asJSON:
+					return s.printJSON(t.cite(change))
+				case format.name == "html":
+					return s.print(t.cite(change).Page())
 				}
-				return s.printDiff(&change.Before, &change.After, format.name, *words || s.columns > 0)
+				return s.printDiff(&change.Before, &change.After, *words || s.columns > 0)
 			}))
 		},
 	}
+}
+
+func (t *target) cite(change rssd.Change) view.Citation {
+	feed, _ := t.reader.Feed(t.entry.Feed) // the entry tells enough of it
+	feed.Name = t.entry.Feed
+	return view.Cite(change, feed)
 }
 
 // sinceRead returns what changed in an entry after it was read, or says why nothing did.
@@ -165,10 +183,7 @@ func parseSpan(text string, current int) (from, to int, ok bool) {
 	return from, to, ok
 }
 
-func (s *session) printDiff(before, after *entry.Entry, format string, words bool) error {
-	if format == "html" {
-		return s.print(s.look.DiffPage(before, after))
-	}
+func (s *session) printDiff(before, after *entry.Entry, words bool) error {
 	if words {
 		return s.printLines(s.look.Diff(before, after))
 	}

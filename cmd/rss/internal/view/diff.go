@@ -1,9 +1,7 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
-	"html"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -116,28 +114,3 @@ func appendSpan(spans [][2]int, text string, from, to int) [][2]int {
 	}
 	return append(spans, [2]int{from, to})
 }
-
-// DiffPage returns the diff of two revisions as a web page that needs no other
-// file.
-func (l Look) DiffPage(from, to *entry.Entry) string {
-	name := func(e *entry.Entry) string {
-		return html.EscapeString(fmt.Sprintf("revision %d (%s)", e.Revision, l.FullDate(e.Stored())) + MinorNote(e))
-	}
-	changes := cmp.Or(entry.Compare(from, to).HTML(), "<p>"+noChange+"</p>\n")
-	return fmt.Sprintf(diffPage, html.EscapeString(Label(to)), name(from), name(to), changes)
-}
-
-const diffPage = `<!doctype html>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width">
-<meta name="color-scheme" content="light dark">
-<title>%[1]s</title>
-<style>
-  body { max-width: 42rem; margin: auto; padding: 1rem; font: 1.1rem/1.5 system-ui }
-  .diff p { white-space: pre-wrap; overflow-wrap: anywhere }
-  del { background: #f004 }
-  ins { background: #0b04 }
-</style>
-<h1 dir="auto">%[1]s</h1>
-<p><small>From %[2]s to %[3]s</small></p>
-%[4]s`

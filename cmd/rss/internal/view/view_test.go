@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -85,7 +86,7 @@ func TestChangedWordsInColour(t *testing.T) {
 func TestDiffPageKeepsATitleAsText(t *testing.T) {
 	to := revision(2, "Text.")
 	to.Title = "</title><script>"
-	page := Look{}.DiffPage(revision(1, "Text."), to)
+	page := Cite(rssd.Change{Before: *revision(1, "Text."), After: *to}, rssd.FeedInfo{}).Page()
 	if strings.Contains(page, "<script") || !strings.Contains(page, "<title>&lt;/title&gt;&lt;script&gt;</title>") {
 		t.Error(page)
 	}
