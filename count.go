@@ -15,7 +15,7 @@ type Count struct{ Entries, Unread int }
 // Count returns how many entries [Reader.List] would yield: by feed, and under ""
 // for all. If q.Marks is set, it counts the unread ones too, as of the last refresh
 // and less those that are muted, as [Query.Unread] would.
-// Without q.Text, q.Keep, q.Changed and q.Limit, it is much faster than counting a list.
+// Without q.Text, q.Withdrawn, q.Keep, q.Changed and q.Limit, it is much faster than counting a list.
 //
 // Damaged files are passed over: the error joins a [*FileError] for each, and the
 // counts hold. After any other error they are nil.
@@ -25,7 +25,7 @@ func (r *Reader) Count(q Query) (map[string]Count, error) {
 		return nil, err
 	}
 	damage := []error{err}
-	if q.Text != "" || q.Also != nil || q.Keep != nil || q.Changed || q.Limit > 0 {
+	if q.Text != "" || q.Also != nil || q.Withdrawn || q.Keep != nil || q.Changed || q.Limit > 0 {
 		return r.countList(sel, damage)
 	}
 	sel.matcher = newMatcher(q, nil) // it is quicker to count all, and take off what is muted

@@ -80,7 +80,11 @@ func (r *Reader) Selects(q Query, e *entry.Entry) (bool, error) {
 	if sel == nil {
 		return false, err
 	}
-	l := listingOf(e)
+	return r.selects(sel, e)
+}
+
+func (r *Reader) selects(sel *selection, e *entry.Entry) (bool, error) {
+	q, l := sel.Query, listingOf(e)
 	stub := l.stub(0)
 	if named := q.namedFeeds(); named != nil && !slices.Contains(named, l.feed) {
 		return false, nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/bookmark"
 	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/internal/pool"
@@ -18,6 +19,7 @@ import (
 // A Following says what [Reader.FollowNews] tells of, and for how long.
 type Following struct {
 	// Query is asked about each revision, as by [Reader.Selects]. Its Limit is ignored.
+	// Withdrawn and is:withdrawn hold for the news of a withdrawal alone.
 	Query Query
 
 	// State is a file that keeps the place between calls. Without it, or while it
@@ -33,9 +35,10 @@ type Following struct {
 	OnDamage func(error)
 }
 
-// FollowNews calls handle for each new entry and each edit that f selects, in the
-// order in which they were stored. The Change has that revision as After, and for an
-// edit the one before it. Minor revisions and entries with Backlog set are left out.
+// FollowNews calls handle for each new entry, edit and withdrawal that f selects, in
+// the order in which they were stored. The Change has that revision as After, and for an
+// edit the one before it. Minor revisions, and the arrival of entries with Backlog set,
+// are left out.
 //
 // It looks at the tree every second, and needs nothing in var/. The place is made durable
 // each time that handle returns nil, so a crash can repeat one revision and lose none.
@@ -85,12 +88,14 @@ type follower struct {
 	place  *bookmark.Place
 }
 
-// An arrival is a revision that the place has not passed.
+// An arrival is a revision or a withdrawal that the place has not passed.
 type arrival struct {
 	Stub
 	key    bookmark.Key
 	stored int64 // no earlier than the arrivals before it of the same entry
 	isNews bool
+
+	withdrawal *entry.Withdrawal
 }
 
 // round tells of all that is new in some feeds.
@@ -126,7 +131,7 @@ func (w *follower) round(ctx context.Context, feeds []string) (err error) {
 		}
 		arrivals = append(arrivals, in.arrivals...)
 	}
-	slices.SortFunc(arrivals, func(a, b arrival) int {
+	slices.SortStableFunc(arrivals, func(a, b arrival) int {
 		return cmp.Or(cmp.Compare(a.stored, b.stored), a.Compare(b.Stub), a.Revision-b.Revision)
 	})
 	unfinished := map[string]bool{}
@@ -149,7 +154,7 @@ func (w *follower) pass(ctx context.Context, a arrival, unfinished map[string]bo
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	var change Change
+	change := Change{Withdrawal: a.withdrawal}
 	wanted := a.isNews
 	if wanted {
 		var err error
@@ -158,7 +163,7 @@ func (w *follower) pass(ctx context.Context, a arrival, unfinished map[string]bo
 			unfinished[a.Feed] = true
 			return nil
 		}
-		if wanted, err = w.reader.Selects(w.Query, &change.After); err != nil {
+		if wanted, err = w.wants(&change); err != nil {
 			return err
 		}
 	}
@@ -166,7 +171,7 @@ func (w *follower) pass(ctx context.Context, a arrival, unfinished map[string]bo
 		w.place.Pass(a.key, a.Revision, a.stored)
 		return nil
 	}
-	if a.Revision > 1 {
+	if a.Revision > 1 && a.withdrawal == nil {
 		var err error
 		change.Before, err = w.reader.Load(Stub{a.Feed, a.Stem, a.Revision - 1})
 		w.noteDamage(err)
@@ -176,6 +181,15 @@ func (w *follower) pass(ctx context.Context, a arrival, unfinished map[string]bo
 	}
 	w.place.Pass(a.key, a.Revision, a.stored)
 	return w.save()
+}
+
+func (w *follower) wants(change *Change) (bool, error) {
+	sel, err := w.reader.newSelection(w.Query)
+	if sel == nil {
+		return false, err
+	}
+	sel.asksWithdrawn = sel.asksWithdrawn && change.Withdrawal != nil
+	return w.reader.selects(sel, &change.After)
 }
 
 // noteDamage keeps quiet about a file that was pruned since it was listed.
@@ -216,6 +230,13 @@ func (w *follower) search(r *Reader, feeds []string, starting bool, now time.Tim
 		for _, f := range entries {
 			in.sum += bookmark.KeyOf(string(f.Stem), int64(f.Revision))
 		}
+		withdrawn, err := r.withdrawals(feed)
+		if err != nil {
+			in.damage = append(in.damage, err)
+		}
+		for stem, one := range withdrawn {
+			in.sum += withdrawalKey(stem, one)
+		}
 		if w.place.IsFinished(feed, in.sum) {
 			return
 		}
@@ -226,8 +247,29 @@ func (w *follower) search(r *Reader, feeds []string, starting bool, now time.Tim
 			}
 			in.arrivals = append(in.arrivals, arrivals...)
 		}
+		in.arrivals = append(in.arrivals, w.withdrawalsOf(listing{feed, entries}, withdrawn, starting)...)
 	})
 	return found
+}
+
+// withdrawalKey tells a second withdrawal of an entry from the first.
+func withdrawalKey(stem string, w entry.Withdrawal) bookmark.Key {
+	return bookmark.KeyOf("withdrawn "+stem, w.Since.Unix())
+}
+
+// withdrawalsOf returns those that the place has not passed. One of a pruned entry is no news.
+func (w *follower) withdrawalsOf(l listing, all entry.Withdrawals, starting bool) (arrivals []arrival) {
+	for stem, one := range all {
+		a := arrival{Stub: Stub{l.feed, storefs.Stem(stem), 1}, key: withdrawalKey(stem, one), stored: one.Since.Unix(), withdrawal: &one}
+		if w.place.HasPassed(a.key, 1, a.stored) {
+			continue
+		}
+		if i, found := slices.BinarySearchFunc(l.entries, a.Stem, func(f catalog.Facts, s storefs.Stem) int { return cmp.Compare(f.Stem, s) }); found {
+			a.Stub, a.isNews = l.stub(i), !starting
+		}
+		arrivals = append(arrivals, a)
+	}
+	return arrivals
 }
 
 // searchTrash finds what was pruned before the start, which is no news if it comes back.
@@ -259,7 +301,7 @@ func (w *follower) arrivalsOf(r *Reader, feed string, f catalog.Facts, starting 
 		return nil, nil
 	}
 	if starting && (stub.Revision > 1 || !bookmark.IsRecent(latest, now)) {
-		return []arrival{{stub, key, latest, false}}, nil
+		return []arrival{{Stub: stub, key: key, stored: latest}}, nil
 	}
 	for ; stub.Revision > 0; stub.Revision-- {
 		head, damage := r.LoadHead(stub)
@@ -271,7 +313,7 @@ func (w *follower) arrivalsOf(r *Reader, feed string, f catalog.Facts, starting 
 		if head.Backlog || w.place.HasPassed(key, stub.Revision, stored) { // a backlog would only swell the place
 			break
 		}
-		arrivals = append(arrivals, arrival{stub, key, stored, !starting && head.Minor == ""})
+		arrivals = append(arrivals, arrival{Stub: stub, key: key, stored: stored, isNews: !starting && head.Minor == ""})
 	}
 	slices.Reverse(arrivals)
 	for i := 1; i < len(arrivals); i++ {

@@ -14,6 +14,10 @@ import (
 type Change struct {
 	Before, After entry.Entry
 	SinceRead     bool // Before is the revision that the user read
+
+	// Withdrawal is set where [Reader.FollowNews] tells of one. After is then the entry
+	// as it is, and there is no Before.
+	Withdrawal *entry.Withdrawal
 }
 
 // IsZero reports whether there is no change.

@@ -41,6 +41,8 @@ type Query struct {
 	Edited   bool // the entries that have more than one revision, minor or not
 	Reworded bool // those that have an edit; see [entry.Entry.LastEdit]
 
+	Withdrawn bool // those that the publisher took down; see [Reader.Withdrawal]
+
 	// Order says which of its times is an entry's date, by which entries are sorted
 	// and Since and Before select. If it is not set, that is the last edit under
 	// Reworded or Changed, else the last revision under Edited, else the publication.

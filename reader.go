@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -22,13 +23,15 @@ import (
 type Reader struct {
 	fsys    fs.FS
 	catalog *catalog.Reader
+
+	withdrawn sync.Map // of withdrawnFile, by feed
 }
 
 // NewReader returns a Reader of the root that fsys holds, such as
 // os.DirFS(root) or the faster [storefs.Dir]. It uses fsys from several
 // goroutines at once. If that has neither store nor feeds.d, a query over all
 // feeds fails with [ErrNoRoot].
-func NewReader(fsys fs.FS) *Reader { return &Reader{fsys, catalog.NewReader(fsys)} }
+func NewReader(fsys fs.FS) *Reader { return &Reader{fsys: fsys, catalog: catalog.NewReader(fsys)} }
 
 // A FeedInfo is what the tree says of one feed. If its feed.xml or status.xml
 // is missing or damaged, that part is zero, but for Name.
@@ -63,13 +66,13 @@ func (r *Reader) Feeds() ([]FeedInfo, error) {
 }
 
 // Versions returns a number for each feed in the store, which differs from the last
-// if its entries or its description may have changed since. Under "" is one for the
-// files that feeds.d lists. It opens no feed's files, so it can be asked often.
+// if its entries, their withdrawals or its description may have changed since. Under ""
+// is one for the files that feeds.d lists. It opens no feed's files, so it can be asked often.
 func (r *Reader) Versions() (map[string]uint64, error) {
 	names, err := r.allFeeds()
 	versions := map[string]uint64{"": catalog.Version(r.fsys, storefs.SubscriptionsDir)}
 	for _, name := range names {
-		versions[name] = catalog.Version(r.fsys, storefs.EntriesDir(name), storefs.FeedFile(name), storefs.StatusFile(name))
+		versions[name] = catalog.Version(r.fsys, storefs.EntriesDir(name), storefs.FeedFile(name), storefs.StatusFile(name), storefs.WithdrawnFile(name))
 	}
 	return versions, err
 }

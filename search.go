@@ -46,7 +46,11 @@ func (q Query) env() query.Env {
 
 // parse returns nil if q has no search.
 func (q Query) parse(env query.Env) (all *query.Expr, _ error) {
-	for _, text := range append([]string{q.Text}, q.Also...) {
+	texts := append([]string{q.Text}, q.Also...)
+	if q.Withdrawn {
+		texts = append(texts, string(query.Withdrawn))
+	}
+	for _, text := range texts {
 		expr, err := query.Parse(text, env)
 		if err != nil {
 			return nil, &QueryError{"Text", err}
@@ -96,6 +100,7 @@ type matcher struct {
 	order                                   order
 	marks                                   *Marks
 	asksFeed, asksDate, asksWords, asksHead bool
+	asksWithdrawn                           bool
 }
 
 func newMatcher(q Query, expr *query.Expr) matcher {
@@ -103,6 +108,7 @@ func newMatcher(q Query, expr *query.Expr) matcher {
 		expr: expr, history: q.History, order: orderOf(q), marks: q.Marks,
 		asksFeed: expr.Has(query.Feed, query.Tag), asksDate: expr.Has(query.Since, query.Before),
 		asksWords: expr.Has(query.Words, query.Head), asksHead: expr.Has(query.Head, query.Edited, query.Changed),
+		asksWithdrawn: expr.Has(query.Withdrawn),
 	}
 }
 
@@ -126,9 +132,9 @@ func (m *matcher) learn(s *query.Subject, lo, hi *catalog.Facts) {
 	}
 }
 
-// subject returns one whose marks are those of the entry that stub stands for at the time.
+// subject returns one whose name and marks are those of the entry that stub stands for at the time.
 func (m *matcher) subject(source *query.Source, stub *Stub) *query.Subject {
-	return &query.Subject{Source: source, Mark: func() (read, starred bool) {
+	return &query.Subject{Source: source, Stem: (*string)(&stub.Stem), Mark: func() (read, starred bool) {
 		mark := m.marks.OfStub(*stub)
 		return mark.Read, mark.Starred
 	}}
@@ -189,5 +195,10 @@ func (r *Reader) aboutFeed(name string, sel *selection) (_ *query.Source, err er
 		return nil, err
 	}
 	feed.Name = name // which is all there is to a feed whose description is damaged
-	return query.NewSource(feed), nil
+	source := query.NewSource(feed)
+	if !sel.asksWithdrawn {
+		return source, nil
+	}
+	source.Withdrawn, err = r.withdrawals(name)
+	return source, err
 }

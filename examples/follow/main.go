@@ -36,8 +36,8 @@ func run(ctx context.Context, root, state string, command []string) error {
 	following := rssd.Following{State: state, OnDamage: func(err error) { log.Print(err) }}
 	return rssd.NewReader(os.DirFS(root)).FollowNews(ctx, following, func(change rssd.Change) error {
 		e := change.After
-		if e.Revision > 1 {
-			return nil // an edit
+		if e.Revision > 1 || change.Withdrawal != nil {
+			return nil // no new entry
 		}
 		title := fmt.Sprintf("%.1000s", e.Label()) // the system limits the size of a variable
 		cmd := exec.Command(command[0], command[1:]...)

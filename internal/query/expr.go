@@ -27,18 +27,19 @@ type Kind string
 
 // The kinds.
 const (
-	Words   Kind = "words" // in the title or the body
-	Head    Kind = "head"  // words in a field, or what an entry has
-	Feed    Kind = "feed"
-	Tag     Kind = "tag"
-	Since   Kind = "since"
-	Before  Kind = "before"
-	Unread  Kind = "is:unread"
-	Read    Kind = "is:read"
-	Starred Kind = "is:starred"
-	Edited  Kind = "is:edited"
-	Changed Kind = "is:changed"
-	Muted   Kind = "is:muted"
+	Words     Kind = "words" // in the title or the body
+	Head      Kind = "head"  // words in a field, or what an entry has
+	Feed      Kind = "feed"
+	Tag       Kind = "tag"
+	Since     Kind = "since"
+	Before    Kind = "before"
+	Unread    Kind = "is:unread"
+	Read      Kind = "is:read"
+	Starred   Kind = "is:starred"
+	Edited    Kind = "is:edited"
+	Changed   Kind = "is:changed"
+	Muted     Kind = "is:muted"
+	Withdrawn Kind = "is:withdrawn"
 
 	was          Kind = "was"
 	editedTitle  Kind = "edited:title"

@@ -32,6 +32,7 @@ func Is(holds bool) Truth {
 // Maybe, cheapest first; no further knowledge overturns a Yes or a No.
 type Subject struct {
 	Source          *Source
+	Stem            *string // the name that the entry's files share
 	Date, Published Span
 	Mark            func() (read, starred bool)
 
@@ -54,12 +55,16 @@ func (s Span) since(t time.Time) Truth {
 
 // A Source is a feed, ready for matching.
 type Source struct {
+	Withdrawn entry.Withdrawals
+
 	feed  entry.Feed
 	title string // as typed
 }
 
 // NewSource needs the name, title and tags of a feed.
-func NewSource(feed entry.Feed) *Source { return &Source{feed, search.AsTyped(feed.Title)} }
+func NewSource(feed entry.Feed) *Source {
+	return &Source{feed: feed, title: search.AsTyped(feed.Title)}
+}
 
 func (e *Expr) fits(s *Source) bool {
 	if e.kind == Tag {
@@ -116,6 +121,12 @@ func (e *Expr) MatchRevision(s *Subject, text *search.Text) Truth {
 		return -e.date(s).since(e.time)
 	case Edited:
 		return s.Edited
+	case Withdrawn:
+		if s.Stem == nil {
+			return min(Maybe, Is(len(s.Source.Withdrawn) > 0))
+		}
+		_, withdrawn := s.Source.Withdrawn[*s.Stem]
+		return Is(withdrawn)
 	case Muted:
 		if e.args == nil {
 			return No

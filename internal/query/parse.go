@@ -244,7 +244,7 @@ var (
 		"": search.TitleOrBody, "title": search.Title, "author": search.Author, "link": search.Link, "category": search.Category,
 	}
 	choices = map[string][]Kind{
-		"is":     {Unread, Read, Starred, Edited, Changed, Muted},
+		"is":     {Unread, Read, Starred, Edited, Changed, Muted, Withdrawn},
 		"has":    {"has:audio", "has:video", "has:image"},
 		"edited": {editedTitle, editedBody},
 	}
