@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/rssd-dev/rssd/internal/fetch"
@@ -24,7 +25,7 @@ const (
 
 // Run polls each feed when it is due, until ctx ends; then it returns nil, and
 // leaves no goroutine behind. It follows changes to feeds.d and defaults.xml as
-// they happen, and takes the requests of [RequestPoll] and [PollRoot].
+// they happen, and takes the requests of [RequestPoll], [PollRoot] and [KeepRoot].
 //
 // Feeds that fail and files that are invalid do not stop it: they are reported
 // as events and results. If the Store is closed, it ends with an error that
@@ -49,7 +50,11 @@ func (e *Engine) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	d := &daemon{engine: e, watcher: watcher, workers: e.newPool(), feeds: map[string]*daemonFeed{}, ended: make(chan endedPoll)}
 	defer d.workers.Wait()
+	defer d.keeping.Wait()
 	defer cancel()
+	if marks := e.opts.KeepStarred; marks != nil {
+		d.keeping.Go(func() { e.keepStarred(ctx, marks) })
+	}
 	d.defaults.seen = exists
 	if defaultsErr == nil {
 		d.defaults.valid = &defaults
@@ -65,6 +70,7 @@ type daemon struct {
 	watcher watch.Watcher
 	workers *pool.Pool
 	ended   chan endedPoll
+	keeping sync.WaitGroup // the goroutines that keep entries whole
 
 	feeds      map[string]*daemonFeed
 	agenda     []appointment     // soonest first

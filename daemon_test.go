@@ -254,7 +254,7 @@ func TestTheWatcherSeesEachKindOfChange(t *testing.T) {
 				{func() { w.publish("c") }, "c"},
 				{func() {
 					w.must(os.Rename(w.path("var"), w.path("old/var")))
-					w.must(request(t.Context(), w.root, watch.Forced, map[string]bool{"c": true}))
+					w.must(request(t.Context(), w.root, watch.Forced, map[string][]string{"c": nil}))
 				}, "c"},
 				{func() { w.writeFile("var/refresh/c", "") }, "c"},
 				{func() { w.writeFile("var/poll/b", "") }, "b"},

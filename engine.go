@@ -36,12 +36,20 @@ type Options struct {
 	// spreading them over its first 30 seconds.
 	PollNow bool
 
+	// KeepStarred makes [Engine.Run] do as [Engine.Keep] for what is starred in these
+	// marks, within a minute of a new star. A failure that may pass is tried again for
+	// three days, and any other is left alone.
+	KeepStarred *Marks
+
 	// OnEvent is called with each of the engine's events once it is in the log,
 	// and OnResult when a feed's poll has ended. The calls come one at a time,
 	// and polls wait for them: slow work belongs in [Reader.Follow]. Either may
 	// call [Engine.Poll]; the calls for that poll come once it has returned.
 	OnEvent  func(Event)
 	OnResult func(Result)
+
+	// OnKept is called in the same way when an entry has been kept, as far as it can be.
+	OnKept func(KeepResult)
 
 	// Rewrite is called with each item that is new or that its publisher has
 	// changed, before it is stored. It may change the item, or return false to

@@ -60,6 +60,10 @@ type EventData struct {
 	Requested      bool      `json:"requested,omitempty"`       // it is part of a pass that a daemon was asked for
 	Reason         Outcome   `json:"reason,omitempty"`          // why the feed was skipped: Paused or Gone
 
+	Article bool   `json:"article,omitempty"` // an entry's article was stored
+	Files   int    `json:"files,omitempty"`   // how many of its pictures and enclosures were
+	Request string `json:"request,omitempty"` // the name of the file in var/keep that asked for it
+
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
 
@@ -105,6 +109,9 @@ const (
 	// DefaultsInvalid is a daemon's word that it cannot use defaults.xml.
 	DefaultsInvalid EventKind = "defaults.invalid" // Error
 
+	// MarksUnreadable is its word that it may miss stars; see [Options.KeepStarred].
+	MarksUnreadable EventKind = "marks.unreadable" // Error
+
 	FeedCreated            EventKind = "feed.created"
 	FeedRetired            EventKind = "feed.retired"
 	FeedIdentityDowngraded EventKind = "feed.identity-downgraded"
@@ -129,6 +136,9 @@ const (
 	EntryContentDegraded    EventKind = "entry.content-degraded"
 
 	EntryWithdrawn EventKind = "entry.withdrawn" // ID, Path, Title, Link, Revision, Withdrawn
+
+	// EntryKept tells of a [KeepResult]. One with no news has it only on request.
+	EntryKept EventKind = "entry.kept" // Path, Title, Article, Files, Error, Request
 
 	FullTextError EventKind = "fulltext.error" // Link, Error
 )

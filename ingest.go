@@ -68,6 +68,7 @@ func (u *update) ingest(d delivery) (Result, *identity.Plan, error) {
 		return Result{}, &plan, err
 	}
 
+	carryArticles(stored, &plan)
 	if plan.Pin { // it must be durable before any entry that relies on it
 		u.feed.Identity = entry.BasisContent
 		if err := u.writeFeed(); err != nil {

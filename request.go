@@ -20,8 +20,8 @@ const (
 )
 
 var (
-	errDaemonEnded = errors.New("the daemon ended before it had polled the feed")
-	errAnswerLost  = errors.New("the daemon could not write to its event log, so the outcome of the poll is unknown; is the disk full?")
+	errDaemonEnded = errors.New("the daemon ended before it had answered")
+	errAnswerLost  = errors.New("the daemon could not write to its event log, so the outcome is unknown; is the disk full?")
 )
 
 // RequestPoll asks the daemon of a root, which may be another process, to poll
@@ -58,46 +58,54 @@ func askDaemon(ctx context.Context, root string, opts *Options, w wanted) (resul
 	for _, file := range invalid {
 		report(invalidResult(file))
 	}
-	awaited := map[string]bool{}
+	awaited := map[string][]string{}
 	for _, sub := range subs {
-		awaited[sub.Name] = true
+		awaited[sub.Name] = nil
 	}
-	if len(awaited) > 0 {
-		err = converse(ctx, root, queue, awaited, report)
+	if len(awaited) == 0 {
+		return sortedByFeed(results), nil
 	}
+	err = converse(ctx, root, queue, awaited, func(ev Event) (done bool, _ error) {
+		_, isAwaited := awaited[ev.Feed]
+		switch {
+		case !isAwaited:
+		case ev.Data.Forced || ev.Data.Requested && queue == watch.Polite:
+			delete(awaited, ev.Feed)
+			report(resultOf(ev))
+		case ev.Kind == SubscriptionRemoved && queue == watch.Polite:
+			delete(awaited, ev.Feed)
+		case ev.Kind == SubscriptionRemoved:
+			return true, fmt.Errorf("subscription %q: %w", ev.Feed, ErrNotFound)
+		}
+		return len(awaited) == 0, nil
+	})
 	return sortedByFeed(results), err
 }
 
-// converse requests the awaited feeds, and reports each answer as the log brings it.
-func converse(ctx context.Context, root string, queue watch.Queue, awaited map[string]bool, report func(Result)) error {
+// converse makes requests, given as the lines of each by its name. It passes the
+// events that follow to hear, until that has all its answers.
+func converse(ctx context.Context, root string, queue watch.Queue, requests map[string][]string, hear func(Event) (done bool, _ error)) error {
 	reader := NewReader(os.DirFS(root))
 	last, err := reader.LastEvent()
 	if err != nil {
 		return err
 	}
 	seq := max(last.Seq, eventlog.Lost(reader.varDir())) // the last that the daemon gave out
-	if err := request(ctx, root, queue, awaited); err != nil {
+	if err := request(ctx, root, queue, requests); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go cancelIfUnanswered(ctx, cancel, root, seq)
 	for ev, err := range reader.Follow(ctx, last) {
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case awaited[ev.Feed] && (ev.Data.Forced || ev.Data.Requested && queue == watch.Polite):
-			delete(awaited, ev.Feed)
-			report(resultOf(ev))
-		case awaited[ev.Feed] && ev.Kind == SubscriptionRemoved && queue == watch.Polite:
-			delete(awaited, ev.Feed)
-		case awaited[ev.Feed] && ev.Kind == SubscriptionRemoved:
-			return fmt.Errorf("subscription %q: %w", ev.Feed, ErrNotFound)
-		case ev.Kind == DaemonStopping && ev.Data.Mode == "daemon":
-			return errDaemonEnded
 		}
-		if len(awaited) == 0 {
-			return nil
+		if done, err := hear(ev); done {
+			return err
+		}
+		if ev.Kind == DaemonStopping && ev.Data.Mode == "daemon" {
+			return errDaemonEnded
 		}
 		if ev.Seq > seq+1 { // the gap may hold an answer, or be older than the request
 			giveUp := time.AfterFunc(answerWithin, func() { cancel(errAnswerLost) })
@@ -123,11 +131,11 @@ func cancelIfUnanswered(ctx context.Context, cancel context.CancelCauseFunc, roo
 	}
 }
 
-// request asks for polls, and waits until a daemon has taken the requests.
-func request(ctx context.Context, root string, queue watch.Queue, feeds map[string]bool) error {
+// request makes requests, and waits until a daemon has taken them.
+func request(ctx context.Context, root string, queue watch.Queue, requests map[string][]string) error {
 	var files []string
-	for feed := range feeds {
-		file, err := queue.Request(root, feed)
+	for name, lines := range requests {
+		file, err := queue.Request(root, name, lines...)
 		if err != nil {
 			return err
 		}

@@ -32,14 +32,17 @@ func (d *daemon) rescan(ctx context.Context, now time.Time) {
 	d.readSubscriptions(ctx, now)
 	d.grant(forced, byName, now)
 	d.grant(polite, onRequest, now)
+	for request, paths := range watch.Keep.Take(d.engine.store.root) {
+		d.keeping.Go(func() { d.engine.keepAll(ctx, paths, keeping{request: request}) })
+	}
 }
 
 // grant makes the feeds due that were asked for.
-func (d *daemon) grant(feeds []string, occasion occasion, now time.Time) {
+func (d *daemon) grant(feeds map[string][]string, occasion occasion, now time.Time) {
 	if len(feeds) > 0 {
 		d.engine.client.Forgive() // hosts that were given up are to be tried too
 	}
-	for _, name := range feeds {
+	for name := range feeds {
 		if f := d.feeds[name]; f != nil {
 			f.occasion = max(f.occasion, occasion)
 			d.schedule(f, now)

@@ -42,6 +42,10 @@ type feedState struct {
 	// came from a private address, as they may then.
 	Pages followup.Ledger[storefs.Stem] `json:"pages,omitempty"`
 	Local bool                          `json:"local,omitempty"`
+
+	// Kept has the entries that were to be kept whole, so that a daemon does not ask
+	// again for what has failed. It is replaced, and never changed.
+	Kept followup.Ledger[storefs.Stem] `json:"kept,omitempty"`
 }
 
 // A lastResponse describes the last response of which all news and edits are in the tree.

@@ -23,7 +23,7 @@ func main() {
 		Commands: []cli.Command{
 			addCommand(), editCommand(), pauseCommand(), resumeCommand(), removeCommand(),
 			importCommand(), exportCommand(), initCommand(), validateCommand(),
-			onceCommand(), daemonCommand(), pollCommand(), checkCommand(), pruneCommand(),
+			onceCommand(), daemonCommand(), pollCommand(), keepCommand(), checkCommand(), pruneCommand(),
 			demoCommand(), demoMutateCommand(), serveFixturesCommand(),
 		},
 	}

@@ -191,11 +191,17 @@ and stops cleanly on SIGINT or SIGTERM.`,
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			var opts rssd.Options
 			flags.BoolVar(&opts.PollNow, "poll-now", false, "start by polling every feed, due or not")
+			keepStarred := flags.Bool("keep-starred", false, "keep each starred entry whole, as rssd keep does")
 			quiet := flags.BoolP("quiet", "q", false, "log only failures and warnings")
 			verbose := flags.BoolP("verbose", "v", false, "log every poll and every entry")
 			workersFlag(flags, &opts)
 			timeoutFlag(flags, &opts)
-			return inRoot(func(j job, _ []string) error {
+			return inRoot(func(j job, _ []string) (err error) {
+				if *keepStarred {
+					if opts.KeepStarred, err = j.stars(); err != nil {
+						return err
+					}
+				}
 				switch {
 				case *quiet && *verbose:
 					return cli.Usagef("--quiet and --verbose exclude each other")

@@ -249,6 +249,10 @@ func whatHappened(kind rssd.EventKind, d rssd.EventData) (level, string) {
 		return news, title + ": " + suppressedWarning(1)
 	case rssd.EntryContentDegraded:
 		return news, title + ": stored as plain text"
+	case rssd.EntryKept:
+		return describeKept(title, d)
+	case rssd.MarksUnreadable:
+		return trouble, "stars may be missed: " + d.Error
 	case rssd.FullTextError:
 		return trouble, "no full text from " + d.Link + ": " + d.Error
 	}

@@ -12,8 +12,10 @@ import (
 var (
 	errWall      = errors.New("the page asks for consent, a login or proof of a browser, in place of the article")
 	errUnrelated = errors.New("the page is not about the item")
-	errSaysLess  = errors.New("the page says less than the feed did")
 )
+
+// ErrSaysLess is the error of [Article.Check] where the feed has the fuller text.
+var ErrSaysLess = errors.New("the page says less than the feed did")
 
 // An Expectation is what is known of an article before its page is read.
 type Expectation struct {
@@ -61,7 +63,7 @@ func (a Article) Check(want Expectation) error {
 	case (mayBeWall || mayBePaywall) && makesDemand(opening, title+"\n"+summary+"\n"+earlier):
 		return errWall
 	case earlier == "" && saysLess(text, summary):
-		return errSaysLess
+		return ErrSaysLess
 	case hasTitle || want.IsLinkPost && isLong || told.shareIn(onPage) >= 0.3:
 		return nil
 	case earlier != "" && (found.shareIn(told) >= 0.5 || retraction.MatchString(opening)):

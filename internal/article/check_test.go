@@ -41,7 +41,7 @@ func TestCheck(t *testing.T) {
 		"another, by the title":   {title: title, page: other, want: errUnrelated},
 		"another, in Japanese":    {summary: japanese, page: strings.Repeat("生地をよくこねてから、暖かい場所で二倍になるまで休ませる。", 3), want: errUnrelated},
 		"a link post's dead link": {summary: teaser, isLinkPost: true, page: other + other, want: errUnrelated},
-		"only the start":          {title: title, summary: story, page: teaser, want: errSaysLess},
+		"only the start":          {title: title, summary: story, page: teaser, want: ErrSaysLess},
 
 		"shortened":             {earlier: story + other, page: teaser},
 		"retracted":             {title: title, summary: teaser, earlier: story, page: "This story fell short of our standards, and has been withdrawn."},

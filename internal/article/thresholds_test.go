@@ -61,7 +61,7 @@ func TestCheckAtEachThreshold(t *testing.T) {
 		"it is what is left with half its terms known": {49, errUnrelated, nil, func(n int) given {
 			return given{earlier: vocabulary(0, 400), page: vocabulary(0, n) + vocabulary(400, 100-n)}
 		}},
-		"it says enough with four fifths of the letters": {399, errSaysLess, nil, func(n int) given {
+		"it says enough with four fifths of the letters": {399, ErrSaysLess, nil, func(n int) given {
 			return given{summary: filler(500), page: filler(n)}
 		}},
 		"it is a wall while half of it talks like one": {112, errWall, nil, func(n int) given {

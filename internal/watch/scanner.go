@@ -65,7 +65,11 @@ func (s *scanner) look(ctx context.Context, folders, files []string) {
 }
 
 func (s *scanner) folders() []string {
-	return []string{describe(feedsd.Dir(s.root)), describe(filepath.Join(s.root, feedsd.DefaultsFile)), describe(Forced.dir(s.root)), describe(Polite.dir(s.root))}
+	folders := []string{describe(feedsd.Dir(s.root)), describe(filepath.Join(s.root, feedsd.DefaultsFile))}
+	for _, q := range queues {
+		folders = append(folders, describe(q.dir(s.root)))
+	}
+	return folders
 }
 
 func (s *scanner) files() []string {

@@ -1,5 +1,5 @@
 // Package watch tells a daemon when its root may have changed, and carries the
-// requests for a poll that other processes make.
+// requests that other processes make.
 package watch
 
 import (
@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 
 	"github.com/fsnotify/fsnotify"
@@ -136,37 +137,54 @@ func behindLink(link string) string {
 	return filepath.Dir(target)
 }
 
-// A Queue is a folder where a file that is named after a feed asks for its poll.
+// A Queue is a folder where each file is a request.
 type Queue string
 
-// The queues of a root.
+// The queues of a root. In the first two, a file that is named after a feed asks for its poll.
 const (
 	Forced Queue = storefs.VarDir + "/poll"    // the poll waits for nothing
 	Polite Queue = storefs.VarDir + "/refresh" // it keeps to a pause
+	Keep   Queue = storefs.VarDir + "/keep"    // the file's lines are the paths of entries to keep whole
 )
 
-var queues = []Queue{Forced, Polite}
+var queues = []Queue{Forced, Polite, Keep}
 
-// Request asks for the poll of a feed, and returns the file that stands for the
-// request until a daemon takes it.
-func (q Queue) Request(root, feed string) (file string, err error) {
+// Request makes a request, and returns the file that stands for it until a daemon takes it.
+func (q Queue) Request(root, name string, lines ...string) (file string, err error) {
 	dir, err := q.makeDir(root)
 	if err != nil {
 		return "", err
 	}
-	file = filepath.Join(dir, feed)
-	return file, os.WriteFile(file, nil, 0o666)
+	file = filepath.Join(dir, name)
+	if len(lines) == 0 {
+		return file, os.WriteFile(file, nil, 0o666)
+	}
+	draft := filepath.Join(dir, "."+name) // so that half a request is never taken
+	defer os.Remove(draft)
+	if err := os.WriteFile(draft, []byte(strings.Join(lines, "\n")+"\n"), 0o666); err != nil {
+		return "", err
+	}
+	return file, os.Rename(draft, file)
 }
 
-// Take returns the feeds that were asked for, and deletes their files.
-func (q Queue) Take(root string) (feeds []string) {
+// Take returns the lines of each request by its name, and deletes the files.
+func (q Queue) Take(root string) map[string][]string {
+	requests := map[string][]string{}
 	files, _ := os.ReadDir(q.dir(root))
 	for _, file := range files {
-		if err := os.Remove(filepath.Join(q.dir(root), file.Name())); err == nil {
-			feeds = append(feeds, file.Name())
+		if strings.HasPrefix(file.Name(), ".") {
+			continue
+		}
+		var text []byte
+		path := filepath.Join(q.dir(root), file.Name())
+		if file.Type().IsRegular() {
+			text, _ = os.ReadFile(path)
+		}
+		if err := os.Remove(path); err == nil {
+			requests[file.Name()] = strings.Fields(string(text))
 		}
 	}
-	return feeds
+	return requests
 }
 
 func (q Queue) dir(root string) string { return filepath.Join(root, string(q)) }

@@ -1,0 +1,51 @@
+package article
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// An article that is kept on request is read once. Its page will not tell of a
+// change, so the revision holds all of the feed's words, to compare later ones with.
+
+// Keep puts an article into e, a stored revision that has none.
+func Keep(e *entry.Entry, a Article) {
+	place := entry.WordsAside
+	if len(withoutPictures(beyond(e.Body, a.Body))) > 0 {
+		place = firstPlace(e)
+	}
+	e.Minor = ""
+	arrange(e, a, e.Body, place)
+	noteHeadline(e, a.Headline, e.Title)
+}
+
+// Carry puts the article of before into e, the item that follows it, as its feed gave
+// that. Once the feed's words have changed, they stand above the article.
+func Carry(e, before *entry.Entry) {
+	had, place := before.Page.Aside, before.Page.FeedWords
+	if len(preface(before)) > 0 {
+		had = before.Body[0].Children
+	}
+	if e.TextHash != before.TextHash && !slices.Equal(wording(e.Body), wording(had)) {
+		place = entry.WordsAbove
+	}
+	noteHeadline(e, before.Page.Headline, e.Title)
+	if e.Title == before.ItemTitle() {
+		e.Title = before.Title
+	}
+	arrange(e, Of(before), e.Body, place)
+}
+
+// wording returns the words of a body, and once more those that are struck out.
+func wording(body entry.Body) []string {
+	body = withoutPictures(body)
+	words := strings.Fields(body.PlainText())
+	for n := range body.All() {
+		if n.Kind == entry.Strike {
+			words = append(words, strings.Fields(entry.Body(n.Children).PlainText())...)
+		}
+	}
+	return words
+}
