@@ -74,6 +74,18 @@ func (it *Item) Episode() (address string) {
 	return address
 }
 
+// PlayingTime returns how long the [Item.Episode] is, as a player writes it: 4:05,
+// or 1:02:03. It is empty if the feed does not say.
+func (it *Item) PlayingTime() string {
+	episode := it.Episode()
+	for _, file := range it.Enclosures {
+		if file.URL == episode && file.Duration > 0 {
+			return playingTime(file.Duration)
+		}
+	}
+	return ""
+}
+
 // Media returns which of "audio", "video" and "image" the item carries: as an
 // enclosure, as its picture, in its body, or as a link to a video site's player.
 func (it *Item) Media() (kinds []string) {

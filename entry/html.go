@@ -1,6 +1,7 @@
 package entry
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
@@ -15,8 +16,17 @@ import (
 // HTML returns the body as a fragment of HTML that is safe to put in a page: it
 // has no script, style or frame that can run one in that page, and only http,
 // https and mailto addresses. Package semantic maps it back to the same body.
-func (b Body) HTML() string {
-	var h htmlWriter
+func (b Body) HTML() string { return b.HTMLWith(nil) }
+
+// A Replacer returns what is to stand in a page for the address of an [Image], a
+// [Link], or an [Embed] that is a sound or a video, such as the address of a copy.
+// If that is empty, the address stays. What it returns is trusted, and may have any
+// scheme. It is never asked about a frame.
+type Replacer func(kind Kind, address string) string
+
+// HTMLWith is like [Body.HTML], with the addresses that replace gives.
+func (b Body) HTMLWith(replace Replacer) string {
+	h := htmlWriter{replace: replace}
 	for _, block := range asBlocks(b) {
 		// Only the outermost block says so: a browser finds the direction of a
 		// list or quote in those of its children that state none.
@@ -29,6 +39,15 @@ func (b Body) HTML() string {
 type htmlWriter struct {
 	out            []byte
 	needsDirection bool // the next tag does
+	replace        Replacer
+}
+
+// address returns what stands for that of a node.
+func (h *htmlWriter) address(n *Node) string {
+	if h.replace == nil {
+		return safeURL(n.URL)
+	}
+	return cmp.Or(h.replace(n.Kind, n.URL), safeURL(n.URL))
 }
 
 func hasRightToLeft(b Body) bool {
@@ -73,13 +92,13 @@ func (h *htmlWriter) node(n *Node) {
 	case n.Kind == Separator:
 		h.tag("hr")
 	case n.Kind == Link && url != "":
-		h.element(n.Children, "a", "href", url)
+		h.element(n.Children, "a", "href", h.address(n))
 	case n.Kind == Image && url != "":
-		h.tag("img", "src", url, "alt", printable(n.Text), "title", printable(n.Title))
+		h.tag("img", "src", h.address(n), "alt", printable(n.Text), "title", printable(n.Title))
 	case n.Kind == Image:
 		h.node(&Node{Text: n.Text})
 	case n.Kind == Embed && url != "":
-		h.embed(url)
+		h.embed(n, url)
 	case n.Kind == Heading:
 		h.element(n.Children, "h"+strconv.Itoa(n.level()))
 	case n.Kind == List && n.Ordered:
@@ -107,16 +126,16 @@ var players = []string{
 	"open.spotify.com", "w.soundcloud.com", "bandcamp.com", "embed.podcasts.apple.com", "embed.music.apple.com",
 }
 
-func (h *htmlWriter) embed(address string) {
+func (h *htmlWriter) embed(n *Node, address string) {
 	u, err := url.Parse(address)
 	if err != nil {
 		u = new(url.URL)
 	}
 	switch strings.ToLower(path.Ext(u.Path)) {
 	case ".mp4", ".m4v", ".mov", ".webm", ".ogv":
-		h.element(nil, "video", "src", address, "controls", "controls", "preload", "none")
+		h.element(nil, "video", "src", h.address(n), "controls", "controls", "preload", "none")
 	case ".mp3", ".m4a", ".aac", ".ogg", ".oga", ".opus", ".flac", ".wav":
-		h.element(nil, "audio", "src", address, "controls", "controls", "preload", "none")
+		h.element(nil, "audio", "src", h.address(n), "controls", "controls", "preload", "none")
 	default:
 		h.element(nil, "iframe", slices.Concat([]string{"src", address}, frameRights(u.Host), []string{"loading", "lazy"})...)
 	}

@@ -21,7 +21,12 @@ func (it *Item) Markdown() string { return it.article().Markdown() }
 // HTML returns the whole item as an article element, as by [Body.HTML]: its
 // title, a byline with its link, the body, and a list of its enclosures and
 // other addresses.
-func (it *Item) HTML() string { return "<article>\n" + it.article().HTML() + "</article>\n" }
+func (it *Item) HTML() string { return it.HTMLWith(nil) }
+
+// HTMLWith is like [Item.HTML], with the addresses that replace gives.
+func (it *Item) HTMLWith(replace Replacer) string {
+	return "<article>\n" + it.article().HTMLWith(replace) + "</article>\n"
+}
 
 func (it *Item) article() (article Body) {
 	if title := oneLine(it.Title); title != "" {
