@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -13,6 +14,7 @@ import (
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/audit"
 	"github.com/rssd-dev/rssd/internal/feedsd"
+	"github.com/rssd-dev/rssd/internal/media"
 	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/internal/xmltext"
 	"github.com/rssd-dev/rssd/storefs"
@@ -21,8 +23,9 @@ import (
 // Check reads every file in the store, and returns those that are faulty,
 // sorted by path. It verifies that documents are well-formed and keep to the
 // vocabulary, that names, ids and hashes fit their content, that no revision is
-// missing, that symlinks lead to the highest, that counts are right, and that no
-// file was changed behind the back of the catalog.
+// missing, that symlinks lead to the highest, that counts are right, that the copies
+// of pictures and episodes start as their extensions say, and that no file was changed
+// behind the back of the catalog.
 //
 // A feed that is being written at that moment can show a fault that soon passes.
 // A copy that has lost its symlinks is faulty until a writer opens it. What is no
@@ -101,6 +104,39 @@ func (c *checker) checkFeed() {
 		c.note(storefs.PrunedFile(c.feed), cmp.Or(err, xmltext.Verify(doc)))
 	}
 	c.checkFile(storefs.StatusFile(c.feed), func(doc []byte) error { return audit.Status(doc, c.feed, entries) })
+	c.checkCopies()
+}
+
+// checkCopies reads the start of each.
+func (c *checker) checkCopies() {
+	folder := storefs.MediaDir(c.feed)
+	files, err := fs.ReadDir(c.fsys, folder)
+	if !errors.Is(err, fs.ErrNotExist) {
+		c.note(folder, err)
+	}
+	for _, file := range files {
+		if _, ok := storefs.ParseMediaName(file.Name()); ok {
+			c.note(folder+"/"+file.Name(), c.checkCopy(folder+"/"+file.Name()))
+		}
+	}
+}
+
+func (c *checker) checkCopy(file string) error {
+	f, err := c.fsys.Open(file)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	head, err := io.ReadAll(io.LimitReader(f, media.HeadSize))
+	switch format, ok := media.Sniff(head); {
+	case err != nil:
+		return err
+	case !ok:
+		return errors.New("it is no picture, audio or video")
+	case format != media.FormatOf(file):
+		return fmt.Errorf("by its bytes, its name should end in .%s", format.Extension)
+	}
+	return nil
 }
 
 func (c *checker) checkRevisions(stem storefs.Stem, numbers []int) {
@@ -164,7 +200,7 @@ func (r *Reader) Strangers() ([]*FileError, error) {
 }
 
 func (r *Reader) strangersIn(feed string) (strangers []*FileError) {
-	own := []string{storefs.FeedFile(feed), storefs.StatusFile(feed), storefs.PrunedFile(feed), storefs.EntriesDir(feed)}
+	own := []string{storefs.FeedFile(feed), storefs.StatusFile(feed), storefs.PrunedFile(feed), storefs.EntriesDir(feed), storefs.MediaDir(feed)}
 	files, _ := fs.ReadDir(r.fsys, storefs.FeedDir(feed)) // Check reports the error
 	for _, file := range files {
 		name := path.Join(storefs.FeedDir(feed), file.Name())
@@ -172,6 +208,13 @@ func (r *Reader) strangersIn(feed string) (strangers []*FileError) {
 			strangers = append(strangers, &FileError{Path: name, Err: errors.New("it is no part of the feed")})
 		}
 	}
+	files, _ = fs.ReadDir(r.fsys, storefs.MediaDir(feed))
+	for _, file := range files {
+		if _, ok := storefs.ParseMediaName(file.Name()); !ok && !strings.HasPrefix(file.Name(), ".") {
+			strangers = append(strangers, &FileError{Path: path.Join(storefs.MediaDir(feed), file.Name()), Err: errors.New("its name is not that of a copy")})
+		}
+	}
+	slices.SortFunc(strangers, func(a, b *FileError) int { return cmp.Compare(a.Path, b.Path) })
 	return strangers
 }
 

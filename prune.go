@@ -29,6 +29,10 @@ type Pruning struct {
 	// edit since. If it is zero, whole feeds are selected, and Retired is implied.
 	Before time.Time
 
+	// Episodes leaves the entries where they are, and takes only the copies of their
+	// audio and video. It needs Before.
+	Episodes bool
+
 	// The entries that are starred in Marks are spared, unless StarredToo is set.
 	// If any of the marks cannot be read, nothing is selected.
 	Marks      *Marks
@@ -42,6 +46,14 @@ type PrunedFeed struct {
 	Spared  int    // how many more would go but for their stars
 	Whole   bool   // the feed itself goes too
 
+	// Episodes are the entries that a Pruning of episodes selects, which stay.
+	Episodes []Stub
+
+	// Copies are the paths of the pictures and episodes that go. With Entries, those
+	// are all but the feed's icon that no revision of a remaining entry shows, and none
+	// while such a revision is damaged.
+	Copies []string
+
 	Restored int // how many starred entries of earlier prunes came back from the trash
 }
 
@@ -52,6 +64,9 @@ func Prunable(root string, p Pruning) ([]PrunedFeed, error) {
 }
 
 func (p Pruning) selectFrom(root string, reader *Reader) ([]PrunedFeed, error) {
+	if p.Episodes && p.Before.IsZero() {
+		return nil, errors.New("a Pruning of episodes needs Before")
+	}
 	feeds, err := p.feeds(root, reader)
 	if err != nil || len(feeds) == 0 {
 		return nil, err
@@ -73,12 +88,17 @@ func (p Pruning) selectFrom(root string, reader *Reader) ([]PrunedFeed, error) {
 			case edited[stub.Stem]:
 			case !p.StarredToo && p.Marks.OfStub(stub).Starred:
 				of.Spared++
+			case p.Episodes:
+				of.Episodes = append(of.Episodes, stub)
 			default:
 				of.Entries = append(of.Entries, stub)
 			}
 		}
 		of.Whole = p.Before.IsZero() && of.Spared == 0
-		if of.Whole || of.Spared > 0 || len(of.Entries) > 0 {
+		if of.Copies, _, err = divideCopies(reader.fsys, of); err != nil {
+			return nil, err
+		}
+		if of.Whole || of.Spared > 0 || len(of.Entries)+len(of.Copies) > 0 {
 			selected = append(selected, of)
 		}
 	}
@@ -259,7 +279,7 @@ func (s *Store) moveToTrash(ctx context.Context, selected []PrunedFeed) (*trash.
 	var files []string
 	var removals []func() error
 	for _, of := range selected {
-		if !of.Whole && len(of.Entries) == 0 {
+		if !of.Whole && len(of.Entries)+len(of.Copies) == 0 {
 			continue
 		}
 		u, err := s.begin(ctx, of.Feed.Name)
@@ -267,7 +287,7 @@ func (s *Store) moveToTrash(ctx context.Context, selected []PrunedFeed) (*trash.
 			return nil, err
 		}
 		defer u.release()
-		leaving, err := u.leaving(of)
+		leaving, err := u.leaving(&of)
 		if err != nil {
 			return nil, err
 		}
@@ -288,11 +308,16 @@ func (s *Store) moveToTrash(ctx context.Context, selected []PrunedFeed) (*trash.
 	return lot, nil
 }
 
-// leaving returns the files that the trash must have before a feed loses them.
-func (u *update) leaving(of PrunedFeed) ([]string, error) {
+// leaving returns the files that the trash must have before a feed loses them. It
+// sets of.Copies anew, since the feed may have changed before it was held.
+func (u *update) leaving(of *PrunedFeed) ([]string, error) {
 	if !of.Whole {
 		files, err := filesOf(u.store.fsys, of.Entries)
-		return files, cmp.Or(u.damage, err)
+		copies, shared, copiesErr := divideCopies(u.store.fsys, *of)
+		if of.Copies = copies; len(of.Entries) == 0 {
+			files = []string{storefs.FeedFile(u.name)} // as in filesOf
+		}
+		return slices.Concat(files, copies, shared), cmp.Or(u.damage, err, copiesErr)
 	}
 	if err := u.loadFeed(); err != nil {
 		return nil, err
@@ -311,7 +336,12 @@ func (u *update) remove(of PrunedFeed) error {
 		u.store.states.Delete(u.name)
 		return storefs.Remove(u.store.fsys, u.name)
 	}
-	return u.changeEntries(func() error { return archive.Prune(u.store.fsys, u.name, stemsByFeed(of.Entries)[u.name]) })
+	return u.changeEntries(func() error {
+		if err := archive.Prune(u.store.fsys, u.name, stemsByFeed(of.Entries)[u.name]); err != nil {
+			return err
+		}
+		return u.removeCopies(of.Copies)
+	})
 }
 
 // changeEntries calls change, which adds or deletes files, and then mends and counts the feed.

@@ -21,18 +21,22 @@ type TrashResult struct {
 	Restored []Stub // they are back in the store
 	Left     []Stub // they stay in the trash, since the store has another entry with their id
 	Deleted  int
+
+	RestoredCopies, DeletedCopies int // of pictures and episodes
 }
 
-// Trashed returns how many entries are in the trash of a root. It needs no lock.
-func Trashed(root string) (entries int, err error) {
+// Trashed returns how many entries are in the trash of a root, and how many copies
+// of pictures and episodes that the store lacks. It needs no lock.
+func Trashed(root string) (entries, copies int, err error) {
 	fsys := storefs.Dir(root)
 	defer fsys.Close()
 	lots, err := trash.Lots(fsys)
 	for _, lot := range lots {
 		stubs, lotErr := stubsIn(lot)
-		entries, err = entries+len(stubs), cmp.Or(err, lotErr)
+		count, copiesErr := countCopies(lot, fsys)
+		entries, copies, err = entries+len(stubs), copies+count, cmp.Or(err, lotErr, copiesErr)
 	}
-	return entries, err
+	return entries, copies, err
 }
 
 // UndoPrune puts back what the last prune took, and each further call what the
@@ -72,7 +76,7 @@ func (s *Store) EmptyTrash(ctx context.Context, p Pruning) (result TrashResult, 
 					return err
 				}
 			}
-			if err := discard(lot, &result); err != nil {
+			if err := s.discard(lot, &result); err != nil {
 				return err
 			}
 		}
@@ -131,7 +135,7 @@ func (s *Store) expire(lots []*trash.Lot, marks *Marks, result *TrashResult) err
 			err = s.rescue(lot, marks, result)
 		}
 		if err == nil && (sure || lot.State == trash.StarredToo) && wallClock().Sub(lot.Time) > trashKeeps {
-			err = discard(lot, result)
+			err = s.discard(lot, result)
 		}
 		if err != nil {
 			return err
@@ -140,8 +144,22 @@ func (s *Store) expire(lots []*trash.Lot, marks *Marks, result *TrashResult) err
 	return nil
 }
 
-// rescue puts back the starred entries of a lot, by way of a lot of their own.
+// rescue puts back the starred entries of a lot, and the copies that any starred entry lacks.
 func (s *Store) rescue(lot *trash.Lot, marks *Marks, result *TrashResult) error {
+	feeds, err := lot.Feeds()
+	if err := cmp.Or(err, s.rescueEntries(lot, marks, result)); err != nil {
+		return err
+	}
+	for _, feed := range feeds {
+		if err := s.rescueCopies(lot, feed, marks, result); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rescueEntries puts back the starred entries of a lot, by way of a lot of their own.
+func (s *Store) rescueEntries(lot *trash.Lot, marks *Marks, result *TrashResult) error {
 	stubs, err := stubsIn(lot)
 	if err != nil {
 		return err
@@ -172,7 +190,7 @@ func (s *Store) rescue(lot *trash.Lot, marks *Marks, result *TrashResult) error 
 }
 
 // discard deletes a lot, but for the entries that result says are left in it.
-func discard(lot *trash.Lot, result *TrashResult) error {
+func (s *Store) discard(lot *trash.Lot, result *TrashResult) error {
 	stubs, err := stubsIn(lot)
 	if err != nil {
 		return err
@@ -182,6 +200,10 @@ func discard(lot *trash.Lot, result *TrashResult) error {
 	result.Deleted += len(stubs)
 	if len(stubs) < all {
 		return drop(lot, stubs)
+	}
+	copies, err := countCopies(lot, s.fsys)
+	if result.DeletedCopies += copies; err != nil {
+		return err
 	}
 	return lot.Delete()
 }
@@ -199,6 +221,10 @@ func drop(lot *trash.Lot, stubs []Stub) error {
 func (s *Store) putBack(lot *trash.Lot, result *TrashResult) error {
 	feeds, err := lot.Feeds()
 	if err != nil {
+		return err
+	}
+	copies, err := countCopies(lot, s.fsys)
+	if result.RestoredCopies += copies; err != nil {
 		return err
 	}
 	var restored, left []Stub

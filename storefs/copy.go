@@ -2,6 +2,7 @@ package storefs
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -101,13 +102,31 @@ func (c *copier) copy(from, to string) error {
 	if d, ok := c.fsys.(*dir); ok && os.Link(d.path(from), d.path(to)) == nil || !info.Mode().IsRegular() {
 		return nil
 	}
+	temp := tempBeside(to)
+	c.temps[temp] = to
+	if d, ok := c.fsys.(*dir); ok {
+		return d.stream(from, temp)
+	}
 	content, err := fs.ReadFile(c.fsys, from)
 	if err != nil {
 		return err
 	}
-	temp := tempBeside(to)
-	c.temps[temp] = to
 	return c.fsys.WriteFile(temp, content)
+}
+
+// stream copies a file that may be too large for memory, such as an episode.
+func (d *dir) stream(from, to string) error {
+	source, err := d.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	f, err := openFile(d.path(to), os.O_WRONLY|os.O_CREATE|os.O_EXCL)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(f, source)
+	return errors.Join(err, f.Close())
 }
 
 // mkdirLike makes a folder with the mode of another and, under sudo, its owner.

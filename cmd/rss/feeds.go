@@ -30,7 +30,7 @@ func feedsCommand() cli.Command {
 				case err != nil:
 					return err
 				case *asJSON:
-					return s.printJSON(feedRows(feeds))
+					return s.printJSON(s.feedRows(feeds))
 				case len(feeds) == 0:
 					(&selection{query: rssd.Query{Tag: tag}}).explainEmpty(s)
 					return nil
@@ -127,25 +127,29 @@ func (s *session) latest(f countedFeed) string {
 }
 
 type feedRow struct {
-	Name    string       `json:"name"`
-	Title   string       `json:"title"`
-	URL     string       `json:"url"`
-	Tags    []string     `json:"tags"`
-	State   entry.State  `json:"state"`
-	Health  entry.Health `json:"health"`
-	Error   *string      `json:"error"`
-	Entries int          `json:"entries"`
-	Unread  int          `json:"unread"`
-	Latest  *string      `json:"latest"`
+	Name       string       `json:"name"`
+	Title      string       `json:"title"`
+	URL        string       `json:"url"`
+	Tags       []string     `json:"tags"`
+	State      entry.State  `json:"state"`
+	Health     entry.Health `json:"health"`
+	Error      *string      `json:"error"`
+	Entries    int          `json:"entries"`
+	Unread     int          `json:"unread"`
+	Latest     *string      `json:"latest"`
+	MediaBytes int64        `json:"media_bytes"`
 }
 
-func feedRows(feeds []countedFeed) []feedRow {
+func (s *session) feedRows(feeds []countedFeed) []feedRow {
 	rows := make([]feedRow, len(feeds))
 	for i, f := range feeds {
 		rows[i] = feedRow{
 			Name: f.Name, Title: f.Title, URL: f.URL, Tags: jsonList(f.Tags),
 			State: f.State, Health: f.Status.Health, Entries: f.count.Entries, Unread: f.count.Unread, Latest: jsonTime(f.Latest),
 		}
+		size, err := s.reader.CopiesSize(f.Name)
+		s.skipDamaged(err)
+		rows[i].MediaBytes = size
 		if f.Unpolled {
 			rows[i].Health = "unpolled"
 		}

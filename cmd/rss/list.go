@@ -166,6 +166,7 @@ func (s *session) cells(sel *selection, e, match *entry.Entry) []string {
 		s.look.Paint(view.Faint, date),
 		s.look.Paint(view.Cyan, feed),
 		s.look.Signs(s.marks.Of(e), view.Edited(e)) + " " + earlier + s.look.Highlight(label, sel.query.Matches(label), view.Plain, matchStyle),
+		strings.TrimSpace(s.look.PlayingTime(match)),
 	}
 }
 

@@ -26,18 +26,26 @@ func showCommand() cli.Command {
 			"rss show rust-blog # the feed's newest entry",
 			"rss show 9f2c1a3b --rev 1 # as it was first published",
 			"rss show rust-blog:3 --format markdown > note.md",
+			"rss show 9f2c1a3b --format html --standalone > post.html",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			format := formatFlag(flags, "text", "markdown", "html", "xml")
 			revision := flags.Int("rev", 0, "print revision `N`, not the current one")
+			standalone := flags.Bool("standalone", false, "print a whole page of HTML, with the kept pictures inside")
 			settings.AddFlags(flags, "width", "date_format")
 			return format.checked(onEntry(flags, func(s *session, t *target, _ []string) error {
+				if *standalone && flags.Changed("format") && format.name != "html" {
+					return cli.Usagef("--standalone goes only with --format html")
+				}
 				if flags.Changed("rev") {
 					chosen, err := t.revision(*revision)
 					if err != nil {
 						return err
 					}
 					t.entry = &chosen
+				}
+				if *standalone {
+					return s.showStandalone(t)
 				}
 				return s.show(t, format.name)
 			}))
@@ -203,14 +211,19 @@ func linksCommand() cli.Command {
 
 func (s *session) printLinks(t *target, asJSON bool) error {
 	type link struct {
-		N    int    `json:"n"`
-		URL  string `json:"url"`
-		Text string `json:"text"`
-		Kind string `json:"kind"`
+		N    int     `json:"n"`
+		URL  string  `json:"url"`
+		Text string  `json:"text"`
+		Kind string  `json:"kind"`
+		File *string `json:"file"`
 	}
 	links := []link{}
 	for _, ref := range t.entry.References() {
-		links = append(links, link{ref.Number, ref.URL, ref.Text, ref.Kind})
+		l := link{ref.Number, ref.URL, ref.Text, ref.Kind, nil}
+		if file, ok := t.reader.Copy(t.entry.Feed, ref.URL); ok {
+			l.File = &file
+		}
+		links = append(links, l)
 	}
 	switch {
 	case asJSON:

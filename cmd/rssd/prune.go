@@ -25,7 +25,8 @@ func pruneCommand() cli.Command {
 		Summary: "List retired feeds or old entries, or move them to the trash",
 		Details: `It only lists until you give --yes; for that, stop the daemon first. It spares the
 entries that you have starred. A pruned entry does not come back while its feed
-lists it. Nothing else in rssd ever deletes an entry.
+lists it. Nothing else in rssd ever deletes an entry. The pictures and episodes
+that no remaining entry shows go along.
 
 What is pruned goes to trash/ in the root. A later prune puts back what is starred
 by then, and deletes for good what has been there for over 30 days.
@@ -37,6 +38,7 @@ Without --older-than, only such a feed can be pruned.`,
 			"rssd prune old-blog --yes # move one retired feed to the trash",
 			"rssd prune --older-than 1y # the old entries of all feeds",
 			"rssd prune --older-than 30d news --yes",
+			"rssd prune --episodes --older-than 90d # only their audio and video",
 			"rssd prune --undo # put the last lot back",
 			"rssd prune --empty-trash --yes # free the room now",
 		},
@@ -44,12 +46,13 @@ Without --older-than, only such a feed can be pruned.`,
 			var p rssd.Pruning
 			flags.BoolVar(&p.Retired, "retired", false, "select the retired feeds")
 			age := flags.String("older-than", "", "select the entries older than an `age` such as 30d, 6mo or 1y, or a date")
+			flags.BoolVar(&p.Episodes, "episodes", false, "with --older-than, take only the kept audio and video")
 			flags.BoolVar(&p.StarredToo, "starred-too", false, "do not spare starred entries")
 			yes := flags.Bool("yes", false, "do it, and not only list")
 			undo := flags.Bool("undo", false, "put back what the last prune took")
 			empty := flags.Bool("empty-trash", false, "delete for good what is in the trash")
 			return inRoot(func(j job, feeds []string) (err error) {
-				switch selects := len(feeds) > 0 || p.Retired || flags.Changed("older-than"); {
+				switch selects := len(feeds) > 0 || p.Retired || p.Episodes || flags.Changed("older-than"); {
 				case *undo && (selects || *empty || p.StarredToo):
 					return cli.Usagef("--undo puts back all of the last prune, and goes with nothing else")
 				case *empty && selects:
@@ -65,6 +68,8 @@ Without --older-than, only such a feed can be pruned.`,
 					if err != nil {
 						return cli.Usagef("--older-than cannot be %q: %w", *age, err)
 					}
+				} else if p.Episodes {
+					return cli.Usagef("--episodes needs --older-than")
 				} else if !p.Retired && len(feeds) == 0 {
 					return cli.Usagef("say what to prune: a feed, --retired or --older-than")
 				}
@@ -115,7 +120,7 @@ func (j job) prune(p rssd.Pruning, age string, yes bool) (err error) {
 	var taken, spared, restored int
 	for _, of := range selected {
 		spared, restored = spared+of.Spared, restored+of.Restored
-		if of.Whole || len(of.Entries) > 0 {
+		if of.Whole || len(of.Entries)+len(of.Copies) > 0 {
 			taken++
 			j.env.Printf("%s%s\n", verb, describePruned(of, p.Before))
 		}
@@ -125,6 +130,8 @@ func (j job) prune(p rssd.Pruning, age string, yes bool) (err error) {
 		return err
 	case taken+spared == 0 && p.Before.IsZero():
 		j.env.Printf("No feed is retired.\n")
+	case taken == 0 && p.Episodes:
+		j.env.Printf("No kept episode from before %s is to go.\n", p.Before.Format(time.DateOnly))
 	case taken+spared == 0:
 		j.env.Printf("Nothing is from before %s.\n", p.Before.Format(time.DateOnly))
 	case spared > 0:
@@ -198,7 +205,7 @@ func (j job) withStore(do func(context.Context, *rssd.Store) error) error {
 }
 
 func describePruned(of rssd.PrunedFeed, before time.Time) string {
-	text := of.Feed.Name + ": " + cli.Count(len(of.Entries), "entry", "entries")
+	text := of.Feed.Name + ": " + countPruned(len(of.Entries), len(of.Copies))
 	if !before.IsZero() {
 		text += " from before " + before.Format(time.DateOnly)
 	}
@@ -219,6 +226,9 @@ func pruneLine(p rssd.Pruning, age string) string {
 	}
 	if p.Retired {
 		words = append(words, "--retired")
+	}
+	if p.Episodes {
+		words = append(words, "--episodes")
 	}
 	if age != "" {
 		words = append(words, "--older-than", shellQuote(age))

@@ -17,7 +17,7 @@ func (j job) undoPrune() error {
 		} else if err != nil {
 			return err
 		}
-		j.env.Printf("Put back %s.\n", cli.Count(len(result.Restored), "entry", "entries"))
+		j.env.Printf("Put back %s.\n", countPruned(len(result.Restored), result.RestoredCopies))
 		j.printLeft(result)
 		return nil
 	})
@@ -25,7 +25,7 @@ func (j job) undoPrune() error {
 
 func (j job) emptyTrash(p rssd.Pruning, yes bool) error {
 	if !yes {
-		entries, err := rssd.Trashed(j.root)
+		entries, copies, err := rssd.Trashed(j.root)
 		if err != nil {
 			return err
 		}
@@ -33,7 +33,7 @@ func (j job) emptyTrash(p rssd.Pruning, yes bool) error {
 		if p.StarredToo {
 			line += " --starred-too"
 		}
-		j.env.Printf("The trash has %s. To delete for good: %s\n", cli.Count(entries, "entry", "entries"), j.command(line+" --yes"))
+		j.env.Printf("The trash has %s. To delete for good: %s\n", countPruned(entries, copies), j.command(line+" --yes"))
 		return nil
 	}
 	if _, err := j.findStars(&p); err != nil {
@@ -47,10 +47,25 @@ func (j job) emptyTrash(p rssd.Pruning, yes bool) error {
 		if len(result.Restored) > 0 {
 			j.env.Printf("Put back %s from the trash.\n", cli.Count(len(result.Restored), "starred entry", "starred entries"))
 		}
-		j.env.Printf("Deleted %s for good.\n", cli.Count(result.Deleted, "entry", "entries"))
+		if result.RestoredCopies > 0 {
+			j.env.Printf("Put back %s of starred entries.\n", countPruned(0, result.RestoredCopies))
+		}
+		j.env.Printf("Deleted %s for good.\n", countPruned(result.Deleted, result.DeletedCopies))
 		j.printLeft(result)
 		return nil
 	})
+}
+
+// countPruned counts entries, and copies of pictures and episodes if there are any.
+func countPruned(entries, copies int) string {
+	files := cli.Count(copies, "media file", "media files")
+	switch {
+	case copies == 0:
+		return cli.Count(entries, "entry", "entries")
+	case entries == 0:
+		return files
+	}
+	return cli.Count(entries, "entry", "entries") + " and " + files
 }
 
 func (j job) printLeft(result rssd.TrashResult) {

@@ -20,6 +20,9 @@ type Browser string
 
 // Command returns what opens an address. No shell is involved.
 func (b Browser) Command(address string) (*exec.Cmd, error) {
+	if err := checkAddress(address); err != nil {
+		return nil, err
+	}
 	return opener(b.words(), address, "name a browser in $BROWSER or in the setting browser")
 }
 
@@ -53,21 +56,39 @@ type Player string
 
 const defaultPlayer = "mpv"
 
-// Command returns what plays an address. No shell is involved.
-func (p Player) Command(address string) (*exec.Cmd, error) {
-	return opener(splitWords(string(p), defaultPlayer), address, "name another in the setting player")
+// A Recording is the address of a sound or a video, and the absolute path of its copy, if it has one.
+type Recording struct{ Address, File string }
+
+// argument returns what a program is given: the copy, or else the address.
+func (r Recording) argument() (string, error) {
+	if r.File != "" {
+		return r.File, nil
+	}
+	return r.Address, checkAddress(r.Address)
+}
+
+// Command returns what plays a recording. No shell is involved.
+func (p Player) Command(r Recording) (*exec.Cmd, error) {
+	argument, err := r.argument()
+	if err != nil {
+		return nil, err
+	}
+	return opener(splitWords(string(p), defaultPlayer), argument, "name another in the setting player")
 }
 
 // InTerminal reports whether the player is to have the terminal until it ends.
 func (p Player) InTerminal() bool { return !strings.HasSuffix(string(p), "&") }
 
-// A Program is what a key runs. Its arguments may hold %u, %t and %T.
+// A Program is what a key runs. Its arguments may hold %u, %e, %t and %T.
 type Program string
 
 // A Subject is what the placeholders of a [Program] stand for.
-type Subject struct{ Address, Title, FeedTitle string }
+type Subject struct {
+	Address, Title, FeedTitle string
+	Enclosure                 Recording
+}
 
-var placeholder = regexp.MustCompile(`%[utT]`)
+var placeholder = regexp.MustCompile(`%[uetT]`)
 
 // check refuses the places where a feed's text would be taken for a command.
 func (p Program) check() error {
@@ -98,7 +119,14 @@ func (p Program) Command(s Subject) (*exec.Cmd, error) {
 			return nil, err
 		}
 	}
-	fill := strings.NewReplacer("%u", s.Address, "%t", s.Title, "%T", s.FeedTitle)
+	enclosure, err := s.Enclosure.argument()
+	if err != nil && strings.Contains(string(p), "%e") {
+		if enclosure == "" {
+			err = fmt.Errorf("%q has no enclosure", s.Title)
+		}
+		return nil, err
+	}
+	fill := strings.NewReplacer("%u", s.Address, "%e", enclosure, "%t", s.Title, "%T", s.FeedTitle)
 	words := splitWords(string(p), "")
 	for i, word := range words {
 		words[i] = fill.Replace(word)
@@ -126,9 +154,6 @@ func checkAddress(address string) error {
 var shellSign = regexp.MustCompile("[\\s$`&;|<>()'\"\\\\]")
 
 func opener(words []string, address, advice string) (*exec.Cmd, error) {
-	if err := checkAddress(address); err != nil {
-		return nil, err
-	}
 	for _, sign := range []string{"%s", "%u"} {
 		if i := slices.IndexFunc(words[1:], func(word string) bool { return strings.Contains(word, sign) }); i >= 0 {
 			if strings.ContainsFunc(words[i+1], unicode.IsSpace) && shellSign.MatchString(address) {

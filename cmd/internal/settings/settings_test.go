@@ -97,7 +97,7 @@ func TestAnAddressIsNoCommand(t *testing.T) {
 		{`sh -c 'mpv "$0"' %u`, sly, true},
 		{`true --url=%u`, sly, true},
 	} {
-		if _, err := Player(c.line).Command(c.address); (err == nil) != c.opens {
+		if _, err := Player(c.line).Command(Recording{Address: c.address}); (err == nil) != c.opens {
 			t.Errorf("%s with %s: got %v", c.line, c.address, err)
 		}
 	}

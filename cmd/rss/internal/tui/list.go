@@ -193,6 +193,7 @@ func (m *model) goToRow(row int, then func() tea.Cmd) tea.Cmd {
 type label struct {
 	text   string
 	edited bool
+	length string // of its episode
 }
 
 // loadLabels keeps the labels of the rows in sight and of the cursor, and no others.
@@ -216,7 +217,7 @@ func (m *model) label(stub rssd.Stub) label {
 	if err != nil {
 		return label{text: "(damaged) " + cli.SafeLine(stub.Stem.Slug())}
 	}
-	return label{view.Label(&e), view.Edited(&e)}
+	return label{view.Label(&e), view.Edited(&e), m.look(0).PlayingTime(&e)}
 }
 
 func inSight[T any](rows []T, top, height int) []T {

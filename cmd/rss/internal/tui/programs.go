@@ -17,6 +17,7 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+	"github.com/rssd-dev/rssd/entry"
 )
 
 // address returns a link of the entry under the cursor, or for 0 its own. If
@@ -59,22 +60,32 @@ func (m *model) play(link int) tea.Cmd {
 	if e == nil {
 		return nil
 	}
-	address := cli.SafeLine(e.Episode())
+	address := e.Episode()
 	if link > 0 || address == "" {
 		address = m.address(link)
 	}
 	if address == "" {
 		return nil
 	}
-	player, err := m.settings.Player.Command(address)
+	recording := m.recording(e, address)
+	player, err := m.settings.Player.Command(recording)
 	if err != nil {
 		m.fail(err)
 		return nil
 	}
 	if !m.settings.Player.InTerminal() {
-		m.say("Playing %s", address)
+		m.say("Playing %s", cli.SafeLine(cmp.Or(recording.File, address)))
 	}
 	return m.launch("the player", player, m.settings.Player.InTerminal())
+}
+
+// recording returns an address of an entry along with its copy.
+func (m *model) recording(e *entry.Entry, address string) settings.Recording {
+	r := settings.Recording{Address: cli.SafeLine(address)}
+	if file, ok := m.reader.Copy(e.Feed, address); ok {
+		r.File, _ = filepath.Abs(filepath.Join(m.root, file)) // or else the address does
+	}
+	return r
 }
 
 // run starts a program of [keys] for the entry under the cursor.
@@ -88,7 +99,13 @@ func (m *model) run(program settings.Program, link int) tea.Cmd {
 		m.fail(err)
 		return nil
 	}
-	cmd, err := program.Command(settings.Subject{Address: address, Title: view.Label(e), FeedTitle: view.Title(m.about(e.Feed))})
+	enclosure := e.Episode()
+	if enclosure == "" && len(e.Enclosures) > 0 {
+		enclosure = e.Enclosures[0].URL
+	}
+	cmd, err := program.Command(settings.Subject{
+		Address: address, Title: view.Label(e), FeedTitle: view.Title(m.about(e.Feed)), Enclosure: m.recording(e, enclosure),
+	})
 	if err != nil {
 		m.fail(err)
 		return nil
