@@ -2,6 +2,7 @@ package rssd
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -194,6 +195,36 @@ func (d *disk) WriteFile(name string, data []byte) error {
 		n.now = contents{data: string(data), mtime: d.tick()}
 		return nil
 	})
+}
+
+func (d *disk) Space() (free, total int64) { return 0, 0 }
+
+func (d *disk) WriteFrom(name string, offset int64) (io.WriteCloser, error) {
+	w := &diskWriter{disk: d, name: name}
+	return w, d.do(operation{"create", name, true}, func(folder, n *inode) error {
+		if w.inode = n; n == nil {
+			w.inode = &inode{}
+			d.set(folder, name, w.inode)
+		}
+		w.inode.now.data = w.inode.now.data[:offset]
+		return nil
+	})
+}
+
+type diskWriter struct {
+	disk  *disk
+	name  string
+	inode *inode
+}
+
+func (w *diskWriter) Close() error { return nil }
+
+func (w *diskWriter) Write(p []byte) (n int, _ error) {
+	err := w.disk.do(operation{"write", w.name, true}, func(_, _ *inode) error {
+		w.inode.now, n = contents{data: w.inode.now.data + string(p), mtime: w.disk.tick()}, len(p)
+		return nil
+	})
+	return n, err
 }
 
 func (d *disk) Rename(from, to string) error {

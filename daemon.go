@@ -49,6 +49,7 @@ func (e *Engine) Run(ctx context.Context) error {
 
 	ctx, cancel := context.WithCancel(ctx)
 	d := &daemon{engine: e, watcher: watcher, workers: e.newPool(), feeds: map[string]*daemonFeed{}, ended: make(chan endedPoll)}
+	defer d.downloads.Wait()
 	defer d.workers.Wait()
 	defer d.keeping.Wait()
 	defer cancel()
@@ -71,6 +72,8 @@ type daemon struct {
 	workers *pool.Pool
 	ended   chan endedPoll
 	keeping sync.WaitGroup // the goroutines that keep entries whole
+
+	downloads sync.WaitGroup // and those that follow a poll with its media
 
 	feeds      map[string]*daemonFeed
 	agenda     []appointment     // soonest first
@@ -210,6 +213,9 @@ func (d *daemon) launch(ctx context.Context, f *daemonFeed, now time.Time) {
 			ended.owed, ended.err = occasion, nil
 		}
 		stop()
+		if err == nil {
+			d.downloads.Go(func() { d.engine.tendMedia(ctx, sub, occasion, result) })
+		}
 		select {
 		case d.ended <- ended:
 		case <-ctx.Done():

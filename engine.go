@@ -70,6 +70,8 @@ type Engine struct {
 	watch  func(root string) (watch.Watcher, error) // tests on a simulated clock cannot wait for the kernel
 	jitter func() float64
 
+	pictures chan struct{} // holds a token for each that is being fetched
+
 	outageMu  sync.Mutex
 	outage    schedule.Outage
 	recovered chan struct{} // tells the daemon that an outage has ended
@@ -81,7 +83,7 @@ type Engine struct {
 // NewEngine returns an Engine that writes to store. opts may be nil.
 func NewEngine(store *Store, opts *Options) *Engine {
 	e := &Engine{store: store, opts: opts.withDefaults(), client: newClient(opts), watch: watch.Root, jitter: rand.Float64, callbacks: pool.NewSerial()}
-	e.recovered = make(chan struct{}, 1)
+	e.recovered, e.pictures = make(chan struct{}, 1), make(chan struct{}, mostPictures)
 	for _, feed := range store.states.Keys() {
 		state := store.states.Get(feed)
 		if state.IsPaused(wallClock()) {
@@ -144,7 +146,7 @@ const (
 	Failed    Outcome = "failed"
 )
 
-// dueTime returns when a feed or one of its pages is due. A new or changed feed
+// dueTime returns when a feed or one of its pages or copies is due. A new or changed feed
 // has always been.
 func (e *Engine) dueTime(sub *Subscription, now time.Time) time.Time {
 	state := e.store.states.Get(sub.Name)
@@ -154,7 +156,7 @@ func (e *Engine) dueTime(sub *Subscription, now time.Time) time.Time {
 	case sub.Paused:
 		return now.AddDate(100, 0, 0) // only a change ends the wait
 	}
-	return state.Pages.Before(state.DueAt(now))
+	return state.followUpBefore(state.DueAt(now))
 }
 
 // wakeAfter returns when a feed that was just polled is to be looked at again.

@@ -141,6 +141,7 @@ const (
 	EntryKept EventKind = "entry.kept" // Path, Title, Article, Files, Error, Request
 
 	FullTextError EventKind = "fulltext.error" // Link, Error
+	MediaError    EventKind = "media.error"    // Link, Error
 )
 
 // followEvery is how often Follow looks at the log. An fs.FS cannot be watched.

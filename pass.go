@@ -147,6 +147,7 @@ func (e *Engine) pass(ctx context.Context, w wanted) ([]Result, error) {
 		}
 	}
 	var mu sync.Mutex
+	var downloads sync.WaitGroup
 	workers := e.newPool()
 	for _, sub := range e.inLine(line) {
 		workers.Submit(fetch.Host(sub.URL), false, func(turn *pool.Turn) {
@@ -156,10 +157,12 @@ func (e *Engine) pass(ctx context.Context, w wanted) ([]Result, error) {
 			err = cmp.Or(err, pollErr)
 			if pollErr == nil {
 				results = append(results, result)
+				downloads.Go(func() { e.followWithMedia(ctx, sub, w.occasion(), result) })
 			}
 		})
 	}
 	workers.Wait()
+	downloads.Wait()
 
 	if w.isAll() {
 		if err == nil && len(invalid) == 0 { // an invalid file may be any feed's

@@ -46,6 +46,8 @@ type feedState struct {
 	// Kept has the entries that were to be kept whole, so that a daemon does not ask
 	// again for what has failed. It is replaced, and never changed.
 	Kept followup.Ledger[storefs.Stem] `json:"kept,omitempty"`
+
+	Media mediaState `json:"media,omitzero"`
 }
 
 // A lastResponse describes the last response of which all news and edits are in the tree.
@@ -70,9 +72,14 @@ func (f *feedState) forgetResponse() {
 	clear(f.Pages)
 }
 
+// followUpBefore returns when a page or a copy is due, if that is before t, and else t.
+func (f feedState) followUpBefore(t time.Time) time.Time {
+	return f.Pages.Before(f.Media.Owed.Before(t))
+}
+
 func (f feedState) onlyPagesAreDue(now time.Time) bool {
 	due := f.DueAt(now)
-	return due.After(now) && !f.Pages.Before(due).After(now)
+	return due.After(now) && !f.followUpBefore(due).After(now)
 }
 
 // The mtimes of a feed change whenever anyone adds or deletes an entry's file, or

@@ -38,9 +38,12 @@ type Subscription struct {
 	// again, to find the edits that the feed does not show. It needs FullText.
 	Watch time.Duration
 
-	// NoFullText and NoWatch make a FullText or Watch that is zero win over the
-	// root's defaults. In the file they are the values false and 0.
-	NoFullText, NoWatch bool
+	KeepImages   bool // copy the pictures of each new entry and revision, and the site's icon
+	KeepEpisodes int  // copy the audio or video of so many of the newest entries, and of all that follow
+
+	// These make a field that is zero win over the root's defaults. In the file
+	// they are the values false and 0.
+	NoFullText, NoWatch, NoKeepImages, NoKeepEpisodes bool
 
 	// A change to nothing but what one of Ignore matches is a minor revision.
 	Ignore []*regexp.Regexp
@@ -79,6 +82,8 @@ func (s *Subscription) settings() []feedsd.Setting {
 		feedsd.One("paused", &s.Paused, feedsd.Bool),
 		feedsd.Overriding("fulltext", &s.FullText, &s.NoFullText, feedsd.Bool),
 		feedsd.Overriding("watch", &s.Watch, &s.NoWatch, feedsd.Period),
+		feedsd.Overriding("keep-images", &s.KeepImages, &s.NoKeepImages, feedsd.Bool),
+		feedsd.Overriding("keep-episodes", &s.KeepEpisodes, &s.NoKeepEpisodes, feedsd.Number),
 		feedsd.Many("skip", &s.Skip, filterCodec),
 		feedsd.Many("only", &s.Only, filterCodec),
 		feedsd.Many("ignore", &s.Ignore, feedsd.Pattern),
@@ -265,8 +270,8 @@ func Subscriptions(root string) (valid []Subscription, invalid []*FileError, err
 	return valid, invalid, err
 }
 
-// Defaults reads a root's defaults.xml, which may set Interval, FullText, Watch,
-// Skip, Ignore, MaxNew and MaxRevisions for all feeds. A subscription's own value
+// Defaults reads a root's defaults.xml, which may set Interval, FullText, Watch, KeepImages,
+// KeepEpisodes, Skip, Ignore, MaxNew and MaxRevisions for all feeds. A subscription's own value
 // wins, and its rules add to these. If there is no such file, all are zero.
 //
 // The error is a [*FileError]. If the file could be read, it wraps a
@@ -283,7 +288,7 @@ func readDefaults(root string) (defaults Subscription, exists bool, _ error) {
 	} else if err != nil {
 		return Subscription{}, true, &FileError{Path: feedsd.DefaultsFile, Err: err}
 	}
-	fault := feedsd.DecodeDefaults(file, defaults.settings(), "interval", "fulltext", "watch", "skip", "ignore", "max-new", "max-revisions")
+	fault := feedsd.DecodeDefaults(file, defaults.settings(), "interval", "fulltext", "watch", "keep-images", "keep-episodes", "skip", "ignore", "max-new", "max-revisions")
 	if fault != nil {
 		return Subscription{}, true, &FileError{Path: feedsd.DefaultsFile, Err: (*SubscriptionError)(fault)}
 	}
@@ -301,7 +306,13 @@ func applyDefaults(subs []Subscription, defaults *Subscription) {
 		if !s.NoWatch {
 			s.Watch = cmp.Or(s.Watch, defaults.Watch)
 		}
-		s.NoFullText, s.NoWatch = false, false
+		if !s.NoKeepImages {
+			s.KeepImages = s.KeepImages || defaults.KeepImages
+		}
+		if !s.NoKeepEpisodes {
+			s.KeepEpisodes = cmp.Or(s.KeepEpisodes, defaults.KeepEpisodes)
+		}
+		s.NoFullText, s.NoWatch, s.NoKeepImages, s.NoKeepEpisodes = false, false, false, false
 		s.Interval = cmp.Or(s.Interval, defaults.Interval)
 		s.MaxNew, s.MaxRevisions = cmp.Or(s.MaxNew, defaults.MaxNew), cmp.Or(s.MaxRevisions, defaults.MaxRevisions)
 		s.Skip, s.Ignore = slices.Concat(defaults.Skip, s.Skip), slices.Concat(defaults.Ignore, s.Ignore)

@@ -20,6 +20,13 @@ type FS interface {
 
 	// WriteFile creates a file that does not exist yet.
 	WriteFile(name string, data []byte) error
+
+	// WriteFrom opens a file for writing at an offset, where it cuts it off. It creates one that is missing.
+	WriteFrom(name string, offset int64) (io.WriteCloser, error)
+
+	// Space returns the bytes that are free in the store's file system, and its size. Both are 0 if unknown.
+	Space() (free, total int64)
+
 	Mkdir(name string) error
 	Symlink(target, name string) error
 	Rename(from, to string) error
@@ -84,6 +91,18 @@ func (d *dir) WriteFile(name string, data []byte) error {
 		return err
 	}
 	return f.Close()
+}
+
+func (d *dir) WriteFrom(name string, offset int64) (io.WriteCloser, error) {
+	f, err := openFile(d.path(name), os.O_WRONLY|os.O_CREATE|os.O_APPEND)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.Truncate(offset); err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
 }
 
 func (d *dir) Sync(names ...string) error {

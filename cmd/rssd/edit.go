@@ -92,7 +92,28 @@ func changeFlags(flags *pflag.FlagSet) *[]change {
 		}
 		return add(func(s *rssd.Subscription) { s.FullText, s.NoFullText = on, !on }, nil)
 	})
+	keepFlags(flags, func(c change) { changes = append(changes, c) })
 	return &changes
+}
+
+// keepFlags declares the flags for pictures and episodes, which add has too.
+func keepFlags(flags *pflag.FlagSet, apply func(change)) {
+	flags.BoolFunc("keep-images", "keep copies of new entries' pictures, or with =false do not", func(text string) error {
+		on, err := strconv.ParseBool(text)
+		if err != nil {
+			return errors.New("neither true nor false")
+		}
+		apply(func(s *rssd.Subscription) { s.KeepImages, s.NoKeepImages = on, !on })
+		return nil
+	})
+	flags.Func("keep-episodes", "keep the newest `n` episodes and all that follow; 0 for none", func(text string) error {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < 0 {
+			return errors.New("not a whole number from 0 up")
+		}
+		apply(func(s *rssd.Subscription) { s.KeepEpisodes, s.NoKeepEpisodes = n, n == 0 })
+		return nil
+	})
 }
 
 func (j job) edit(feed string, changes []change) (changed bool, _ error) {

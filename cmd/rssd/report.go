@@ -25,7 +25,7 @@ type report struct {
 
 // noteEvent keeps the warnings that no result carries.
 func (r *report) noteEvent(e rssd.Event) {
-	if e.Kind == rssd.FullTextError || e.Kind == rssd.FeedIdentityDowngraded {
+	if e.Kind == rssd.FullTextError || e.Kind == rssd.MediaError || e.Kind == rssd.FeedIdentityDowngraded {
 		_, text := describeEvent(e)
 		r.warnings = append(r.warnings, text)
 	}
@@ -253,6 +253,8 @@ func whatHappened(kind rssd.EventKind, d rssd.EventData) (level, string) {
 		return describeKept(title, d)
 	case rssd.MarksUnreadable:
 		return trouble, "stars may be missed: " + d.Error
+	case rssd.MediaError:
+		return trouble, "no copy of " + cmp.Or(d.Link, "its media") + ": " + d.Error
 	case rssd.FullTextError:
 		return trouble, "no full text from " + d.Link + ": " + d.Error
 	}

@@ -125,6 +125,7 @@ give its path.`,
 			tagsFlag(flags, &sub.Tags, "give it these `tags`, such as a,b (repeatable)")
 			intervalFlag(flags, &sub.Interval, "interval", "the `time` between polls, such as 30m or 1d (default 15m)")
 			flags.BoolVar(&sub.FullText, "fulltext", false, "take each entry's body from its web page")
+			keepFlags(flags, func(c change) { c(&sub) })
 			poll := flags.Bool("poll", false, "fetch its entries now")
 			history := flags.Bool("history", false, "as --poll, and "+historyUsage)
 			timeoutFlag(flags, &opts)

@@ -25,7 +25,8 @@ var (
 	Name     = plain(readName, verbatim[string]) // of a feed's folder
 	Line     = plain(readLine, verbatim[string]) // text, with one space between words
 	Bool     = plain(readBool, strconv.FormatBool)
-	Count    = plain(readCount, strconv.Itoa) // a number from 1 up
+	Count    = plain(readCount, strconv.Itoa)  // a number from 1 up
+	Number   = plain(readNumber, strconv.Itoa) // from 0 up
 	Interval = plain(readInterval, formatInterval)
 	Period   = plain(readPeriod, formatInterval) // an Interval, or 0 for none
 )
@@ -89,6 +90,14 @@ func readCount(el Element) (int, error) {
 	n, err := strconv.Atoi(el.Text)
 	if err != nil || n < 1 {
 		return 0, el.mustBe("a whole number from 1 up, in digits alone")
+	}
+	return n, nil
+}
+
+func readNumber(el Element) (int, error) {
+	n, err := strconv.Atoi(el.Text)
+	if err != nil || n < 0 {
+		return 0, el.mustBe("a whole number from 0 up, in digits alone")
 	}
 	return n, nil
 }

@@ -60,6 +60,8 @@ type Request struct {
 	Guarded bool  // URL was named by a server on a public address, so it must be public too
 	Forced  bool  // the request goes out even if the host has asked for a pause, or is given up
 	MaxSize int64 // if set, a lower limit than the usual 32 MiB
+
+	download *Download
 }
 
 // Validators make a request conditional. They are kept as they were received.
@@ -117,6 +119,7 @@ type Client struct {
 	routes    *routes
 	hosts     hosts
 	memory    memory
+	long      chan struct{} // holds a token for each long download
 }
 
 // NewClient returns a Client that allows each request the given time. If
@@ -124,7 +127,7 @@ type Client struct {
 func NewClient(transport http.RoundTripper, userAgent string, timeout time.Duration) *Client {
 	return &Client{
 		userAgent: userAgent, timeout: timeout,
-		routes: newRoutes(transport, timeout), memory: newMemory(),
+		routes: newRoutes(transport, timeout), memory: newMemory(), long: make(chan struct{}, mostLong),
 	}
 }
 
@@ -240,7 +243,11 @@ type chain struct {
 func (c *chain) step(ctx context.Context, address *url.URL) (*Response, error) {
 	var resp *Response
 	var content body
-	err := c.client.hosts.visit(ctx, hostOf(address), &c.req, func() (err error) {
+	err := c.client.hosts.visit(ctx, hostOf(address), &c.req, c.client.long, func() (err error) {
+		if c.req.download != nil {
+			resp, err = c.stream(ctx, address)
+			return err
+		}
 		resp, content, err = c.exchange(ctx, address)
 		return err
 	})
@@ -281,6 +288,9 @@ func (c *chain) newRequest(ctx context.Context, address *url.URL) *http.Request 
 		"Accept":          {c.req.accept()},
 		"Accept-Encoding": {"gzip"},
 	}}
+	if c.req.download != nil {
+		c.req.download.setHeaders(req.Header)
+	}
 	if c.req.ETag != "" {
 		req.Header.Set("If-None-Match", string(c.req.ETag))
 	}

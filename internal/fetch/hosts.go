@@ -78,6 +78,7 @@ type hosts struct {
 
 type host struct {
 	turns        chan struct{} // holds a token for each request under way
+	short, long  chan struct{} // the same for the downloads that have a turn, or wait for one
 	users        int           // requests under way or waiting
 	pausedUntil  time.Time
 	feeds, pages stalls
@@ -95,7 +96,7 @@ func (hs *hosts) get(name string) *host {
 		hs.byName = map[string]*host{}
 	}
 	if hs.byName[name] == nil {
-		hs.byName[name] = &host{turns: make(chan struct{}, PerHost)}
+		hs.byName[name] = &host{turns: make(chan struct{}, PerHost), short: make(chan struct{}, PerHost), long: make(chan struct{}, 1)}
 	}
 	return hs.byName[name]
 }
@@ -108,7 +109,7 @@ func (hs *hosts) forgetIfIdle(name string) {
 }
 
 // visit calls send in the host's turn, unless the host is paused or given up.
-func (hs *hosts) visit(ctx context.Context, name string, req *Request, send func() error) error {
+func (hs *hosts) visit(ctx context.Context, name string, req *Request, long chan struct{}, send func() error) error {
 	hs.mu.Lock()
 	h := hs.get(name)
 	h.users++
@@ -120,11 +121,20 @@ func (hs *hosts) visit(ctx context.Context, name string, req *Request, send func
 		hs.forgetIfIdle(name)
 	}()
 
-	select {
-	case h.turns <- struct{}{}:
-		defer func() { <-h.turns }()
-	case <-ctx.Done():
-		return ctx.Err()
+	// Downloads queue up apart, so that no feed waits behind a line of them.
+	gates := []chan struct{}{h.turns}
+	if d := req.download; d != nil && d.Long {
+		gates = []chan struct{}{h.long, long, h.turns}
+	} else if d != nil {
+		gates = []chan struct{}{h.short, h.turns}
+	}
+	for _, gate := range gates {
+		select {
+		case gate <- struct{}{}:
+			defer func() { <-gate }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
 
 	hs.mu.Lock()

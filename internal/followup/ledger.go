@@ -50,6 +50,7 @@ type Record struct {
 	Held             time.Time `json:"held,omitzero"`     // see [Ledger.Hold]
 	Owed             time.Time `json:"owed,omitzero"`     // see [Ledger.Owe]
 	Settled          int       `json:"settled,omitempty"` // a revision that needs no retry, whatever it lacks
+	Refused          bool      `json:"refused,omitempty"` // see [Ledger.End]
 	Memo             string    `json:"memo,omitempty"`    // the first that an attempt had
 }
 
@@ -88,6 +89,25 @@ func (l Ledger[K]) Owe(key K, now time.Time) {
 	l[key] = r.scheduled(Need{})
 }
 
+// Want records a need that arises now, and is due at once. See [Ledger.End].
+func (l Ledger[K]) Want(key K, now time.Time) {
+	l[key] = Record{}.scheduled(Need{Revision: 1, Stored: now, Missing: true})
+}
+
+// End records how a request of [Ledger.Want] has ended. One that has failed for
+// good is remembered for [RetryFor], and is never due.
+func (l Ledger[K]) End(key K, outcome Outcome, err error, now time.Time) {
+	switch r, wanted := l[key]; {
+	case !wanted:
+	case outcome == Failed:
+		l.Note(key, Need{Revision: 1, Stored: r.Until.Add(-RetryFor), Missing: true}, Attempt{Outcome: Failed}, now)
+	case outcome == Settled && err != nil:
+		l[key] = Record{Until: now.Add(RetryFor), Refused: true}
+	case outcome == Settled:
+		delete(l, key)
+	}
+}
+
 // Discard records that an answer was not stored, so that it is sent whole again.
 func (l Ledger[K]) Discard(key K) {
 	r := l[key]
@@ -109,7 +129,7 @@ func (l Ledger[K]) Due(now time.Time, all bool) map[K]bool {
 	for key, r := range l {
 		switch {
 		case r.Until.After(now):
-			if all || r.IsDue(now) {
+			if all && !r.Refused || r.IsDue(now) {
 				due[key] = true
 			}
 		case r.Held.After(now):

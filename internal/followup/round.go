@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -29,7 +30,9 @@ func (o Outcome) Again() bool { return o == Failed || o == Postponed }
 // A Round is the requests of one poll, which must not keep the feed waiting for
 // long. The limits that all polls share are those of package fetch.
 type Round struct {
-	end    time.Time
+	end time.Time // zero if it has none
+
+	mu     sync.Mutex
 	silent map[string]bool // hosts
 }
 
@@ -39,30 +42,38 @@ func NewRound(began time.Time, timeout time.Duration) *Round {
 	return &Round{end: began.Add(patience * timeout), silent: map[string]bool{}}
 }
 
+// NewEndlessRound returns a round for which no feed waits.
+func NewEndlessRound() *Round { return &Round{silent: map[string]bool{}} }
+
 // Try calls request, unless the round is over or the host of the address has
 // already let it wait in vain. It returns the request's error, if that is news.
 func (r *Round) Try(ctx context.Context, address string, request func() error) (Outcome, error) {
 	host := fetch.Host(address)
-	if ctx.Err() != nil || time.Now().After(r.end) {
+	if ctx.Err() != nil || !r.end.IsZero() && time.Now().After(r.end) {
 		return Postponed, nil
 	}
-	if r.silent[host] {
+	r.mu.Lock()
+	silent := r.silent[host]
+	r.mu.Unlock()
+	if silent {
 		return Failed, nil
 	}
 	err := request()
 	if err != nil && ctx.Err() != nil {
 		return Postponed, nil
 	}
-	if !mayPass(err) {
+	if !MayPass(err) {
 		return Settled, err
 	}
 	_, givenUp := errors.AsType[*fetch.Skip](err)
-	r.silent[host] = givenUp || errors.Is(err, context.DeadlineExceeded)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.silent[host] = r.silent[host] || givenUp || errors.Is(err, context.DeadlineExceeded)
 	return Failed, err
 }
 
-// mayPass reports whether a request that ended in this way is worth making again.
-func mayPass(err error) bool {
+// MayPass reports whether a request that ended in this way is worth making again.
+func MayPass(err error) bool {
 	if _, paused := errors.AsType[*fetch.Pause](err); paused {
 		return true
 	}
