@@ -24,9 +24,10 @@ func followCommand() cli.Command {
 	return cli.Command{
 		Name:    "follow",
 		Args:    "[query]",
-		Summary: "Print each new entry and each edit, as it is stored",
+		Summary: "Print each new entry, edit and withdrawal, as it is stored",
 		Details: `
 The query is as for search. Minor revisions and a new feed's backlog are left out.
+In JSON, only the news of a withdrawal has "withdrawn" set.
 The command of --exec reads one object of --json on standard input, with the body
 or the diff in "text". If it fails it is run again later, and --once exits with 1.`,
 		Examples: []string{
@@ -80,7 +81,7 @@ func (s *session) follow(f rssd.Following, command string, asJSON bool) (err err
 		e := &change.After
 		s.marks.Refresh() // loadMarks has told of any trouble
 		clear(s.feeds)
-		row := newEntryRow(e, s.marks.Of(e), s.feed(e.Feed).Tags)
+		row := newEntryRow(e, s.marks.Of(e), s.feed(e.Feed).Tags, change.Withdrawal)
 		switch {
 		case command != "":
 			text := e.Body.PlainText()
@@ -95,11 +96,13 @@ func (s *session) follow(f rssd.Following, command string, asJSON bool) (err err
 		case asJSON:
 			return s.print(jsonLine(row))
 		}
-		kind := "new"
-		if e.Revision > 1 {
+		kind, when := "new", e.Stored()
+		if change.Withdrawal != nil {
+			kind, when = "withdrawn", change.Withdrawal.Since
+		} else if e.Revision > 1 {
 			kind = "edited"
 		}
-		cells := []string{s.look.Paint(view.Yellow, view.ShortID(e)), e.Stored().Local().Format("2006-01-02 15:04"), s.look.Paint(view.Cyan, cli.SafeLine(e.Feed)), kind, view.Label(e)}
+		cells := []string{s.look.Paint(view.Yellow, view.ShortID(e)), when.Local().Format("2006-01-02 15:04"), s.look.Paint(view.Cyan, cli.SafeLine(e.Feed)), kind, view.Label(e)}
 		return s.print(strings.Join(cells, "\t") + "\n")
 	})
 }

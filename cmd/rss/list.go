@@ -23,9 +23,9 @@ func lsCommand() cli.Command {
 		Args:    "[feed]",
 		Summary: "List entries, newest first",
 		Details: `
-● is unread, ★ starred and ✎ edited. In a pipe, tabs part the columns: id, date,
-feed, marks and title. An edit changes what an entry says. A minor revision, such
-as a moved link or a vote count, is no edit.`,
+● is unread, ★ starred, ✎ edited and ⊘ withdrawn. In a pipe, tabs part the
+columns: id, date, feed, marks and title. An edit changes what an entry says.
+A minor revision, such as a moved link or a vote count, is no edit.`,
 		Examples: []string{
 			"rss ls rust-blog -n 5",
 			"rss ls --unread --tag work --since 7d",
@@ -120,7 +120,7 @@ func (s *session) list(sel *selection, asJSON bool) (int, error) {
 	if asJSON {
 		array := jsonArray{s: s}
 		count, err := sel.eachMatch(s, func(e, match *entry.Entry) error {
-			r := newEntryRow(match, s.marks.Of(e), s.feed(e.Feed).Tags)
+			r := newEntryRow(match, s.marks.Of(e), s.feed(e.Feed).Tags, s.reader.WithdrawalOf(e))
 			r.Edited = jsonTime(e.LastEdit().Time)
 			if sel.query.Text != "" {
 				r.Snippet = new(sel.query.Snippet(match))
@@ -165,7 +165,7 @@ func (s *session) cells(sel *selection, e, match *entry.Entry) []string {
 		s.look.Paint(view.Yellow, view.ShortID(e)),
 		s.look.Paint(view.Faint, date),
 		s.look.Paint(view.Cyan, feed),
-		s.look.Signs(s.marks.Of(e), view.Edited(e)) + " " + earlier + s.look.Highlight(label, sel.query.Matches(label), view.Plain, matchStyle),
+		s.look.Signs(s.marks.Of(e), view.Edited(e), s.reader.WithdrawalOf(e) != nil) + " " + earlier + s.look.Highlight(label, sel.query.Matches(label), view.Plain, matchStyle),
 		strings.TrimSpace(s.look.PlayingTime(match)),
 	}
 }
@@ -185,7 +185,7 @@ func (s *session) snippetLines(sel *selection, e *entry.Entry) []string {
 }
 
 func (s *session) plainCells(sel *selection, e, match *entry.Entry) []string {
-	cells := []string{view.ShortID(e), s.look.Date(sel.query.Date(e)), cli.SafeLine(e.Feed), markWords(e, s.marks.Of(e)), view.Label(match)}
+	cells := []string{view.ShortID(e), s.look.Date(sel.query.Date(e)), cli.SafeLine(e.Feed), markWords(e, s.marks.Of(e), s.reader.WithdrawalOf(e)), view.Label(match)}
 	if sel.query.Text != "" {
 		cells = append(cells, cli.SafeLine(sel.query.Snippet(match)))
 	}
@@ -196,7 +196,7 @@ func (s *session) plainCells(sel *selection, e, match *entry.Entry) []string {
 }
 
 // markWords says what [view.Look.Signs] does, in words to grep for.
-func markWords(e *entry.Entry, mark rssd.Mark) string {
+func markWords(e *entry.Entry, mark rssd.Mark, withdrawal *entry.Withdrawal) string {
 	words := "unread"
 	if mark.Read {
 		words = "read"
@@ -206,6 +206,9 @@ func markWords(e *entry.Entry, mark rssd.Mark) string {
 	}
 	if view.Edited(e) {
 		words += ",edited"
+	}
+	if withdrawal != nil {
+		words += ",withdrawn"
 	}
 	return words
 }

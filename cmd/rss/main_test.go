@@ -31,7 +31,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("TZ", "UTC")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"post": post, "late": late, "revise": revise, "status": status},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"post": post, "late": late, "revise": revise, "withdraw": withdraw, "status": status},
 	})
 }
 
@@ -59,6 +59,12 @@ func revise(ts *testscript.TestScript, _ bool, args []string) {
 	day, err := strconv.Atoi(args[1])
 	ts.Check(err)
 	ts.Value("tree").(treetest.Tree).Revise(args[0], day, entry.Reason(args[2]), args[3])
+}
+
+func withdraw(ts *testscript.TestScript, _ bool, args []string) {
+	day, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	ts.Check(ts.Value("tree").(treetest.Tree).Withdraw(args[0], day))
 }
 
 func status(ts *testscript.TestScript, _ bool, args []string) {

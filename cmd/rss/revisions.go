@@ -32,13 +32,13 @@ func revisionsCommand() cli.Command {
 				if err := s.skipDamaged(err); err != nil {
 					return err
 				}
-				return s.printRevisions(revisions, *asJSON)
+				return s.printRevisions(revisions, t.withdrawal(), *asJSON)
 			})
 		},
 	}
 }
 
-func (s *session) printRevisions(revisions []entry.Entry, asJSON bool) error {
+func (s *session) printRevisions(revisions []entry.Entry, withdrawal *entry.Withdrawal, asJSON bool) error {
 	if asJSON {
 		type revision struct {
 			Revision int           `json:"revision"`
@@ -67,6 +67,9 @@ func (s *session) printRevisions(revisions []entry.Entry, asJSON bool) error {
 		table.Add([]string{
 			s.look.Paint(view.Yellow, strconv.Itoa(r.Revision)), s.look.Paint(view.Faint, s.look.FullDate(r.Stored())), change, view.Label(&r),
 		})
+	}
+	if withdrawal != nil {
+		table.Add([]string{"-", s.look.Paint(view.Faint, s.look.FullDate(withdrawal.Since)), s.look.Paint(view.Red, "withdrawn"), s.look.Seen(withdrawal)})
 	}
 	return table.Flush()
 }
@@ -128,6 +131,8 @@ the addresses, the hashes and the times in UTC, and no key of a private feed.`,
 		},
 	}
 }
+
+func (t *target) withdrawal() *entry.Withdrawal { return t.reader.WithdrawalOf(t.entry) }
 
 func (t *target) cite(change rssd.Change) view.Citation {
 	feed, _ := t.reader.Feed(t.entry.Feed) // the entry tells enough of it

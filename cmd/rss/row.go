@@ -28,7 +28,13 @@ type entryRow struct {
 	Related    []string       `json:"related"`
 	Image      string         `json:"image"`
 	FirstSeen  *string        `json:"first_seen"`
+	Withdrawn  *withdrawalRow `json:"withdrawn"`
 	Snippet    *string        `json:"snippet,omitempty"`
+}
+
+type withdrawalRow struct {
+	Reason entry.WithdrawalReason `json:"reason"`
+	Since  *string                `json:"since"`
 }
 
 type enclosureRow struct {
@@ -40,7 +46,11 @@ type enclosureRow struct {
 }
 
 // newEntryRow returns the row of an entry whose feed has the given tags.
-func newEntryRow(e *entry.Entry, mark rssd.Mark, tags []string) entryRow {
+func newEntryRow(e *entry.Entry, mark rssd.Mark, tags []string, w *entry.Withdrawal) entryRow {
+	var withdrawn *withdrawalRow
+	if w != nil {
+		withdrawn = &withdrawalRow{w.Reason, jsonTime(w.Since)}
+	}
 	files := []enclosureRow{}
 	for _, file := range e.Enclosures {
 		files = append(files, enclosureRow{file.URL, file.Type, file.Length, int64(file.Duration / time.Second), file.Description})
@@ -50,7 +60,7 @@ func newEntryRow(e *entry.Entry, mark rssd.Mark, tags []string) entryRow {
 		Published: jsonTime(e.Published), Updated: jsonTime(e.Updated), Edited: jsonTime(e.LastEdit().Time), FirstSeen: jsonTime(e.FirstSeen),
 		Revision: e.Revision, Path: e.Path, Unread: !mark.Read, Starred: mark.Starred,
 		Authors: jsonList(e.Authors), Categories: jsonList(e.Categories), Tags: jsonList(tags),
-		Enclosures: files, Comments: e.Comments, Related: jsonList(e.Related), Image: e.Image,
+		Enclosures: files, Comments: e.Comments, Related: jsonList(e.Related), Image: e.Image, Withdrawn: withdrawn,
 	}
 }
 

@@ -37,6 +37,7 @@ func selectionFlags(flags *pflag.FlagSet) *selection {
 	flags.BoolVarP(&sel.query.Reworded, "edited", "e", false, "only edited entries, by the time of the last edit")
 	flags.BoolVar(&sel.minor, "minor", false, "like --edited, but minor revisions count too")
 	flags.BoolVar(&sel.query.Changed, "changed", false, "only entries that were edited after you read them")
+	flags.BoolVar(&sel.query.Withdrawn, "withdrawn", false, "only entries that the publisher took down")
 	settings.AddFlags(flags, "sort")
 	return &sel
 }
@@ -161,7 +162,7 @@ func (sel *selection) explainEmpty(s *session) {
 	}
 	// Only a filter that is alone can be named as the cause.
 	filters := 0
-	for _, isSet := range []bool{sel.searches() != "", sel.query.Tag != "", sel.since != "", sel.before != "", sel.query.Unread, sel.query.Starred, sel.ofEdits()} {
+	for _, isSet := range []bool{sel.searches() != "", sel.query.Tag != "", sel.since != "", sel.before != "", sel.query.Unread, sel.query.Starred, sel.query.Withdrawn, sel.ofEdits()} {
 		if isSet {
 			filters++
 		}
@@ -194,6 +195,8 @@ func (sel *selection) explainEmpty(s *session) {
 		s.notef("nothing unread%s, but for what may be muted; 'rss mute' lists the mutes", where)
 	case filters == 1 && sel.query.Unread:
 		s.notef("nothing unread%s; leave out --unread to see the rest", where)
+	case filters == 1 && sel.query.Withdrawn:
+		s.notef("no entry%s was seen to be withdrawn", where)
 	case filters == 1 && sel.query.Changed:
 		s.notef("no entry%s was edited after you read it; --edited lists all edits", where)
 	case filters == 1 && sel.query.Reworded:

@@ -66,7 +66,7 @@ func (s *session) show(t *target, format string) error {
 		}
 		return s.printXML(string(doc))
 	}
-	return s.printLines(s.look.Article(t.entry, new(t.reader.About(t.entry.Feed))))
+	return s.printLines(s.look.Article(t.entry, new(t.reader.About(t.entry.Feed)), t.withdrawal()))
 }
 
 func infoCommand() cli.Command {
@@ -90,7 +90,7 @@ func infoCommand() cli.Command {
 					Origin entry.Origin `json:"origin"`
 					Hash   string       `json:"hash"`
 					Basis  entry.Basis  `json:"basis"`
-				}{newEntryRow(t.entry, mark, t.reader.About(t.entry.Feed).Tags), t.entry.Origin, t.entry.ContentHash, t.entry.Basis})
+				}{newEntryRow(t.entry, mark, t.reader.About(t.entry.Feed).Tags, t.withdrawal()), t.entry.Origin, t.entry.ContentHash, t.entry.Basis})
 			})
 		},
 	}
@@ -123,8 +123,11 @@ func (s *session) printInfo(t *target, mark rssd.Mark) error {
 	if view.Edited(e) {
 		field("edited", s.look.FullDate(e.LastEdit().Time))
 	}
+	if w := t.withdrawal(); w != nil {
+		field("withdrawn", s.look.FullDate(w.Since)+" ("+s.look.Seen(w)+")")
+	}
 	field("revision", strconv.Itoa(e.Revision)+view.MinorNote(e))
-	field("marks", markWords(e, mark))
+	field("marks", markWords(e, mark, t.withdrawal()))
 	field("id", e.ID)
 	field("basis", string(e.Basis)+" "+e.GUID)
 	field("origin", string(e.Origin))

@@ -21,7 +21,7 @@ func demoCommand() cli.Command {
 		Name:     "demo",
 		Args:     "[root]",
 		Summary:  "Take an offline tour, in ./demo",
-		Details:  "It serves six sample feeds on 127.0.0.1, polls them, has one publisher edit a\npost and move another, and says what to try next. It is safe to repeat.",
+		Details:  "It serves six sample feeds on 127.0.0.1, polls them, has publishers edit a post,\nmove one and withdraw one, and says what to try next. It is safe to repeat.",
 		Examples: []string{"rssd demo", "rssd demo /tmp/tour"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			port := portFlag(flags)
@@ -64,6 +64,15 @@ func (j job) demo(port uint16) error {
 		j.env.Printf("\nAnother post moves to a new address. That is kept too, but it is no edit.\n\n")
 		j.env.Printf("  %s: “%s” has a minor revision (%s)\n", moved.Feed, moved.Title, moved.Minor)
 	}
+	if err := s.change(ctx, fixtures.Shortened, fixtures.Withdraw); err != nil {
+		return err
+	}
+	for gone, err := range j.reader().Entries(rssd.Query{Withdrawn: true, Limit: 1}) {
+		if err == nil {
+			j.env.Printf("\nA third post vanishes from its feed, while older ones stay. rssd still has it.\n\n")
+			j.env.Printf("  %s: “%s” is withdrawn\n", gone.Feed, gone.Title)
+		}
+	}
 
 	ref := rssd.ShortID(e.ID)
 	w := tabwriter.NewWriter(j.env.Stdout, 0, 0, 2, ' ', 0)
@@ -71,6 +80,7 @@ func (j job) demo(port uint16) error {
 	for _, step := range [][2]string{
 		{j.command("rss diff " + ref), "what they changed"},
 		{j.command("rss ls --edited"), "the edits; add --minor for both"},
+		{j.command("rss ls --withdrawn"), "what they took down"},
 		{j.command("rss ls"), "the newest entries"},
 		{j.command("rss tui"), "read them"},
 		{"grep -rl Andromeda " + shellQuote(j.path("store")), "they are only files"},
@@ -127,18 +137,19 @@ func (j job) showRevisions(e entry.Entry) {
 type sampleSite struct {
 	job    job
 	server *fixtures.Server
-	feeds  []string // the subscriptions to the samples: no other is polled
-	edited string   // the one whose publisher makes edits
+	feeds  []string          // the subscriptions to the samples: no other is polled
+	names  map[string]string // of those, by their files
+	edited string            // the one whose publisher makes edits
 }
 
 func (j job) openSampleSite() (*sampleSite, error) {
-	s := &sampleSite{job: j}
+	s := &sampleSite{job: j, names: map[string]string{}}
 	var port uint16
 	subs, _, _ := rssd.Subscriptions(j.root) // a folder that is no root has no fixtures either
 	for _, sub := range subs {
 		file, on := fixtures.Served(sub)
 		if file != "" {
-			s.feeds = append(s.feeds, sub.Name)
+			s.feeds, s.names[file] = append(s.feeds, sub.Name), sub.Name
 		}
 		if file == fixtures.Edited {
 			s.edited, port = sub.Name, on
@@ -199,18 +210,28 @@ func (s *sampleSite) revise(ctx context.Context) (entry.Entry, error) {
 
 // move gives the second post another address, polls it, and returns that post.
 func (s *sampleSite) move(ctx context.Context) (entry.Entry, error) {
-	file := s.job.path(fixtures.Dir, fixtures.Edited)
-	feed, err := os.ReadFile(file)
-	if err != nil {
-		return entry.Entry{}, err
-	}
-	if err := fixtures.Save(file, fixtures.Move(feed)); err != nil {
-		return entry.Entry{}, err
-	}
-	if _, err := s.poll(ctx, s.edited); err != nil {
+	if err := s.change(ctx, fixtures.Edited, fixtures.Move); err != nil {
 		return entry.Entry{}, err
 	}
 	return s.job.reader().Resolve(s.edited + ":2")
+}
+
+// change rewrites one of the sample feeds and polls it, if it is subscribed to.
+func (s *sampleSite) change(ctx context.Context, sample string, rewrite func([]byte) []byte) error {
+	name, subscribed := s.names[sample]
+	if !subscribed {
+		return nil
+	}
+	file := s.job.path(fixtures.Dir, sample)
+	feed, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	if err := fixtures.Save(file, rewrite(feed)); err != nil {
+		return err
+	}
+	_, err = s.poll(ctx, name)
+	return err
 }
 
 func serveFixturesCommand() cli.Command {

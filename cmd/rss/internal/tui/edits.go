@@ -102,5 +102,5 @@ func (m *model) revisionLines(e *entry.Entry, revision int, look view.Look) []st
 		}
 		lines = append(lines, look.Wrap(look.Paint(view.Red, cli.SafeLine(err.Error())))...)
 	}
-	return append(lines, look.Article(&after, m.about(e.Feed))...)
+	return append(lines, look.Article(&after, m.about(e.Feed), m.reader.WithdrawalOf(e))...)
 }

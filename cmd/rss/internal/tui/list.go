@@ -191,9 +191,10 @@ func (m *model) goToRow(row int, then func() tea.Cmd) tea.Cmd {
 
 // A label is what a row shows of an entry's file.
 type label struct {
-	text   string
-	edited bool
-	length string // of its episode
+	text      string
+	edited    bool
+	length    string // of its episode
+	withdrawn bool
 }
 
 // loadLabels keeps the labels of the rows in sight and of the cursor, and no others.
@@ -201,7 +202,9 @@ func (m *model) loadLabels(height int) {
 	height = max(1, height)
 	labels := make(map[rssd.Stub]label, height)
 	for _, stub := range inSight(m.list.stubs, m.entries.scrolled(len(m.list.stubs), height).top, height) {
-		labels[stub] = m.label(stub)
+		row := m.label(stub)
+		row.withdrawn = m.isWithdrawn(stub)
+		labels[stub] = row
 	}
 	m.labels = labels
 }
@@ -217,7 +220,7 @@ func (m *model) label(stub rssd.Stub) label {
 	if err != nil {
 		return label{text: "(damaged) " + cli.SafeLine(stub.Stem.Slug())}
 	}
-	return label{view.Label(&e), view.Edited(&e), m.look(0).PlayingTime(&e)}
+	return label{text: view.Label(&e), edited: view.Edited(&e), length: m.look(0).PlayingTime(&e)}
 }
 
 func inSight[T any](rows []T, top, height int) []T {

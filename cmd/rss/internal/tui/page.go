@@ -44,13 +44,14 @@ type page struct {
 
 // pageInputs are all that the lines of a page depend on.
 type pageInputs struct {
-	kind     pageKind
-	stub     rssd.Stub
-	revision int    // as in the page
-	feed     string // the title of the entry's feed
-	notice   string // stands in for the entry
-	width    int
-	dates    settings.DateFormat
+	kind      pageKind
+	stub      rssd.Stub
+	revision  int    // as in the page
+	feed      string // the title of the entry's feed
+	notice    string // stands in for the entry
+	width     int
+	dates     settings.DateFormat
+	withdrawn bool
 }
 
 // entry loads the entry under the cursor. If it cannot, it says why.
@@ -65,6 +66,11 @@ func (m *model) entry() *entry.Entry {
 		return nil
 	}
 	return &e
+}
+
+// isWithdrawn is asked anew for each frame, since a withdrawal changes no stub.
+func (m *model) isWithdrawn(stub rssd.Stub) bool {
+	return stub.Feed != "" && m.reader.Withdrawal(stub) != nil
 }
 
 // togglePage shows a page in place of the article, or closes it again.
@@ -100,7 +106,7 @@ func (m *model) loadPage(area size) {
 	if isOther && p.shown.kind == diffPage {
 		p.revision = 0
 	}
-	next := pageInputs{p.kind, m.current(), p.revision, m.directory.label(scope{feed: m.current().Feed}), m.notice(), room, m.settings.DateFormat}
+	next := pageInputs{p.kind, m.current(), p.revision, m.directory.label(scope{feed: m.current().Feed}), m.notice(), room, m.settings.DateFormat, m.isWithdrawn(m.current())}
 	if p.kind == outputPage {
 		next.notice = p.output
 	} else if p.kind != helpPage {
@@ -144,7 +150,7 @@ func (m *model) compose(s pageInputs, look view.Look) []string {
 	case err != nil:
 		return look.Wrap(look.Paint(view.Red, cli.SafeLine(err.Error())))
 	case s.kind != linksPage:
-		return look.Article(&e, m.about(e.Feed))
+		return look.Article(&e, m.about(e.Feed), m.reader.Withdrawal(s.stub))
 	case len(e.References()) == 0:
 		return look.Wrap("This entry has no links." + m.keymap.hint("open", " %s opens the entry itself."))
 	}
@@ -194,9 +200,10 @@ func (m *model) notice() string {
 func (k keymap) helpLines(look view.Look) []string {
 	const keyColumn, nameColumn, roomForNames = 12, 17, 70
 	lines := look.Pack("   ",
-		strings.TrimSpace(look.Signs(rssd.Mark{}, false))+" unread",
-		strings.TrimSpace(look.Signs(rssd.Mark{Read: true, Starred: true}, false))+" starred",
-		strings.TrimSpace(look.Signs(rssd.Mark{Read: true}, true))+" edited",
+		strings.TrimSpace(look.Signs(rssd.Mark{}, false, false))+" unread",
+		strings.TrimSpace(look.Signs(rssd.Mark{Read: true, Starred: true}, false, false))+" starred",
+		strings.TrimSpace(look.Signs(rssd.Mark{Read: true}, true, false))+" edited",
+		strings.TrimSpace(look.Signs(rssd.Mark{Read: true}, false, true))+" withdrawn",
 		look.Paint(view.Red, failingSign)+" failing")
 	pad := func(style view.Style, text string, width int) string {
 		return view.Fit(look.Paint(style, text), max(width, ansi.StringWidth(text)+1))

@@ -156,7 +156,7 @@ func (m *model) pipe(line string) tea.Cmd {
 	look := m.look(m.settings.Width)
 	look.Color = false
 	cmd := exec.Command("/bin/sh", "-c", line)
-	cmd.Stdin = strings.NewReader(strings.Join(look.Article(e, m.about(e.Feed)), "\n") + "\n")
+	cmd.Stdin = strings.NewReader(strings.Join(look.Article(e, m.about(e.Feed), m.reader.WithdrawalOf(e)), "\n") + "\n")
 	cmd.WaitDelay = 100 * time.Millisecond // xclip leaves a child that keeps the output open
 	var output boundedText
 	if !drawsScreen(line) {

@@ -133,7 +133,7 @@ func (m *model) entryRows(l layout) (rows []string) {
 			date = look.Paint(view.Faint, look.Date(stub.Stem.Published()))
 		}
 		text := look.Highlight(label.text, m.highlights(label.text), style, view.Reverse)
-		row := look.Signs(mark, label.edited) + " " + view.Fit(text, max(0, c.headline-ansi.StringWidth(label.length))) + label.length + view.Fit(feed, c.feed) + spread("", date, c.date)
+		row := look.Signs(mark, label.edited, label.withdrawn) + " " + view.Fit(text, max(0, c.headline-ansi.StringWidth(label.length))) + label.length + view.Fit(feed, c.feed) + spread("", date, c.date)
 		rows = append(rows, m.listRow(view.Fit(row, area.width-1), entriesPane, top+i == m.entries.at))
 	}
 	return rows

@@ -31,20 +31,39 @@ func MinorNote(e *entry.Entry) string {
 	return " (minor: " + cli.SafeLine(string(e.Minor)) + ")"
 }
 
-// Signs returns three columns: whether an entry is unread, starred and edited.
-func (l Look) Signs(mark rssd.Mark, edited bool) string {
+// Signs returns three columns: whether an entry is unread, starred, and withdrawn or else edited.
+func (l Look) Signs(mark rssd.Mark, edited, withdrawn bool) string {
 	sign := func(shown bool, style Style, text string) string {
 		if !shown {
 			return " "
 		}
 		return l.Paint(style, text)
 	}
-	return sign(!mark.Read, Blue, "●") + sign(mark.Starred, Yellow, "★") + sign(edited, Magenta, "✎")
+	fate := sign(edited, Magenta, "✎")
+	if withdrawn {
+		fate = l.Paint(Red, "⊘")
+	}
+	return sign(!mark.Read, Blue, "●") + sign(mark.Starred, Yellow, "★") + fate
+}
+
+// Seen says what was seen of a withdrawal, and nothing of why.
+func (l Look) Seen(w *entry.Withdrawal) string {
+	seen := cli.SafeLine(string(w.Reason))
+	switch w.Reason {
+	case entry.WithdrawnUnlisted:
+		seen = "the feed listed older posts, but not this one"
+	case entry.WithdrawnGone:
+		seen = "its page answered 404 or 410 twice in a row"
+	}
+	if !w.LastListed.IsZero() {
+		seen += "; last listed " + l.FullDate(w.LastListed)
+	}
+	return seen
 }
 
 // Article returns the lines of a whole entry. Addresses are never wrapped, so
 // that they can be clicked.
-func (l Look) Article(e *entry.Entry, feed *entry.Feed) []string {
+func (l Look) Article(e *entry.Entry, feed *entry.Feed, withdrawal *entry.Withdrawal) []string {
 	var lines []string
 	if e.Title != "" {
 		lines = l.Wrap(l.Paint(Bold, Label(e)))
@@ -59,6 +78,11 @@ func (l Look) Article(e *entry.Entry, feed *entry.Feed) []string {
 	if edit := e.LastEdit(); edit.Revision > 0 {
 		for _, line := range l.Pack(" ", "✎ edited "+l.FullDate(edit.Time), fmt.Sprintf("(revision %d)", edit.Revision)) {
 			lines = append(lines, l.Paint(Magenta, line))
+		}
+	}
+	if withdrawal != nil {
+		for _, line := range l.Wrap("⊘ withdrawn, as seen " + l.FullDate(withdrawal.Since) + ": " + l.Seen(withdrawal)) {
+			lines = append(lines, l.Paint(Red, line))
 		}
 	}
 	if e.Link != "" {

@@ -118,7 +118,7 @@ func TestTheHeadOfAnArticleBreaksBetweenItsParts(t *testing.T) {
 		"What the option called", "--dry-run does", "Harbour notices · The pilots", "2025-07-13 12:00",
 		"✎ edited 2025-07-13 12:00", "(revision 2)", "", "Text.",
 	}
-	if diff := cmp.Diff(want, Look{Width: 30, Dates: settings.ISO, Now: day}.Article(e, &entry.Feed{Name: e.Feed, Title: e.FeedTitle})); diff != "" {
+	if diff := cmp.Diff(want, Look{Width: 30, Dates: settings.ISO, Now: day}.Article(e, &entry.Feed{Name: e.Feed, Title: e.FeedTitle}, nil)); diff != "" {
 		t.Error(diff)
 	}
 }
