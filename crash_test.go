@@ -82,6 +82,11 @@ var changes = map[string]change{
 		withOldEntries(r)
 		r.must(r.run(pruningEntries))
 	}},
+	"a prune of copies": {step: pruningEntries, history: withOldCopies},
+	"an undo of copies": {step: undoing, history: func(r *rig) {
+		withOldCopies(r)
+		r.must(r.run(pruningEntries))
+	}},
 	"an undo of a Prune": {step: undoing, history: func(r *rig) {
 		withRetiredFeed(r)
 		r.must(r.run(pruning))
@@ -101,6 +106,18 @@ func withOldEntries(r *rig) {
 	r.pollOnce(posts(3, 2, 1)...)
 	r.pollOnce(nth(2).withBody("Corrected"))
 	r.remove("var/events.jsonl") // its entries may rightly go
+}
+
+func withOldCopies(r *rig) {
+	shared := `<img src="` + fileAt("shared.png") + `">`
+	r.pollOnce(nth(3).withBody(shared), nth(2), nth(1).withBody(shared+`<img src="`+fileAt("own.png")+`">`))
+	folder := storefs.MediaDir("blog")
+	r.must(r.disk.Mkdir(folder))
+	for _, name := range []string{"own.png", "shared.png"} {
+		file := folder + "/" + storefs.MediaKey(fileAt(name)) + ".png"
+		r.must(cmp.Or(r.disk.WriteFile(file, []byte(copyBytes["png"])), r.disk.Sync(file, folder, storefs.FeedDir("blog"))))
+	}
+	r.remove("var/events.jsonl")
 }
 
 func withRetiredFeed(r *rig) {
