@@ -22,27 +22,25 @@ func divideCopies(root fs.FS, of PrunedFeed) (leaving, shared []string, _ error)
 	if err != nil || len(copies) == 0 || len(going) == 0 && !of.Whole {
 		return nil, nil, err
 	}
-	var taken, needed map[string]bool
+	var taken, needed shown
 	if !of.Whole {
-		taken, _ = shownBy(root, feed, func(stem storefs.Stem) bool { return going[stem] })
-		var damage error
-		needed, damage = shownBy(root, feed, func(stem storefs.Stem) bool { return !going[stem] })
+		var takenErr, neededErr error
+		taken, takenErr = shownBy(root, feed, func(stem storefs.Stem) bool { return going[stem] })
+		needed, neededErr = shownBy(root, feed, func(stem storefs.Stem) bool { return !going[stem] })
 		about, err := readOptional(root, storefs.FeedFile(feed), entry.ParseFeed)
-		needed[storefs.MediaKey(about.Icon())] = true
-		if damage = cmp.Or(damage, err); damage != nil && len(of.Episodes) > 0 {
-			return nil, nil, damage
-		} else if damage != nil { // it may show any of them
-			for key := range copies {
-				needed[key] = true
-			}
+		if err := cmp.Or(takenErr, neededErr, err); err != nil {
+			return nil, nil, err
+		} else if needed.damage != nil && len(of.Episodes) > 0 {
+			return nil, nil, needed.damage
 		}
+		needed.keys[storefs.MediaKey(about.Icon())] = true
 	}
 	for key, name := range copies {
 		switch file := storefs.MediaDir(feed) + "/" + name; {
-		case len(of.Episodes) > 0 && (!taken[key] || needed[key] || media.FormatOf(name).IsPicture()):
-		case !needed[key]:
+		case len(of.Episodes) > 0 && (!taken.keys[key] || needed.keys[key] || media.FormatOf(name).IsPicture()):
+		case !needed.mayHave(key):
 			leaving = append(leaving, file)
-		case taken[key]:
+		case taken.keys[key]:
 			shared = append(shared, file)
 		}
 	}
@@ -51,21 +49,32 @@ func divideCopies(root fs.FS, of PrunedFeed) (leaving, shared []string, _ error)
 	return leaving, shared, nil
 }
 
-// shownBy returns the keys of the pictures and enclosures in every revision of some
-// entries. It reads on after a file that it cannot, and returns the first such error.
-func shownBy(root fs.FS, feed string, isOne func(storefs.Stem) bool) (map[string]bool, error) {
-	keys := map[string]bool{}
-	names, damage := storefs.Scan(root, feed)
-	for _, name := range names {
-		if isOne(name.Stem) {
-			e, err := readOptional(root, name.Path(feed), entry.Parse)
-			damage = cmp.Or(damage, err)
-			for _, address := range e.Files() {
-				keys[storefs.MediaKey(*address)] = true
-			}
+// shown is what some entries show.
+type shown struct {
+	keys   map[string]bool // of their pictures and enclosures
+	damage error           // of a revision, which may show anything
+}
+
+func (s shown) mayHave(key string) bool { return s.keys[key] || s.damage != nil }
+
+// shownBy reads every revision of some entries.
+func shownBy(root fs.FS, feed string, isOne func(storefs.Stem) bool) (shown, error) {
+	s := shown{keys: map[string]bool{}}
+	names, err := storefs.Scan(root, feed)
+	for _, name := range slices.DeleteFunc(names, func(name storefs.Name) bool { return !isOne(name.Stem) }) {
+		doc, err := fs.ReadFile(root, name.Path(feed))
+		if err != nil {
+			return s, unreadable(name.Path(feed), err)
+		}
+		e, err := entry.Parse(doc)
+		if err != nil {
+			s.damage = unreadable(name.Path(feed), err)
+		}
+		for _, address := range e.Files() {
+			s.keys[storefs.MediaKey(*address)] = true
 		}
 	}
-	return keys, damage
+	return s, err
 }
 
 // removeCopies deletes copies of the feed, durably.
@@ -123,10 +132,13 @@ func (s *Store) rescueCopies(lot *trash.Lot, feed string, marks *Marks, result *
 		return err
 	}
 	starred := stemsByFeed(slices.DeleteFunc(stubs, func(stub Stub) bool { return !marks.OfStub(stub).Starred }))[feed]
-	shown, damage := shownBy(s.fsys, feed, func(stem storefs.Stem) bool { return starred[stem] })
+	needed, err := shownBy(s.fsys, feed, func(stem storefs.Stem) bool { return starred[stem] })
+	if err := cmp.Or(err, storefs.Sweep(s.fsys, storefs.MediaDir(feed))); err != nil {
+		return err
+	}
 	var files []string
 	for key, file := range lacking {
-		if shown[key] || damage != nil {
+		if needed.mayHave(key) {
 			files = append(files, file)
 		}
 	}

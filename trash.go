@@ -267,6 +267,9 @@ func (u *update) putBack(lot *trash.Lot) (restored, left []Stub, err error) {
 		return nil, nil, err
 	}
 	return restored, left, u.changeEntries(func() error {
+		if err := storefs.Sweep(s.fsys, storefs.MediaDir(u.name)); err != nil { // of an earlier try
+			return err
+		}
 		if err := storefs.Copy(s.fsys, lot.Dir(), ".", files); err != nil {
 			return err
 		}
