@@ -62,7 +62,8 @@ type EventData struct {
 
 	Article bool   `json:"article,omitempty"` // an entry's article was stored
 	Files   int    `json:"files,omitempty"`   // how many of its pictures and enclosures were
-	Request string `json:"request,omitempty"` // the name of the file in var/keep that asked for it
+	Pages   int    `json:"pages,omitempty"`   // how many older pages were read
+	Request string `json:"request,omitempty"` // the name of the file in var/keep or var/history that asked for it
 
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
@@ -118,6 +119,9 @@ const (
 	FeedHealthChanged      EventKind = "feed.health-changed" // From, To
 	FeedRedirected         EventKind = "feed.redirected"     // From, To
 	FeedAnomaly            EventKind = "feed.anomaly"        // Deferred
+
+	// FeedHistoryRead answers [RequestHistory]. Link is [HistoryResult.Left].
+	FeedHistoryRead EventKind = "feed.history-read" // Pages, New, Link, Error, Request
 
 	// One of these four ends a poll, with Next, Forced and Requested. A failure
 	// that repeats the last has none, unless the poll was forced or requested.
@@ -264,7 +268,7 @@ func encodeEvents(events []Event) []byte {
 	for _, ev := range events {
 		line := eventLine{Version: 1, Seq: ev.Seq, Time: ev.Time.Format("2006-01-02T15:04:05.000Z"), Kind: ev.Kind, Feed: ev.Feed}
 		line.Data.EventData = ev.Data
-		if _, ok := outcomeOf[ev.Kind]; ok {
+		if _, ok := outcomeOf[ev.Kind]; ok || ev.Kind == FeedHistoryRead {
 			line.Data.New, line.Data.Revised = &ev.Data.New, &ev.Data.Revised
 		}
 		encoder.Encode(line) // it has no field that can fail

@@ -200,3 +200,51 @@ func TestADaemonKeepsWhatIsStarred(t *testing.T) {
 		w.wantLastRevision("blog", 2, entry.MinorFullText, "The late story")
 	})
 }
+
+func TestKeepFetchesPicturesAndEnclosures(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.Setenv("XDG_STATE_HOME", w.TempDir())
+		w.Setenv("XDG_DATA_HOME", w.TempDir())
+		const good, gone, down, episode = "https://cdn.example/a.png", "https://cdn.example/b.png", "https://cdn.example/c.png", "https://cdn.example/d.mp3"
+		picture := document("\x89PNG\r\n\x1a\n and so on")
+		w.serve(good, picture)
+		w.serve(gone, answer(404))
+		w.serve(down, answer(500))
+		w.serve(episode, document("ID3 and so on"))
+		item := nth(1).asItem()
+		item.Link, item.Enclosures = episode, []entry.Enclosure{{URL: episode, Type: "audio/mpeg"}}
+		item.Body, _ = semantic.FromHTML(fmt.Sprintf("<img src=%q><img src=%q><img src=%q>", good, gone, down), "")
+		w.engine(Options{}, func(e *Engine) {
+			_, err := e.store.Put(w.Context(), "notes", item)
+			w.must(err)
+		})
+		w.wantKeep("notes", "article false, 2 files, error true", good, gone, down, episode)
+		w.wantKeep("notes", keptFailure, gone, down)
+
+		w.serve(down, picture)
+		marks := NewMarks(w.reader, w.TempDir())
+		w.must(marks.Set(MarkStar, w.newest("notes")))
+		w.daemon(Options{KeepStarred: marks}, func(bell) { elapse(3 * time.Hour) })
+		w.equal("the daemon's requests", w.requested(), []string{down})
+
+		w.serve(gone, picture)
+		w.wantKeep("notes", "article false, 1 files, error false", gone)
+		w.wantKeep("notes", keptNothing)
+	})
+}
+
+func TestOlderPagesBesideADaemon(t *testing.T) {
+	simulate(t, func(w *world) {
+		const older = "https://blog.example/older"
+		w.publish("blog")
+		w.serve(urlOf("blog"), document(`{"version": "https://jsonfeed.org/version/1.1", "next_url": "`+older+`", "items": [{"id": "2", "content_text": "Two"}]}`))
+		w.serve(older, document(`{"version": "https://jsonfeed.org/version/1.1", "items": [{"id": "1", "content_text": "One"}]}`))
+		w.daemon(Options{}, func(b bell) {
+			elapse(time.Minute)
+			time.AfterFunc(time.Second, func() { b <- struct{}{} })
+			h, err := RequestHistory(w.Context(), w.root, "blog")
+			w.must(err)
+			w.equal("history", fmt.Sprint(h.Poll.Outcome, " ", h.Pages, h.New), "unchanged 1 1")
+		})
+	})
+}

@@ -3,6 +3,7 @@ package rssd
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/rssd-dev/rssd/internal/archive"
 	"github.com/rssd-dev/rssd/internal/feed"
 	"github.com/rssd-dev/rssd/internal/fetch"
+	"github.com/rssd-dev/rssd/internal/watch"
 	"github.com/rssd-dev/rssd/schedule"
 )
 
@@ -78,6 +80,42 @@ func (e *Engine) PollHistory(ctx context.Context, feed string) (h HistoryResult,
 		h.New, err = p.storeOlder(pages)
 	}
 	return h, cmp.Or(err, u.finish(), e.log(u.events), readErr)
+}
+
+// RequestHistory asks the daemon of a root for [Engine.PollHistory], as [RequestPoll] does for a poll.
+func RequestHistory(ctx context.Context, root, feed string) (h HistoryResult, err error) {
+	if _, _, err := (wanted{names: []string{feed}}).choose(root); err != nil {
+		return h, err
+	}
+	request := rand.Text()
+	err = converse(ctx, root, watch.History, map[string][]string{request: {feed}}, func(ev Event) (done bool, err error) {
+		if ev.Feed == feed && ev.Data.Forced {
+			h.Poll = resultOf(ev)
+		}
+		if done = ev.Data.Request == request; done {
+			h.Pages, h.New, h.Left = ev.Data.Pages, ev.Data.New, ev.Data.Link
+			if ev.Data.Error != "" {
+				err = errors.New(ev.Data.Error)
+			}
+		}
+		return done, err
+	})
+	return h, err
+}
+
+// answerHistory is the daemon's side of [RequestHistory].
+func (e *Engine) answerHistory(ctx context.Context, request, feed string) {
+	h, err := e.PollHistory(ctx, feed)
+	data := EventData{Request: request, Pages: h.Pages, New: h.New, Link: h.Left}
+	if _, invalid := errors.AsType[*FileError](h.Poll.Err); invalid {
+		err = h.Poll.Err // there was no poll whose event could tell
+	}
+	if err != nil {
+		data.Error = err.Error()
+	}
+	if ctx.Err() == nil {
+		e.emit(Event{Kind: FeedHistoryRead, Feed: feed, Data: data})
+	}
 }
 
 // readPages returns the feed's own document and its older pages, as far as they can be read.

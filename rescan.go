@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rssd-dev/rssd/internal/watch"
@@ -34,6 +35,9 @@ func (d *daemon) rescan(ctx context.Context, now time.Time) {
 	d.grant(polite, onRequest, now)
 	for request, paths := range watch.Keep.Take(d.engine.store.root) {
 		d.keeping.Go(func() { d.engine.keepAll(ctx, paths, keeping{request: request}) })
+	}
+	for request, feeds := range watch.History.Take(d.engine.store.root) {
+		d.keeping.Go(func() { d.engine.answerHistory(ctx, request, strings.Join(feeds, " ")) })
 	}
 }
 

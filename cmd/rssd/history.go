@@ -2,37 +2,37 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"fmt"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 )
 
-const historyUsage = "also fetch the older pages that the feed names, up to 200 (not beside a daemon)"
+const historyUsage = "also fetch the older pages that the feed names, up to 200"
 
 func (j job) pollHistory(opts rssd.Options, feeds ...string) error {
 	feeds, err := j.subscribed(feeds)
 	if err != nil {
 		return err
 	}
-	store, err := rssd.Open(j.root)
-	if errors.Is(err, rssd.ErrLocked) {
-		return fmt.Errorf("%v, and a daemon fetches no older pages: stop it, run %s, and then restart it", j.explain(err), j.historyCommand(feeds...))
-	} else if err != nil {
-		return err
-	}
-	defer store.Close()
 	ctx, stop := untilSignal()
 	defer stop()
-
 	var r report
-	opts.OnEvent = r.noteEvent
-	engine := rssd.NewEngine(store, &opts)
+	pollHistory := func(ctx context.Context, feed string) (rssd.HistoryResult, error) {
+		return rssd.RequestHistory(ctx, j.root, feed)
+	}
+	if store, err := rssd.Open(j.root); err == nil {
+		defer store.Close()
+		opts.OnEvent = r.noteEvent
+		pollHistory = rssd.NewEngine(store, &opts).PollHistory
+	} else if !errors.Is(err, rssd.ErrLocked) {
+		return err
+	}
 	var failed error
 	for _, feed := range feeds {
 		r = report{env: j.env, everyFeed: true}
-		h, err := engine.PollHistory(ctx, feed)
+		h, err := pollHistory(ctx, feed)
 		if h.Poll.Feed != "" {
 			failed = cmp.Or(r.print([]rssd.Result{h.Poll}), failed)
 		}

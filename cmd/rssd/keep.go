@@ -7,6 +7,8 @@ import (
 	"os"
 	"path"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -101,12 +103,28 @@ func (j job) keep(opts rssd.Options, entries []rssd.Stub, quiet bool) error {
 		terminal = j.env.Stderr
 	}
 	var done, articles, files, lacking int
-	draw := func() { fmt.Fprintf(terminal, "\rKeeping: %d of %d\x1b[K", done, len(entries)) }
+	var mu sync.Mutex
+	left := map[string]int{} // by feed
+	for _, s := range entries {
+		left[s.Feed]++
+	}
 	erase := func() { fmt.Fprint(terminal, "\r\x1b[K") }
+	stopDrawing := every(500*time.Millisecond, func() {
+		mu.Lock()
+		defer mu.Unlock()
+		var size int64
+		for feed, n := range left {
+			if n > 0 && terminal != io.Discard {
+				size += j.reader().Downloading(feed)
+			}
+		}
+		fmt.Fprintf(terminal, "\r%s\x1b[K", commaList(fmt.Sprintf("Keeping: %d of %d", done, len(entries)), ifAny(int(size>>20), "MiB so far")))
+	})
 	opts.OnKept = func(r rssd.KeepResult) {
+		mu.Lock()
+		defer mu.Unlock()
 		erase()
-		defer draw()
-		done, files = done+1, files+r.Files
+		done, files, left[r.Feed] = done+1, files+r.Files, left[r.Feed]-1
 		if r.Article {
 			articles++
 		}
@@ -121,8 +139,8 @@ func (j job) keep(opts rssd.Options, entries []rssd.Stub, quiet bool) error {
 			}
 		}
 	}
-	draw()
 	_, err := rssd.KeepRoot(ctx, j.root, &opts, entries...)
+	stopDrawing()
 	erase()
 	switch {
 	case ctx.Err() != nil:
@@ -160,4 +178,20 @@ func describeKept(title string, d rssd.EventData) (level, string) {
 		return news, title + ": kept " + parts
 	}
 	return detail, title + ": is whole"
+}
+
+// every calls do now and at intervals, until stop has returned.
+func every(interval time.Duration, do func()) (stop func()) {
+	stopped := make(chan struct{})
+	go func() {
+		for {
+			do()
+			select {
+			case <-time.After(interval):
+			case <-stopped:
+				return
+			}
+		}
+	}()
+	return func() { stopped <- struct{}{} }
 }

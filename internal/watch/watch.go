@@ -142,12 +142,13 @@ type Queue string
 
 // The queues of a root. In the first two, a file that is named after a feed asks for its poll.
 const (
-	Forced Queue = storefs.VarDir + "/poll"    // the poll waits for nothing
-	Polite Queue = storefs.VarDir + "/refresh" // it keeps to a pause
-	Keep   Queue = storefs.VarDir + "/keep"    // the file's lines are the paths of entries to keep whole
+	Forced  Queue = storefs.VarDir + "/poll"    // the poll waits for nothing
+	Polite  Queue = storefs.VarDir + "/refresh" // it keeps to a pause
+	Keep    Queue = storefs.VarDir + "/keep"    // the file's lines are the paths of entries to keep whole
+	History Queue = storefs.VarDir + "/history" // its line is a feed whose older pages are wanted
 )
 
-var queues = []Queue{Forced, Polite, Keep}
+var queues = []Queue{Forced, Polite, Keep, History}
 
 // Request makes a request, and returns the file that stands for it until a daemon takes it.
 func (q Queue) Request(root, name string, lines ...string) (file string, err error) {
