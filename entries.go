@@ -141,7 +141,7 @@ func (r *Reader) files(sel *selection, load bool) iter.Seq[*batchFile] {
 		var batch []batchFile
 		passed, found := 0, 0
 		flush := func() (goOn bool) {
-			skim := sel.asksWords && passed-found > max(found, largestBatch) // no catalog has sieved them
+			skim := len(sel.terms) > 0 && passed-found > max(found, largestBatch) // no catalog has sieved them
 			pool.Each(len(batch), func(i int) {
 				if b := &batch[i]; b.err == nil {
 					b.selected, b.err = r.read(b, sel, load, skim)
@@ -194,7 +194,7 @@ func (r *Reader) read(b *batchFile, sel *selection, load, skim bool) (selected b
 		}
 		return err == nil, err
 	}
-	s, answer := sel.subject(b.about, &b.stub), query.Maybe
+	s, answer := sel.subject(b.from.about, &b.stub), query.Maybe
 	b.entry, err = r.load(b.stub, func(doc []byte) (entry.Entry, error) {
 		if skim {
 			name := catalog.Facts{Name: b.stub.name()}
@@ -214,9 +214,12 @@ func (r *Reader) read(b *batchFile, sel *selection, load, skim bool) (selected b
 		return entry.Parse(doc)
 	})
 	if errors.Is(err, errDecided) {
-		return answer == query.Yes, nil
+		err = nil
 	} else if err == nil && answer == query.Maybe {
 		answer, err = sel.matchEntry(r, s, b.stub, &b.entry, true)
+	}
+	if err == nil {
+		b.from.folder.Note(b.stub.name(), sel.terms, &s.Current)
 	}
 	return err == nil && answer == query.Yes, err
 }

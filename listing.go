@@ -159,7 +159,7 @@ func (r *Reader) readHeads(s *source, sel *selection) {
 type candidate struct {
 	stub    Stub
 	inDoubt bool
-	about   *query.Source
+	from    *source
 }
 
 // merged yields the entries of all sources in order, and their damage as they
@@ -222,7 +222,7 @@ func (m *merger) add(s *source) {
 
 func (m *merger) take() candidate {
 	s := m.queue[0]
-	next := candidate{s.first.stub, s.entries[0].InDoubt, s.about}
+	next := candidate{s.first.stub, s.entries[0].InDoubt, s}
 	m.last = s.first
 	if len(s.entries) == 1 {
 		s.entries = nil

@@ -124,7 +124,7 @@ func (q Query) Date(e *entry.Entry) time.Time {
 // highlighting: the start and end of each in bytes, in order, none overlapping.
 func (q Query) Matches(text string) [][2]int {
 	expr, _ := q.parse(q.env())
-	return expr.Highlights(search.TitleOrBody, search.Title).Spans(text)
+	return append(expr.Highlights(search.TitleOrBody, search.Title), expr.Former()...).Spans(text)
 }
 
 // Snippet returns a line of about 160 characters from the body of e: around the

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
@@ -95,19 +96,20 @@ func (m *Marks) muted(env query.Env) *query.Expr {
 // an entry only while the answer is open: first the feed, then the name, facts, marks
 // and sketch, then the head, the body, and the earlier revisions.
 type matcher struct {
-	expr                                    *query.Expr // nil matches all
-	history                                 bool
-	order                                   order
-	marks                                   *Marks
-	asksFeed, asksDate, asksWords, asksHead bool
-	asksWithdrawn                           bool
+	expr                         *query.Expr // nil matches all
+	history                      bool
+	order                        order
+	marks                        *Marks
+	asksFeed, asksDate, asksHead bool
+	terms                        []*search.Term
+	asksWithdrawn                bool
 }
 
 func newMatcher(q Query, expr *query.Expr) matcher {
 	return matcher{
 		expr: expr, history: q.History, order: orderOf(q), marks: q.Marks,
 		asksFeed: expr.Has(query.Feed, query.Tag), asksDate: expr.Has(query.Since, query.Before),
-		asksWords: expr.Has(query.Words, query.Head), asksHead: expr.Has(query.Head, query.Edited, query.Changed),
+		terms: expr.Terms(), asksHead: expr.Has(query.Head, query.Edited, query.Changed),
 		asksWithdrawn: expr.Has(query.Withdrawn),
 	}
 }
@@ -147,8 +149,8 @@ func (m *matcher) sift(from *source) ([]catalog.Facts, error) {
 	}
 	var stub Stub
 	s := m.subject(from.about, &stub)
-	return from.folder.Sift(m.asksWords, func(f *catalog.Facts, sketch search.Sketch) bool {
-		stub, s.Current.Sketch = Stub{from.feed, f.Stem, f.Revision}, sketch
+	return from.folder.Search(m.terms, func(f *catalog.Facts, text search.Text) bool {
+		stub, s.Current = Stub{from.feed, f.Stem, f.Revision}, text
 		m.learn(s, f, f)
 		answer := m.match(s)
 		f.InDoubt = answer == query.Maybe
@@ -183,6 +185,27 @@ func (m *matcher) matchEntry(r *Reader, s *query.Subject, stub Stub, e *entry.En
 		return answer, nil
 	}
 	return answer, damage
+}
+
+// Snippet is like [Query.Snippet]. For an entry that was found by was:, it gives the
+// passage that is gone, behind "was: ".
+func (r *Reader) Snippet(q Query, e *entry.Entry) string {
+	expr, _ := q.parse(q.env())
+	former := expr.Former()
+	stub, _ := StubOf(e)
+	former = slices.DeleteFunc(former, func(t search.Term) bool {
+		found, _ := (&search.Text{Entry: e, HasBody: true}).Has(&t)
+		return found
+	})
+	for stub.Revision--; len(former) > 0 && stub.Revision > 0; stub.Revision-- {
+		earlier, _ := r.Load(stub) // a damaged one has no words
+		for _, text := range []string{earlier.Body.PlainText(), earlier.Title} {
+			if len(former.Spans(text)) > 0 {
+				return "was: " + former.Snippet(text)
+			}
+		}
+	}
+	return q.Snippet(e)
 }
 
 // aboutFeed returns what a search may ask of a feed, or nil if it lacks the tag of sel.

@@ -19,6 +19,27 @@ func TestASearchOpensOnlyWhatIsInDoubt(t *testing.T) {
 	}
 }
 
+func TestAReaderRemembersWhatItFound(t *testing.T) {
+	w, _ := twenty(t)
+	for _, hideCatalog := range []bool{false, true} {
+		tree := w.view(hideCatalog)
+		r := NewReader(tree)
+		for round := range 3 {
+			for _, text := range []string{"heron", "-heron", "he", `"he"`, "title:he", "he OR title:po", "-zq -title:1", "author:x OR has:audio"} {
+				want, err := NewReader(w.view(true)).Count(Query{Text: text})
+				w.must(err)
+				before := len(tree.opened)
+				got, err := r.Count(Query{Text: text})
+				w.must(err)
+				w.equal(text, got, want)
+				if round == 2 && !hideCatalog {
+					w.equal(text+": files opened", len(tree.opened), before)
+				}
+			}
+		}
+	}
+}
+
 func TestMutesHideOnlyFromWhatIsUnread(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	t.Setenv("XDG_DATA_HOME", t.TempDir())

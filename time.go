@@ -42,6 +42,20 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	return time.Time{}, errors.New("want an age such as 12h, 7d or 2w, or a date such as 2026-07-13")
 }
 
+// fewM is a length that may be meant as months.
+var fewM = regexp.MustCompile(`^\s*(\d|1[0-2])\s*m\b`)
+
+// ParseMuteEnd reads how long a mute is to last, such as 12h, 7d or 2w, and returns its end.
+func ParseMuteEnd(length string, now time.Time) (time.Time, error) {
+	d, err := ParseInterval(length)
+	if fewM.MatchString(length) || capitalM.MatchString(length) {
+		return time.Time{}, errors.New("write min for minutes, or days for months, as in 90d")
+	} else if err != nil || d <= 0 || strings.Trim(length, "0123456789 ") == "" { // 7 is hardly meant as seconds
+		return time.Time{}, errors.New("want a time such as 12h, 7d or 2w")
+	}
+	return now.Add(d + time.Second - 1).Truncate(time.Second), nil
+}
+
 // goBack takes an age such as "1d12h" or "2 weeks" from t. Its units are those
 // of an interval, and months and years. From a day up they follow the calendar.
 func goBack(t time.Time, age string) (_ time.Time, ok bool) {

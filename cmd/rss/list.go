@@ -52,10 +52,11 @@ A minor revision, such as a moved link or a vote count, is no edit.`,
 func searchCommand() cli.Command {
 	return cli.Command{
 		Name:    "search",
-		Args:    "<query> [feed]",
+		Args:    "<query> [feed] [word]...",
 		Summary: "Find entries by their words, fields, marks and edits",
 		Details: `
 An entry must match every part of the query. The status is 1 if no entry does.
+Of two arguments the second is a feed. Three or more are the words of one query.
 
   fox report  -wolf    in the title or body, in any case, also within longer
                        words; a minus sign rules out what follows it
@@ -80,11 +81,13 @@ An entry must match every part of the query. The status is 1 if no entry does.
 			flags.BoolVar(&sel.query.History, "history", false, "look in earlier revisions too")
 			settings.AddFlags(flags, "date_format")
 			return inSession(flags, func(s *session, args []string) error {
-				sel.query.Text = args[0]
-				if isBlank(sel.query.Text) {
+				text, feed, err := s.searchArgs(args)
+				if sel.query.Text = text; err != nil {
+					return err
+				} else if isBlank(text) {
 					return cli.Usagef("the query is empty")
 				}
-				if err := sel.complete(s, args[1:]); errors.Is(err, rssd.ErrNotFound) && !errors.As(err, new(*rssd.QueryError)) {
+				if err := sel.complete(s, feed); errors.Is(err, rssd.ErrNotFound) && !errors.As(err, new(*rssd.QueryError)) {
 					return fmt.Errorf("%w\nTo search for both words, quote them: rss search '%s'", err, strings.Join(args, " "))
 				} else if err != nil {
 					return err
@@ -123,7 +126,7 @@ func (s *session) list(sel *selection, asJSON bool) (int, error) {
 			r := newEntryRow(match, s.marks.Of(e), s.feed(e.Feed).Tags, s.reader.WithdrawalOf(e))
 			r.Edited = jsonTime(e.LastEdit().Time)
 			if sel.query.Text != "" {
-				r.Snippet = new(sel.query.Snippet(match))
+				r.Snippet = new(s.reader.Snippet(sel.query, match))
 			}
 			return array.add(r)
 		})
@@ -177,7 +180,7 @@ func (s *session) snippetLines(sel *selection, e *entry.Entry) []string {
 	if sel.query.Text == "" || len(e.Body) == 0 {
 		return nil
 	}
-	snippet := cli.SafeLine(sel.query.Snippet(e))
+	snippet := cli.SafeLine(s.reader.Snippet(sel.query, e))
 	if spans := sel.query.Matches(snippet); len(spans) > 0 && spans[0][0] > 0 && ansi.StringWidth(indent+snippet[:spans[0][1]]) >= s.columns {
 		snippet = "…" + snippet[spans[0][0]:] // or the match would be cut off
 	}
@@ -187,7 +190,7 @@ func (s *session) snippetLines(sel *selection, e *entry.Entry) []string {
 func (s *session) plainCells(sel *selection, e, match *entry.Entry) []string {
 	cells := []string{view.ShortID(e), s.look.Date(sel.query.Date(e)), cli.SafeLine(e.Feed), markWords(e, s.marks.Of(e), s.reader.WithdrawalOf(e)), view.Label(match)}
 	if sel.query.Text != "" {
-		cells = append(cells, cli.SafeLine(sel.query.Snippet(match)))
+		cells = append(cells, cli.SafeLine(s.reader.Snippet(sel.query, match)))
 	}
 	if sel.query.History {
 		cells = append(cells, strconv.Itoa(match.Revision))

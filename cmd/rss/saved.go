@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,7 +19,7 @@ import (
 func savedCommand() cli.Command {
 	return cli.Command{
 		Name:    "saved",
-		Args:    "[add|remove] [name] [query]",
+		Args:    "[add|remove] [name] [query]...",
 		Summary: "List, add or remove saved searches",
 		Details: `
 @name stands for a saved search in a query, and wherever rss takes a feed. Each is
@@ -40,10 +41,40 @@ In a pipe, tabs part the columns: name, unread and query.`,
 				case len(args) == 2:
 					return cli.Usagef("missing <query>")
 				}
-				return s.save(args[1], args[2])
+				query, err := queryOf(args[2:])
+				if err != nil {
+					return err
+				}
+				return s.save(args[1], query)
 			})
 		},
 	}
+}
+
+// queryOf joins the words of a query that was typed without quotes. One with a space
+// may have been a phrase before the shell took its quotes.
+func queryOf(words []string) (string, error) {
+	for _, word := range words {
+		if len(words) > 1 && len(strings.Fields(word)) > 1 {
+			return "", cli.Usagef(`is %q a phrase? Put the whole query in single quotes, as in '"brown fox" OR wolf'`, word)
+		}
+	}
+	return strings.Join(words, " "), nil
+}
+
+// searchArgs parts the arguments of search. The second of two is the feed, and more are one query.
+func (s *session) searchArgs(args []string) (query string, feed []string, err error) {
+	if len(args) <= 2 && args[0] != "NOT" {
+		return args[0], args[1:], nil
+	}
+	last := len(args) - 1
+	if last > 0 && !slices.Contains([]string{"OR", "AND", "NOT"}, args[last-1]) && !strings.HasPrefix(args[last], "@") {
+		if name, err := s.feedArg(args[last:]); err == nil {
+			return "", nil, cli.Usagef("%q may be a word or the feed %s; put the query in quotes, and any feed behind it", args[last], name)
+		}
+	}
+	query, err = queryOf(args)
+	return query, nil, err
 }
 
 func (s *session) save(name, query string) error {
@@ -167,7 +198,7 @@ func (s *session) headed(table *view.Table, header ...string) *view.Table {
 func muteCommand() cli.Command {
 	return cli.Command{
 		Name:    "mute",
-		Args:    "[query]",
+		Args:    "[query]...",
 		Summary: "Keep what matches a query out of the unread entries, or list the mutes",
 		Details: `
 What matches, old or new, stays stored, unread and searchable, and comes back when
@@ -179,22 +210,21 @@ In a pipe, tabs part the columns: the end, how many it hides, and the query.`,
 			asJSON := jsonFlag(flags)
 			return inSession(flags, func(s *session, args []string) error {
 				var until time.Time
+				query, err := queryOf(args)
+				if err != nil {
+					return err
+				}
 				if flags.Changed("for") {
-					d, err := rssd.ParseInterval(*length)
-					switch {
-					case len(args) == 0:
+					if len(args) == 0 {
 						return cli.Usagef("missing <query>")
-					case fewM.MatchString(*length):
-						return cli.Usagef("--for %q: %w", *length, rssd.ErrBareM)
-					case err != nil || d <= 0 || strings.Trim(*length, "0123456789 ") == "": // 7 is hardly meant as seconds
-						return cli.Usagef("--for %q: want a time such as 12h, 7d or 2w", *length)
+					} else if until, err = rssd.ParseMuteEnd(*length, s.look.Now); err != nil {
+						return cli.Usagef("--for %q: %w", *length, err)
 					}
-					until = s.look.Now.Add(d + time.Second - 1).Truncate(time.Second)
 				}
 				if len(args) == 0 {
 					return s.listMutes(*asJSON)
 				}
-				return s.mute(rssd.Mute{Query: args[0], Until: until}, *asJSON)
+				return s.mute(rssd.Mute{Query: query, Until: until}, *asJSON)
 			})
 		},
 	}
@@ -203,12 +233,15 @@ In a pipe, tabs part the columns: the end, how many it hides, and the query.`,
 func unmuteCommand() cli.Command {
 	return cli.Command{
 		Name:     "unmute",
-		Args:     "<query>",
+		Args:     "<query>...",
 		Summary:  "End a mute",
 		Examples: []string{"rss unmute 'title:sponsored' # the query as rss mute lists it"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			return inSession(flags, func(s *session, args []string) error {
-				err := s.marks.Unmute(args[0])
+				query, err := queryOf(args)
+				if err == nil {
+					err = s.marks.Unmute(query)
+				}
 				if errors.Is(err, rssd.ErrNotFound) {
 					return fmt.Errorf("%w; 'rss mute' lists them", err)
 				}

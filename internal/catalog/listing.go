@@ -18,6 +18,7 @@ type listing struct {
 	asked   bool    // for its entries
 	entries []Facts // oldest first; nil until they are kept
 	ids     map[storefs.Stem]string
+	answers map[string][]answer // by the key of a term, one for each of the entries
 }
 
 // listingAt returns the listing for a folder with a stamp. One for a folder that has
@@ -73,6 +74,12 @@ func (f *Feed) readEntries() ([]Facts, error) {
 	return entries, err
 }
 
+func find(entries []Facts, name storefs.Name) (at int, listed bool) {
+	return slices.BinarySearchFunc(entries, name, func(f Facts, n storefs.Name) int {
+		return cmp.Or(cmp.Compare(f.Stem, n.Stem), f.Revision-n.Revision)
+	})
+}
+
 // Head returns the id and the facts of a revision. It calls read for the head of
 // the file, unless it has done so since the folder was last found changed.
 func (r *Reader) Head(feed string, name storefs.Name, read func() (entry.Entry, error)) (id string, _ Facts, _ error) {
@@ -82,9 +89,7 @@ func (r *Reader) Head(feed string, name storefs.Name, read func() (entry.Entry, 
 		l = new(listing)
 	}
 	l.mu.Lock()
-	at, listed := slices.BinarySearchFunc(l.entries, name, func(f Facts, n storefs.Name) int {
-		return cmp.Or(cmp.Compare(f.Stem, n.Stem), f.Revision-n.Revision)
-	})
+	at, listed := find(l.entries, name)
 	if id, known := l.ids[name.Stem]; listed && known {
 		defer l.mu.Unlock()
 		return id, l.entries[at], nil

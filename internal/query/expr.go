@@ -122,6 +122,26 @@ func (e *Expr) Wants(kind Kind) bool {
 	return !e.walk(true, func(part *Expr, wanted bool) bool { return !wanted || part.kind != kind })
 }
 
+// Terms returns what e looks for in a revision, wanted or not.
+func (e *Expr) Terms() (terms []*search.Term) {
+	for part := range e.all() {
+		if part.kind == Words || part.kind == Head {
+			terms = append(terms, &part.term)
+		}
+	}
+	return terms
+}
+
+// Former returns the words and phrases that an earlier revision is to have.
+func (e *Expr) Former() (terms search.Terms) {
+	for part, wanted := range e.all() {
+		if wanted && part.kind == was {
+			terms = append(terms, part.term)
+		}
+	}
+	return terms
+}
+
 // Highlights returns the wanted words and phrases that go by one of the fields.
 func (e *Expr) Highlights(fields ...search.Field) (terms search.Terms) {
 	for part, wanted := range e.all() {

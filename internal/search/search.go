@@ -7,6 +7,7 @@ package search
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -45,6 +46,7 @@ func (f Field) values(e *entry.Entry) []string {
 // A Term is a word or a phrase in a field.
 type Term struct {
 	Field Field
+	Key   string // the same for terms that match the same
 	text  []byte // as searchable gives it
 	whole bool
 	grams []uint32 // what the sketch of each entry with the term has
@@ -57,6 +59,7 @@ type Terms []Term
 // a longer word. That makes no difference in scripts that have no spaces.
 func NewTerm(field Field, text string, whole bool) Term {
 	t := Term{Field: field, text: bytes.TrimSpace(searchable(text)), whole: whole}
+	t.Key = fmt.Sprintf("%d %t %s", field, whole, t.text)
 	eachGram(field, t.text, func(hash uint32) { t.grams = append(t.grams, hash) })
 	return t
 }
@@ -88,6 +91,7 @@ func makesWords(r rune) bool {
 
 // A Text is what is known of the words of a revision. The zero Text is nothing.
 type Text struct {
+	Recall  func(*Term) (found, sure bool) // what earlier searches found
 	Sketch  Sketch
 	Skim    Skim
 	Entry   *entry.Entry
@@ -99,7 +103,9 @@ type Text struct {
 
 // Has looks for a term, and reports whether enough is known to be sure.
 func (x *Text) Has(t *Term) (found, sure bool) {
-	if x.Entry == nil {
+	if x.Recall != nil {
+		return x.Recall(t)
+	} else if x.Entry == nil {
 		return false, x.Sketch.lacks(t) || x.Skim.lacks(t)
 	}
 	if slices.ContainsFunc(t.Field.values(x.Entry), func(value string) bool { return t.index(searchable(value), 0) >= 0 }) {

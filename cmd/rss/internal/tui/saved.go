@@ -209,11 +209,10 @@ func (m *model) mute(typed string) (tea.Cmd, error) {
 	}
 	query, until, ending := typed, time.Time{}, ""
 	if before, span, found := strings.Cut(" "+typed, " --for"); found {
-		length, err := rssd.ParseInterval(strings.Trim(span, "= "))
-		if err != nil || length <= 0 {
-			return nil, fmt.Errorf("--for%s: want a time such as 12h, 7d or 2w, after the query", span)
+		var err error
+		if until, err = rssd.ParseMuteEnd(strings.Trim(span, "= "), m.now()); err != nil {
+			return nil, fmt.Errorf("--for%s: %w, after the query", span, err)
 		}
-		until = m.now().Add(length)
 		query, ending = strings.TrimSpace(before), " until "+m.look(0).FullDate(until)
 	}
 	if err := m.check(query); err != nil {

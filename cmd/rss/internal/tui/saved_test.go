@@ -39,6 +39,8 @@ func TestQueriesSavedSearchesAndMutes(t *testing.T) {
 		":only unread<Enter>:mute fox<Enter>:unm<Tab><Enter>":               {"Foxes", "All feeds +5"},
 		":mute fox<Enter>:mute<Enter>":                                      {"^Muted: fox$"},
 		":mute fox --for=7d<Enter>":                                         {"Muted fox until 2025-01-18"},
+		":mute fox --for 3m<Enter>":                                         {"min for minutes", "All feeds +5"},
+		":mute fox --for 7<Enter>":                                          {"want a time", "All feeds +5"},
 		":mute fox --for soon<Enter>":                                       {"soon", "All feeds +5"},
 		":mute is:unraed<Enter>":                                            {"(?s)unraed.*is:unread.*is:muted"},
 	} {
