@@ -131,7 +131,8 @@ func (k *keeper) addArticle(ctx context.Context) (entry.Entry, error) {
 	u := k.update
 	e, err := k.current()
 	isPage := strings.HasPrefix(e.Link, "http") && !slices.ContainsFunc(e.Enclosures, func(file entry.Enclosure) bool { return file.URL == e.Link })
-	if err != nil || e.Origin.IsFullText() || !isPage || k.staysSettled(feedSaysMore) || k.unasked && k.staysSettled(pageFailed) {
+	isNeedless := k.before.Settled == e.Revision && k.staysSettled(feedSaysMore)
+	if err != nil || e.Origin.IsFullText() || !isPage || isNeedless || k.unasked && k.staysSettled(pageFailed) {
 		return e, err
 	}
 	pages := newPages(&poll{engine: k.engine, update: u, sub: k.sub, began: wallClock()})

@@ -157,7 +157,7 @@ func (j job) findStars(p *rssd.Pruning) (string, error) {
 	if err == nil {
 		p.Marks = rssd.NewMarks(j.reader(), dir)
 	} else if !p.StarredToo {
-		return "", fmt.Errorf("nothing is pruned, since any entry may be starred: %w", err)
+		return "", fmt.Errorf("nothing is pruned, since any entry may be starred: %w; give --starred-too to do without the marks", err)
 	}
 	return dir, nil
 }
@@ -188,7 +188,7 @@ func (j job) starsFolder() (string, error) {
 	_, statErr := os.Stat(dir)
 	_, linkErr := os.Readlink(dir)
 	if errors.Is(statErr, fs.ErrNotExist) && (config.Sources["marks"] != "default" || linkErr == nil) {
-		return "", fmt.Errorf("the folder of the marks, %s, is not there; give --starred-too to do without it", dir)
+		return "", fmt.Errorf("the folder of the marks, %s, is not there", dir)
 	}
 	return dir, nil
 }

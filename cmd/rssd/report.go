@@ -229,6 +229,8 @@ func whatHappened(kind rssd.EventKind, d rssd.EventData) (level, string) {
 		return detail, "health is " + d.To
 	case rssd.FeedCreated:
 		return detail, "new in the store"
+	case rssd.FeedHistoryRead:
+		return news, commaList(fmt.Sprintf("%d new from %s", d.New, cli.Count(d.Pages, "older page", "older pages")), d.Error)
 	case rssd.FeedRetired:
 		return news, "retired; its entries are kept"
 	case rssd.FeedRedirected:
