@@ -103,6 +103,9 @@ func (c *checker) checkFeed() {
 	if doc, err := fs.ReadFile(c.fsys, storefs.PrunedFile(c.feed)); !errors.Is(err, fs.ErrNotExist) {
 		c.note(storefs.PrunedFile(c.feed), cmp.Or(err, xmltext.Verify(doc)))
 	}
+	if doc, err := fs.ReadFile(c.fsys, storefs.WithdrawnFile(c.feed)); !errors.Is(err, fs.ErrNotExist) {
+		c.note(storefs.WithdrawnFile(c.feed), cmp.Or(err, audit.Withdrawals(doc)))
+	}
 	c.checkFile(storefs.StatusFile(c.feed), func(doc []byte) error { return audit.Status(doc, c.feed, entries) })
 	c.checkCopies()
 }
@@ -200,7 +203,7 @@ func (r *Reader) Strangers() ([]*FileError, error) {
 }
 
 func (r *Reader) strangersIn(feed string) (strangers []*FileError) {
-	own := []string{storefs.FeedFile(feed), storefs.StatusFile(feed), storefs.PrunedFile(feed), storefs.EntriesDir(feed), storefs.MediaDir(feed)}
+	own := []string{storefs.FeedFile(feed), storefs.StatusFile(feed), storefs.PrunedFile(feed), storefs.WithdrawnFile(feed), storefs.EntriesDir(feed), storefs.MediaDir(feed)}
 	files, _ := fs.ReadDir(r.fsys, storefs.FeedDir(feed)) // Check reports the error
 	for _, file := range files {
 		name := path.Join(storefs.FeedDir(feed), file.Name())

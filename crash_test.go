@@ -55,6 +55,15 @@ var changes = map[string]change{
 		r.pollOnce(rotated("b", 2, 1)...)
 		r.publish("blog", rotated("c", 3, 2, 1)...)
 	}},
+	"a withdrawal": {needsCache: true, history: func(r *rig) {
+		r.pollOnce(posts(6, 5, 4, 3, 2, 1)...)
+		r.publish("blog", posts(5, 4, 3, 2, 1)...)
+	}},
+	"the end of a withdrawal": {history: func(r *rig) {
+		r.pollOnce(posts(6, 5, 4, 3, 2, 1)...)
+		r.pollOnce(posts(5, 4, 3, 2, 1)...)
+		r.publish("blog", posts(6, 5, 4, 3, 2, 1)...)
+	}},
 	"a retirement": {history: func(r *rig) {
 		r.pollOnce(nth(1))
 		r.remove("feeds.d/blog.xml")

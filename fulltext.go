@@ -22,7 +22,8 @@ import (
 // pages are the web pages of a feed with <fulltext>, during one poll. An entry's is
 // fetched when its item is new or changed (addArticles), after a failure that may
 // pass, and while it is watched (both revisit). The hashes stay those of the feed's
-// own text, so a page that changes never makes its item look changed.
+// own text, so a page that changes never makes its item look changed. With <watch>
+// alone, a page is fetched once its item has left the feed, only to see that it is there.
 type pages struct {
 	update *update
 	sub    *Subscription
@@ -37,6 +38,10 @@ type pages struct {
 type visit struct {
 	followup.Attempt
 	article article.Article // it has no Body if the page is unchanged, or failed
+
+	answered bool            // the server has the page, whatever it holds
+	of       entry.Entry     // without its body
+	before   followup.Record // of its page
 }
 
 func newPages(p *poll) *pages {
@@ -100,7 +105,7 @@ func (p *pages) revisit(ctx context.Context, all bool, result *Result) error {
 	u := p.update
 	due := p.ledger.Due(p.began, all)
 	if len(due) == 0 {
-		return nil
+		return p.storeGone()
 	}
 	if err := u.loadFeed(); err != nil {
 		return err
@@ -120,7 +125,9 @@ func (p *pages) revisit(ctx context.Context, all bool, result *Result) error {
 				continue
 			}
 			looked, watched[head.ID] = append(looked, *head), record.IsDue(p.began) && record.Owed.IsZero()
-			if next, changed := p.nextRevision(ctx, stored, head, waiting); changed {
+			if !p.sub.FullText {
+				p.visit(ctx, head, nil, record.Validators)
+			} else if next, changed := p.nextRevision(ctx, stored, head, waiting); changed {
 				plan.Writes = append(plan.Writes, next)
 			}
 		}
@@ -149,7 +156,7 @@ func (p *pages) revisit(ctx context.Context, all bool, result *Result) error {
 	result.Revised += found.Revised + last.Revised
 	result.Minor += found.Minor + last.Minor
 	result.Suppressed += found.Suppressed - (last.Revised - last.Minor)
-	return nil
+	return p.storeGone()
 }
 
 // nextRevision returns an entry's next revision, if its page has one to give, or
@@ -171,8 +178,8 @@ func (p *pages) nextRevision(ctx context.Context, stored *archive.Archive, head 
 
 // expectation returns what is known of the article of e, whose last stored
 // revision is given.
-func (p *pages) expectation(e, stored *entry.Entry) article.Expectation {
-	want := article.Expectation{Title: e.Title, IsLinkPost: feed.IsLinkPost(e.Link, p.update.feed.Link, p.sub.PublicURL())}
+func (p *pages) expectation(e, stored *entry.Entry) *article.Expectation {
+	want := &article.Expectation{Title: e.Title, IsLinkPost: feed.IsLinkPost(e.Link, p.update.feed.Link, p.sub.PublicURL())}
 	if !e.Origin.IsFullText() {
 		want.Summary = e.Body
 	}
@@ -181,20 +188,22 @@ func (p *pages) expectation(e, stored *entry.Entry) article.Expectation {
 }
 
 // visit asks for an entry's page, if the round allows.
-func (p *pages) visit(ctx context.Context, e *entry.Entry, want article.Expectation, known fetch.Validators) (v visit) {
+func (p *pages) visit(ctx context.Context, e *entry.Entry, want *article.Expectation, known fetch.Validators) (v visit) {
 	outcome, err := p.round.Try(ctx, e.Link, func() (err error) {
 		v, err = p.fetchArticle(ctx, e.Link, want, known)
 		return err
 	})
-	if err != nil {
+	if err != nil && want != nil {
 		p.update.announce(FullTextError, EventData{Link: e.Link, Error: err.Error()})
 	}
-	v.Outcome = outcome
+	v.Outcome, v.Absent, v.of, v.before = outcome, followup.IsAbsent(err), *e, p.ledger[archive.StemOf(e)]
+	v.of.Body = nil
 	p.visits[e.ID] = v
 	return v
 }
 
-func (p *pages) fetchArticle(ctx context.Context, link string, want article.Expectation, known fetch.Validators) (visit, error) {
+// fetchArticle asks for a page. If no article is wanted, it only sees that it is there.
+func (p *pages) fetchArticle(ctx context.Context, link string, want *article.Expectation, known fetch.Validators) (visit, error) {
 	if !strings.HasPrefix(link, "http") {
 		return visit{}, errors.New("the address is no http or https URL")
 	}
@@ -210,16 +219,19 @@ func (p *pages) fetchArticle(ctx context.Context, link string, want article.Expe
 	}
 	defer resp.Close()
 	if resp.Status == http.StatusNotModified {
-		return visit{Attempt: followup.Attempt{Validators: known}}, nil
+		return visit{Attempt: followup.Attempt{Validators: known}, answered: true}, nil
+	}
+	if want == nil {
+		return visit{Attempt: followup.Attempt{Validators: resp.Validators()}, answered: true}, nil
 	}
 	found, err := article.Extract(resp.Body, resp.Header.Get("Content-Type"), resp.URL)
+	if err == nil {
+		err = found.Check(*want)
+	}
 	if err != nil {
-		return visit{}, err
+		return visit{answered: true}, err
 	}
-	if err := found.Check(want); err != nil {
-		return visit{}, err
-	}
-	return visit{followup.Attempt{Validators: resp.Validators(), Memo: found.Headline}, found}, nil
+	return visit{Attempt: followup.Attempt{Validators: resp.Validators(), Memo: found.Headline}, article: found, answered: true}, nil
 }
 
 // findOwed looks through the tree for pages to revisit, where var/ cannot vouch
@@ -239,20 +251,24 @@ func (p *pages) findOwed() error {
 
 // note records what stored revisions need, and this poll's visits to their pages.
 func (p *pages) note(revisions []entry.Entry) {
-	if !p.sub.FullText {
+	if !p.sub.FullText && p.sub.Watch == 0 {
 		return
 	}
-	for _, e := range revisions {
-		need := followup.Need{Revision: e.Revision, Stored: e.Stored(), Missing: e.AwaitsArticle, FirstSeen: e.FirstSeen}
-		if e.Origin.IsFullText() {
-			need.Watch = p.sub.Watch
-		}
-		attempt := p.visits[e.ID].Attempt
-		if e.Page.Headline != "" {
-			attempt.Memo = "" // the entry records its own headline
-		}
-		p.ledger.Note(archive.StemOf(&e), need, attempt, wallClock())
+	for i := range revisions {
+		p.noteNeed(&revisions[i], p.visits[revisions[i].ID])
 	}
+}
+
+func (p *pages) noteNeed(e *entry.Entry, v visit) {
+	stem := archive.StemOf(e)
+	need := followup.Need{Revision: e.Revision, Stored: e.Stored(), Missing: p.sub.FullText && e.AwaitsArticle, FirstSeen: e.FirstSeen}
+	if p.sub.FullText && e.Origin.IsFullText() || p.ledger[stem].Left {
+		need.Watch = p.sub.Watch
+	}
+	if e.Page.Headline != "" {
+		v.Memo = "" // the entry records its own headline
+	}
+	p.ledger.Note(stem, need, v.Attempt, wallClock())
 }
 
 // notePlan records what became of the visits for a plan that was carried out.

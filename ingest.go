@@ -63,7 +63,7 @@ func (u *update) ingest(d delivery) (Result, *identity.Plan, error) {
 	if err == nil && d.amend != nil {
 		err = d.amend(stored, &plan)
 	}
-	doc.Items = nil // they hold the whole response in memory
+	doc.Items, plan.Listed = nil, nil // they hold the whole response in memory
 	if err != nil || d.kind == copied && len(plan.Writes) == 0 {
 		return Result{}, &plan, err
 	}

@@ -170,6 +170,9 @@ func (p *poll) adoptSubscription() error {
 		}
 	}
 	if key != u.state.Subscription {
+		if p.sub.hasSecrets() { // another reader may be shown other posts
+			u.state.Listing = lastListing{}
+		}
 		u.state.Subscription, u.state.Failures = key, 0
 		u.state.forgetResponse()
 	}
@@ -186,6 +189,7 @@ func (p *poll) forgetAddress(key string) error {
 	if key != u.state.Subscription { // else feed.xml is behind, as in a store that cannot be written
 		u.state.State = schedule.State{Polled: u.state.Polled, Due: u.state.Due}
 		u.state.Move, u.state.Hints, u.state.Suspects = move{}, schedule.Hints{}, nil
+		u.state.Listing = lastListing{}
 	}
 	if u.status.Health != entry.Gone && u.status.MovedTo == "" {
 		return nil
@@ -278,6 +282,7 @@ func (p *poll) takeResponse(ctx context.Context, resp *fetch.Response) (result R
 	if got.BodyHash == last.BodyHash && !minorIsDue {
 		result.Outcome, got.Waiting = Unchanged, last.Waiting
 		u.state.Last, u.state.Suspects = got, nil // the same ids came twice, so they do not rotate
+		u.state.Listing.Seen = wallClock()
 	} else {
 		result, err = p.storeItems(ctx, resp, got)
 		if err != nil {
@@ -308,6 +313,7 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 	if p.engine.opts.Rewrite != nil {
 		d.rewrite = p.rewrite
 	}
+	var change turnover
 	d.amend = func(stored *archive.Archive, plan *identity.Plan) error {
 		if p.hookErr != nil {
 			return p.hookErr
@@ -315,6 +321,7 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 		u.feed.Title, u.feed.Link = cmp.Or(p.sub.Title, doc.Title, u.name), doc.Link
 		u.feed.Description, u.feed.Language, u.feed.Image = doc.Description, doc.Language, doc.Image
 		p.noteMove(doc, resp)
+		change = p.compareListings(stored, plan, doc.Items, resp.URL)
 		if p.sub.FullText {
 			resp.Close() // pages may take long, and need room too
 			p.pages.addArticles(ctx, stored, plan)
@@ -326,6 +333,10 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 		return Result{}, err
 	}
 	p.pages.notePlan(plan)
+	if err := p.noteTurnover(change, plan); err != nil {
+		u.state.forgetResponse()
+		return Result{}, err
+	}
 	got.Waiting = plan.Waiting
 	if !plan.Complete() {
 		got = lastResponse{} // the same body has more to give

@@ -21,7 +21,7 @@ import (
 const cacheFile = storefs.VarDir + "/cache"
 
 // A feedState is what var/cache knows of a feed. It only ever saves work: without
-// it, a poll makes one unconditional request and comes to the same tree.
+// it, a poll makes one unconditional request and comes to the same entries.
 type feedState struct {
 	// Count and Last hold only while the feed's files have these mtimes.
 	Mtimes mtimes       `json:"tree"`
@@ -36,6 +36,7 @@ type feedState struct {
 	Hints        schedule.Hints `json:"hints,omitzero"`
 	Move         move           `json:"move,omitzero"`
 	Suspects     []string       `json:"suspects,omitempty"` // see identity.Plan
+	Listing      lastListing    `json:"listing,omitzero"`
 	schedule.State
 
 	// Pages are those that may be fetched again, and Local says that the feed

@@ -237,6 +237,7 @@ type item struct {
 	repeats    []string          // the source hashes of the items that were dropped for it
 
 	entry     *entry.Entry // the entry that it is, once matched
+	newID     string       // of the entry that is planned for it
 	unchanged bool         // that entry was stored from these very bytes
 	pruned    bool         // its entry was deleted
 	isRelease bool         // it follows the entry that its link stands for

@@ -80,6 +80,7 @@ type Plan struct {
 	Doubted    int           // repeats that must wait for the next fetch
 	Unwanted   int           // new or changed items that Matching.Wants has refused
 
+	Listed  []Listed       // the document's items, in its order
 	Known   []*entry.Entry // the stored entries that the document lists
 	Paced   []entry.Entry  // minor revisions that must wait for PaceMinor
 	Waiting time.Time      // when the first of them may be stored
@@ -92,6 +93,12 @@ type Plan struct {
 	// Entries has, with Matching.Copies, the entry of each item, in the archive or
 	// in Writes. That is nil for one that was pruned.
 	Entries []*entry.Entry
+}
+
+// Listed is an item of a document, whatever becomes of it.
+type Listed struct {
+	*entry.Item        // it has no Body if it is stored unchanged
+	ID          string // of its entry, in the archive or in Writes; empty if it has none
 }
 
 // Complete reports whether no guard held back news or an edit. If one did, the same
@@ -134,6 +141,13 @@ func Decide(items []Item, archive Archive, rules Matching, now time.Time) Plan {
 	}
 	d.planEdits(&plan, d.rewrite(edited), now)
 	d.planNew(&plan, d.rewrite(fresh), now)
+	plan.Listed = make([]Listed, len(d.items))
+	for i, it := range d.items {
+		plan.Listed[i] = Listed{&it.Item, it.newID}
+		if it.entry != nil {
+			plan.Listed[i].ID = it.entry.ID
+		}
+	}
 	return plan
 }
 
@@ -250,7 +264,7 @@ func (d *document) planNew(plan *Plan, items []*item, now time.Time) {
 		e := d.entryOf(it)
 		k := d.freeKey(it, issued)
 		e.ID, e.Basis, e.GUID = ID(d.rules.Feed, k.basis, k.value), k.basis, k.value
-		e.Revision, e.FirstSeen = 1, now
+		e.Revision, e.FirstSeen, it.newID = 1, now, e.ID
 		e.Published, e.DateOrigin = it.date, entry.DateFeed
 		if !isDated(it) {
 			undated-- // a second apart, so that they keep the feed's order

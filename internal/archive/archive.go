@@ -169,6 +169,14 @@ func (a *Archive) Current(stem storefs.Stem) *entry.Entry {
 	return a.head(a.search(stem))
 }
 
+// ByPrefix returns the head of the one entry whose id starts with eight digits, or nil.
+func (a *Archive) ByPrefix(digits string) *entry.Entry {
+	if found := a.byPrefix[digits]; len(found) == 1 {
+		return a.head(found[0])
+	}
+	return nil
+}
+
 // WrittenSince returns the heads of the entries whose file is no older than t.
 func (a *Archive) WrittenSince(t time.Time) []*entry.Entry {
 	var recent []*entry.Entry

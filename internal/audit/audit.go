@@ -119,6 +119,17 @@ func Status(doc []byte, feed string, entries int) error {
 	)
 }
 
+// Withdrawals checks a withdrawn.xml.
+func Withdrawals(doc []byte) error {
+	all, err := parse(doc, entry.ParseWithdrawals)
+	for _, w := range all {
+		if !oneOf(w.Reason, entry.WithdrawnUnlisted, entry.WithdrawnGone) || w.Since.IsZero() {
+			return errors.New("a withdrawal has no known reason, or no time")
+		}
+	}
+	return err
+}
+
 // tokens yields each token of a document that package entry has parsed, with
 // the names of the elements around it.
 func tokens(doc []byte) iter.Seq2[xml.Token, []string] {

@@ -69,7 +69,7 @@ func TestWhenRequestsAreMade(t *testing.T) {
 
 func TestWhatALedgerRemembers(t *testing.T) {
 	l, tag := Ledger[string]{}, fetch.Validators{ETag: "1"}
-	l.Note("a", watched, Attempt{Settled, tag, "First"}, start)
+	l.Note("a", watched, Attempt{Outcome: Settled, Validators: tag, Memo: "First"}, start)
 	l.Note("a", watched, Attempt{Outcome: Failed, Memo: "Second"}, start)
 	if r := l["a"]; r.Validators != tag || r.Memo != "First" {
 		t.Errorf("after a failure: %+v", r)

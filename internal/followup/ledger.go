@@ -8,7 +8,8 @@
 //
 // What is missing is asked for at once, and again after 10 minutes, for three days.
 // What is watched is asked for after an hour. Each gap is as long as all before
-// it together, and a day at most.
+// it together, and a day at most. If it is found absent, it is asked for again in
+// an hour, even past the end of its watch.
 package followup
 
 import (
@@ -52,11 +53,17 @@ type Record struct {
 	Settled          int       `json:"settled,omitempty"` // a revision that needs no retry, whatever it lacks
 	Refused          bool      `json:"refused,omitempty"` // see [Ledger.End]
 	Memo             string    `json:"memo,omitempty"`    // the first that an attempt had
+	Missed           int       `json:"missed,omitempty"`  // how many of the last attempts in a row found it absent
+
+	// The caller notes here that the entry's item has left its feed, and when it was last listed.
+	Left   bool      `json:"left,omitempty"`
+	Listed time.Time `json:"listed,omitzero"`
 }
 
 // An Attempt is what became of a request.
 type Attempt struct {
 	Outcome    Outcome
+	Absent     bool // see [IsAbsent]
 	Validators fetch.Validators
 	Memo       string // what the caller wants to compare later answers with
 }
@@ -73,6 +80,11 @@ func (l Ledger[K]) Note(key K, need Need, a Attempt, now time.Time) {
 		r.Asked, r.Validators, r.Settled, r.Owed = now, a.Validators, need.Revision, time.Time{}
 	case Failed:
 		r.Asked = now
+	}
+	if a.Absent {
+		r.Missed++
+	} else if a.Outcome == Settled || a.Outcome == Failed {
+		r.Missed = 0
 	}
 	r.Memo = cmp.Or(r.Memo, a.Memo)
 	l[key] = r.scheduled(need)
@@ -123,7 +135,8 @@ func (l Ledger[K]) Hold(key K, now time.Time) {
 }
 
 // Due forgets the requests whose time is over. Of the rest it returns those that
-// are due, or all.
+// are due, or all. Before one is found absent for the second time, those that were
+// not made since the first are due too, to show whether it is alone in that.
 func (l Ledger[K]) Due(now time.Time, all bool) map[K]bool {
 	due := map[K]bool{}
 	for key, r := range l {
@@ -136,6 +149,17 @@ func (l Ledger[K]) Due(now time.Time, all bool) map[K]bool {
 			l[key] = Record{Held: r.Held}
 		default:
 			delete(l, key)
+		}
+	}
+	var missed time.Time
+	for key := range due {
+		if r := l[key]; r.Missed == 1 {
+			missed = later(missed, r.Asked)
+		}
+	}
+	for key, r := range l {
+		if r.Missed == 0 && r.Until.After(now) && !r.Held.After(now) && r.Asked.Before(missed) {
+			due[key] = true
 		}
 	}
 	return due
@@ -162,6 +186,8 @@ func (r Record) scheduled(n Need) Record {
 		if !r.Asked.IsZero() {
 			r.Due = after(n.Stored, r.Asked, firstRetry)
 		}
+	case n.Watch > 0 && r.Missed == 1:
+		r.Due, r.Until = r.Asked.Add(firstWatch), later(n.FirstSeen.Add(n.Watch), r.Asked.Add(RetryFor))
 	case n.Watch > 0:
 		r.Due, r.Until = after(n.FirstSeen, later(r.Asked, n.Stored), firstWatch), n.FirstSeen.Add(n.Watch)
 	}

@@ -88,3 +88,9 @@ func MayPass(err error) bool {
 	}
 	return strings.HasPrefix(failure.Kind, "http-5")
 }
+
+// IsAbsent reports whether a request has ended in 404 or 410.
+func IsAbsent(err error) bool {
+	failure, ok := errors.AsType[*entry.Failure](err)
+	return ok && (failure.Kind == entry.FailureHTTP(http.StatusNotFound) || failure.Kind == entry.FailureHTTP(http.StatusGone))
+}
