@@ -3,6 +3,7 @@ package rssd
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/internal/query"
@@ -86,6 +87,9 @@ func (r *Reader) hidden(sel *selection) map[string]map[storefs.Stem]bool {
 
 func (r *Reader) countList(sel *selection, damage []error) (map[string]Count, error) {
 	counts, hidden := tally{"": {}}, r.hidden(sel)
+	if sel.terms != nil && strings.HasPrefix(sel.Text, "@") { // the others will be counted next
+		sel.terms = append(sel.terms, sel.Marks.savedTerms(sel.env)...)
+	}
 	for stub, err := range r.stubs(sel) {
 		switch {
 		case !isDamage(err):

@@ -92,6 +92,19 @@ func (m *Marks) muted(env query.Env) *query.Expr {
 	return query.MutedBy(mutes...)
 }
 
+// savedTerms returns the first terms of the saved searches, so that a file which is
+// opened for one of them can answer for all. m may be nil.
+func (m *Marks) savedTerms(env query.Env) (terms []*search.Term) {
+	const most = 100 // well within what the catalog remembers
+	if m != nil {
+		for _, saved := range m.Searches() {
+			expr, _ := query.Parse(saved.Query, env)
+			terms = append(terms, expr.Terms()...)
+		}
+	}
+	return terms[:min(len(terms), most)]
+}
+
 // A matcher puts the search of a selection to entries. It tells the search more of
 // an entry only while the answer is open: first the feed, then the name, facts, marks
 // and sketch, then the head, the body, and the earlier revisions.

@@ -40,6 +40,25 @@ func TestAReaderRemembersWhatItFound(t *testing.T) {
 	}
 }
 
+func TestOneSavedSearchAnswersForTheNext(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	t.Setenv("XDG_DATA_HOME", t.TempDir())
+	w, _ := twenty(t)
+	tree := w.view(false)
+	r := NewReader(tree)
+	marks := NewMarks(r, t.TempDir())
+	for _, word := range []string{"zq", "zx", "zz"} { // too short for a sketch
+		w.must(marks.SaveSearch(word, "-"+word))
+	}
+	for _, search := range marks.Searches() {
+		tree.opened = nil
+		counts, err := r.Count(Query{Text: "@" + search.Name, Marks: marks})
+		w.must(err)
+		w.equal(search.Name, counts[""], Count{20, 20})
+	}
+	w.equal("files opened for the last", len(tree.opened), 0)
+}
+
 func TestMutesHideOnlyFromWhatIsUnread(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	t.Setenv("XDG_DATA_HOME", t.TempDir())

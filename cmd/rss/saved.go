@@ -158,7 +158,7 @@ func (s *session) listSaved(asJSON bool) error {
 	rows := []savedRow{}
 	for _, search := range s.marks.Searches() {
 		row := savedRow{Name: search.Name, Query: search.Query}
-		if q := (rssd.Query{Text: search.Query, Marks: s.marks}); q.Check() == nil {
+		if q := (rssd.Query{Text: "@" + search.Name, Marks: s.marks}); q.Check() == nil {
 			counts, err := s.reader.Count(q)
 			if err := s.skipDamaged(err); err != nil && !errors.Is(err, rssd.ErrNoRoot) {
 				return err
