@@ -56,7 +56,7 @@ func searchCommand() cli.Command {
 		Summary: "Find entries by their words, fields, marks and edits",
 		Details: `
 An entry must match every part of the query. The status is 1 if no entry does.
-Of two arguments the second is a feed. Three or more are the words of one query.
+The second of two plain words is a feed. Otherwise the words are one query.
 
   fox report  -wolf    in the title or body, in any case, also within longer
                        words; a minus sign rules out what follows it

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -49,32 +48,6 @@ In a pipe, tabs part the columns: name, unread and query.`,
 			})
 		},
 	}
-}
-
-// queryOf joins the words of a query that was typed without quotes. One with a space
-// may have been a phrase before the shell took its quotes.
-func queryOf(words []string) (string, error) {
-	for _, word := range words {
-		if len(words) > 1 && len(strings.Fields(word)) > 1 {
-			return "", cli.Usagef(`is %q a phrase? Put the whole query in single quotes, as in '"brown fox" OR wolf'`, word)
-		}
-	}
-	return strings.Join(words, " "), nil
-}
-
-// searchArgs parts the arguments of search. The second of two is the feed, and more are one query.
-func (s *session) searchArgs(args []string) (query string, feed []string, err error) {
-	if len(args) <= 2 && args[0] != "NOT" {
-		return args[0], args[1:], nil
-	}
-	last := len(args) - 1
-	if last > 0 && !slices.Contains([]string{"OR", "AND", "NOT"}, args[last-1]) && !strings.HasPrefix(args[last], "@") {
-		if name, err := s.feedArg(args[last:]); err == nil {
-			return "", nil, cli.Usagef("%q may be a word or the feed %s; put the query in quotes, and any feed behind it", args[last], name)
-		}
-	}
-	query, err = queryOf(args)
-	return query, nil, err
 }
 
 func (s *session) save(name, query string) error {
