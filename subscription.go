@@ -35,7 +35,8 @@ type Subscription struct {
 	FullText bool // take each item's body from its web page
 
 	// Watch is for how long after an entry has arrived its page is fetched
-	// again, to find the edits that the feed does not show. It needs FullText.
+	// again, to find the edits that the feed does not show. Without FullText,
+	// it is fetched only once its item has left the feed, to see whether it is gone.
 	Watch time.Duration
 
 	KeepImages   bool // copy the pictures of each new entry and revision, and the site's icon
