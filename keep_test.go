@@ -3,6 +3,7 @@ package rssd
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -88,6 +89,21 @@ func TestAKeptArticleOutlastsLaterPolls(t *testing.T) {
 			w.poll()
 			w.wantLastRevision("blog", 4, entry.MinorForm, c.start)
 		})
+	}
+}
+
+func TestADiffOfAKeptEntryHasTheWordsThatWereReplaced(t *testing.T) {
+	w := newWorld(t)
+	w.serve(nth(1).link, articlePage("The story"))
+	w.publish("blog", nth(1).withBody("It costs five euros."))
+	w.poll()
+	w.wantKeep("blog", keptArticle, nth(1).link)
+	w.publish("blog", nth(1).withBody("It costs nine euros."))
+	w.poll()
+	change, err := w.reader.LastEdit(&w.entries("blog")[0])
+	w.must(err)
+	if patch := change.Diff().Patch("a", "b"); !strings.Contains(patch, "\n-│ It costs five euros.\n+│ It costs nine euros.\n") {
+		t.Errorf("the diff is\n%s", patch)
 	}
 }
 

@@ -44,7 +44,7 @@ const contextLines = 2
 //
 // Enclosed pictures are left out, but for a line such as "Picture: changed".
 func Compare(from, to *Entry) Diff {
-	was, is := diffTexts(from.Item, to.Item)
+	was, is := diffTexts(from.itemBeside(to), to.itemBeside(from))
 	before, after := slices.Collect(strings.Lines(was)), slices.Collect(strings.Lines(is))
 	var diff Diff
 	for rest := changes(before, after); len(rest) > 0; {
@@ -56,6 +56,22 @@ func Compare(from, to *Entry) Diff {
 		rest = rest[near:]
 	}
 	return diff
+}
+
+// itemBeside returns e's item, with the feed's words that it keeps aside in sight if the
+// other revision shows them. Otherwise a diff would not tell what those words replaced.
+func (e *Entry) itemBeside(other *Entry) Item {
+	it := e.Item
+	if e.Page.FeedWords != WordsAside || other.Page.FeedWords != WordsAbove {
+		return it
+	}
+	words := slices.DeleteFunc(slices.Clone(e.Page.Aside), func(block Node) bool { // the body has its pictures
+		return len(block.Children) == 1 && (block.Children[0].Kind == Image || block.Children[0].Kind == Embed)
+	})
+	if len(words) > 0 {
+		it.Body = slices.Concat(Body{{Kind: Quote, Children: words}}, it.Body)
+	}
+	return it
 }
 
 // diffTexts returns the texts to compare. The address of a thumbnail tells a
