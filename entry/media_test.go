@@ -1,22 +1,16 @@
 package entry
 
-import (
-	"strings"
-	"testing"
-)
+import "testing"
 
-func TestMedia(t *testing.T) {
-	for _, c := range []struct {
-		item Item
-		want string
-	}{
-		{Item{Link: "https://example.org/youtube.com/watch", Enclosures: []Enclosure{{Type: "application/pdf"}}}, ""},
-		{Item{Enclosures: []Enclosure{{URL: "https://example.org/a.MP3?x"}, {Type: "audio/ogg"}}, Image: "https://example.org/a"}, "audio image"},
-		{Item{Link: "https://www.youtube.com/watch?v=a"}, "video"},
-		{Item{Body: Body{{Kind: Embed, URL: "https://example.org/a.webm"}, {Kind: Paragraph, Children: []Node{{Kind: Image}}}}}, "video image"},
+func TestIcon(t *testing.T) {
+	for want, f := range map[string]Feed{
+		"https://cdn.example/logo":          {Image: "https://cdn.example/logo", Link: "https://a.example/"},
+		"http://a.example:8080/favicon.ico": {Link: "http://me:pw@a.example:8080/blog?x", URL: "https://b.example/feed"},
+		"https://b.example/favicon.ico":     {URL: "https://b.example/feed"},
+		"":                                  {URL: "file:///feed.xml"},
 	} {
-		if got := strings.Join(c.item.Media(), " "); got != c.want {
-			t.Errorf("%+v: got %q, want %q", c.item, got, c.want)
+		if got := f.Icon(); got != want {
+			t.Errorf("the icon of %+v is %q, want %q", f, got, want)
 		}
 	}
 }
