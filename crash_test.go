@@ -108,6 +108,15 @@ var changes = map[string]change{
 			return pruneStubs(r.Context(), s, Pruning{Marks: unaware}, []Stub{stubOfPost(nth(1)), stubOfPost(nth(2))})
 		}))
 	}},
+	"an episode": {step: fetchingMedia, history: func(r *rig) {
+		r.subscribe("blog", "<keep-episodes>1</keep-episodes>")
+		r.broadcast(1)
+	}},
+	"a picture": {step: fetchingMedia, history: func(r *rig) {
+		r.subscribe("blog", "<keep-images>true</keep-images>")
+		r.serve(blogIcon, document(somePicture))
+		r.publish("blog")
+	}},
 	"a Prune": {step: pruning, history: withRetiredFeed},
 }
 
@@ -150,6 +159,19 @@ func passing(r *rig, s *Store) error {
 		err = cmp.Or(err, result.Err)
 	}
 	return err
+}
+
+func fetchingMedia(r *rig, s *Store) error {
+	var missed error
+	results, err := NewEngine(s, &Options{Transport: r.world, OnEvent: func(ev Event) {
+		if ev.Kind == MediaError {
+			missed = errors.New(ev.Data.Error)
+		}
+	}}).Poll(r.Context(), "blog")
+	for _, result := range results {
+		err = cmp.Or(err, result.Err)
+	}
+	return cmp.Or(err, missed)
 }
 
 func putting(title string) func(*rig, *Store) error {
@@ -291,7 +313,10 @@ func (r *rig) sound(s state) (err error) {
 		}
 	}()
 	files := s.disk.files()
-	for name := range files {
+	for name, file := range files {
+		if _, isCopy := storefs.ParseMediaName(path.Base(name)); isCopy && r.want[name] != "" && string(file.Data) != r.want[name] {
+			return fmt.Errorf("%s is not whole", name)
+		}
 		if strings.HasSuffix(name, ".xml") && !isTemp(name) {
 			if doc, err := fs.ReadFile(files, name); err != nil {
 				return fmt.Errorf("%s dangles", name)
@@ -335,7 +360,9 @@ func byPlaceInStore(contents map[string]string) map[string][]string {
 	return docs
 }
 
-func isTemp(name string) bool { return strings.Contains(name, "/.rssd-tmp-") }
+func isTemp(name string) bool {
+	return strings.Contains(name, "/.rssd-tmp-") || path.Ext(name) == ".part"
+}
 
 // arrived checks that the store is, byte for byte, that of an undisturbed run,
 // and that a loss of power now would leave it sound.
