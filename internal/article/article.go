@@ -32,7 +32,6 @@
 package article
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -83,7 +82,7 @@ func Extract(page []byte, contentType, address string) (Article, error) {
 	if mediaType := typeOf(page, contentType); mediaType != "text/html" && mediaType != "application/xhtml+xml" {
 		return Article{}, fmt.Errorf("%w but %q", errNotHTML, mediaType)
 	}
-	text := decode(page, contentType)
+	text := transcode.HTML(page, contentType)
 	if htmlcost.Excessive(text) {
 		return Article{}, errTooComplex
 	}
@@ -124,23 +123,6 @@ func typeOf(page []byte, contentType string) string {
 	}
 	mediaType, _, _ := strings.Cut(contentType, ";")
 	return strings.ToLower(strings.TrimSpace(mediaType))
-}
-
-// decode returns a page as UTF-8, from the encoding that it states. The order
-// is a browser's, since that is where its author checked it: the BOM, the HTTP
-// charset, a meta element, else UTF-8.
-func decode(page []byte, contentType string) string {
-	label := transcode.HeaderLabel(contentType)
-	for z := html.NewTokenizer(bytes.NewReader(page)); label == "" && z.Next() != html.ErrorToken; {
-		tag := z.Token()
-		if tag.DataAtom == atom.Body {
-			break
-		}
-		if tag.DataAtom == atom.Meta {
-			label = transcode.OwnLabel(cmp.Or(attr(tag.Attr, "charset"), transcode.HeaderLabel(attr(tag.Attr, "content"))))
-		}
-	}
-	return transcode.Text(page, label)
 }
 
 // findArticle returns the HTML of the article in doc, which it takes apart. If that
