@@ -1,0 +1,147 @@
+package page
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// A whole page loses only what is plainly no content. An extractor of articles
+// would also drop prices, short lists and tables.
+
+var (
+	// These match one class or id.
+	frameName   = regexp.MustCompile(`(?i)^((site|page|global|main)[-_]?)?(footer|colophon|masthead|sidebar)([-_]?(wrap|wrapper|container))?$`)
+	menuName    = regexp.MustCompile(`(?i)nav|menu|header|footer|sidebar|breadcrumb|skip`)
+	advertName  = regexp.MustCompile(`(?i)^(ads?|advert|advertisement|adsbygoogle|ad[-_](slot|banner|container))$`)
+	consentName = regexp.MustCompile(`(?i)cookie|consent|gdpr|onetrust|didomi|usercentrics`)
+	bannerName  = regexp.MustCompile(`(?i)(cookies?|consent|gdpr).*(banner|bar|popup|modal|dialog|overlay)`)
+
+	consentTalk = regexp.MustCompile(`(?i)cookie|クッキー|쿠키|куки`)
+	agreement   = regexp.MustCompile(`(?i)^(ok(ay)?\b|got it|(i )?(accept|agree|understand)|allow|(alle[sn]? |tout )(a[ck]|zu|toe)|a[ck][cz]?e[pit]|zustimm|einverstanden|verstanden|j['’]accepte|akkoord|принять|согласен|同意|接受)`)
+)
+
+// mainContent returns the elements that hold a page's own matter, without its frame.
+func mainContent(doc *html.Node) []*html.Node {
+	roots := outermost(doc, func(n *html.Node) bool {
+		return (n.DataAtom == atom.Main || attr(n, "role") == "main") && wordsIn(n) != ""
+	})
+	isMarked := len(roots) > 0
+	if !isMarked {
+		roots = outermost(doc, func(n *html.Node) bool { return n.DataAtom == atom.Body })
+	}
+	for _, root := range roots {
+		dropFrame(root, weigh(root), isMarked)
+	}
+	return roots
+}
+
+// A weight tells what an element holds. Its sizes are in bytes of text.
+type weight struct {
+	text, links                int
+	headline, cookies, consent bool // an h1; talk of cookies; a button that agrees
+}
+
+// weigh returns the weights of root and all in it, and of root also under nil.
+func weigh(root *html.Node) map[*html.Node]weight {
+	weights := map[*html.Node]weight{}
+	var visit func(n *html.Node) weight
+	visit = func(n *html.Node) (w weight) {
+		if n.Type == html.TextNode {
+			return weight{text: len(strings.TrimSpace(n.Data)), cookies: consentTalk.MatchString(n.Data)}
+		}
+		for child := range n.ChildNodes() {
+			c := visit(child)
+			w = weight{w.text + c.text, w.links + c.links, w.headline || c.headline, w.cookies || c.cookies, w.consent || c.consent}
+		}
+		const longestLabel = 30
+		switch n.DataAtom {
+		case atom.H1:
+			w.headline = true
+		case atom.A, atom.Button, atom.Input:
+			w.links = w.text
+			isControl := n.DataAtom != atom.A || !strings.Contains(attr(n, "href"), "/")
+			w.consent = isControl && w.text <= longestLabel && agreement.MatchString(wordsIn(n)+attr(n, "value"))
+		}
+		weights[n] = w
+		return w
+	}
+	weights[nil] = visit(root)
+	return weights
+}
+
+// dropFrame removes the menus, banners and footers in n. Within the content, a
+// header, a footer or an aside belongs to the text.
+func dropFrame(n *html.Node, weights map[*html.Node]weight, inContent bool) {
+	for _, child := range slices.Collect(n.ChildNodes()) {
+		switch {
+		case child.Type != html.ElementNode:
+		case isBanner(child, weights) || isFrame(child, weights[child], weights[nil], inContent):
+			n.RemoveChild(child)
+		default:
+			dropFrame(child, weights, inContent || child.DataAtom == atom.Article || child.DataAtom == atom.Section)
+		}
+	}
+}
+
+func isFrame(n *html.Node, w, page weight, inContent bool) bool {
+	role, isLinks := attr(n, "role"), 2*w.links > w.text
+	switch {
+	case n.DataAtom == atom.Nav || role == "navigation" || role == "search":
+		return isLinks || !w.headline // else it was left open
+	case role == "contentinfo" || isNamed(n, advertName):
+		return !w.headline
+	case inContent:
+		return n.DataAtom == atom.Footer && n.Parent.DataAtom == atom.Main && isLinks
+	case n.DataAtom == atom.Header || role == "banner":
+		return isLinks || !w.headline && w.text < page.text/2 && w.links > 0
+	case n.DataAtom == atom.Footer || n.DataAtom == atom.Aside || role == "complementary":
+		return true
+	}
+	return isNamed(n, frameName) && !w.headline || isNamed(n, menuName) && 4*w.links > 3*w.text && w.text < page.text && !w.headline
+}
+
+// isBanner reports whether n asks for consent: by its name, or as the smallest box
+// that has both talk of cookies and a button that agrees.
+func isBanner(n *html.Node, weights map[*html.Node]weight) bool {
+	const longestUnnamed = 600
+	w := weights[n]
+	asks := func(n *html.Node) bool { return weights[n].cookies && weights[n].consent }
+	switch {
+	case w.headline:
+		return false
+	case isNamed(n, bannerName), isNamed(n, consentName) && w.consent, w.cookies && strings.HasSuffix(attr(n, "role"), "dialog"):
+		return true
+	}
+	return asks(n) && w.text > w.links && w.text <= longestUnnamed &&
+		!slices.ContainsFunc(slices.Collect(n.ChildNodes()), func(c *html.Node) bool { return asks(c) && weights[c].text > weights[c].links })
+}
+
+func isNamed(n *html.Node, name *regexp.Regexp) bool {
+	return slices.ContainsFunc(strings.Fields(attr(n, "class")+" "+attr(n, "id")), name.MatchString)
+}
+
+// outermost returns the elements in n that fit, less those within another.
+func outermost(n *html.Node, fits func(*html.Node) bool) (found []*html.Node) {
+	for child := range n.ChildNodes() {
+		if child.Type == html.ElementNode && fits(child) {
+			found = append(found, child)
+		} else {
+			found = append(found, outermost(child, fits)...)
+		}
+	}
+	return found
+}
+
+func wordsIn(n *html.Node) string {
+	var text strings.Builder
+	for inner := range n.Descendants() {
+		if inner.Type == html.TextNode {
+			text.WriteString(inner.Data)
+		}
+	}
+	return strings.Join(strings.Fields(text.String()), " ")
+}
