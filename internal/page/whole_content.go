@@ -20,6 +20,7 @@ var (
 	consentName = regexp.MustCompile(`(?i)cookie|consent|gdpr|onetrust|didomi|usercentrics`)
 	bannerName  = regexp.MustCompile(`(?i)(cookies?|consent|gdpr).*(banner|bar|popup|modal|dialog|overlay)`)
 
+	price       = regexp.MustCompile(`\p{Sc} ?\d|\d ?(\p{Sc}|[A-Z]{3}\b|kr\b|zł|円|元)`)
 	consentTalk = regexp.MustCompile(`(?i)cookie|クッキー|쿠키|куки`)
 	agreement   = regexp.MustCompile(`(?i)^(ok(ay)?\b|got it|(i )?(accept|agree|understand)|allow|(alle[sn]? |tout )(a[ck]|zu|toe)|a[ck][cz]?e[pit]|zustimm|einverstanden|verstanden|j['’]accepte|akkoord|принять|согласен|同意|接受)`)
 )
@@ -45,7 +46,7 @@ type weight struct {
 	headline, cookies, consent bool // an h1; talk of cookies; a button that agrees
 }
 
-// weigh returns the weights of root and all in it, and of root also under nil.
+// weigh returns the weights of root and all in it, and that of root also under nil.
 func weigh(root *html.Node) map[*html.Node]weight {
 	weights := map[*html.Node]weight{}
 	var visit func(n *html.Node) weight
