@@ -94,7 +94,7 @@ var (
 		`использу\pL+ (файлы )?cookie`, `вы не робот`, `(cookie|クッキー) ?を使用`, `javascript ?を有効`, `使用 ?cookie`, `启用 ?javascript`, `人机验证`,
 		`bevor sie (zu \pL+ )?(weiter|fortfahren)`, `avant (de continuer|d['’]accéder)`, `antes de (continuar|ir a)`, `prima di continuare`, `voordat je (verder|door)`,
 		`(aceptar|aceitar) (tod|tud)`, `accetta tutt`, `alles accepteren`, `(za)?akceptuj wszystk`, `(używa|korzysta)\pL* (z )?(plików )?cookie`, `принять все`,
-		`använder (cookies|kakor)`, `zugriff verweigert`, `accès refusé`, `acceso denegado`, `(kein|ein) (roboter|mensch) sind`, `n['’]êtes pas un robot`,
+		`zugriff verweigert`, `accès refusé`, `acceso denegado`, `(kein|ein) (roboter|mensch) sind`, `n['’]êtes pas un robot`,
 	}, "|"))
 
 	// wallTalk matches the subjects of walls, which are much the same in any language.

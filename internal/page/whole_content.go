@@ -22,7 +22,7 @@ var (
 
 	price       = regexp.MustCompile(`\p{Sc} ?\d|\d ?(\p{Sc}|[A-Z]{3}\b|kr\b|zł|円|元)`)
 	consentTalk = regexp.MustCompile(`(?i)cookie|クッキー|쿠키|куки`)
-	agreement   = regexp.MustCompile(`(?i)^(ok(ay)?\b|got it|(i )?(accept|agree|understand)|allow|(alle[sn]? |tout )(a[ck]|zu|toe)|a[ck][cz]?e[pit]|zustimm|einverstanden|verstanden|j['’]accepte|akkoord|принять|согласен|同意|接受)`)
+	agreement   = regexp.MustCompile(`(?i)^(ok(ay)?\b|got it|(i )?(accept|agree|understand)|allow|(alle[sn]? |tout )(a[ck]|zu|toe)|a[ck][cz]?e[pit]|zustimm|einverstanden|verstanden|j['’]accepte|akkoord|godk[äe]n|hyväksy|souhlas|принять|согласен|同意|接受)`)
 )
 
 // mainContent returns the elements that hold a page's own matter, without its frame.
