@@ -16,7 +16,7 @@ var (
 		`(error|fehler|erreur|errore|erro|http|ошибка) (code:? )?[45]\d\d\b`, `\b[45]\d\d\W+(error|not found|forbidden|unauthorized)`,
 		`page\b.{0,40}(not (be )?found|(cannot|can['’]t) be found|(does not|doesn['’]t) exist)`, `(not|n['’]t) find (the|that|this) page`,
 		`(server|application|database|fatal|critical|unexpected) error`, `error (has )?occurred`, `error establishing`, `something (went|has gone) wrong`,
-		`bad gateway`, `gateway time-?out`, `too many requests`, `try again (later|in a)`, `^just a moment`, `account (has been )?suspended`, `domain (is for sale|has expired)`,
+		`bad gateway`, `gateway time-?out`, `too many requests`, `try again (later|in a)`, `^(just a moment|(loading|redirecting)[.…]*$)`, `be(ing)? redirected`, `account (has been )?suspended`, `domain (is for sale|has expired)`,
 		`seite\b.{0,40}nicht gefunden`, `fehler (ist )?aufgetreten`, `schief ?gelaufen`, `page (est )?(introuvable|non trouvée)`, `erreur (est survenue|s['’]est produite)`,
 		`página (no|não) encontrada`, `(producido|ocurrido) un error`, `algo salió mal`, `ocorreu um erro`, `pagina non trovata`, `verificato un errore`,
 		`pagina niet gevonden`, `fout opgetreden`, `iets mis ?gegaan`, `nie znaleziono strony`, `wystąpił błąd`, `sidan (kunde inte hittas|hittades inte)`,

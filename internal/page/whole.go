@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,7 +21,11 @@ import (
 // wholeGUID keeps a page one entry, whatever becomes of its title and address.
 const wholeGUID = "page"
 
-var errNoContent = errors.New("the page has no content besides its menus and banners")
+var (
+	errNoContent = errors.New("the page has no content besides its menus and banners")
+
+	appRoot = regexp.MustCompile(`^_*(root|app|next|nuxt)$`) // the id of what a script fills
+)
 
 // Whole returns a page as one item with no date. Its title is the content's h1, else the page's title.
 //
@@ -43,10 +48,11 @@ func Whole(body []byte, contentType, url string, o Options) (Page, error) {
 		return Page{}, err
 	}
 	needsScript := d.needsScript()
-	reveal(d.root)
+	isShell := needsScript && outermost(d.root, func(n *html.Node) bool { return appRoot.MatchString(attr(n, "id")) }) != nil
+	placeStreamed(d.root)
 	headline, content, err := d.content(o.Select)
 	switch {
-	case err != nil && needsScript, o.Select == "" && needsScript && headline == "":
+	case needsScript && err != nil, isShell && o.Select == "" && headline == "":
 		return Page{}, ErrNeedsScript
 	case err != nil:
 		return Page{}, err
@@ -65,6 +71,7 @@ func Whole(body []byte, contentType, url string, o Options) (Page, error) {
 func (d *document) content(css string) (headline string, it entry.Item, err error) {
 	var roots []*html.Node
 	if css == "" {
+		reveal(d.root)
 		roots = mainContent(d.root)
 	} else if selector, err := compile(css); err != nil {
 		return "", it, err
@@ -74,8 +81,12 @@ func (d *document) content(css string) (headline string, it entry.Item, err erro
 		}
 		return "", it, fmt.Errorf("%w: %q; without it, the page begins %.80q", ErrNoMatch, css, semantic.Line(it.Body.PlainText()))
 	}
+	if css != "" {
+		reveal(d.root) // only now, since a selector may name a form
+	}
 	it.Body, it.Degraded = semantic.FromHTML(markupOfAll(roots), d.base)
-	if it.Body = steady(it.Body, css != ""); len(it.Body) == 0 && css != "" {
+	it.Body = steady(it.Body, css != "", price.MatchString(it.Body.PlainText()))
+	if len(it.Body) == 0 && css != "" {
 		return "", it, fmt.Errorf("%w but empty elements: %q", ErrNoMatch, css)
 	} else if len(it.Body) == 0 {
 		return "", it, errNoContent
@@ -84,6 +95,21 @@ func (d *document) content(css string) (headline string, it entry.Item, err erro
 		headline = semantic.Line(it.Body[i : i+1].PlainText())
 	}
 	return headline, it, nil
+}
+
+// placeStreamed moves the parts that React sends late, and hidden, to the places kept for them.
+func placeStreamed(root *html.Node) {
+	places := map[string]*html.Node{}
+	for _, n := range slices.Collect(root.Descendants()) {
+		kind, number, _ := strings.Cut(attr(n, "id"), ":")
+		if place := places[number]; kind == "S" && place != nil && !slices.Contains(slices.Collect(place.Ancestors()), n) {
+			n.Attr = nil
+			n.Parent.RemoveChild(n)
+			place.Parent.InsertBefore(n, place)
+		} else if n.DataAtom == atom.Template && (kind == "B" || kind == "P") {
+			places[number] = n
+		}
+	}
 }
 
 // reveal takes from n what nobody reads, and opens what an article's body would lose: a shop

@@ -25,6 +25,7 @@ var (
 		`(cloudflare )?(request|ray|trace|session|csrf)[ -]?(id|token):? [\w-]{6,}`,
 		`((last )?(updated|modified|edited):? )(\d+|an?) (second|minute|hour|day|week|month|year)s? ago`,
 	}, "|") + `)[.!]?$`)
+	round       = regexp.MustCompile(`(?i)(000|\dk)(\s|$)`)
 	sentenceGap = regexp.MustCompile(` [|·•–—] |[.!] |\n|$`)
 
 	// token matches the parts of an address that change from one request to the next.
@@ -32,8 +33,9 @@ var (
 )
 
 // steady returns nodes without their counters of visits and the tokens in their
-// addresses. It leaves lists and tables their words: "10,000 visits" may be what a plan offers.
-func steady(nodes []entry.Node, isListed bool) []entry.Node {
+// addresses. "10,000 visits" may be what a plan offers, so it leaves lists and tables their
+// words, and a page that hasPrices its round numbers.
+func steady(nodes []entry.Node, isListed, hasPrices bool) []entry.Node {
 	kept := nodes[:0]
 	for _, n := range nodes {
 		if token.MatchString(n.URL) && n.Kind == entry.Link {
@@ -42,9 +44,9 @@ func steady(nodes []entry.Node, isListed bool) []entry.Node {
 			}
 			n.URL = strings.TrimRight(n.URL, "?&")
 		}
-		n.Children = steady(n.Children, isListed || n.Kind == entry.List || n.Kind == entry.Cell)
+		n.Children = steady(n.Children, isListed || n.Kind == entry.List || n.Kind == entry.Cell, hasPrices)
 		if n.Kind == entry.Paragraph && !isListed {
-			if text, had := withoutCounters(entry.Body{n}.PlainText()); had && text == "" {
+			if text, had := withoutCounters(entry.Body{n}.PlainText(), hasPrices); had && text == "" {
 				continue
 			} else if had {
 				n.Children = []entry.Node{{Text: text}}
@@ -56,14 +58,14 @@ func steady(nodes []entry.Node, isListed bool) []entry.Node {
 }
 
 // withoutCounters returns a short line without its counters, and whether it had any.
-func withoutCounters(line string) (rest string, had bool) {
+func withoutCounters(line string, hasPrices bool) (rest string, had bool) {
 	const longest = 200
 	if len(line) > longest || !strings.ContainsAny(line, "0123456789") {
 		return line, false
 	}
 	start := 0
 	for _, gap := range sentenceGap.FindAllStringIndex(line, -1) {
-		if counter.MatchString(strings.TrimSpace(line[start:gap[0]])) {
+		if part := strings.TrimSpace(line[start:gap[0]]); counter.MatchString(part) && !(hasPrices && round.MatchString(part)) {
 			had = true
 		} else {
 			rest += line[start:gap[1]]
