@@ -47,6 +47,9 @@ func (k *keeper) run(ctx context.Context) error {
 		if e, err = k.addArticle(ctx); err == nil {
 			c, err = k.engine.newCourier(k.update, k.sub)
 		}
+		if err == nil {
+			err = c.folder.Follow(k.update.openArchive(), &e)
+		}
 		return err
 	})
 	if k.update == nil {
@@ -184,14 +187,8 @@ func (k *keeper) addArticle(ctx context.Context) (entry.Entry, error) {
 // addMedia fetches the pictures and enclosures of e that have no copy.
 func (k *keeper) addMedia(ctx context.Context, c *courier, e *entry.Entry) {
 	files := slices.Concat(media.Pictures(&e.Item), media.Episodes(&e.Item))
-	all := slices.Concat(e.Pictures(), e.Episodes())
-	if over := len(all) - len(files); over > 0 {
+	if over := len(e.Pictures()) + len(e.Episodes()) - len(files); over > 0 {
 		k.missed = append(k.missed, fmt.Errorf("%d files beyond the limit for one entry", over))
-	}
-	for _, file := range e.Enclosures {
-		if !slices.Contains(all, file.URL) {
-			k.miss("the enclosure", file.URL, errors.New("it is no picture, audio or video"))
-		}
 	}
 	if k.unasked { // nor is an episode wanted that the user has deleted
 		files = slices.DeleteFunc(files, func(file media.File) bool { return !c.folder.Lacks(file) || k.staysSettled(file.Key()) })
@@ -208,11 +205,22 @@ func (k *keeper) addMedia(ctx context.Context, c *courier, e *entry.Entry) {
 			k.miss(what, d.Address, cmp.Or(d.err, errors.New("its host does not answer")))
 		case d.err != nil:
 			k.settled = append(k.settled, d.Key())
-			k.miss(what, d.Address, d.err)
+			if !d.Episode || !errors.Is(d.err, media.ErrNotMedia) || promisesMedia(e, d.Address) {
+				k.miss(what, d.Address, d.err)
+			}
 		case d.fetched:
 			k.result.Files++
 		}
 	}
+}
+
+// promisesMedia reports whether an enclosure is said to be audio or video. Any other
+// may be a document, without which an entry is whole.
+func promisesMedia(e *entry.Entry, address string) bool {
+	return slices.ContainsFunc(e.Enclosures, func(file entry.Enclosure) bool {
+		kind, _, _ := strings.Cut(strings.ToLower(file.Type), "/")
+		return file.URL == address && (kind == "audio" || kind == "video")
+	})
 }
 
 // note records that a revision was kept as far as it can be, or is to be tried again.

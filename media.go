@@ -114,6 +114,11 @@ func (u *update) wantedMedia(sub *Subscription, folder *media.Folder, now time.T
 	stored := u.openArchive()
 	if sub.KeepEpisodes > 0 {
 		newest := stored.Newest(min(sub.KeepEpisodes, stored.Len()) + media.LookBack)
+		for _, e := range newest {
+			if err := folder.Follow(stored, e); err != nil {
+				return nil, err
+			}
+		}
 		files = media.NewestEpisodes(newest, sub.KeepEpisodes, folder.Had, now)
 	}
 	if !sub.KeepImages {

@@ -22,13 +22,19 @@ func Keep(e *entry.Entry, a Article) {
 }
 
 // Carry puts the article of before into e, the item that follows it, as its feed gave
-// that. Once the feed's words have changed, they stand above the article.
+// that. Once the feed's words have changed, they stand above the article. e is left
+// without it if the feed has blanked the item, or has edited a post that it carries whole.
 func Carry(e, before *entry.Entry) {
 	had, place := before.Page.Aside, before.Page.FeedWords
 	if len(preface(before)) > 0 {
 		had = before.Body[0].Children
 	}
 	if e.TextHash != before.TextHash && !slices.Equal(wording(e.Body), wording(had)) {
+		story := Of(before).Body
+		isWhole := 10*size(beyond(story, had)) <= size(story) && 2*size(e.Body) >= size(story)
+		if isWhole || size(e.Body) == 0 {
+			return
+		}
 		place = entry.WordsAbove
 	}
 	noteHeadline(e, before.Page.Headline, e.Title)
@@ -37,6 +43,8 @@ func Carry(e, before *entry.Entry) {
 	}
 	arrange(e, Of(before), e.Body, place)
 }
+
+func size(body entry.Body) int { return len(wording(body)) }
 
 // wording returns the words of a body, and once more those that are struck out.
 func wording(body entry.Body) []string {

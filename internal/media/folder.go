@@ -42,6 +42,9 @@ const (
 // ErrNoRoom is the cause of a download that would have left too little of the disk.
 var ErrNoRoom = errors.New("the disk is nearly full, and what is left is saved for entries")
 
+// ErrNotMedia is the cause of a download whose first bytes fit none of the [Formats].
+var ErrNotMedia = errors.New("it is no picture, audio or video")
+
 // A Folder is that of one feed's copies. Has and Had tell of it as it was when opened.
 type Folder struct {
 	fsys     storefs.FS
@@ -102,7 +105,7 @@ func (f *Folder) Lacks(file File) bool { return !f.Has(file) && !f.Had(file) }
 // for the same file. A picture's name is durable after [Folder.Sync].
 func (f *Folder) Fetch(ctx context.Context, client *fetch.Client, req fetch.Request, file File) (fetched bool, err error) {
 	key := file.Key()
-	if fetched = !f.exists(key); fetched {
+	if fetched = f.extension(key) == ""; fetched {
 		err = f.download(ctx, client, req, file)
 	}
 	if err == nil && file.Episode {
@@ -123,13 +126,14 @@ func (f *Folder) markHad(key string) error {
 // Sync makes the names of the copies durable.
 func (f *Folder) Sync() error { return ours(f.fsys.Sync(f.dir, f.dir[:strings.LastIndex(f.dir, "/")])) }
 
-func (f *Folder) exists(key string) bool {
+// extension returns that of a copy, with its dot, or "" if there is no copy.
+func (f *Folder) extension(key string) string {
 	for _, format := range Formats {
 		if _, err := f.fsys.Lstat(f.dir + "/" + key + "." + format.Extension); err == nil {
-			return true
+			return "." + format.Extension
 		}
 	}
-	return false
+	return ""
 }
 
 func (f *Folder) download(ctx context.Context, client *fetch.Client, req fetch.Request, file File) error {

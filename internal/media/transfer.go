@@ -63,7 +63,7 @@ func (t *transfer) receive(part fetch.Part) error {
 		}
 		var ok bool
 		if t.format, ok = Sniff(head); !ok {
-			return cmp.Or(broken, errors.New("it is no picture, audio or video"))
+			return cmp.Or(broken, ErrNotMedia)
 		}
 	}
 	if err := cmp.Or(t.checkSize(part.Size), t.checkRoom(max(part.Size-part.Offset, 0))); err != nil {
