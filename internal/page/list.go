@@ -1,13 +1,270 @@
 package page
 
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
 // List returns the posts that a page lists.
-func List(body []byte, contentType, url string, o Options) (Page, error) {
+//
+// Headings and links are grouped by their path from the root, and each member of a group is given the
+// largest element that holds no other. The group that looks most like posts wins: dates count most, then
+// headings, titles that are long and differ, and summaries. A group that holds items that are stored
+// already is much preferred. Headings nearby whose links are like the winner's, such as a lead story, join it.
+//
+// With a selector, each element that matches is a post, unless there is only one and it holds a list.
+//
+// A post with no link of its own has its title as its GUID, and all its text as its body.
+func List(body []byte, contentType, url string, opts Options) (Page, error) {
 	d, err := parse(body, contentType, url)
 	if err != nil {
 		return Page{}, err
 	}
-	if d.needsScript() {
-		return Page{}, ErrNeedsScript
+	o := outlineOf(d)
+	var posts []*post
+	if opts.Select == "" {
+		posts = o.find(o.heads, opts.Known)
+	} else if posts, err = o.selected(opts); err != nil {
+		return Page{}, err
 	}
-	return Page{}, ErrNoList
+	switch {
+	case len(posts) > 0:
+		page := d.about
+		page.Items = o.items(posts)
+		return page, nil
+	case d.needsScript():
+		return Page{}, ErrNeedsScript
+	case opts.Select == "":
+		return Page{}, ErrNoList
+	}
+	if posts = o.find(o.heads, opts.Known); len(posts) > 0 {
+		return Page{}, fmt.Errorf("%w: %q; without it, %d items are found, starting with %q", ErrNoMatch, opts.Select, len(posts), posts[0].title)
+	}
+	return Page{}, fmt.Errorf("%w: %q; without it, no list is found either", ErrNoMatch, opts.Select)
+}
+
+// selected returns the posts that a selector names.
+func (o *outline) selected(opts Options) ([]*post, error) {
+	selector, err := compile(opts.Select)
+	if err != nil {
+		return nil, err
+	}
+	var posts []*post
+	for i := 0; i < len(o.nodes); i++ {
+		if n := o.nodes[i]; n.Type == html.ElementNode && selector.Match(n.Node) {
+			p := o.postAt(o.headOf(n))
+			p.box, p.span, i = n, n.span, n.end-1
+			posts = append(posts, p)
+		}
+	}
+	if len(posts) == 1 {
+		if inner := o.find(within(o.heads, posts[0].span), opts.Known); len(inner) > 0 {
+			return inner, nil
+		}
+	}
+	o.complete(posts)
+	return distinct(posts), nil
+}
+
+// headOf returns the title of a selected element: its first heading, else its longest link, else itself.
+func (o *outline) headOf(box *node) *node {
+	best := box
+	for _, n := range within(o.heads, box.span) {
+		if rank(n) > 0 {
+			return n
+		}
+		if !o.isStamp(n) && (best == box || n.href != "" && (best.href == "" || n.size() > best.size())) {
+			best = n
+		}
+	}
+	return best
+}
+
+// find returns the list among heads, if there is one.
+func (o *outline) find(heads []*node, known func(string) bool) []*post {
+	var all []*post
+	groups := make([][]*post, len(o.paths)+1)
+	for _, head := range heads {
+		if p := o.postAt(head); p.title != "" {
+			all = append(all, p)
+			for _, path := range head.paths {
+				groups[path] = append(groups[path], p)
+			}
+		}
+	}
+	var best []*post
+	var bestScore float64
+	for _, group := range groups {
+		if len(group) == 0 {
+			continue
+		}
+		posts := o.frame(group)
+		if score := o.score(posts, known); score > bestScore {
+			best, bestScore = posts, score
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	return distinct(o.withKin(best, all))
+}
+
+// frame returns the posts of a group, each with its part of the page.
+func (o *outline) frame(group []*post) []*post {
+	group = slices.CompactFunc(slices.Clone(group), func(a, b *post) bool { return a.link != "" && a.link == b.link })
+	climb := func(i, limit int) (box *node, levels int) {
+		for box = group[i].head; levels < limit && box.parent.parent != nil; box, levels = box.parent, levels+1 {
+			if i > 0 && box.parent.holds(group[i-1].head) || i+1 < len(group) && box.parent.holds(group[i+1].head) {
+				break
+			}
+		}
+		return box, levels
+	}
+	// A post that is alone in its section must not take all of it.
+	heights := make([]int, len(group))
+	for i := range group {
+		_, heights[i] = climb(i, 8)
+	}
+	slices.Sort(heights)
+	height := heights[(len(heights)-1)/3]
+	if len(group) == 1 {
+		height = min(height, 2)
+	}
+	posts := make([]*post, len(group))
+	for i, p := range group {
+		box, _ := climb(i, height)
+		posts[i] = &post{head: p.head, title: p.title, link: p.link, box: box, span: box.span}
+	}
+	o.complete(posts)
+	return posts
+}
+
+// score says how much posts look like the page's list. It is 0 if they are no list.
+func (o *outline) score(posts []*post, known func(string) bool) float64 {
+	var sum, size, inMargin, dated, stored float64
+	titles, links := map[string]bool{}, map[string]bool{}
+	for _, p := range posts {
+		if !titles[p.title] && !links[p.link] {
+			sum += o.worth(p)
+		} else if p.stamp != nil && !links[p.link] {
+			sum += o.worth(p) / 4
+		}
+		titles[p.title], links[p.link] = true, p.link != ""
+		size += float64(p.size())
+		inMargin += oneIf(p.box.parent.margin)
+		dated += oneIf(p.stamp != nil)
+		stored += oneIf(known != nil && known(p.key()))
+	}
+	n := float64(len(posts))
+	worth, share := sum/n, size/float64(len(o.text))
+	worth *= 1 - 0.5*inMargin/n
+	// The less a group has of dates and headings, the more of the page it must be.
+	isList := n >= 2 && worth >= 3.2 && inMargin < n || n >= 3 && (worth >= 2 && share >= 0.1 || worth >= 0.9 && share >= 0.3 && inMargin < n)
+	if !isList && (stored < n/3 || worth < 0.4 || inMargin == n) {
+		return 0
+	}
+	return worth * worth * math.Sqrt(n) * (0.2 + math.Sqrt(share)) * (1 + 10*min(stored, 5)*(1-inMargin/n))
+}
+
+// worth says how much one member of a group looks like a post, from 0 to about 4.
+func (o *outline) worth(p *post) float64 {
+	isHeading := rank(p.head) > 0
+	worth := min(float64(width(p.title))/30, 1) +
+		1.5*oneIf(p.stamp != nil) +
+		1.0*oneIf(isHeading) +
+		0.5*oneIf(!isHeading && (isNamedTitle(p.head) || isNamedTitle(p.head.parent))) +
+		0.6*oneIf(p.size()-p.head.size() > 80)
+	switch {
+	case p.link == "" && p.stamp == nil && !(isHeading && version.MatchString(p.title)):
+		return worth / 8 // a section of an article
+	case !isHeading && (o.isStamp(p.head) || !strings.ContainsFunc(p.title, isLetter)):
+		return worth / 4
+	case !isHeading && o.isInProse(p.head):
+		return worth / 3
+	case !isHeading && p.link == "":
+		return worth * 0.8
+	}
+	return worth
+}
+
+// isInProse reports whether a link stands in the middle of a sentence.
+func (o *outline) isInProse(n *node) bool {
+	before := n.previous
+	return before != nil && before.Type == html.TextNode && before.size() > 12 && before.stamp == nil && o.text[n.from-1] != '\n'
+}
+
+// withKin adds to a list the posts in other markup that belong to it: headings
+// near it, and not after it, whose links are like its own.
+func (o *outline) withKin(list, all []*post) []*post {
+	first, last := list[0], list[len(list)-1]
+	kinds := map[string]int{}
+	covered := make([]*node, len(list))
+	for i, p := range list {
+		kinds[kindOf(p.link)]++
+		covered[i] = p.box
+	}
+	area := first.box
+	for area.parent.parent != nil && (!area.holds(last.head) || area.parent.size() < 2*(last.to-first.from)+500) {
+		area = area.parent
+	}
+	var kin []*post
+	for _, p := range all {
+		i, _ := slices.BinarySearchFunc(covered, p.head, byPlace)
+		isCovered := i > 0 && covered[i-1].holds(p.head) || i < len(covered) && covered[i] == p.head
+		if !isCovered && rank(p.head) > 0 && p.link != "" && area.holds(p.head) && 3*kinds[kindOf(p.link)] >= len(list) {
+			if p.head.first < last.first || rank(p.head) == rank(last.head) && classOf(p.head.Node) == classOf(last.head.Node) {
+				kin = append(kin, p)
+			}
+		}
+	}
+	posts := slices.Concat(list, kin)
+	slices.SortFunc(posts, func(a, b *post) int { return byPlace(a.head, b.head) })
+	for i, p := range posts {
+		if p.box != nil {
+			continue
+		}
+		for p.box = p.head; p.box.parent != area && p.box != area; p.box = p.box.parent {
+			if up := p.box.parent; i > 0 && up.holds(posts[i-1].head) || i+1 < len(posts) && up.holds(posts[i+1].head) {
+				break
+			}
+		}
+		p.span = p.box.span
+		p.stamp = o.stampOf(p)
+	}
+	return slices.DeleteFunc(posts, func(p *post) bool {
+		return !first.box.parent.margin && (p.box.parent.margin || p.box.Data == "aside" || p.box.Data == "nav")
+	})
+}
+
+// kindOf returns what the links of one list share: the site, the depth, and a first folder that is no number.
+func kindOf(link string) string {
+	parts := strings.Split(strings.TrimSuffix(link, "/"), "/")
+	if len(parts) < 4 {
+		return ""
+	}
+	if len(parts) == 4 || strings.ContainsAny(parts[3], "0123456789") {
+		parts[3] = ""
+	}
+	return fmt.Sprint(parts[2:4], len(parts))
+}
+
+// distinct drops the posts that repeat an earlier one, or have no title.
+func distinct(posts []*post) []*post {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(posts, func(p *post) bool {
+		drop := seen[p.key()] || p.title == ""
+		seen[p.key()] = seen[p.key()] || !drop
+		return drop
+	})
+}
+
+func oneIf(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
 }

@@ -1,0 +1,238 @@
+package page
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// An outline is the visible part of a page, laid flat so that questions about
+// a stretch of it need no walk.
+type outline struct {
+	*document
+	text   []byte  // with single spaces, and a line for each block
+	nodes  []*node // in the page's order, as are the next three
+	heads  []*node // what may be the title of a post
+	links  []*node
+	stamps []*node
+	paths  map[step]int
+}
+
+// A span is a stretch of an outline.
+type span struct {
+	first, end int // of nodes
+	from, to   int // of text
+}
+
+func (s span) holds(n *node) bool { return s.first <= n.first && n.first < s.end }
+func (s span) size() int          { return s.to - s.from }
+
+// through returns the stretch from the start of s to the end of t.
+func (s span) through(t span) span { return span{s.first, t.end, s.from, t.to} }
+
+// A node is an element or a piece of text, and spans what it holds.
+type node struct {
+	*html.Node
+	span
+	parent, previous, next *node // the siblings are those with text
+	anchor                 *node // the link that it is, or is in
+	href                   string
+	stamp                  *stamp
+	margin                 bool   // it is, or is in, a menu, header, footer or sidebar
+	paths                  [3]int // nodes are alike if they share one; see trace
+}
+
+// A step leads from the path of a parent to that of its child.
+type step struct {
+	from, column int
+	tag, class   string
+}
+
+func outlineOf(d *document) *outline {
+	o := &outline{document: d, paths: map[step]int{}}
+	o.add(d.root, &node{Node: d.root, paths: [3]int{-1, -2, -3}}, 0)
+	slices.SortFunc(o.heads, byPlace)
+	slices.SortFunc(o.stamps, byPlace)
+	return o
+}
+
+func byPlace(a, b *node) int { return cmp.Compare(a.first, b.first) }
+
+// within returns those of nodes, which are in order, that lie in s.
+func within(nodes []*node, s span) []*node {
+	place := func(n *node, first int) int { return cmp.Compare(n.first, first) }
+	i, _ := slices.BinarySearchFunc(nodes, s.first, place)
+	j, _ := slices.BinarySearchFunc(nodes, s.end, place)
+	return nodes[i:max(i, j)]
+}
+
+func (o *outline) textOf(s span) string { return strings.TrimSpace(string(o.text[s.from:s.to])) }
+
+// add appends h and all that it holds.
+func (o *outline) add(h *html.Node, parent *node, column int) *node {
+	n := &node{Node: h, parent: parent, anchor: parent.anchor, margin: parent.margin || isMargin(h)}
+	if breaksLine(h) {
+		o.space('\n')
+	}
+	n.first, n.from = len(o.nodes), len(o.text)
+	o.nodes = append(o.nodes, n)
+	heads, stamps := len(o.heads), len(o.stamps)
+	if h.Type == html.TextNode {
+		o.write(h.Data)
+	} else {
+		o.trace(n, column)
+	}
+	if h.DataAtom == atom.A {
+		n.anchor, n.href, o.links = n, o.target(attr(h, "href")), append(o.links, n)
+	}
+	var last *node
+	column = 0
+	for child := range h.ChildNodes() {
+		if isUnseen(child) {
+			continue
+		}
+		if child.DataAtom == atom.Td {
+			column++
+		}
+		if c := o.add(child, n, column); c.size() > 1 {
+			if c.previous = last; last != nil {
+				last.next = c
+			}
+			last = c
+		}
+	}
+	n.end, n.to = len(o.nodes), len(o.text)
+	if breaksLine(h) {
+		o.space('\n')
+	}
+	if last == nil || last.size() < n.size()-1 || h.DataAtom == atom.Time { // else its child has said it all
+		o.noteStamp(n, stamps)
+	}
+	o.noteHead(n, heads)
+	return n
+}
+
+func (o *outline) write(text string) {
+	for _, r := range text {
+		if unicode.IsSpace(r) {
+			o.space(' ')
+		} else if r != '\u200b' {
+			o.text = append(o.text, string(r)...)
+		}
+	}
+}
+
+func (o *outline) space(c byte) {
+	if end := len(o.text) - 1; end >= 0 && o.text[end] > ' ' {
+		o.text = append(o.text, c)
+	} else if end >= 0 && c == '\n' {
+		o.text[end] = c
+	}
+}
+
+// trace gives n three paths from the root: of tags alone, of tags with the classes of the last two,
+// and of tags and classes throughout. The first joins a list that is split or striped, and the others
+// tell a title from a byline, and a list from a menu. What a class means is never asked.
+func (o *outline) trace(n *node, column int) {
+	number := func(from int, class string) int {
+		s := step{from, column, n.Data, class}
+		if o.paths[s] == 0 {
+			o.paths[s] = len(o.paths) + 1
+		}
+		return o.paths[s]
+	}
+	class := classOf(n.Node)
+	n.paths[0] = number(n.parent.paths[0], "")
+	n.paths[1] = number(n.parent.paths[0], classOf(n.parent.Node)+" "+class)
+	n.paths[2] = number(n.parent.paths[2], class)
+}
+
+// classOf returns the first class of h, without the number that may count its posts.
+func classOf(h *html.Node) string {
+	class, _, _ := strings.Cut(strings.TrimSpace(attr(h, "class")), " ")
+	return strings.TrimRight(class, "0123456789")
+}
+
+// target returns where a link leads, unless that is this page.
+func (o *outline) target(href string) string {
+	if strings.HasPrefix(href, "#") || len(o.base) > 2000 { // every link would repeat a huge base
+		return ""
+	}
+	address := o.resolve(href)
+	if page, _, _ := strings.Cut(address, "#"); strings.TrimSuffix(page, "/") == strings.TrimSuffix(o.url, "/") {
+		return ""
+	}
+	return address
+}
+
+// noteStamp records the date that n states. Those from o.stamps[inner] on are within n.
+func (o *outline) noteStamp(n *node, inner int) {
+	isTime := n.DataAtom == atom.Time
+	if isTime {
+		n.stamp = stampOfTime(attr(n.Node, "datetime"))
+	}
+	short := n.size() <= 40 || n.Type == html.TextNode && n.size() <= 120
+	if n.stamp == nil && short && n.size() > 3 && !slices.ContainsFunc(o.stamps[inner:], func(s *node) bool { return s.stamp.hasDay() }) {
+		text := o.textOf(n.span)
+		s := stampIn(text)
+		isSentence := s != nil && s.rest > 12 && strings.HasSuffix(text, ".")
+		if s != nil && !isSentence && (s.hasDay() || inner == len(o.stamps)) {
+			n.stamp = s
+		}
+	}
+	if n.stamp == nil && isTime && inner == len(o.stamps) {
+		n.stamp = &stamp{}
+	}
+	if n.stamp != nil {
+		o.stamps = append(o.stamps[:inner], n)
+	}
+}
+
+// noteHead records n if it may be a title. Those from o.heads[inner] on are within n.
+func (o *outline) noteHead(n *node, inner int) {
+	switch {
+	case n.Type != html.ElementNode || n.size() < 2:
+	case rank(n) > 0 && n.size() <= maxTitle:
+		o.heads = append(o.heads[:inner], n)
+	case inner < len(o.heads):
+	case n.DataAtom == atom.A:
+		o.heads = append(o.heads, n)
+	case n.size() > maxTitle:
+	case isNamedTitle(n), n.anchor == nil && slices.Contains([]atom.Atom{atom.Td, atom.Dt, atom.Summary}, n.DataAtom):
+		o.heads = append(o.heads, n)
+	}
+}
+
+// maxTitle is the size in bytes of the longest title.
+const maxTitle = 600
+
+// rank returns the level of a heading, and 0 for anything else.
+func rank(n *node) int {
+	return 1 + slices.Index([]atom.Atom{atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6}, n.DataAtom)
+}
+
+func isNamedTitle(n *node) bool {
+	class := strings.ToLower(attr(n.Node, "class"))
+	return strings.Contains(class, "title") && !strings.Contains(class, "subtitle") || strings.Contains(class, "headline")
+}
+
+func isMargin(h *html.Node) bool {
+	switch h.DataAtom {
+	case atom.Nav, atom.Aside, atom.Header, atom.Footer:
+		return true
+	}
+	return slices.Contains([]string{"navigation", "menu", "complementary", "contentinfo"}, attr(h, "role"))
+}
+
+func breaksLine(h *html.Node) bool {
+	switch h.DataAtom {
+	case atom.A, atom.Span, atom.B, atom.I, atom.Em, atom.Strong, atom.Code, atom.Small, atom.Font, atom.U, atom.S,
+		atom.Time, atom.Abbr, atom.Sub, atom.Sup, atom.Mark, atom.Img, atom.Wbr, atom.Q, atom.Cite, atom.Kbd, atom.Tt:
+		return false
+	}
+	return h.Type == html.ElementNode
+}

@@ -1,0 +1,268 @@
+package page
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/semantic"
+)
+
+// A post is a member of what may be the list.
+type post struct {
+	span              // its box, and any siblings that go with that
+	head, box   *node // its title, and the element around it
+	title, link string
+	stamp       *stamp
+}
+
+func (p *post) key() string { return cmp.Or(p.link, p.title) }
+
+var version = regexp.MustCompile(`\d\.\d+\.\d|(?i:\bv|version |release )\d|\d\.\d+$`)
+
+// postAt returns the post that has head as its title.
+func (o *outline) postAt(head *node) *post {
+	p := &post{head: head}
+	anchor, title := head.anchor, head
+	for _, a := range within(o.links, head.span) {
+		if anchor == nil && a.href != "" && 2*a.size() >= len(o.titleOf(head))-2 {
+			anchor, title = a, a
+		}
+	}
+	if anchor != nil {
+		p.link = anchor.href
+	}
+	p.title = o.titleOf(title)
+	return p
+}
+
+// titleOf returns the title that n holds. A link may hold a whole card, and
+// then it is the first line that is longer than a label.
+func (o *outline) titleOf(n *node) string {
+	lines := o.lines(n.span, func(c *node) bool { return o.isTrimming(c, n) })
+	if len(lines) == 0 || !strings.ContainsFunc(strings.Join(lines, ""), func(r rune) bool { return isLetter(r) || unicode.IsDigit(r) }) {
+		return withoutTicking(semantic.Line(o.textOf(n.span)))
+	}
+	if rank(n) > 0 {
+		return strings.Join(lines, " ")
+	}
+	return leading(lines, 12)
+}
+
+// isTrimming reports whether c is a part of the title n that is set apart
+// from its words: a date, a count, or the sign of a permalink.
+func (o *outline) isTrimming(c, n *node) bool {
+	if c == n || c.Type != html.ElementNode || c.size() > 60 || c.size() >= n.size()-1 {
+		return false
+	}
+	text := o.textOf(c.span)
+	return o.isStamp(c) || text != "" && withoutTicking(text) == "" || c.DataAtom == atom.A && width(text) <= 2
+}
+
+// isStamp reports whether n says a date and next to nothing else.
+func (o *outline) isStamp(n *node) bool {
+	stamps := within(o.stamps, n.span)
+	return len(stamps) == 1 && stamps[0].stamp.rest <= 3 && n.size()-stamps[0].size() <= 3
+}
+
+// lines returns the steady lines of s, but for the nodes that skip names.
+func (o *outline) lines(s span, skip func(*node) bool) (lines []string) {
+	var text []byte
+	from, cut := s.from, ""
+	for i := s.first; i < s.end; i++ {
+		if n := o.nodes[i]; skip(n) {
+			text, from, i, cut = append(text, o.text[from:n.from]...), n.to, n.end-1, " -–—|·•:,»"
+		}
+	}
+	for line := range strings.Lines(string(append(text, o.text[from:s.to]...))) {
+		if line = withoutTicking(strings.Trim(line, " \n"+cut)); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// leading returns the first line that is wide enough, else the widest.
+func leading(lines []string, enough int) (best string) {
+	for _, line := range lines {
+		if width(best) < enough && width(line) > width(best) {
+			best = line
+		}
+	}
+	return best
+}
+
+// width is the length of text, where a Chinese or Japanese sign counts as two letters.
+func width(text string) (n int) {
+	for _, r := range text {
+		if n++; r >= 0x2e80 {
+			n++
+		}
+	}
+	return n
+}
+
+func isLetter(r rune) bool { return unicode.IsLetter(r) || unicode.IsMark(r) }
+
+// complete finds what the posts of a list can be told only by comparing them: their extent, dates and links.
+func (o *outline) complete(posts []*post) {
+	if len(posts) == 0 {
+		return
+	}
+	// Posts with no element of their own each run up to the next.
+	var loose int
+	for i, p := range posts {
+		if next := p.box.next; next != nil && (i+1 == len(posts) || !next.holds(posts[i+1].head)) {
+			loose++
+		}
+	}
+	isLoose := 2*loose > len(posts)
+	before := posts[0].box.previous
+	for i, p := range posts {
+		for n := p.box.next; isLoose && n != nil && !endsRun(n, p.head); n = n.next {
+			if i+1 < len(posts) && n.end > posts[i+1].box.first {
+				break
+			}
+			p.span = p.through(n.span)
+		}
+		p.stamp = o.stampOf(p)
+	}
+	// Dates may stand above their posts, and one may serve several.
+	if last := posts[len(posts)-1]; last.stamp == nil && before != nil && before.size() < 60 && len(within(o.stamps, before.span)) > 0 {
+		for _, p := range posts {
+			above := within(o.stamps, span{first: before.first, end: p.box.first})
+			p.stamp = above[len(above)-1].stamp
+		}
+	}
+	o.borrowLinks(posts)
+}
+
+// endsRun reports whether n is past the text that belongs to head.
+func endsRun(n, head *node) bool {
+	return rank(n) > 0 && rank(n) <= rank(head) || isMargin(n.Node)
+}
+
+// stampOf returns the date of a post: the one with the fewest words around it, of the first few. A date in
+// the title of a linked post is what the post is about.
+func (o *outline) stampOf(p *post) (best *stamp) {
+	stamps := within(o.stamps, p.span)
+	for _, n := range stamps[:min(len(stamps), 3)] {
+		s := n.stamp
+		if p.link != "" && p.head.holds(n) && s.rest > 3 && rank(p.head) == 0 {
+			s = &stamp{rest: s.rest}
+		}
+		if best == nil || s.hasDay() && !best.hasDay() || s.hasDay() && p.head.holds(stamps[0]) && s.rest < best.rest {
+			best = s
+		}
+	}
+	return best
+}
+
+// borrowLinks gives a post whose title is no link the one that stands for it: a picture, or
+// words such as "Read more" that the others have too. Any other link is only mentioned.
+func (o *outline) borrowLinks(posts []*post) {
+	labels, targets := map[string]int{}, map[string]int{}
+	candidates := make([][]*node, len(posts))
+	for i, p := range posts {
+		if links := within(o.links, p.span); p.link == "" && len(links) <= 12 {
+			seen := map[string]bool{"": true}
+			for _, a := range links {
+				if a.size() < 60 && !seen[a.href] {
+					seen[a.href] = true
+					labels[o.textOf(a.span)]++
+					targets[a.href]++
+					candidates[i] = append(candidates[i], a)
+				}
+			}
+		}
+	}
+	for i, p := range posts {
+		for _, a := range candidates[i] {
+			if uses := labels[o.textOf(a.span)]; p.link == "" && targets[a.href] == 1 && uses >= 2 && 3*uses >= 2*len(posts) {
+				p.link = a.href
+			}
+		}
+	}
+}
+
+// items returns what is to be stored of posts.
+func (o *outline) items(posts []*post) []entry.Item {
+	stamps := make([]*stamp, len(posts))
+	for i, p := range posts {
+		stamps[i] = p.stamp
+	}
+	items := make([]entry.Item, len(posts))
+	for i, day := range days(stamps) {
+		p := posts[i]
+		it := entry.Item{Title: p.title, Link: p.link, Published: day, Image: o.pictureOf(p)}
+		if p.link == "" {
+			it.GUID, it.Origin = p.title, entry.OriginContent
+			it.Body, it.Degraded = semantic.FromHTML(o.contentOf(p), o.base)
+		} else {
+			it.Body, it.Origin = semantic.FromText(o.summaryOf(p)), entry.OriginSummary
+		}
+		items[i] = it
+	}
+	return items
+}
+
+// summaryOf returns the first line of a post that reads like prose.
+func (o *outline) summaryOf(p *post) string {
+	lines := o.lines(p.span, func(n *node) bool {
+		isLabel := n.DataAtom == atom.A && n.size() < 40 && (n.href == p.link || n.previous == nil || n.previous.size() < 12)
+		return n == p.head && rank(n) > 0 || isLabel || n.DataAtom == atom.Button || n.DataAtom == atom.Footer
+	})
+	lines = slices.DeleteFunc(lines, func(line string) bool {
+		isSentence := strings.ContainsAny(line[max(0, len(line)-3):], ".!?…。")
+		isByline := len(line) <= 120 && !isSentence && (stampIn(line) != nil || byline.MatchString(line))
+		return isByline || width(line) < 12 || width(line) < 30 && !isSentence || strings.Contains(line, p.title) && len(line) < len(p.title)+30
+	})
+	return leading(lines, 40)
+}
+
+// contentOf returns the HTML of a post, without its title and what ticks.
+func (o *outline) contentOf(p *post) string {
+	var b strings.Builder
+	var open []*node
+	for _, n := range o.nodes[p.first:p.end] {
+		for len(open) > 0 && !open[len(open)-1].holds(n) {
+			b.WriteString("</" + open[len(open)-1].Data + ">")
+			open = open[:len(open)-1]
+		}
+		switch {
+		case p.head.holds(n) && p.head.size() <= len(p.title)+40:
+		case n.Type == html.ElementNode:
+			b.WriteString(html.Token{Type: html.StartTagToken, Data: n.Data, Attr: n.Attr}.String())
+			if n.FirstChild != nil || n.DataAtom != atom.Br && n.DataAtom != atom.Img {
+				open = append(open, n)
+			}
+		case n.size() > 120 || n.size() < 4:
+			b.WriteString(html.EscapeString(n.Data))
+		default:
+			text := strings.TrimSpace(n.Data)
+			b.WriteString(html.EscapeString(strings.Replace(n.Data, text, withoutTicking(text), 1)))
+		}
+	}
+	return b.String()
+}
+
+// pictureOf returns the first picture of a post that is no icon.
+func (o *outline) pictureOf(p *post) string {
+	for _, n := range o.nodes[p.first:p.end] {
+		if w := attr(n.Node, "width"); n.DataAtom != atom.Img || len(w) == 1 || len(w) == 2 && w < "50" {
+			continue
+		}
+		for _, name := range []string{"data-src", "data-lazy-src", "data-original", "src"} {
+			if address := o.resolve(attr(n.Node, name)); address != "" {
+				return address
+			}
+		}
+	}
+	return ""
+}
