@@ -17,7 +17,7 @@ import (
 func (p *poll) conclude(result Result, err error) Result {
 	u, now := p.update, wallClock()
 	outcome := schedule.Outcome{
-		Interval: schedule.Interval(p.sub.Interval, p.sub.isFile() || fetch.IsLoopback(fetch.Host(p.sub.URL))),
+		Interval: schedule.Interval(p.sub.interval(), p.sub.isFile() || fetch.IsLoopback(fetch.Host(p.sub.URL))),
 		Hints:    u.state.Hints, File: p.sub.isFile(), ByHand: p.occasion >= dueOrNot, ByName: p.occasion == byName,
 	}
 	var failure *entry.Failure

@@ -8,23 +8,44 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/discover"
 	"github.com/rssd-dev/rssd/internal/feed"
 	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/internal/fetch"
+	"github.com/rssd-dev/rssd/internal/page"
 	"github.com/rssd-dev/rssd/internal/urlkey"
 )
 
-// A Discovery is a feed that [Discover] has fetched and read.
+// A Discovery is a feed or a page that was fetched and read.
 type Discovery struct {
 	URL    string // to subscribe to; it keeps a user and password that were given for its host
 	Title  string
 	Items  int      // how many it lists at present
 	Others []string // further feeds that the page names, not tried
 	Older  string   // its page of older items, if it names one, with keys masked; see [Engine.PollHistory]
+
+	Page    PageMode  // to subscribe with; empty for a feed
+	Preview []Glimpse // its first 200 items, in its order
 }
+
+// A Glimpse is an item as a preview shows it: in plain text, and with keys masked.
+type Glimpse struct {
+	Title, Link, Image, Text string
+	Published                time.Time // zero if it has no date
+}
+
+// A ListOffer is the error of [Discover] for a page that has no working feed, but
+// has a list of posts. It wraps [ErrNotFound].
+type ListOffer struct {
+	Discovery // subscribe to its URL with its Page, if the user agrees
+	err       error
+}
+
+func (e *ListOffer) Error() string { return e.err.Error() }
+func (e *ListOffer) Unwrap() error { return e.err }
 
 // Discover finds the feed at an address: the document itself, or if that is a
 // web page, the nearest of its feeds that works. If the page names none, a few
@@ -32,19 +53,59 @@ type Discovery struct {
 // tried with https, and if that cannot connect and it has no password, with
 // http. Of opts, which may be nil, Transport and Timeout apply.
 //
-// The error wraps [ErrNotFound] if a page has no working feed, and an
-// [*entry.Failure] if the address could not be fetched, unless its server asked
+// The error wraps [ErrNotFound] if a page has no working feed, and a [*ListOffer] too if it has a list of posts.
+// It wraps an [*entry.Failure] if the address could not be fetched, unless its server asked
 // for a pause. It holds no password or key.
 func Discover(ctx context.Context, address string, opts *Options) (Discovery, error) {
 	client := newClient(opts)
 	defer client.CloseIdle()
+	return trySpellings(address, func(address string) (Discovery, error) { return discoverAt(ctx, client, address) })
+}
 
+// Preview reads the feed or page of a subscription as a first poll would, with its
+// headers and filters, and stores nothing. It looks for no other feed. The URL may lack
+// its scheme, as for [Discover], but it may also be a file, so beware of one from a stranger.
+// A bad value gives a [*SubscriptionError], before any request.
+func Preview(ctx context.Context, sub Subscription, opts *Options) (Discovery, error) {
+	client := newClient(opts)
+	defer client.CloseIdle()
+	get := func(sub *Subscription) (*fetch.Response, error) {
+		if sub.isFile() {
+			return client.ReadFile(ctx, sub.URL)
+		}
+		req, err := sub.request(sub.URL)
+		if err != nil {
+			return nil, err
+		}
+		return client.Get(ctx, req)
+	}
+	read := func(address string) (Discovery, error) {
+		sub.URL = address
+		sub, err := asReadBack(sub)
+		if err != nil {
+			return Discovery{}, err
+		}
+		resp, err := get(&sub)
+		if err != nil {
+			return Discovery{}, err
+		}
+		defer resp.Close()
+		return readDiscovery(&sub, resp)
+	}
+	if sub.isFile() {
+		return read(sub.URL)
+	}
+	return trySpellings(sub.URL, read)
+}
+
+// trySpellings reads what a typed address may mean, until a server answers.
+func trySpellings(address string, read func(address string) (Discovery, error)) (Discovery, error) {
 	var first error
 	for _, address := range discover.Spellings(address) {
 		if _, err := feedsd.ParseURL(address); err != nil {
 			return Discovery{}, err
 		}
-		found, err := discoverAt(ctx, client, address)
+		found, err := read(address)
 		if err == nil {
 			return found, nil
 		}
@@ -74,7 +135,7 @@ func DiscoverFile(ctx context.Context, address string) (Discovery, error) {
 		return Discovery{}, err
 	}
 	defer resp.Close()
-	found, err := readDiscovery(address, resp)
+	found, err := readDiscovery(&Subscription{URL: address}, resp)
 	if err != nil {
 		return Discovery{}, fmt.Errorf("%s: %w", address, err)
 	}
@@ -82,27 +143,28 @@ func DiscoverFile(ctx context.Context, address string) (Discovery, error) {
 }
 
 func discoverAt(ctx context.Context, client *fetch.Client, address string) (Discovery, error) {
-	page, err := client.Get(ctx, fetch.Request{URL: address})
+	home, err := client.Get(ctx, fetch.Request{URL: address})
 	if err != nil {
 		return Discovery{}, err
 	}
-	found, err := readDiscovery(address, page)
+	found, err := readDiscovery(&Subscription{URL: address}, home)
 	if !errors.Is(err, feed.ErrNotAFeed) {
-		page.Close()
+		home.Close()
 		return found, err
 	}
-	links := discover.Links(page.Body, page.URL)
+	links := discover.Links(home.Body, home.URL)
 	guessed := len(links) == 0
 	if guessed {
-		links = discover.Guesses(page.Body, page.URL)
+		links = discover.Guesses(home.Body, home.URL)
 	}
-	page.Close()
+	asPage := fetch.Response{URL: home.URL, Header: home.Header, Body: slices.Clone(home.Body)}
+	home.Close()
 
 	var causes []string
 	for i, link := range links {
-		resp, err := client.Get(ctx, fetch.Request{URL: link, Home: address, Guarded: page.Public})
+		resp, err := client.Get(ctx, fetch.Request{URL: link, Home: address, Guarded: home.Public})
 		if err == nil {
-			found, err = readDiscovery(discover.WithUserOf(address, link), resp)
+			found, err = readDiscovery(&Subscription{URL: discover.WithUserOf(address, link)}, resp)
 			resp.Close()
 		}
 		if err == nil {
@@ -120,9 +182,23 @@ func discoverAt(ctx context.Context, client *fetch.Client, address string) (Disc
 	case ctx.Err() != nil:
 		return Discovery{}, ctx.Err()
 	case guessed:
-		return Discovery{}, fmt.Errorf("feed %w, nor a link to one (%v)", ErrNotFound, err)
+		err = fmt.Errorf("feed %w, nor a link to one (%v)", ErrNotFound, err)
+	default:
+		err = fmt.Errorf("feed %w: none that the page links to works (%s)", ErrNotFound, strings.Join(causes, "; "))
 	}
-	return Discovery{}, fmt.Errorf("feed %w: none that the page links to works (%s)", ErrNotFound, strings.Join(causes, "; "))
+	return Discovery{}, withOffer(err, address, &asPage)
+}
+
+// withOffer adds to the error for a page with no feed what else there is to follow.
+func withOffer(noFeed error, address string, resp *fetch.Response) error {
+	list, err := readDiscovery(&Subscription{URL: address, Page: PageList}, resp)
+	switch {
+	case err == nil:
+		return &ListOffer{list, noFeed}
+	case errors.Is(err, page.ErrNeedsScript):
+		return fmt.Errorf("%w; %v", noFeed, err)
+	}
+	return noFeed
 }
 
 // isMiss reports whether an error says only that no feed is at an address, and
@@ -135,11 +211,29 @@ func isMiss(err error) bool {
 	return errors.Is(err, feed.ErrNotAFeed)
 }
 
-func readDiscovery(address string, resp *fetch.Response) (Discovery, error) {
-	doc, err := feed.Parse(resp.Body, resp.Header.Get("Content-Type"), resp.URL)
+func readDiscovery(sub *Subscription, resp *fetch.Response) (Discovery, error) {
+	const mostGlimpses = 200
+	doc, err := sub.document(resp, nil)
+	if err == nil {
+		err = doc.ReadItems(nil)
+	}
 	if err != nil {
 		return Discovery{}, err
 	}
-	keys := urlkey.Of(address, resp.URL, doc.Older)
-	return Discovery{URL: address, Title: keys.Mask(doc.Title), Items: len(doc.Items), Older: keys.Mask(doc.Older)}, nil
+	keys := urlkey.Of(sub.URL, resp.URL, doc.Older)
+	found := Discovery{URL: sub.URL, Title: keys.Mask(doc.Title), Older: keys.Mask(doc.Older), Page: sub.Page}
+	for _, listed := range doc.Items {
+		it, shown := listed.Item, len(found.Preview) < mostGlimpses
+		if shown || len(sub.Skip)+len(sub.Only) > 0 {
+			it = listed.Map()
+		}
+		if !sub.wants(it) {
+			continue
+		}
+		found.Items++
+		if shown {
+			found.Preview = append(found.Preview, Glimpse{keys.Mask(it.Title), keys.Mask(it.Link), keys.Mask(it.Image), keys.Mask(it.Body.PlainText()), it.Published})
+		}
+	}
+	return found, nil
 }

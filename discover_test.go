@@ -82,7 +82,8 @@ func TestDiscover(t *testing.T) {
 		private + "/outward":  {URL: elsewhere.URL + "/all", Title: "Blog", Items: 1, Others: []string{}},
 	} {
 		got, err := Discover(t.Context(), address, nil)
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		want.Preview = got.Preview
+		if diff := cmp.Diff(want, got); len(got.Preview) != want.Items || err != nil || diff != "" {
 			t.Errorf("%s: %v (-want +got):\n%s", address, err, diff)
 		}
 	}

@@ -100,6 +100,9 @@ func (u *update) rulesFor(d delivery, stored *archive.Archive) (identity.Matchin
 	if d.kind == polled || d.kind == revisited {
 		rules.Ignore, rules.MaxRevisions, rules.PaceMinor = d.sub.Ignore, cmp.Or(d.sub.MaxRevisions, 8), true
 	}
+	if d.kind == polled || d.kind == paged {
+		matching.Page, rules.Page = d.sub.Page == PageList, d.sub.Page == PageList
+	}
 	switch d.kind {
 	case ended:
 		rules.Held = stored.Waiting()
@@ -110,7 +113,7 @@ func (u *update) rulesFor(d delivery, stored *archive.Archive) (identity.Matchin
 		matching.Pinned = d.sub.Identity == "" && u.feed.Identity == entry.BasisContent
 	case polled:
 		_, rules.Held = splitWaiting(stored)
-		automatic := d.sub.Identity == ""
+		automatic := d.sub.Identity == "" && d.sub.Page == ""
 		matching.From, matching.Wants, matching.MaxNew = d.sub.Identity, d.sub.wants, cmp.Or(d.sub.MaxNew, 1000)
 		matching.DetectRotation, matching.Suspects = automatic, u.state.Suspects
 		matching.Pinned = automatic && u.feed.Identity == entry.BasisContent

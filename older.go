@@ -136,7 +136,7 @@ func (p *poll) readPages(ctx context.Context, h *HistoryResult) (pages []*feed.D
 		if err == nil {
 			seen[address], seen[resp.URL] = true, true
 			guarded, size = guarded || resp.Public, size+len(resp.Body)
-			if page, err = p.sub.document(resp); err == nil {
+			if page, err = p.sub.document(resp, p.update.openArchive); err == nil {
 				err = page.ReadItems(nil)
 			}
 			resp.Close()

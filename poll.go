@@ -250,7 +250,7 @@ func (p *poll) request(ctx context.Context) (*fetch.Response, error) {
 // request returns a request for an address, with the subscription's secrets if
 // that is on its host.
 func (s *Subscription) request(address string) (fetch.Request, error) {
-	req := fetch.Request{URL: address, Home: s.URL, Header: http.Header{}}
+	req := fetch.Request{URL: address, HTML: s.Page != "", Home: s.URL, Header: http.Header{}}
 	for _, h := range s.Headers {
 		value := h.Value
 		if h.Env != "" {
@@ -305,7 +305,7 @@ func (p *poll) takeResponse(ctx context.Context, resp *fetch.Response) (result R
 // storeItems stores what is new in a response.
 func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastResponse) (Result, error) {
 	u := p.update
-	doc, err := p.sub.document(resp)
+	doc, err := p.sub.document(resp, u.openArchive)
 	if err := cmp.Or(err, u.loadFeed()); err != nil {
 		return Result{}, err
 	}
@@ -322,6 +322,9 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 		u.feed.Description, u.feed.Language, u.feed.Image = doc.Description, doc.Language, doc.Image
 		p.noteMove(doc, resp)
 		change = p.compareListings(stored, plan, doc.Items, resp.URL)
+		if p.sub.Page != "" {
+			change.unlisted = nil // what is not found on a page may still be there
+		}
 		if p.sub.FullText {
 			resp.Close() // pages may take long, and need room too
 			p.pages.addArticles(ctx, stored, plan)

@@ -1,13 +1,106 @@
 package rssd
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/archive"
 	"github.com/rssd-dev/rssd/internal/feed"
+	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/internal/fetch"
+	"github.com/rssd-dev/rssd/internal/page"
 )
 
+// A PageMode says how a web page with no feed is followed.
+type PageMode string
+
+const (
+	PageList  PageMode = "list"  // each post on it is an item
+	PageWhole PageMode = "whole" // it is one entry, and each change a revision
+)
+
+var selectorCodec = feedsd.Codec[string]{Read: readSelector, Write: feedsd.Line.Write}
+
+func readSelector(el feedsd.Element) (string, error) {
+	css, err := feedsd.Line.Read(el)
+	if css == "" {
+		return "", err
+	}
+	if err := page.CheckSelector(css); err != nil {
+		return "", fmt.Errorf("in <select>, %w", err)
+	}
+	return css, nil
+}
+
+// interval returns the one that is asked for, or zero for that of a feed.
+func (s *Subscription) interval() time.Duration {
+	if s.Page != "" {
+		return cmp.Or(s.Interval, time.Hour)
+	}
+	return s.Interval
+}
+
 // document turns a response into a document of items, as the subscription's kind of
-// source calls for. A source knows nothing of the archive: another kind is one more
-// case here, which fills a [feed.Document] with items from [feed.FromItem].
-func (s *Subscription) document(resp *fetch.Response) (*feed.Document, error) {
-	return feed.Scan(resp.Body, resp.Header.Get("Content-Type"), resp.URL)
+// source calls for. Only a page needs what is stored, for which nil means nothing.
+func (s *Subscription) document(resp *fetch.Response, stored func() *archive.Archive) (*feed.Document, error) {
+	contentType := resp.Header.Get("Content-Type")
+	doc, err := feed.Scan(resp.Body, contentType, resp.URL)
+	if s.Page == "" {
+		return doc, err
+	}
+
+	var found page.Page
+	opts := page.Options{Select: s.Select, Now: wallClock()}
+	if stored != nil {
+		opts.Known = knownIn(stored())
+	}
+	switch {
+	case err == nil:
+		err = errors.New("it is a feed and no web page, so it needs no <page> or --page")
+	case s.Page == PageWhole:
+		found, err = page.Whole(resp.Body, contentType, resp.URL, opts)
+	default:
+		found, err = page.List(resp.Body, contentType, resp.URL, opts)
+		nameUnlinked(found.Items, resp.URL)
+	}
+	if err != nil {
+		return nil, &entry.Failure{Kind: entry.FailureNotAFeed, Message: err.Error(), Err: err}
+	}
+	head := feed.Document{Title: found.Title, Link: resp.URL, Description: found.Description, Language: found.Language, Image: found.Image}
+	return feed.FromPage(head, found.Items), nil
+}
+
+// knownIn tells the links and titles of the newest entries, by which a page's list is
+// found again after a redesign.
+func knownIn(stored *archive.Archive) func(linkOrTitle string) bool {
+	const newest = 200
+	if stored.Len() == 0 {
+		return nil
+	}
+	known := map[string]bool{}
+	for _, e := range stored.Newest(newest) {
+		known[e.Link], known[e.ItemTitle()] = true, true
+	}
+	delete(known, "")
+	return func(linkOrTitle string) bool { return known[linkOrTitle] }
+}
+
+// nameUnlinked makes the items that have no link of their own go by their titles. A
+// place on the page itself is none, since a redesign may name it otherwise.
+func nameUnlinked(items []entry.Item, address string) {
+	address, _, _ = strings.Cut(feedsd.WithoutUser(address), "#")
+	uses := map[string]int{}
+	for _, it := range items {
+		uses[it.Link]++
+	}
+	for i, it := range items {
+		items[i].GUID = ""
+		if target, _, _ := strings.Cut(it.Link, "#"); target == "" || target == address || uses[it.Link] > 1 {
+			items[i].GUID = it.Title
+		}
+	}
 }

@@ -363,7 +363,7 @@ func SameURL(a, b string) bool { return feedsd.SameURL(a, b) }
 // A ListedFeed is one entry in another reader's list of feeds. If it has neither
 // Skipped nor Err, it is one to subscribe to.
 type ListedFeed struct {
-	Subscription // a list gives the URL, Title and Tags
+	Subscription // a list gives the URL, Title and Tags, and one from rssd Page and Select
 
 	Line    int    // where it first stands in the list
 	Skipped error  // why there is nothing to add, as for an empty folder
@@ -402,7 +402,7 @@ func ReadFeedList(r io.Reader) ([]ListedFeed, error) {
 	}
 	list := make([]ListedFeed, len(feeds))
 	for i, f := range feeds {
-		sub := Subscription{URL: f.URL, Title: f.Title, Tags: f.Tags}
+		sub := Subscription{URL: f.URL, Title: f.Title, Tags: f.Tags, Page: PageMode(f.Page), Select: f.Select}
 		list[i] = ListedFeed{Subscription: sub, Line: f.Line, Skipped: f.Skip, Err: f.Err, Note: f.Note, Search: (*SavedSearch)(f.Search)}
 		list[i].refuseFile()
 	}
@@ -442,8 +442,8 @@ func Import(root string, list []ListedFeed) ([]ListedFeed, error) {
 	return list, nil
 }
 
-// WriteOPML writes subscriptions as OPML 2.0, with their URLs, titles and tags,
-// and no password or header. A URL keeps its key. From stored, which is what [Reader.Feeds] gives and
+// WriteOPML writes subscriptions as OPML 2.0, with their URLs, titles, tags and how a
+// page is read, and no password or header. A URL keeps its key. From stored, which is what [Reader.Feeds] gives and
 // may be nil, it takes each feed's site, and its title if the subscription has none.
 func WriteOPML(w io.Writer, subs []Subscription, stored []FeedInfo) error {
 	byName := make(map[string]FeedInfo, len(stored))
@@ -453,7 +453,7 @@ func WriteOPML(w io.Writer, subs []Subscription, stored []FeedInfo) error {
 	feeds := make([]feedlist.Feed, len(subs))
 	for i, sub := range subs {
 		info := byName[sub.Name]
-		feeds[i] = feedlist.Feed{URL: sub.address(), Title: cmp.Or(sub.Title, info.Title), Site: info.Link, Tags: sub.Tags}
+		feeds[i] = feedlist.Feed{URL: sub.address(), Title: cmp.Or(sub.Title, info.Title), Site: info.Link, Tags: sub.Tags, Page: string(sub.Page), Select: sub.Select}
 	}
 	return feedlist.WriteOPML(w, feeds)
 }

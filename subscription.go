@@ -29,10 +29,15 @@ type Subscription struct {
 	URL      string        // http or https, with any user and password; or file:///, so beware of one from a stranger
 	Name     string        // of the feed's folder; default: the file's name
 	Title    string        // default: the feed's own
-	Interval time.Duration // default: 15 minutes
+	Interval time.Duration // default: 15 minutes, or an hour for a page
 	Tags     []string
 	Paused   bool // poll it only when it is named
 	FullText bool // take each item's body from its web page
+
+	// Page, if set, says that URL is a web page and no feed. Select is then an optional
+	// CSS selector, for each item of a list or for the content of a whole page.
+	Page   PageMode
+	Select string
 
 	// Watch is for how long after an entry has arrived its page is fetched
 	// again, to find the edits that the feed does not show. Without FullText,
@@ -78,6 +83,8 @@ func (s *Subscription) settings() []feedsd.Setting {
 		feedsd.One("url", &s.URL, feedsd.URL),
 		feedsd.One("name", &s.Name, feedsd.Name),
 		feedsd.One("title", &s.Title, feedsd.Line),
+		feedsd.One("page", &s.Page, feedsd.OneOf(PageList, PageWhole)),
+		feedsd.One("select", &s.Select, selectorCodec),
 		feedsd.One("interval", &s.Interval, feedsd.Interval),
 		feedsd.Many("tag", &s.Tags, feedsd.Line),
 		feedsd.One("paused", &s.Paused, feedsd.Bool),
@@ -124,6 +131,9 @@ func decodeSubscription(file []byte) (Subscription, error) {
 	}
 	if sub.URL == "" {
 		return Subscription{}, faultIn("url", "no <url>: a subscription needs the URL of its feed")
+	}
+	if sub.Select != "" && sub.Page == "" {
+		return Subscription{}, faultIn("select", "<select> is for a web page, and needs <page> to be list or whole")
 	}
 	sub.Tags = distinctTags(sub.Tags)
 	return sub, nil
@@ -312,6 +322,9 @@ func applyDefaults(subs []Subscription, defaults *Subscription) {
 		}
 		if !s.NoKeepEpisodes {
 			s.KeepEpisodes = cmp.Or(s.KeepEpisodes, defaults.KeepEpisodes)
+		}
+		if s.Page == PageWhole { // the page is its own article
+			s.FullText, s.Watch = false, 0
 		}
 		s.NoFullText, s.NoWatch, s.NoKeepImages, s.NoKeepEpisodes = false, false, false, false
 		s.Interval = cmp.Or(s.Interval, defaults.Interval)

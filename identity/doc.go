@@ -70,6 +70,22 @@
 // for each item that have its date; for a GUID with a "#", with eight that have its title
 // within a day; for step 9, with two that have its title; and with the newest, twice as many as there are items, besides their own.
 //
+// # A page's list
+//
+// With Matching.Page, these steps take the place of those above. Two dates clash if
+// they are more than two days apart.
+//
+//  1. The same id and text.
+//  2. The same id, unless that is a title and the dates clash.
+//  3. The same unique link, in any spelling, with the same exception.
+//  4. The same title and date; then the same title, if the dates do not clash, and
+//     either one of the two has no link of its own, or no item's id is stored and three titles are.
+//  5. For an item with no link of its own, the same body and date. With no date, the
+//     figures in the titles must be the same.
+//
+// An item with its entry's link and title is unchanged if it has lost its summary, or
+// if the entry has its article.
+//
 // # Rotating GUIDs
 //
 // A fetch is suspect if none of its ids is stored, and two items have the text of an

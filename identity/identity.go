@@ -58,6 +58,10 @@ type Matching struct {
 	// stored entry is revised, and each new one counts as first seen on its date.
 	Copies bool
 
+	// Page says that the items were found in a web page's list. One has a GUID, which
+	// is its title, only if it has no link of its own.
+	Page bool
+
 	DetectRotation bool
 	Suspects       []string // Plan.Suspects of the fetch before
 	Pinned         bool     // an earlier Plan.Pin
@@ -128,7 +132,7 @@ func Decide(items []Item, archive Archive, rules Matching, now time.Time) Plan {
 			plan.Known = append(plan.Known, it.entry)
 		}
 		switch {
-		case it.isStored() || it.pruned:
+		case it.isStored() || it.pruned || d.rules.Page && it.addsNothing():
 		case !d.wants(it):
 			plan.Unwanted++
 		case it.entry != nil:

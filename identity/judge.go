@@ -22,6 +22,7 @@ type Rules struct {
 
 	Backfilled bool // the feed has not been read since another reader's copies were stored
 	Upgraded   bool // it was last read by another version of the program
+	Page       bool // its items were found in a web page's list
 
 	// Held are the Suppressed and Paced revisions of the document before. Judge
 	// plans those whose entries are no longer listed, since no poll will bring
@@ -58,6 +59,11 @@ const (
 //     follow. Whole sentences with no ellipsis are a cut only if two others are cut likewise,
 //     and not if just a few share them. A headline that grows is an edit.
 //
+// With Rules.Page, a change is also sitewide if its title and its body are each the same,
+// or change in most of the known items: three at least for titles, two for bodies. The
+// title may also be cut at an ellipsis, and the summary of an item that goes by its link
+// may come, go or be cut at another length.
+//
 // Three more go before these. A revision is fulltext if only its article arrived. At the
 // first poll after an import or an upgrade, it is import or upgrade, unless the title changed
 // or words were replaced by others. None of the three waits.
@@ -88,6 +94,9 @@ func Judge(plan *Plan, history History, rules Rules, now time.Time) {
 	}
 	listed := len(plan.Known) + len(plan.Writes) - len(changes)
 	markSitewide(changes, listed)
+	if rules.Page {
+		markRedesign(changes, len(plan.Known))
+	}
 	j.giveTurns(changes, listed)
 
 	refused := map[*entry.Entry]bool{}

@@ -34,6 +34,9 @@ func sameTitleAndDate(t traits) traits { return traits{title: t.title, date: t.d
 // steps returns the rules of matching, surest first. Where several entries
 // would fit a rule, the step before it takes the one that is closest.
 func (d *document) steps() []step {
+	if d.rules.Page {
+		return d.pageSteps()
+	}
 	if d.rules.Pinned {
 		return d.pinnedSteps()
 	}
@@ -220,7 +223,9 @@ func (d *document) match() {
 	if len(unmatched) == 0 {
 		return
 	}
-	d.followReleases(unmatched)
+	if !d.rules.Page {
+		d.followReleases(unmatched)
+	}
 	for _, s := range d.steps() {
 		d.take(s, unmatched, taken)
 		unmatched = slices.DeleteFunc(unmatched, func(it *item) bool { return it.entry != nil })

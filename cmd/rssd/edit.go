@@ -93,7 +93,27 @@ func changeFlags(flags *pflag.FlagSet) *[]change {
 		return add(func(s *rssd.Subscription) { s.FullText, s.NoFullText = on, !on }, nil)
 	})
 	keepFlags(flags, func(c change) { changes = append(changes, c) })
+	pageFlags(flags, func(c change) { changes = append(changes, c) })
 	return &changes
+}
+
+// pageFlags declares the flags for a page with no feed, which add has too.
+func pageFlags(flags *pflag.FlagSet, apply func(change)) {
+	flags.Func("page", "`how` to follow a web page: list (of posts), whole (as one entry) or none", func(text string) error {
+		switch mode := rssd.PageMode(strings.ToLower(strings.TrimSpace(text))); mode {
+		case rssd.PageList, rssd.PageWhole:
+			apply(func(s *rssd.Subscription) { s.Page = mode })
+		case "none", "":
+			apply(func(s *rssd.Subscription) { s.Page, s.Select = "", "" })
+		default:
+			return errors.New("it must be list, whole or none")
+		}
+		return nil
+	})
+	flags.Func("select", "a CSS `selector` for a page's items or content; '' to have them found", func(css string) error {
+		apply(func(s *rssd.Subscription) { s.Select = css })
+		return nil
+	})
 }
 
 // keepFlags declares the flags for pictures and episodes, which add has too.

@@ -49,8 +49,13 @@ func (f Feed) outline() string {
 			paths = append(paths, "/"+tag)
 		}
 	}
-	return `<outline type="rss"` + attr("text", cmp.Or(f.Title, f.URL)) + attr("title", f.Title) +
-		attr("xmlUrl", f.URL) + attr("htmlUrl", f.Site) + attr("category", strings.Join(paths, ",")) + "/>"
+	kind := "rss"
+	if f.Page != "" {
+		kind = "page"
+	}
+	return "<outline" + attr("type", kind) + attr("text", cmp.Or(f.Title, f.URL)) + attr("title", f.Title) +
+		attr("xmlUrl", f.URL) + attr("htmlUrl", f.Site) + attr("page", f.Page) + attr("select", f.Select) +
+		attr("category", strings.Join(paths, ",")) + "/>"
 }
 
 // fitsCategory reports whether a tag can stand in that attribute, which has no

@@ -31,6 +31,8 @@ type Feed struct {
 	Site  string // the address of the feed's web site; only written
 	Tags  []string
 
+	Page, Select string // of a web page that is followed; rssd's own attributes
+
 	Skip error  // why the entry is no feed at all, such as an empty folder
 	Err  error  // why it is a feed that rssd cannot poll
 	Note string // what of it is left behind

@@ -132,8 +132,11 @@ func readOutline(t html.Token, line int, isGPodder bool) Feed {
 	if slices.ContainsFunc(t.Attr, func(a html.Attribute) bool { return strings.Contains(a.Key, `"`) }) && f.URL != "" {
 		f.Title, f.Note = "", "a stray quote may have cut its title short, so the feed's own is used"
 	}
-	if kind := strings.ToLower(attrs["type"]); kind == "rss" || kind == "atom" {
+	switch strings.ToLower(attrs["type"]) {
+	case "rss", "atom":
 		f.URL = cmp.Or(f.URL, attrs["url"])
+	case "page":
+		f.Page, f.Select = attrs["page"], attrs["select"]
 	}
 	if page := cmp.Or(attrs["url"], attrs["htmlurl"]); f.URL == "" && page != "" && t.Type == html.SelfClosingTagToken {
 		f.URL, f.Err = page, errors.New("a link with no xmlUrl; rssd add may find its feed")

@@ -50,6 +50,7 @@ const MaxRedirects = 5
 type Request struct {
 	URL  string
 	Page bool // an article's page is wanted, and not a feed
+	HTML bool // a web page is wanted, which is polled as a feed is
 	Validators
 
 	// Header, and the user and password in Home, are sent only where
@@ -224,7 +225,7 @@ func fail(kind, format string, args ...any) error {
 }
 
 func (r *Request) accept() string {
-	if r.Page {
+	if r.Page || r.HTML {
 		return "text/html, application/xhtml+xml, */*;q=0.1"
 	}
 	return "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8, text/html;q=0.1"
