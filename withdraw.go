@@ -51,7 +51,6 @@ func (p *poll) compareListings(stored *archive.Archive, plan *identity.Plan, ite
 		}
 		listing[i], listed[key] = withdrawal.Item{Key: key, Date: it.Published}, it.Item
 	}
-	t.this.Listing = t.last.Next(listing)
 
 	entryOf := func(key uint32) *entry.Entry { return stored.ByPrefix(fmt.Sprintf("%08x", key)) }
 	words := func(key uint32) (title, body string) {
@@ -64,7 +63,9 @@ func (p *poll) compareListings(stored *archive.Archive, plan *identity.Plan, ite
 		}
 		return whole.ItemTitle(), whole.Body.PlainText()
 	}
-	for _, key := range withdrawal.Unlisted(t.last.Listing, t.this.Listing, words) {
+	var unlisted []uint32
+	t.this.Listing, unlisted = t.last.Next(listing, words)
+	for _, key := range unlisted {
 		// An item that repeats another is listed, though it is matched to no entry.
 		if e := entryOf(key); e != nil && !slices.ContainsFunc(items, func(it identity.Item) bool {
 			return it.SourceHash == e.SourceHash || it.Title == e.ItemTitle() && it.Published.Equal(e.Published)

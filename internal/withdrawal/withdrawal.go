@@ -7,6 +7,9 @@
 //   - At least five items remain that are older, by the dates that they have now.
 //   - The recent listings, up to ten, were in order of date, in either direction.
 //     Items with no date are passed over, and a repeated listing counts once.
+//   - The feed has no habit of dropping items in this way, as a changing selection
+//     has, however it is sorted. A listing that is the third within ten to drop some
+//     withdraws nothing for ten listings. Each further one adds ten, up to fifty.
 //   - No new item has its date, nearly its title, or its opening. Titles are near if
 //     they share 70% of their pairs of letters, or one holds nearly all of the other.
 //     An opening is the first 80 letters and digits.
@@ -19,6 +22,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -28,6 +32,8 @@ import (
 const (
 	olderItems     = 5
 	recentListings = 10
+	habit          = 3 // so many recent listings that drop items are no accident
+	longestDoubt   = 5 * recentListings
 	openingLength  = 80
 	maxComparisons = 1 << 18 // a feed that changes more at once was rebuilt
 )
@@ -42,12 +48,14 @@ type Item struct {
 // Listing is that of a feed of which nothing is known.
 type Listing struct {
 	Packed   []byte `json:"items,omitempty"`    // four bytes of key and four of date for each
-	Disorder int    `json:"disorder,omitempty"` // for how many listings, with this one, one out of order is recent
+	Disorder int    `json:"disorder,omitempty"` // for how many listings, with this one, nothing is withdrawn
+	Drops    uint16 `json:"drops,omitempty"`    // a bit for each recent listing that dropped items; the lowest is this one
 }
 
-// Next returns the listing that follows l.
-func (l Listing) Next(items []Item) Listing {
-	next := Listing{Packed: make([]byte, 0, 8*len(items)), Disorder: max(l.Disorder-1, 0)}
+// Next returns the listing that follows l, and the keys of the items that it withdraws.
+// It asks for the words of an item only where the dates leave it open.
+func (l Listing) Next(items []Item, words func(key uint32) (title, body string)) (next Listing, unlisted []uint32) {
+	next = Listing{Packed: make([]byte, 0, 8*len(items)), Disorder: max(l.Disorder-1, 0), Drops: l.Drops << 1 % (1 << recentListings)}
 	var dates []uint32
 	for _, it := range items {
 		var date uint32
@@ -58,14 +66,27 @@ func (l Listing) Next(items []Item) Listing {
 		next.Packed = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(next.Packed, it.Key), date)
 	}
 	if bytes.Equal(next.Packed, l.Packed) {
-		return l
+		return l, nil
 	}
 	rising := slices.IsSorted(dates)
 	slices.Reverse(dates)
 	if !rising && !slices.IsSorted(dates) {
-		next.Disorder = recentListings
+		next.Disorder = max(next.Disorder, recentListings)
 	}
-	return next
+	dropped, fresh := changes(l, next)
+	if next.Disorder == 0 && len(dropped) > 0 {
+		dropped = notReissued(dropped, fresh, words)
+	}
+	if len(dropped) > 0 {
+		next.Drops |= 1
+		if bits.OnesCount16(next.Drops) >= habit {
+			next.Disorder = min(next.Disorder+recentListings, longestDoubt)
+		}
+	}
+	if next.Disorder > 0 {
+		return next, nil
+	}
+	return next, dropped
 }
 
 // Dates returns the date of each key in seconds, or 0 if it has none.
@@ -77,14 +98,10 @@ func (l Listing) Dates() map[uint32]uint32 {
 	return dates
 }
 
-// Unlisted returns the keys of the items that were withdrawn between two listings.
-// It asks for the words of an item only where the dates leave it open.
-func Unlisted(last, this Listing, words func(key uint32) (title, body string)) []uint32 {
-	if this.Disorder > 0 {
-		return nil
-	}
+// changes returns the keys that were dropped, as far as dates can tell, and the new ones.
+func changes(last, this Listing) (dropped, fresh []uint32) {
 	before, now := last.Dates(), this.Dates()
-	var remaining, fresh, vanished []uint32
+	var remaining []uint32
 	freshDates := map[uint32]bool{}
 	for key, date := range now {
 		if _, remains := before[key]; !remains {
@@ -97,18 +114,23 @@ func Unlisted(last, this Listing, words func(key uint32) (title, body string)) [
 	for key, date := range before {
 		older, _ := slices.BinarySearch(remaining, date)
 		if _, remains := now[key]; !remains && older >= olderItems && !freshDates[date] {
-			vanished = append(vanished, key)
+			dropped = append(dropped, key)
 		}
 	}
-	if len(vanished) == 0 || len(vanished)*len(fresh) > maxComparisons {
+	slices.Sort(dropped)
+	return dropped, fresh
+}
+
+// notReissued returns the dropped items that no fresh one resembles.
+func notReissued(dropped, fresh []uint32, words func(key uint32) (title, body string)) []uint32 {
+	if len(dropped)*len(fresh) > maxComparisons {
 		return nil
 	}
 	var news []likeness
 	for _, key := range fresh {
 		news = append(news, likenessOf(words(key)))
 	}
-	slices.Sort(vanished)
-	return slices.DeleteFunc(vanished, func(key uint32) bool {
+	return slices.DeleteFunc(dropped, func(key uint32) bool {
 		return slices.ContainsFunc(news, likenessOf(words(key)).resembles)
 	})
 }

@@ -2,6 +2,7 @@ package withdrawal
 
 import (
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 )
@@ -48,8 +49,8 @@ func TestUnlisted(t *testing.T) {
 		if c.last == nil {
 			c.last = []uint32{9, 8, 7, 6, 5, 4, 3}
 		}
-		last := Listing{}.Next(listed(c.last...))
-		got := Unlisted(last, last.Next(listed(c.this...)), func(key uint32) (string, string) { return texts[key][0], texts[key][1] })
+		last, _ := Listing{}.Next(listed(c.last...), nil)
+		_, got := last.Next(listed(c.this...), func(key uint32) (string, string) { return texts[key][0], texts[key][1] })
 		if !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
@@ -57,15 +58,66 @@ func TestUnlisted(t *testing.T) {
 }
 
 func TestDisorderIsRecentForTenListings(t *testing.T) {
-	l := Listing{}.Next(listed(1, 3, 2))
+	l, _ := Listing{}.Next(listed(1, 3, 2), nil)
 	for n := uint32(1); n <= 10; n++ {
 		if l.Disorder == 0 {
 			t.Fatalf("forgotten after %d", n-1)
 		}
-		l = l.Next(listed(n)).Next(listed(n))
+		l, _ = l.Next(listed(n), nil)
+		l, _ = l.Next(listed(n), nil)
 	}
 	if l.Disorder != 0 {
 		t.Error("it is still recent")
+	}
+}
+
+// Each listing adds a post. A digit says how many it also drops, or how many
+// withdrawals are noticed, and "r" drops one that the new post repeats.
+func TestAHabitOfDroppingItemsWithdrawsNothing(t *testing.T) {
+	for name, c := range map[string]struct{ steps, want string }{
+		"several at once":       {"04", "04"},
+		"twice in every ten":    {"12000000001100000000011", "12000000001100000000011"},
+		"thrice in ten":         {"1000100001", "1000100000"},
+		"a habit is recent":     {"1110000000010", "1100000000000"},
+		"a habit ends":          {"1110000000001", "1100000000001"},
+		"a habit with a lull":   {"1111100000000000000030", "1100000000000000000000"},
+		"a habit that lasts":    {"111111111111111111111111", "110000000000000000000000"},
+		"reissues are no habit": {"rrr1", "0001"},
+	} {
+		var keys []uint32
+		for key := uint32(1); key <= 40; key++ {
+			keys = append(keys, key)
+		}
+		l, _ := Listing{}.Next(listed(keys...), nil)
+		got := ""
+		for i, step := range c.steps {
+			n := int(step - '0')
+			if step == 'r' {
+				n = 1
+			}
+			keys = append(slices.Delete(keys, 10, 10+n), uint32(41+i))
+			var unlisted []uint32
+			l, unlisted = l.Next(listed(keys...), func(uint32) (title, body string) {
+				if step == 'r' {
+					title = "The same title"
+				}
+				return title, ""
+			})
+			got += strconv.Itoa(len(unlisted))
+		}
+		if got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestDoubtOfAFeedIsBounded(t *testing.T) {
+	var l Listing
+	for n := uint32(10); n < 30; n++ {
+		l, _ = l.Next(listed(1, 2, 3, 4, 5, n), func(uint32) (title, body string) { return })
+	}
+	if l, _ = l.Next(listed(1, 3, 2), nil); l.Disorder != 49 {
+		t.Errorf("it lasts for %d listings", l.Disorder)
 	}
 }
 
