@@ -120,6 +120,9 @@ func (u *update) rulesFor(d delivery, stored *archive.Archive) (identity.Matchin
 		matching.Upgraded, matching.Reread = u.feed.Reading != feed.Reading && stored.Len() > 0, u.feed.Reread
 		rules.Upgraded, rules.Backfilled = matching.Upgraded, u.feed.Backfilled
 	}
+	if d.kind == polled && d.sub.Page == PageWhole { // it is one entry, whatever <identity> says
+		matching.From, rules.BriefFlaps = entry.BasisGUID, true
+	}
 	return matching, rules
 }
 

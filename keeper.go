@@ -135,6 +135,7 @@ func (k *keeper) addArticle(ctx context.Context) (entry.Entry, error) {
 	e, err := k.current()
 	isPage := strings.HasPrefix(e.Link, "http") && !slices.ContainsFunc(e.Enclosures, func(file entry.Enclosure) bool { return file.URL == e.Link })
 	isNeedless := k.before.Settled == e.Revision && k.staysSettled(feedSaysMore)
+	isNeedless = isNeedless || k.sub.Page == PageWhole // an article would have less of it
 	if err != nil || e.Origin.IsFullText() || !isPage || isNeedless || k.unasked && k.staysSettled(pageFailed) {
 		return e, err
 	}

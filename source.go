@@ -63,6 +63,9 @@ func (s *Subscription) document(resp *fetch.Response, stored func() *archive.Arc
 		err = errors.New("it is a feed and no web page, so it needs no <page> or --page")
 	case s.Page == PageWhole:
 		found, err = page.Whole(resp.Body, contentType, resp.URL, opts)
+		if err == nil && !s.isFile() {
+			found.Items[0].Link = s.address() // where a redirect leads may change with each request
+		}
 	default:
 		found, err = page.List(resp.Body, contentType, resp.URL, opts)
 		nameUnlinked(found.Items, resp.URL)

@@ -19,6 +19,7 @@ type Rules struct {
 	Ignore       []*regexp.Regexp // text whose change is no edit
 	MaxRevisions int              // edits of an entry in 24 hours
 	PaceMinor    bool             // an entry's minor revisions come ever more slowly
+	BriefFlaps   bool             // only a change that was made within a day can flap: a price may well return
 
 	Backfilled bool // the feed has not been read since another reader's copies were stored
 	Upgraded   bool // it was last read by another version of the program
@@ -52,7 +53,8 @@ const (
 //   - ignored: only what Rules.Ignore matches in the title, an author, the body or a line.
 //   - counter: see below. A figure in the title or alone on its line is none, and nor
 //     are more than ten that change in one line.
-//   - flap: the entry has made the same change within its last 20 revisions.
+//   - flap: the entry has made the same change within its last 20 revisions, and
+//     under Rules.BriefFlaps within a day.
 //   - sitewide: more than half of the listed items changed, and five at least, not counting
 //     those that change at every poll. This one changes only its author, gains or loses the
 //     same words as most of them, or is cut at its end, where a footer that several have may
@@ -217,6 +219,11 @@ func storedHash(e *entry.Entry) string { return ContentHash(e.Item, TextHash(e.T
 func (j *judge) wasStored(e *entry.Entry, fromKey, toKey string) bool {
 	next := fromKey
 	for revision := e.Revision - 2; revision >= max(1, e.Revision-flapsSought); revision-- {
+		if j.rules.BriefFlaps {
+			if later, _ := j.history.Head(e, revision+1); !withinADay(j.now, later.Updated) {
+				break
+			}
+		}
 		key := ""
 		if earlier, ok := j.history.Whole(e, revision); ok {
 			key = wordingOf(&earlier.Item, j.rules.Ignore).key()
