@@ -63,7 +63,7 @@ func (p *pages) addArticles(ctx context.Context, stored *archive.Archive, plan *
 			held = p.ledger[archive.StemOf(&e)].Held
 		}
 		switch {
-		case e.Link == "":
+		case e.Link == "" || p.sub.Page != "" && SameURL(e.Link, p.update.feed.Link): // a section of the page is whole
 		case before.AwaitsArticle && !before.Origin.IsFullText():
 			e.AwaitsArticle = true // so that the feed's words are compared with the feed's
 		case held.After(p.began) && e.Title == before.ItemTitle() && slices.Equal(e.Authors, before.Authors):
