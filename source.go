@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -25,11 +26,16 @@ const (
 
 var selectorCodec = feedsd.Codec[string]{Read: readSelector, Write: feedsd.Line.Write}
 
+// curledValue matches a string whose quotes a word processor has curled, which CSS
+// would take for part of a name.
+var curledValue = regexp.MustCompile(`([=(] ?)[“”„‘]([^"“”]*?)[”“’]`)
+
 func readSelector(el feedsd.Element) (string, error) {
 	css, err := feedsd.Line.Read(el)
 	if css == "" {
 		return "", err
 	}
+	css = curledValue.ReplaceAllString(css, `$1"$2"`)
 	if err := page.CheckSelector(css); err != nil {
 		return "", fmt.Errorf("in <select>, %w", err)
 	}
