@@ -9,14 +9,18 @@ import (
 	"github.com/rssd-dev/rssd/entry"
 )
 
+// ErrPageIsWall is an error of [CheckPage].
+var ErrPageIsWall = errors.New("the page asks for consent, a login or proof of a browser, in place of its content")
+
 var (
 	// fault matches what only a broken page says.
 	fault = regexp.MustCompile(strings.Join([]string{
 		`(?m)^(error|oops|fehler|erreur|errore|erro|fout|błąd|ошибка|エラー|错误|not found|forbidden|40[0-4]|50[0-4])[!.]?$`,
 		`(error|fehler|erreur|errore|erro|http|ошибка) (code:? )?[45]\d\d\b`, `\b[45]\d\d\W+(error|not found|forbidden|unauthorized)`,
-		`page\b.{0,40}(not (be )?found|(cannot|can['’]t) be found|(does not|doesn['’]t) exist)`, `(not|n['’]t) find (the|that|this) page`,
+		`page\b.{0,40}(not (be )?found|(cannot|can['’]t) be found|(does not|doesn['’]t) exist|is (not |un)available)`,
+		`(we are|we['’]re|site is) (currently |temporarily )?(down|offline|undergoing)`, `(not|n['’]t) find (the|that|this) page`,
 		`(server|application|database|fatal|critical|unexpected) error`, `error (has )?occurred`, `error establishing`, `something (went|has gone) wrong`,
-		`bad gateway`, `gateway time-?out`, `too many requests`, `try again (later|in a)`, `^(just a moment|(loading|redirecting)[.…]*$)`, `be(ing)? redirected`, `account (has been )?suspended`, `domain (is for sale|has expired)`,
+		`bad gateway`, `gateway time-?out`, `too many requests`, `^(just a moment|(loading|redirecting)[.…]*$)`, `be(ing)? redirected`, `account (has been )?suspended`, `domain (is for sale|has expired)`,
 		`seite\b.{0,40}nicht gefunden`, `fehler (ist )?aufgetreten`, `schief ?gelaufen`, `page (est )?(introuvable|non trouvée)`, `erreur (est survenue|s['’]est produite)`,
 		`página (no|não) encontrada`, `(producido|ocurrido) un error`, `algo salió mal`, `ocorreu um erro`, `pagina non trovata`, `verificato un errore`,
 		`pagina niet gevonden`, `fout opgetreden`, `iets mis ?gegaan`, `nie znaleziono strony`, `wystąpił błąd`, `sidan (kunde inte hittas|hittades inte)`,
@@ -26,10 +30,12 @@ var (
 	// closure matches what a site says while it is down, but a page of notices may say of a pool.
 	closure = regexp.MustCompile(strings.Join([]string{
 		`(down|offline|unavailable) for \pL* ?(maintenance|repairs)`, `(under|undergoing|performing|scheduled) (\pL+ )?maintenance`, `(?m:^maintenance( mode)?$)`,
-		`be (right back|back (soon|shortly))`, `(temporarily|service|currently) unavailable`, `wartungs(arbeiten|modus)`, `vorübergehend nicht (erreichbar|verfügbar)`,
+		`try again (later|in a)`, `be (right back|back (soon|shortly))`, `(temporarily|service|currently) unavailable`, `wartungs(arbeiten|modus)`, `vorübergehend nicht (erreichbar|verfügbar)`,
 		`en maintenance`, `(temporairement|momentanément) indisponible`, `en mantenimiento`, `em manutenção`, `in manutenzione`, `in onderhoud`,
 		`tijdelijk niet b`, `przerwa techniczna`, `технические работы`, `временно недоступ`, `メンテナンス中`, `维护中`, `점검 중`,
 	}, "|"))
+
+	privacy = regexp.MustCompile(`priva(cy|t|cid)|vie privée|cookie`)
 
 	// policy matches the headline of a page whose very subject is that of a wall.
 	policy = regexp.MustCompile(`pol[ií]ti[cqkt]|policy|polityka|(privacy|cookie) (notice|statement)|^(privacy|cookies|datenschutz)$|terms|erklärung|richtlinie|informativa|beleid|verklaring|политика|ポリシー|政策`)
@@ -41,29 +47,35 @@ var (
 func CheckPage(title string, content entry.Body, isFamiliar bool) error {
 	const errorSize, headSize = 600, 60
 	text := start(plain(content))
-	first, _, _ := strings.Cut(text, "\n")
+	first, rest, _ := strings.Cut(text, "\n")
 	title = strings.ToLower(title)
 	heads := title
-	if sizeOf(first) <= headSize {
+	hasHead := sizeOf(text) > 0 && sizeOf(first) <= headSize // a bare 500 is a figure
+	if hasHead {
 		heads += "\n" + first
 	}
-	says := func(phrases *regexp.Regexp) bool {
+	said := text
+	if isFamiliar {
+		said = rest
+	}
+	says := func(phrases, more *regexp.Regexp) bool {
 		size := 0
-		for line := range strings.Lines(text) {
-			if phrases.MatchString(line) {
+		for line := range strings.Lines(said) {
+			if phrases.MatchString(line) || more.MatchString(line) {
 				size += sizeOf(line)
 			}
 		}
-		return 2*size > sizeOf(text) || !isFamiliar && phrases.MatchString(heads)
+		return 3*size > 2*sizeOf(said) && phrases.MatchString(said) || !isFamiliar && phrases.MatchString(heads)
 	}
 	switch size := sizeOf(text); {
-	case size < errorSize && (says(fault) || !isFamiliar && says(closure)):
+	case size < errorSize && (says(fault, closure) || !isFamiliar && says(closure, fault)):
 		return fmt.Errorf("the page is an error message: %.80q", strings.Join(strings.Fields(content.PlainText()), " "))
-	case policy.MatchString(first) && sizeOf(first) <= headSize:
+	case hasHead && policy.MatchString(first):
 		return nil
-	case size < wallSize && (says(demand) || demand.MatchString(text) && isMostlyWallTalk(text)),
-		!isFamiliar && demand.MatchString(heads) && isMostlyWallTalk(text):
-		return errors.New("the page asks for consent, a login or proof of a browser, in place of its content")
+	case size < wallSize && (says(demand, wallTalk) || demand.MatchString(text) && isMostlyWallTalk(text)),
+		!isFamiliar && demand.MatchString(heads) && isMostlyWallTalk(text),
+		hasHead && rest == "" && privacy.MatchString(first): // all else was a banner
+		return ErrPageIsWall
 	}
 	return nil
 }

@@ -34,8 +34,8 @@ var (
 // cookie banners, and short sentences that count visits or tell of the request. Links lose
 // their session ids and like tokens. Plain text is taken as it is.
 //
-// It is an error if nothing is left, or if that is an error message or a wall, as
-// [article.CheckPage] tells.
+// It is an error if nothing is left, if that is little more than a form for consent or a
+// login, or if it is an error message or a wall, as [article.CheckPage] tells.
 func Whole(body []byte, contentType, url string, o Options) (Page, error) {
 	if kind := http.DetectContentType(body); !strings.HasPrefix(kind, "text/") && kind != "application/octet-stream" {
 		return Page{}, fmt.Errorf("the page is not HTML but %q", kind)
@@ -58,7 +58,9 @@ func Whole(body []byte, contentType, url string, o Options) (Page, error) {
 		return Page{}, err
 	}
 	isFamiliar := headline != "" && o.Known != nil && o.Known(headline)
-	if err := article.CheckPage(d.about.Title, content.Body, isFamiliar); err != nil {
+	text := content.Body.PlainText()
+	isOffer := isFamiliar && price.MatchString(text) && !consentTalk.MatchString(text) // it may well ask to subscribe
+	if err := article.CheckPage(d.about.Title, content.Body, isFamiliar); err != nil && !isOffer {
 		return Page{}, err
 	}
 	content.GUID, content.Link, content.Title = wholeGUID, url, cmp.Or(headline, d.about.Title)
@@ -72,7 +74,9 @@ func (d *document) content(css string) (headline string, it entry.Item, err erro
 	var roots []*html.Node
 	if css == "" {
 		reveal(d.root)
-		roots = mainContent(d.root)
+		if roots = mainContent(d.root); len(roots) == 1 && isGate(roots[0]) {
+			return "", it, article.ErrPageIsWall
+		}
 	} else if selector, err := compile(css); err != nil {
 		return "", it, err
 	} else if roots = outermost(d.root, selector); roots == nil {

@@ -15,7 +15,8 @@ import (
 var (
 	// These match one class or id.
 	frameName   = regexp.MustCompile(`(?i)^((site|page|global|main)[-_]?)?(footer|colophon|masthead|sidebar)([-_]?(wrap|wrapper|container))?$`)
-	menuName    = regexp.MustCompile(`(?i)nav|menu|header|footer|sidebar|breadcrumb|skip`)
+	menuName    = regexp.MustCompile(`(?i)nav|menu|breadcrumb|skip`)
+	edgeName    = regexp.MustCompile(`(?i)header|footer|sidebar`)
 	advertName  = regexp.MustCompile(`(?i)^(ads?|advert|advertisement|adsbygoogle|ad[-_](slot|banner|container))$`)
 	consentName = regexp.MustCompile(`(?i)cookie|consent|gdpr|onetrust|didomi|usercentrics`)
 	bannerName  = regexp.MustCompile(`(?i)(cookies?|consent|gdpr).*(banner|bar|popup|modal|dialog|overlay)`)
@@ -40,10 +41,11 @@ func mainContent(doc *html.Node) []*html.Node {
 	return roots
 }
 
-// A weight tells what an element holds. Its sizes are in bytes of text.
+// A weight tells what an element holds. Text and links are in bytes.
 type weight struct {
-	text, links                int
-	headline, cookies, consent bool // an h1; talk of cookies; a button that agrees
+	text, links, anchors       int
+	headline, price            bool
+	cookies, consent, password bool // talk of cookies; a button that agrees; a field for one
 }
 
 // weigh returns the weights of root and all in it, and that of root also under nil.
@@ -52,18 +54,21 @@ func weigh(root *html.Node) map[*html.Node]weight {
 	var visit func(n *html.Node) weight
 	visit = func(n *html.Node) (w weight) {
 		if n.Type == html.TextNode {
-			return weight{text: len(strings.TrimSpace(n.Data)), cookies: consentTalk.MatchString(n.Data)}
+			return weight{text: len(strings.TrimSpace(n.Data)), cookies: consentTalk.MatchString(n.Data), price: price.MatchString(n.Data)}
 		}
 		for child := range n.ChildNodes() {
 			c := visit(child)
-			w = weight{w.text + c.text, w.links + c.links, w.headline || c.headline, w.cookies || c.cookies, w.consent || c.consent}
+			w = weight{
+				w.text + c.text, w.links + c.links, w.anchors + c.anchors, w.headline || c.headline, w.price || c.price,
+				w.cookies || c.cookies, w.consent || c.consent, w.password || c.password,
+			}
 		}
 		const longestLabel = 30
 		switch n.DataAtom {
 		case atom.H1:
 			w.headline = true
 		case atom.A, atom.Button, atom.Input:
-			w.links = w.text
+			w.links, w.anchors, w.password = w.text, 1, attr(n, "type") == "password"
 			isControl := n.DataAtom != atom.A || !strings.Contains(attr(n, "href"), "/")
 			w.consent = isControl && w.text <= longestLabel && agreement.MatchString(wordsIn(n)+attr(n, "value"))
 		}
@@ -95,14 +100,24 @@ func isFrame(n *html.Node, w, page weight, inContent bool) bool {
 		return isLinks || !w.headline // else it was left open
 	case role == "contentinfo" || isNamed(n, advertName):
 		return !w.headline
+	case w.price && !isLinks && n.Parent.DataAtom != atom.Body: // as in the card of a plan
+		return false
 	case inContent:
-		return n.DataAtom == atom.Footer && n.Parent.DataAtom == atom.Main && isLinks
+		return n.DataAtom == atom.Footer && n.Parent.DataAtom == atom.Main && (isLinks || strings.Contains(wordsIn(n), "©"))
 	case n.DataAtom == atom.Header || role == "banner":
 		return isLinks || !w.headline && w.text < page.text/2 && w.links > 0
 	case n.DataAtom == atom.Footer || n.DataAtom == atom.Aside || role == "complementary":
 		return true
 	}
-	return isNamed(n, frameName) && !w.headline || isNamed(n, menuName) && 4*w.links > 3*w.text && w.text < page.text && !w.headline
+	isMenu := isNamed(n, menuName) || isNamed(n, edgeName) && w.anchors > 2
+	return !w.headline && (isNamed(n, frameName) || isMenu && 4*w.links > 3*w.text && w.text < page.text)
+}
+
+// isGate reports whether content is little more than a form for consent or a login, in any language.
+func isGate(content *html.Node) bool {
+	const longestConsent, longestLogin = 1000, 300
+	w := weigh(content)[nil]
+	return !w.price && (w.cookies && w.consent && w.text < longestConsent || w.password && w.text < longestLogin)
 }
 
 // isBanner reports whether n asks for consent: by its name, or as the smallest box
@@ -117,7 +132,7 @@ func isBanner(n *html.Node, weights map[*html.Node]weight) bool {
 	case isNamed(n, bannerName), isNamed(n, consentName) && w.consent, w.cookies && strings.HasSuffix(attr(n, "role"), "dialog"):
 		return true
 	}
-	return asks(n) && w.text > w.links && w.text <= longestUnnamed &&
+	return asks(n) && !w.price && w.text > w.links && w.text <= longestUnnamed &&
 		!slices.ContainsFunc(slices.Collect(n.ChildNodes()), func(c *html.Node) bool { return asks(c) && weights[c].text > weights[c].links })
 }
 

@@ -16,6 +16,7 @@ const (
 var (
 	// counter matches a whole sentence that counts visits, or tells of the request.
 	counter = regexp.MustCompile(`(?i)^(` + strings.Join([]string{
+		`(visitor|visit|view|hit) count(er)?:? ` + tally,
 		`((total|page|site) )?` + visits + `( today| so far| online)?[:：]? ?` + tally,
 		tally + ` ?` + visits + `( today| so far| online| since .{4,20})?`,
 		`(you are (our )?visitor|sie sind (der )?besucher|vous êtes le visiteur|eres el visitante)\D{0,12}` + tally,
@@ -60,7 +61,7 @@ func steady(nodes []entry.Node, isListed, hasPrices bool) []entry.Node {
 // withoutCounters returns a short line without its counters, and whether it had any.
 func withoutCounters(line string, hasPrices bool) (rest string, had bool) {
 	const longest = 200
-	if len(line) > longest || !strings.ContainsAny(line, "0123456789") {
+	if len(line) > longest || !strings.ContainsAny(line, "0123456789") && !strings.Contains(line, " ago") {
 		return line, false
 	}
 	start := 0

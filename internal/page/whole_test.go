@@ -37,6 +37,10 @@ func TestWholeKeepsTheContentAlone(t *testing.T) {
 		"a selected form":      {text + "<form><p>Pie 5</p></form>", "form", "Pie 5"},
 		"streamed":             {`<main><template id="B:0"></template></main><div hidden id="S:0">` + text + "</div>", "", want},
 		"short, with a script": {"<script>count()</script><p>Sold out.</p>", "", "Sold out."},
+		"a card with no main":  {text + `<div><header><a href="/buy">Buy</a> Pro $9</header><footer>or $90</footer></div>`, "", want + " Buy Pro $9 or $90"},
+		"a linked head":        {text + `<div class="card-header"><a href="/a.pdf">Version 2</a></div>`, "", want + " Version 2"},
+		"a bakery":             {text + `<div><p>Cookies $3</p><button>OK</button></div>`, "", want + " Cookies $3"},
+		"a figure":             {text + "<b>500</b>", "b", "500"},
 		"a selector":           {text + "<footer><b>9 <b>€</b></b> or <b>12 views</b></footer>", "footer b", "9 € 12 views"},
 		"selected rows":        {"<table><tr><td>Tea<td>3<tr><td>Pie<td>5</table>", "tr", "Tea 3 Pie 5"},
 		"a short page":         {"<p>This service has ended.</p>", "", "This service has ended."},
@@ -68,6 +72,11 @@ func TestWholeRefusesErrorsAndWalls(t *testing.T) {
 		"<h1>404</h1><p>Try the search, or go back to where you came from.</p>",
 		`<div id="root">One second</div><script src="a.js"></script>`,
 		"<p>You should be redirected quickly.</p>",
+		"<h1>Sorry</h1><p>The page you requested is not available.</p>",
+		"<h1>Plans</h1><p>We are down for maintenance.</p><p>We'll be back soon.</p>",
+		`<h1>Inloggen</h1><form><input type="password"></form>`,
+		"<h1>Din integritet</h1><p>Vi använder cookies.</p><button>Godkänn alla</button>",
+		"<h1>Ihre Privatsphäre</h1><div><p>Wir setzen Cookies ein.</p><button>Zustimmen</button></div>",
 		"<p>We are down for repairs.</p>",
 		"<h1>Plans</h1><p>Something went wrong. Please try again later.</p>",
 		"<h1>Seite nicht gefunden</h1><p>Bitte prüfen Sie die Adresse, oder nutzen Sie die Suche.</p>",
@@ -85,8 +94,10 @@ func TestWholeRefusesErrorsAndWalls(t *testing.T) {
 }
 
 func TestAFamiliarPageMayTellOfAClosure(t *testing.T) {
-	it, err := wholeOf("<h1>Pool</h1><p>The slide is under maintenance.</p>", Options{Known: func(title string) bool { return title == "Pool" }})
-	if err != nil || it.Title != "Pool" {
-		t.Errorf("got %q, %v", it.Title, err)
+	for _, text := range []string{"The slide is under maintenance.", "Sold out. Try again later.", "$9 a month. Already a subscriber?"} {
+		it, err := wholeOf("<h1>Pool</h1><p>"+text, Options{Known: func(title string) bool { return title == "Pool" }})
+		if err != nil || it.Title != "Pool" {
+			t.Errorf("%s: got %q, %v", text, it.Title, err)
+		}
 	}
 }
