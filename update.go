@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -85,9 +86,12 @@ func readOrRebuild[T any](fsys fs.FS, path string, parse func([]byte) (T, error)
 
 // hasNeverBeenRead reports whether the feed's first successful poll is still to come.
 func (u *update) hasNeverBeenRead() bool {
-	if u.state.Polled.IsZero() && u.state.Count > 0 { // var/ may have gone since an import
+	if !u.state.Backlog && u.state.Polled.IsZero() && u.state.Count > 0 { // var/ may have gone since an import
 		if about, _ := readOptional(u.store.fsys, storefs.FeedFile(u.name), entry.ParseFeed); about.Backfilled && about.Reading == 0 {
 			return true
+		}
+		if u.statusDoc == nil { // it is written last, so the first poll may have been cut off
+			return !slices.ContainsFunc(u.openArchive().WrittenSince(time.Time{}), func(e *entry.Entry) bool { return !e.Backlog })
 		}
 	}
 	return u.state.Backlog || u.state.Count == 0 && u.state.Last.BodyHash == "" && u.status.Health != entry.OK

@@ -97,7 +97,7 @@ const (
 
 func TestPages(t *testing.T) {
 	b := newBrowser(t)
-	first := b.get(`?q="five+euros"+-"post+2"`)
+	first := b.get(`?q="five+euros"+-"post+2"+before:2025-03-20`)
 	b.want(first, titles, "19 18 17 16 15 14 13 12 11 10 9 8 7 6 5 4 3 1")
 	b.want(first, nextLink, "")
 
