@@ -66,6 +66,9 @@ func (o *outline) selected(opts Options) ([]*post, error) {
 			return inner, nil
 		}
 	}
+	if len(posts) > 0 && (posts[0].box.rank > 0 || posts[0].box.anchor != nil) {
+		return distinct(o.frame(posts)), nil // it names the titles
+	}
 	o.complete(posts)
 	return distinct(posts), nil
 }
@@ -74,7 +77,7 @@ func (o *outline) selected(opts Options) ([]*post, error) {
 func (o *outline) headOf(box *node) *node {
 	best := box
 	for _, n := range within(o.heads, box.span) {
-		if rank(n) > 0 {
+		if n.rank > 0 {
 			return n
 		}
 		if !o.isStamp(n) && (best == box || n.href != "" && (best.href == "" || n.size() > best.size())) {
@@ -98,10 +101,16 @@ func (o *outline) find(heads []*node, known func(string) bool) []*post {
 	}
 	var best []*post
 	var bestScore float64
+	tried := map[[3]int]bool{} // several paths may lead to one group
 	for _, group := range groups {
-		if len(group) == 0 {
+		if len(group) == 0 || len(group) == 1 && (known == nil || !known(group[0].key())) {
 			continue
 		}
+		id := [3]int{group[0].head.first, group[len(group)-1].head.first, len(group)}
+		if tried[id] {
+			continue
+		}
+		tried[id] = true
 		posts := o.frame(group)
 		if score := o.score(posts, known); score > bestScore {
 			best, bestScore = posts, score
@@ -110,24 +119,16 @@ func (o *outline) find(heads []*node, known func(string) bool) []*post {
 	if best == nil {
 		return nil
 	}
-	return distinct(o.withKin(best, all))
+	return distinct(o.withKin(o.withoutStrays(best), all))
 }
 
 // frame returns the posts of a group, each with its part of the page.
 func (o *outline) frame(group []*post) []*post {
 	group = slices.CompactFunc(slices.Clone(group), func(a, b *post) bool { return a.link != "" && a.link == b.link })
-	climb := func(i, limit int) (box *node, levels int) {
-		for box = group[i].head; levels < limit && box.parent.parent != nil; box, levels = box.parent, levels+1 {
-			if i > 0 && box.parent.holds(group[i-1].head) || i+1 < len(group) && box.parent.holds(group[i+1].head) {
-				break
-			}
-		}
-		return box, levels
-	}
 	// A post that is alone in its section must not take all of it.
 	heights := make([]int, len(group))
 	for i := range group {
-		_, heights[i] = climb(i, 8)
+		_, heights[i] = boxOf(group, i, 8)
 	}
 	slices.Sort(heights)
 	height := heights[(len(heights)-1)/3]
@@ -136,16 +137,26 @@ func (o *outline) frame(group []*post) []*post {
 	}
 	posts := make([]*post, len(group))
 	for i, p := range group {
-		box, _ := climb(i, height)
+		box, _ := boxOf(group, i, height)
 		posts[i] = &post{head: p.head, title: p.title, link: p.link, box: box, span: box.span}
 	}
 	o.complete(posts)
 	return posts
 }
 
+// boxOf returns the largest element, at most limit levels up, that holds the title of posts[i] and not its neighbours'.
+func boxOf(posts []*post, i, limit int) (box *node, levels int) {
+	for box = posts[i].head; levels < limit && box.parent.parent != nil; box, levels = box.parent, levels+1 {
+		if i > 0 && box.parent.holds(posts[i-1].head) || i+1 < len(posts) && box.parent.holds(posts[i+1].head) {
+			break
+		}
+	}
+	return box, levels
+}
+
 // score says how much posts look like the page's list. It is 0 if they are no list.
 func (o *outline) score(posts []*post, known func(string) bool) float64 {
-	var sum, size, inMargin, dated, stored float64
+	var sum, size, linked, inMargin, stored float64
 	titles, links := map[string]bool{}, map[string]bool{}
 	for _, p := range posts {
 		if !titles[p.title] && !links[p.link] {
@@ -155,32 +166,35 @@ func (o *outline) score(posts []*post, known func(string) bool) float64 {
 		}
 		titles[p.title], links[p.link] = true, p.link != ""
 		size += float64(p.size())
-		inMargin += oneIf(p.box.parent.margin)
-		dated += oneIf(p.stamp != nil)
+		inMargin += oneIf(o.inMargin(p.box))
+		linked += float64(p.head.size()) * oneIf(p.link != "")
 		stored += oneIf(known != nil && known(p.key()))
 	}
 	n := float64(len(posts))
 	worth, share := sum/n, size/float64(len(o.text))
 	worth *= 1 - 0.5*inMargin/n
-	// The less a group has of dates and headings, the more of the page it must be.
-	isList := n >= 2 && worth >= 3.2 && inMargin < n || n >= 3 && (worth >= 2 && share >= 0.1 || worth >= 0.9 && share >= 0.3 && inMargin < n)
+	// The less a group has of dates and headings, the more it must be of what there is to read.
+	ofProse := size / (float64(len(o.text)-o.linked) + linked + 1)
+	isList := inMargin < n && (n >= 2 && worth >= 3.2 || n >= 3 && (worth >= 2 && ofProse >= 0.12 || worth >= 0.7 && ofProse >= 0.4))
 	if !isList && (stored < n/3 || worth < 0.4 || inMargin == n) {
 		return 0
 	}
-	return worth * worth * math.Sqrt(n) * (0.2 + math.Sqrt(share)) * (1 + 10*min(stored, 5)*(1-inMargin/n))
+	return worth * worth * math.Sqrt(n) * (0.2 + math.Sqrt(share)) * (1 + 50*min(stored, 2)*(1-inMargin/n))
 }
 
 // worth says how much one member of a group looks like a post, from 0 to about 4.
 func (o *outline) worth(p *post) float64 {
-	isHeading := rank(p.head) > 0
+	isHeading := p.head.rank > 0
 	worth := min(float64(width(p.title))/30, 1) +
 		1.5*oneIf(p.stamp != nil) +
 		1.0*oneIf(isHeading) +
 		0.5*oneIf(!isHeading && (isNamedTitle(p.head) || isNamedTitle(p.head.parent))) +
-		0.6*oneIf(p.size()-p.head.size() > 80)
+		0.6*oneIf(p.size()-p.head.size() > 80 && (isHeading || p.stamp != nil || width(p.title) > 15))
 	switch {
 	case p.link == "" && p.stamp == nil && !(isHeading && version.MatchString(p.title)):
 		return worth / 8 // a section of an article
+	case p.link != "" && p.size() < 400*len(within(o.stamps, p.span)) && len(within(o.stamps, p.span)) > 3:
+		return worth / 2 // a section of the site
 	case !isHeading && (o.isStamp(p.head) || !strings.ContainsFunc(p.title, isLetter)):
 		return worth / 4
 	case !isHeading && o.isInProse(p.head):
@@ -197,47 +211,60 @@ func (o *outline) isInProse(n *node) bool {
 	return before != nil && before.Type == html.TextNode && before.size() > 12 && before.stamp == nil && o.text[n.from-1] != '\n'
 }
 
-// withKin adds to a list the posts in other markup that belong to it: headings
-// near it, and not after it, whose links are like its own.
+// withoutStrays drops the few members of a group that share its markup but are no posts.
+func (o *outline) withoutStrays(list []*post) []*post {
+	for _, isStray := range []func(*post) bool{
+		func(p *post) bool { return o.inMargin(p.box) },
+		func(p *post) bool { return o.isInProse(p.head) },
+		func(p *post) bool { return p.link == "" && p.stamp == nil && !version.MatchString(p.title) },
+	} {
+		if rest := slices.DeleteFunc(slices.Clone(list), isStray); 2*len(rest) > len(list) {
+			list = rest
+		}
+	}
+	return list
+}
+
+// withKin adds to a list the posts in other markup that belong to it. They are near it, have
+// links like its own, and are worth about as much. A lead story above it may lack the date.
 func (o *outline) withKin(list, all []*post) []*post {
 	first, last := list[0], list[len(list)-1]
-	kinds := map[string]int{}
-	covered := make([]*node, len(list))
-	for i, p := range list {
+	kinds, listed, worth := map[string]int{}, map[string]bool{}, 0.0
+	for _, p := range list {
 		kinds[kindOf(p.link)]++
-		covered[i] = p.box
+		listed[p.link] = true
+		worth += o.worth(p) / float64(len(list))
 	}
 	area := first.box
-	for area.parent.parent != nil && (!area.holds(last.head) || area.parent.size() < 2*(last.to-first.from)+500) {
+	for area.parent.parent != nil && (!area.holds(last.head) || area.size() < 2*(last.to-first.from)+200) {
 		area = area.parent
 	}
-	var kin []*post
+	posts, rest := slices.Clone(list), list
 	for _, p := range all {
-		i, _ := slices.BinarySearchFunc(covered, p.head, byPlace)
-		isCovered := i > 0 && covered[i-1].holds(p.head) || i < len(covered) && covered[i] == p.head
-		if !isCovered && rank(p.head) > 0 && p.link != "" && area.holds(p.head) && 3*kinds[kindOf(p.link)] >= len(list) {
-			if p.head.first < last.first || rank(p.head) == rank(last.head) && classOf(p.head.Node) == classOf(last.head.Node) {
-				kin = append(kin, p)
-			}
+		for len(rest) > 1 && rest[0].end <= p.head.first {
+			rest = rest[1:]
+		}
+		isTitle := p.head.rank > 0 || first.head.rank == 0 && width(p.title) >= 25
+		if kind := kindOf(p.link); isTitle && !listed[p.link] && kind != "" && 3*kinds[kind] >= len(list) && area.holds(p.head) && !rest[0].holds(p.head) {
+			posts, listed[p.link] = append(posts, p), true
 		}
 	}
-	posts := slices.Concat(list, kin)
 	slices.SortFunc(posts, func(a, b *post) int { return byPlace(a.head, b.head) })
+	var kept []*post
 	for i, p := range posts {
-		if p.box != nil {
-			continue
-		}
-		for p.box = p.head; p.box.parent != area && p.box != area; p.box = p.box.parent {
-			if up := p.box.parent; i > 0 && up.holds(posts[i-1].head) || i+1 < len(posts) && up.holds(posts[i+1].head) {
-				break
+		if p.box == nil {
+			p.box, _ = boxOf(posts, i, 3)
+			p.span = p.box.span
+			p.stamp = o.stampOf(p)
+			isLead := p.first < first.first && p.head.rank > 0 && width(p.title) >= 15 && len(within(o.links, p.span)) <= 5 &&
+				(p.stamp != nil || p.size() > p.head.size()+30 || o.pictureOf(p) != "")
+			if o.inMargin(p.box) || !isLead && o.worth(p) < max(0.8*worth, 1.9) {
+				continue
 			}
 		}
-		p.span = p.box.span
-		p.stamp = o.stampOf(p)
+		kept = append(kept, p)
 	}
-	return slices.DeleteFunc(posts, func(p *post) bool {
-		return !first.box.parent.margin && (p.box.parent.margin || p.box.Data == "aside" || p.box.Data == "nav")
-	})
+	return kept
 }
 
 // kindOf returns what the links of one list share: the site, the depth, and a first folder that is no number.

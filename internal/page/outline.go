@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -20,6 +21,7 @@ type outline struct {
 	links  []*node
 	stamps []*node
 	paths  map[step]int
+	linked int // how much of the text is in links
 }
 
 // A span is a stretch of an outline.
@@ -40,10 +42,11 @@ type node struct {
 	span
 	parent, previous, next *node // the siblings are those with text
 	anchor                 *node // the link that it is, or is in
+	rank, topRank          int   // its level as a heading, and the highest in it; 0 for none
 	href                   string
 	stamp                  *stamp
-	margin                 bool   // it is, or is in, a menu, header, footer or sidebar
-	paths                  [3]int // nodes are alike if they share one; see trace
+	margin                 *node  // the menu, header, footer or sidebar that it is, or is in
+	paths                  [4]int // nodes are alike if they share one; see trace
 }
 
 // A step leads from the path of a parent to that of its child.
@@ -54,7 +57,7 @@ type step struct {
 
 func outlineOf(d *document) *outline {
 	o := &outline{document: d, paths: map[step]int{}}
-	o.add(d.root, &node{Node: d.root, paths: [3]int{-1, -2, -3}}, 0)
+	o.add(d.root, &node{Node: d.root, paths: [4]int{-1, -2, -3, -4}}, 0)
 	slices.SortFunc(o.heads, byPlace)
 	slices.SortFunc(o.stamps, byPlace)
 	return o
@@ -74,7 +77,11 @@ func (o *outline) textOf(s span) string { return strings.TrimSpace(string(o.text
 
 // add appends h and all that it holds.
 func (o *outline) add(h *html.Node, parent *node, column int) *node {
-	n := &node{Node: h, parent: parent, anchor: parent.anchor, margin: parent.margin || isMargin(h)}
+	n := &node{Node: h, parent: parent, anchor: parent.anchor, margin: parent.margin, rank: ranks[h.DataAtom]}
+	n.topRank = n.rank
+	if isMargin(h) {
+		n.margin = n
+	}
 	if breaksLine(h) {
 		o.space('\n')
 	}
@@ -103,9 +110,15 @@ func (o *outline) add(h *html.Node, parent *node, column int) *node {
 				last.next = c
 			}
 			last = c
+			if n.topRank == 0 || 0 < c.topRank && c.topRank < n.topRank {
+				n.topRank = c.topRank
+			}
 		}
 	}
 	n.end, n.to = len(o.nodes), len(o.text)
+	if h.Type == html.TextNode && n.anchor != nil {
+		o.linked += n.size()
+	}
 	if breaksLine(h) {
 		o.space('\n')
 	}
@@ -121,7 +134,7 @@ func (o *outline) write(text string) {
 		if unicode.IsSpace(r) {
 			o.space(' ')
 		} else if r != '\u200b' {
-			o.text = append(o.text, string(r)...)
+			o.text = utf8.AppendRune(o.text, r)
 		}
 	}
 }
@@ -134,9 +147,9 @@ func (o *outline) space(c byte) {
 	}
 }
 
-// trace gives n three paths from the root: of tags alone, of tags with the classes of the last two,
-// and of tags and classes throughout. The first joins a list that is split or striped, and the others
-// tell a title from a byline, and a list from a menu. What a class means is never asked.
+// trace gives n four paths: of tags from the root; the same with the classes of the last two; with
+// classes throughout; and of the last two alone. Those with classes tell a title from a byline and a list from a
+// menu, and the others join a list that is split, striped or badly nested. What a class means is never asked.
 func (o *outline) trace(n *node, column int) {
 	number := func(from int, class string) int {
 		s := step{from, column, n.Data, class}
@@ -147,8 +160,10 @@ func (o *outline) trace(n *node, column int) {
 	}
 	class := classOf(n.Node)
 	n.paths[0] = number(n.parent.paths[0], "")
-	n.paths[1] = number(n.parent.paths[0], classOf(n.parent.Node)+" "+class)
+	lastTwo := n.parent.Data + " " + classOf(n.parent.Node) + " " + class
+	n.paths[1] = number(n.parent.paths[0], lastTwo)
 	n.paths[2] = number(n.parent.paths[2], class)
+	n.paths[3] = number(0, lastTwo)
 }
 
 // classOf returns the first class of h, without the number that may count its posts.
@@ -196,7 +211,7 @@ func (o *outline) noteStamp(n *node, inner int) {
 func (o *outline) noteHead(n *node, inner int) {
 	switch {
 	case n.Type != html.ElementNode || n.size() < 2:
-	case rank(n) > 0 && n.size() <= maxTitle:
+	case n.rank > 0 && n.size() <= maxTitle:
 		o.heads = append(o.heads[:inner], n)
 	case inner < len(o.heads):
 	case n.DataAtom == atom.A:
@@ -210,14 +225,22 @@ func (o *outline) noteHead(n *node, inner int) {
 // maxTitle is the size in bytes of the longest title.
 const maxTitle = 600
 
-// rank returns the level of a heading, and 0 for anything else.
-func rank(n *node) int {
-	return 1 + slices.Index([]atom.Atom{atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6}, n.DataAtom)
-}
+// ranks holds the level of each heading.
+var ranks = map[atom.Atom]int{atom.H1: 1, atom.H2: 2, atom.H3: 3, atom.H4: 4, atom.H5: 5, atom.H6: 6}
 
 func isNamedTitle(n *node) bool {
 	class := strings.ToLower(attr(n.Node, "class"))
 	return strings.Contains(class, "title") && !strings.Contains(class, "subtitle") || strings.Contains(class, "headline")
+}
+
+// inMargin reports whether a post stands beside the page's content. A margin that holds
+// most of the page and its dates is one that was never closed.
+func (o *outline) inMargin(box *node) bool {
+	m := box.parent.margin
+	if box.margin == box && box.DataAtom != atom.Header {
+		m = box
+	}
+	return m != nil && (2*m.size() < len(o.text) || len(within(o.stamps, m.span)) < 3)
 }
 
 func isMargin(h *html.Node) bool {

@@ -26,6 +26,9 @@ func (p *post) key() string { return cmp.Or(p.link, p.title) }
 
 var version = regexp.MustCompile(`\d\.\d+\.\d|(?i:\bv|version |release )\d|\d\.\d+$`)
 
+// yearVersion matches the like of 2025.1.3, which in a title is no date.
+var yearVersion = regexp.MustCompile(`\d{4}\.(\d\.\d|\d\d\.\d\b)`)
+
 // postAt returns the post that has head as its title.
 func (o *outline) postAt(head *node) *post {
 	p := &post{head: head}
@@ -49,7 +52,7 @@ func (o *outline) titleOf(n *node) string {
 	if len(lines) == 0 || !strings.ContainsFunc(strings.Join(lines, ""), func(r rune) bool { return isLetter(r) || unicode.IsDigit(r) }) {
 		return withoutTicking(semantic.Line(o.textOf(n.span)))
 	}
-	if rank(n) > 0 {
+	if n.rank > 0 {
 		return strings.Join(lines, " ")
 	}
 	return leading(lines, 12)
@@ -77,7 +80,7 @@ func (o *outline) lines(s span, skip func(*node) bool) (lines []string) {
 	from, cut := s.from, ""
 	for i := s.first; i < s.end; i++ {
 		if n := o.nodes[i]; skip(n) {
-			text, from, i, cut = append(text, o.text[from:n.from]...), n.to, n.end-1, " -–—|·•:,»"
+			text, from, i, cut = append(text, o.text[from:n.from]...), min(n.to, s.to), n.end-1, " -–—|·•:,»"
 		}
 	}
 	for line := range strings.Lines(string(append(text, o.text[from:s.to]...))) {
@@ -125,16 +128,14 @@ func (o *outline) complete(posts []*post) {
 	isLoose := 2*loose > len(posts)
 	before := posts[0].box.previous
 	for i, p := range posts {
-		for n := p.box.next; isLoose && n != nil && !endsRun(n, p.head); n = n.next {
-			if i+1 < len(posts) && n.end > posts[i+1].box.first {
-				break
-			}
-			p.span = p.through(n.span)
+		if isLoose {
+			p.runOn(posts[i+1:])
 		}
 		p.stamp = o.stampOf(p)
 	}
 	// Dates may stand above their posts, and one may serve several.
-	if last := posts[len(posts)-1]; last.stamp == nil && before != nil && before.size() < 60 && len(within(o.stamps, before.span)) > 0 {
+	if last := posts[len(posts)-1]; last.stamp == nil && before != nil && before.size() < 60 && len(within(o.stamps, before.span)) > 0 &&
+		len(within(o.stamps, before.through(last.span))) > 1 {
 		for _, p := range posts {
 			above := within(o.stamps, span{first: before.first, end: p.box.first})
 			p.stamp = above[len(above)-1].stamp
@@ -143,9 +144,16 @@ func (o *outline) complete(posts []*post) {
 	o.borrowLinks(posts)
 }
 
-// endsRun reports whether n is past the text that belongs to head.
-func endsRun(n, head *node) bool {
-	return rank(n) > 0 && rank(n) <= rank(head) || isMargin(n.Node)
+// runOn gives p the siblings after it, up to the next post or a heading as high as its own.
+func (p *post) runOn(later []*post) {
+	const longest = 10 // under a title that is no heading
+	for n, taken := p.box.next, 0; n != nil && n.margin != n; n, taken = n.next, taken+1 {
+		isNext := len(later) > 0 && n.end > later[0].box.first
+		if isNext || n.topRank > 0 && n.topRank <= cmp.Or(p.head.rank, 6) || p.head.rank == 0 && taken == longest {
+			return
+		}
+		p.span = p.through(n.span)
+	}
 }
 
 // stampOf returns the date of a post: the one with the fewest words around it, of the first few. A date in
@@ -154,10 +162,10 @@ func (o *outline) stampOf(p *post) (best *stamp) {
 	stamps := within(o.stamps, p.span)
 	for _, n := range stamps[:min(len(stamps), 3)] {
 		s := n.stamp
-		if p.link != "" && p.head.holds(n) && s.rest > 3 && rank(p.head) == 0 {
+		if p.head.holds(n) && (p.link != "" && s.rest > 3 || yearVersion.MatchString(p.title)) {
 			s = &stamp{rest: s.rest}
 		}
-		if best == nil || s.hasDay() && !best.hasDay() || s.hasDay() && p.head.holds(stamps[0]) && s.rest < best.rest {
+		if best == nil || s.hasDay() && !best.hasDay() || s.hasDay() && p.head.holds(stamps[0]) && s.rest <= best.rest {
 			best = s
 		}
 	}
@@ -214,13 +222,17 @@ func (o *outline) items(posts []*post) []entry.Item {
 
 // summaryOf returns the first line of a post that reads like prose.
 func (o *outline) summaryOf(p *post) string {
-	lines := o.lines(p.span, func(n *node) bool {
+	opening := p.span
+	if cut := p.first + 200; cut < p.end { // a post may be shown in full
+		opening.end, opening.to = cut, o.nodes[cut].from
+	}
+	lines := o.lines(opening, func(n *node) bool {
 		isLabel := n.DataAtom == atom.A && n.size() < 40 && (n.href == p.link || n.previous == nil || n.previous.size() < 12)
-		return n == p.head && rank(n) > 0 || isLabel || n.DataAtom == atom.Button || n.DataAtom == atom.Footer
+		return n == p.head && n.rank > 0 || isLabel || n.DataAtom == atom.Button || n.DataAtom == atom.Footer
 	})
 	lines = slices.DeleteFunc(lines, func(line string) bool {
 		isSentence := strings.ContainsAny(line[max(0, len(line)-3):], ".!?…。")
-		isByline := len(line) <= 120 && !isSentence && (stampIn(line) != nil || byline.MatchString(line))
+		isByline := len(line) <= 120 && !isSentence && (stampIn(line) != nil || byline.MatchString(strings.ToLower(line)))
 		return isByline || width(line) < 12 || width(line) < 30 && !isSentence || strings.Contains(line, p.title) && len(line) < len(p.title)+30
 	})
 	return leading(lines, 40)

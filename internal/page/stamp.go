@@ -2,9 +2,11 @@ package page
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // A stamp is a date as a page writes it. One with no year, such as "14 March"
@@ -50,11 +52,11 @@ var months = func() map[string]int {
 }()
 
 // The forms of a date, over the shape of a text. There Y is a year, N a number of one or two digits, M the
-// name of a month and w another word. Spaces are left out, and 年 and 月 are dashes.
+// name of a month and w another word. Spaces and times of day are left out, and 年 and 月 are dashes.
 var dateForm = regexp.MustCompile(`Y-N-N|Y/N/N|Y\.N\.N|Y[-/.]?M[-/.]?N|N-N-Y|N/N/Y|N\.N\.Y|N[-/.,]?M[-/.,]*Y|M[.,]?N[.,]?Y`)
 
 // yearless are the forms that name no day for certain.
-var yearless = regexp.MustCompile(`N[-.]?M|M\.?N|N/N/N|^[^NYw]?N[-/]N[^NY]?(N:N)?$`)
+var yearless = regexp.MustCompile(`N[-.]?M|M\.?N|N/N/N|^[^NYw]?N[-/]N[^NY]?$`)
 
 // fillers stand within dates: "3rd of March", "3 de marzo de 2025".
 var fillers = map[string]bool{"st": true, "nd": true, "rd": true, "th": true, "of": true, "de": true, "del": true, "er": true, "º": true}
@@ -65,16 +67,18 @@ type symbol struct{ value, letters int }
 // shapeOf returns the symbols of text, and a byte for the kind of each.
 func shapeOf(text string) (shape []byte, symbols []symbol) {
 	isDigit := func(r rune) bool { return '0' <= r && r <= '9' }
-	for runes := []rune(text); len(runes) > 0; {
+	for runes := []rune(strings.Map(latinDigit, text)); len(runes) > 0; {
 		r, n, kind, t := runes[0], 1, byte('?'), symbol{}
 		switch {
 		case strings.ContainsRune("年月년월", r):
 			kind = '-'
 		case isDigit(r):
-			for n < len(runes) && isDigit(runes[n]) {
+			for n < len(runes) && (isDigit(runes[n]) || runes[n] == ':' && n+1 < len(runes) && isDigit(runes[n+1])) {
 				n++
 			}
-			if t.value, _ = strconv.Atoi(string(runes[:n])); n <= 2 {
+			if t.value, _ = strconv.Atoi(string(runes[:n])); slices.Contains(runes[:n], ':') {
+				kind = ' '
+			} else if n <= 2 {
 				kind = 'N'
 			} else if n == 4 && 1970 < t.value && t.value < 2100 {
 				kind = 'Y'
@@ -99,10 +103,20 @@ func shapeOf(text string) (shape []byte, symbols []symbol) {
 	return shape, symbols
 }
 
+// latinDigit maps Arabic and full-width digits to 0-9.
+func latinDigit(r rune) rune {
+	for _, zero := range "٠０" {
+		if zero <= r && r <= zero+9 {
+			return '0' + r - zero
+		}
+	}
+	return r
+}
+
 // stampIn returns the first date in a short text, or nil.
 func stampIn(text string) *stamp {
-	if !strings.ContainsAny(text, "0123456789") {
-		if len(text) < 30 && relativeTime.MatchString(text) {
+	if !strings.ContainsFunc(text, unicode.IsDigit) {
+		if len(text) < 30 && relativeTime.MatchString(strings.ToLower(text)) {
 			return &stamp{}
 		}
 		return nil
@@ -113,7 +127,7 @@ func stampIn(text string) *stamp {
 	if at != nil {
 		s.read(shape[at[0]:at[1]], symbols[at[0]:at[1]])
 	} else if at = yearless.FindIndex(shape); at == nil {
-		if len(text) < 50 && relativeTime.MatchString(text) {
+		if len(text) < 50 && relativeTime.MatchString(strings.ToLower(text)) {
 			return s
 		}
 		return nil
@@ -201,31 +215,52 @@ func days(stamps []*stamp) []time.Time {
 
 const (
 	amount   = `(?:\d+|an?|one|a few|einer|einem|une?|una|uma?|een)`
+	posted   = `(?:(?:posted|updated|published):? )?`
 	timeUnit = `(?:se[ckg]|min|h|d|w|mo|y|stund|std|tag|jahr|jour|sem|mes|mês|an|añ|or[ae]|giorn|sett|uur|maand|jaar|tim|godz|tyg|saat|gün|сек|мин|час|д|нед|мес|год|лет|хв)\pL*\.?`
 	ago      = `(?:\b(?:about |over |almost )?` + amount + ` ?` + timeUnit + ` (?:ago\b|fa\b|geleden|sedan|siden|temu|önce|atrás|назад|тому)` +
 		`|\b(?:vor|il y a|hace|há) ` + amount + ` ?` + timeUnit +
 		`|\d+ ?(?:秒|分钟|分鐘|分|小时|小時|時間|天|日|周|週間|个月|か月|ヶ月|年|분|시간|일) ?[前전])`
+	today = `(?:just now|today|yesterday|heute|gestern|aujourd.hui|hoy|ayer|oggi|ieri|сегодня|вчера|今天|昨天|刚刚)(?:$|\D{0,4}\d\d?:\d\d)`
 	count = `\b(?:\d[\d.,]*k?|no|one|keine) ?(?:comments?\b|[ck]omm?ent[aei]\pL*|repl(?:y|ies)|responses?|views?\b|likes?\b|points?\b|reacties?|коммент\pL*|просмотр\pL*|条评论|评论|件のコメント)` +
 		`|(?:[ck]omm?ent\pL*|views|hits|коммент\pL*|просмотр\pL*|评论|阅读|浏览|コメント|댓글) ?[(:：] ?\d+\)?`
 )
 
 var (
-	relativeTime = regexp.MustCompile(`(?i)` + ago + `|^(?:just now|today|yesterday|heute|gestern|aujourd.hui|hier|hoy|ayer|oggi|ieri|сегодня|вчера|今天|昨天|刚刚)[\d:, ]*$`)
+	relativeTime = regexp.MustCompile(`^` + posted + `(?:` + ago + `|` + today + `)`)
+	ticking      = regexp.MustCompile(`^` + posted + `(?:` + ago + `|` + count + `)$`)
+	byline       = regexp.MustCompile(ago + `|` + count)
 
-	byline = regexp.MustCompile(`(?i)` + ago + `|` + count)
-
-	// ticking is what changes while a post does not. Within a sentence the same
-	// words are the author's, so they count only if they are set apart.
-	ticking = regexp.MustCompile(`(?i)(?:^|[(\[|·•—–]| - )\s*(?:(?:posted|updated|published) )?(?:` + ago + `|` + count + `)\s*(?:$|[)\]|·•—–]|- )`)
+	// A part of a line ends at a bracket or at a sign that stands alone.
+	linePart = regexp.MustCompile(` ?[(\[（][^)\]）]*[)\]）]| [|·•—–-] `)
 )
 
-// withoutTicking returns a line without its relative times and counts of comments.
+// withoutTicking returns a line without what changes while a post does not: relative times and counts.
+// Within a sentence the same words are the author's, so they go only if they are set apart.
 func withoutTicking(line string) string {
-	for range 3 { // neighbours share the sign between them
-		if !strings.ContainsAny(line, "([|·•—–-") && len(line) > 50 || !ticking.MatchString(line) {
-			break
-		}
-		line = strings.Trim(ticking.ReplaceAllString(line, " · "), " ·")
+	ticks := func(part string) bool {
+		return len(part) < 60 && ticking.MatchString(strings.ToLower(strings.Trim(part, " |·•—–-([（)]）")))
 	}
-	return line
+	if ticks(line) {
+		return ""
+	}
+	if !strings.ContainsAny(line, "([（|·•—–-") {
+		return line
+	}
+	var kept strings.Builder
+	start := 0
+	keep := func(end int) {
+		if !ticks(line[start:end]) {
+			kept.WriteString(line[start:end])
+		}
+		start = end
+	}
+	for _, at := range linePart.FindAllStringIndex(line, -1) {
+		if keep(at[0]); line[at[1]-1] != ' ' {
+			keep(at[1])
+		}
+	}
+	if keep(len(line)); kept.Len() == len(line) {
+		return line
+	}
+	return strings.Trim(kept.String(), " |·•—–-")
 }
