@@ -18,7 +18,9 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/compress"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/greader"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/login"
 )
 
 type serveFlags struct{ listen, cert, key string }
@@ -64,11 +66,19 @@ func (s *session) serve(f serveFlags) error {
 	if password == "" {
 		return errors.New("there is no password: choose one for your apps, and start with RSS_PASSWORD='…' rss serve")
 	}
+	secret, err := login.Secret()
+	if err != nil {
+		s.env.Warnf("warning: apps will have to log in again after a restart: %v", err)
+	}
+	guard, err := login.New(password, secret)
+	if err != nil {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
 	handler, err := greader.New(greader.Options{
-		Tree: rssd.Dir(s.root), Marks: s.marks, Password: password,
+		Tree: rssd.Dir(s.root), Marks: s.marks, Guard: guard,
 		Warn: func(err error) { s.env.Warnf("%s", cli.SafeLine(s.nameRoot(err).Error())) },
 	})
 	if err != nil {
@@ -84,7 +94,7 @@ func (s *session) serve(f serveFlags) error {
 	}
 
 	server := &http.Server{
-		Handler:           handler,
+		Handler:           compress.Text(handler),
 		MaxHeaderBytes:    64 << 10,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       30 * time.Second,

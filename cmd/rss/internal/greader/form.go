@@ -9,18 +9,34 @@ import (
 	"strings"
 )
 
-// maxBody is the size of the largest request, in bytes.
-const maxBody = 1 << 20
+const (
+	maxBody = 1 << 20 // in bytes
 
-// parseForm fills r.Form from the body and the address.
-func parseForm(r *http.Request) error {
+	// Each entry is tried against each stream, so all parameters but the ids of
+	// items have tighter limits.
+	maxParameters    = 200
+	maxParameterText = 16 << 10 // in bytes, of all together
+)
+
+// parseForm fills r.Form from the address, and from a body of up to limit bytes.
+func parseForm(w http.ResponseWriter, r *http.Request, limit int64) error {
+	r.Body = http.MaxBytesReader(w, r.Body, limit)
 	r.Form, r.PostForm = url.Values{}, url.Values{} // so net/http adds only the parts of a multipart form
 	err := cmp.Or(parseBody(r), addParameters(r.Form, r.URL.RawQuery))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return refusef(http.StatusRequestEntityTooLarge, "A request may have %d bytes at most.", maxBody)
+		return refusef(http.StatusRequestEntityTooLarge, "A request may have %d bytes at most.", limit)
 	}
 	if err != nil {
 		return refusef(http.StatusBadRequest, "The parameters cannot be read: %v.", err)
+	}
+	count, size := 0, 0
+	for name, values := range r.Form {
+		if name != "i" {
+			count, size = count+len(values), size+len(strings.Join(values, ""))
+		}
+	}
+	if count > maxParameters || size > maxParameterText {
+		return refusef(http.StatusBadRequest, "Besides i, a request may have %d parameters and %d bytes at most.", maxParameters, maxParameterText)
 	}
 	return nil
 }

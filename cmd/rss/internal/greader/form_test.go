@@ -14,6 +14,22 @@ func TestMarkingAWholePageOfIDs(t *testing.T) {
 	w.same("read", "4", w.days("s="+state+"read"))
 }
 
+func TestLimitsOfARequest(t *testing.T) {
+	w := newWorld(t)
+	for _, c := range []struct {
+		path, form string
+		status     int
+	}{
+		{api + "stream/items/ids", strings.Repeat("&xt=feed/a", maxParameters), 200},
+		{api + "stream/items/ids?it=feed/a", strings.Repeat("&xt=feed/a", maxParameters), 400},
+		{api + "stream/items/ids", "s=user/-/label/" + strings.Repeat("A", maxParameterText), 400},
+		{"/accounts/ClientLogin", "Passwd=" + strings.Repeat("a", 9000), 413},
+	} {
+		status, _ := w.request(c.path, c.form)
+		w.same(c.path, c.status, status)
+	}
+}
+
 func TestLabelsAsAppsEscapeThem(t *testing.T) {
 	w := newWorld(t)
 	w.Feed(entry.Feed{Name: "news", Tags: []string{"Town News", "C++", "a;b"}}, 2, nil)

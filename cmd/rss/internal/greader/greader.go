@@ -13,21 +13,22 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/login"
 )
 
 // Options are what a [Handler] needs. All must be set.
 type Options struct {
-	Tree     fs.FS       // the root
-	Marks    *rssd.Marks // of that root
-	Password string
-	Warn     func(error) // is told of damaged files, failures and wrong passwords
+	Tree  fs.FS       // the root
+	Marks *rssd.Marks // of that root
+	Guard *login.Guard
+	Warn  func(error) // is told of damaged files, failures and wrong passwords
 }
 
 // A Handler answers the API at / and under /api/greader.php.
 type Handler struct {
 	reader *rssd.Reader
 	marks  *rssd.Marks
-	guard  *guard
+	guard  *login.Guard
 	warn   func(error)
 	told   sync.Map      // the damage that warn has heard of
 	skips  atomic.Uint64 // how often damage was passed over
@@ -43,10 +44,7 @@ type Handler struct {
 
 // New returns a Handler, or an error if the tree or the marks cannot be read.
 func New(opts Options) (*Handler, error) {
-	if opts.Password == "" {
-		return nil, errors.New("the password is empty")
-	}
-	h := &Handler{reader: rssd.NewReader(opts.Tree), marks: opts.Marks, guard: newGuard(opts.Password), warn: opts.Warn}
+	h := &Handler{reader: rssd.NewReader(opts.Tree), marks: opts.Marks, guard: opts.Guard, warn: opts.Warn}
 	_, err := h.look()
 	return h, err
 }
@@ -103,7 +101,6 @@ func route(path string) (_ call, stream string) {
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	r.Body = http.MaxBytesReader(w, r.Body, maxBody)
 
 	err := h.serve(w, r)
 	if refused, ok := errors.AsType[*refusal](err); ok {
@@ -128,7 +125,7 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request) error {
 	if answer == nil {
 		return refusef(http.StatusNotFound, "rss serve does not have this call.")
 	}
-	if err := parseForm(r); err != nil {
+	if err := parseForm(w, r, maxBody); err != nil {
 		return err
 	}
 	if stream != "" {
@@ -138,7 +135,8 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request) error {
 	return answer(h, w, r)
 }
 
-// A refusal is an error that is the client's to hear of.
+// A refusal is an error that is the client's to hear of. Apps take 401 and 403 for
+// a wrong password, so no other refusal has those.
 type refusal struct {
 	status int
 	reason string
@@ -150,7 +148,7 @@ func refusef(status int, format string, args ...any) error {
 	return &refusal{status, fmt.Sprintf(format, args...)}
 }
 
-var errReadOnly = refusef(http.StatusForbidden,
+var errReadOnly = refusef(http.StatusUnprocessableEntity,
 	"rss serve cannot change subscriptions or their tags. Run 'rssd add', or edit feeds.d, on the machine that polls.")
 
 func refuseChange(*Handler, http.ResponseWriter, *http.Request) error { return errReadOnly }

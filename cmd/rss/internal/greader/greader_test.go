@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/login"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/treetest"
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/storefs"
@@ -43,19 +44,21 @@ func newWorld(t *testing.T) *world {
 	for _, name := range []string{"XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "RSS_CONFIG", "RSS_MARKS"} {
 		t.Setenv(name, filepath.Join(home, name))
 	}
-	w := &world{Tree: treetest.Sample(t, filepath.Join(home, "root")), t: t, token: "known"}
+	w := &world{Tree: treetest.Sample(t, filepath.Join(home, "root")), t: t}
 	w.start()
 	return w
 }
 
 func (w *world) start() {
-	var err error
+	guard, err := login.New(password, "secret")
+	w.must(err)
 	w.Handler, err = New(Options{
-		Tree: os.DirFS(w.Root), Marks: rssd.NewMarks(w.Reader(), ""), Password: password,
+		Tree: os.DirFS(w.Root), Marks: rssd.NewMarks(w.Reader(), ""), Guard: guard,
 		Warn: func(err error) { w.warnings = append(w.warnings, err.Error()) },
 	})
 	w.must(err)
-	w.guard.accepted.Store(digest("known"), true) // spares each test the hashing of a login
+	w.token, err = guard.Login(w.t.Context(), password)
+	w.must(err)
 }
 
 func (w *world) must(err error) {
@@ -407,9 +410,9 @@ func TestRefusals(t *testing.T) {
 		status     int
 		says       string
 	}{
-		{"subscription/quickadd", "quickadd=https://example.org/", 403, "rssd add"},
-		{"subscription/edit", "ac=unsubscribe&s=feed/blog", 403, "rssd add"},
-		{"edit-tag", "i=1&a=user/-/label/later", 403, "tags"},
+		{"subscription/quickadd", "quickadd=https://example.org/", 422, "rssd add"},
+		{"subscription/edit", "ac=unsubscribe&s=feed/blog", 422, "rssd add"},
+		{"edit-tag", "i=1&a=user/-/label/later", 422, "tags"},
 		{"edit-tag", "i=1&a=" + state + "read&a=" + state + "kept-unread", 400, "both read and unread"},
 		{"edit-tag", "i=1", 400, "a or r"},
 		{"edit-tag", "i=../feed.xml&a=" + state + "read", 400, "not the id"},

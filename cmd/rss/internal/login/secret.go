@@ -1,0 +1,30 @@
+package login
+
+import (
+	"crypto/rand"
+	"os"
+	"path/filepath"
+)
+
+// Secret returns this installation's secret, from $XDG_STATE_HOME/rss/login-secret.
+// It makes one if that file is missing or cut short. If it cannot keep it, it
+// returns it with the error: it is good until the process ends.
+func Secret() (string, error) {
+	fresh := rand.Text()
+	state := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return fresh, err
+		}
+		state = filepath.Join(home, ".local", "state")
+	}
+	path := filepath.Join(state, "rss", "login-secret")
+	if kept, _ := os.ReadFile(path); len(kept) >= len(fresh) {
+		return string(kept), nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return fresh, err
+	}
+	return fresh, os.WriteFile(path, []byte(fresh), 0o600)
+}
