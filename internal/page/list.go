@@ -18,7 +18,8 @@ import (
 //
 // With a selector, each element that matches is a post, unless there is only one and it holds a list.
 //
-// A post with no link of its own has its title as its GUID, and all its text as its body.
+// A post with no link of its own has all its text as its body, and as its GUID its title, with its date
+// if others have that title too.
 func List(body []byte, contentType, url string, opts Options) (Page, error) {
 	d, err := parse(body, contentType, url)
 	if err != nil {
@@ -94,6 +95,9 @@ func (o *outline) find(heads []*node, known func(string) bool) []*post {
 	for _, head := range heads {
 		if p := o.postAt(head); p.title != "" {
 			all = append(all, p)
+			if head.rank > 0 && version.MatchString(p.title) { // a changelog may rank them by their size
+				groups[0] = append(groups[0], p)
+			}
 			for _, path := range head.paths {
 				groups[path] = append(groups[path], p)
 			}
@@ -191,7 +195,7 @@ func (o *outline) worth(p *post) float64 {
 		0.5*oneIf(!isHeading && (isNamedTitle(p.head) || isNamedTitle(p.head.parent))) +
 		0.6*oneIf(p.size()-p.head.size() > 80 && (isHeading || p.stamp != nil || width(p.title) > 15))
 	switch {
-	case p.link == "" && p.stamp == nil && !(isHeading && version.MatchString(p.title)):
+	case p.link == "" && p.stamp == nil && !o.isRelease(p):
 		return worth / 8 // a section of an article
 	case p.link != "" && p.size() < 400*len(within(o.stamps, p.span)) && len(within(o.stamps, p.span)) > 3:
 		return worth / 2 // a section of the site
@@ -216,7 +220,7 @@ func (o *outline) withoutStrays(list []*post) []*post {
 	for _, isStray := range []func(*post) bool{
 		func(p *post) bool { return o.inMargin(p.box) },
 		func(p *post) bool { return o.isInProse(p.head) },
-		func(p *post) bool { return p.link == "" && p.stamp == nil && !version.MatchString(p.title) },
+		func(p *post) bool { return p.link == "" && p.stamp == nil && !o.isRelease(p) },
 	} {
 		if rest := slices.DeleteFunc(slices.Clone(list), isStray); 2*len(rest) > len(list) {
 			list = rest
@@ -283,8 +287,9 @@ func kindOf(link string) string {
 func distinct(posts []*post) []*post {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(posts, func(p *post) bool {
-		drop := seen[p.key()] || p.title == ""
-		seen[p.key()] = seen[p.key()] || !drop
+		id := p.key() + " " + p.day()
+		drop := seen[id] || p.title == ""
+		seen[id] = seen[id] || !drop
 		return drop
 	})
 }

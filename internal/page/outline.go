@@ -102,8 +102,11 @@ func (o *outline) add(h *html.Node, parent *node, column int) *node {
 		if isUnseen(child) {
 			continue
 		}
-		if child.DataAtom == atom.Td {
+		if child.DataAtom == atom.Td || child.DataAtom == atom.A {
 			column++
+		}
+		if n.anchor != nil && child.DataAtom == atom.Span && last != nil && last.DataAtom == atom.Span && last.Node == child.PrevSibling && last.size() > 3 && o.text[len(o.text)-1] != ' ' {
+			o.space('\n') // only a style sheet keeps them apart
 		}
 		if c := o.add(child, n, column); c.size() > 1 {
 			if c.previous = last; last != nil {
@@ -151,7 +154,14 @@ func (o *outline) space(c byte) {
 // classes throughout; and of the last two alone. Those with classes tell a title from a byline and a list from a
 // menu, and the others join a list that is split, striped or badly nested. What a class means is never asked.
 func (o *outline) trace(n *node, column int) {
-	number := func(from int, class string) int {
+	var cell, link int // which of its parent's it is
+	switch n.DataAtom {
+	case atom.Td:
+		cell = column
+	case atom.A:
+		link = column
+	}
+	number := func(from, column int, class string) int {
 		s := step{from, column, n.Data, class}
 		if o.paths[s] == 0 {
 			o.paths[s] = len(o.paths) + 1
@@ -159,11 +169,11 @@ func (o *outline) trace(n *node, column int) {
 		return o.paths[s]
 	}
 	class := classOf(n.Node)
-	n.paths[0] = number(n.parent.paths[0], "")
+	n.paths[0] = number(n.parent.paths[0], cell, "")
 	lastTwo := n.parent.Data + " " + classOf(n.parent.Node) + " " + class
-	n.paths[1] = number(n.parent.paths[0], lastTwo)
-	n.paths[2] = number(n.parent.paths[2], class)
-	n.paths[3] = number(0, lastTwo)
+	n.paths[1] = number(n.parent.paths[0], cell+link, lastTwo)
+	n.paths[2] = number(n.parent.paths[2], cell, class)
+	n.paths[3] = number(0, cell, lastTwo)
 }
 
 // classOf returns the first class of h, without the number that may count its posts.

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"golang.org/x/net/html"
@@ -24,7 +25,24 @@ type post struct {
 
 func (p *post) key() string { return cmp.Or(p.link, p.title) }
 
+// day tells apart the posts that have one title and no link.
+func (p *post) day() string {
+	if p.link != "" || p.stamp == nil {
+		return ""
+	}
+	return cmp.Or(p.stamp.dayFirst, p.stamp.monthFirst).Format(time.DateOnly)
+}
+
 var version = regexp.MustCompile(`\d\.\d+\.\d|(?i:\bv|version |release )\d|\d\.\d+$`)
+
+// isRelease reports whether p is a heading of a changelog: a version, or a month over more than links.
+func (o *outline) isRelease(p *post) bool {
+	if p.head.rank == 0 {
+		return false
+	}
+	shape, _ := shapeOf(p.title)
+	return version.MatchString(p.title) || string(shape) == "MY" && p.size() > 150*len(within(o.links, p.span))
+}
 
 // yearVersion matches the like of 2025.1.3, which in a title is no date.
 var yearVersion = regexp.MustCompile(`\d{4}\.(\d\.\d|\d\d\.\d\b)`)
@@ -91,10 +109,11 @@ func (o *outline) lines(s span, skip func(*node) bool) (lines []string) {
 	return lines
 }
 
-// leading returns the first line that is wide enough, else the widest.
+// leading returns the first line that is wide enough and more than a word, else the widest.
 func leading(lines []string, enough int) (best string) {
 	for _, line := range lines {
-		if width(best) < enough && width(line) > width(best) {
+		isWord := width(best) < 20 && !strings.ContainsFunc(best, func(r rune) bool { return !isLetter(r) || r >= 0x2e80 })
+		if (width(best) < enough || isWord) && width(line) > width(best) {
 			best = line
 		}
 	}
@@ -162,7 +181,7 @@ func (o *outline) stampOf(p *post) (best *stamp) {
 	stamps := within(o.stamps, p.span)
 	for _, n := range stamps[:min(len(stamps), 3)] {
 		s := n.stamp
-		if p.head.holds(n) && (p.link != "" && s.rest > 3 || yearVersion.MatchString(p.title)) {
+		if p.head.holds(n) && (p.link != "" && s.rest > 3 && !s.opens || yearVersion.MatchString(p.title)) {
 			s = &stamp{rest: s.rest}
 		}
 		if best == nil || s.hasDay() && !best.hasDay() || s.hasDay() && p.head.holds(stamps[0]) && s.rest <= best.rest {
@@ -199,18 +218,43 @@ func (o *outline) borrowLinks(posts []*post) {
 	}
 }
 
+// retitle names posts by their text, if their links all say the like of "Read more".
+func (o *outline) retitle(posts []*post) {
+	uses := titleUses(posts)
+	for _, p := range posts {
+		if p.head.rank == 0 && p.link != "" && uses[p.title] > max(1, len(posts)/2) {
+			lines := o.lines(p.span, func(n *node) bool { return n == p.head || n.stamp != nil && n.stamp.rest <= 3 })
+			if title := leading(lines, 12); title != "" && len(title) <= maxTitle {
+				p.title = title
+			}
+		}
+	}
+}
+
+func titleUses(posts []*post) map[string]int {
+	uses := map[string]int{}
+	for _, p := range posts {
+		uses[p.title]++
+	}
+	return uses
+}
+
 // items returns what is to be stored of posts.
 func (o *outline) items(posts []*post) []entry.Item {
 	stamps := make([]*stamp, len(posts))
 	for i, p := range posts {
 		stamps[i] = p.stamp
 	}
-	items := make([]entry.Item, len(posts))
+	o.retitle(posts)
+	items, uses := make([]entry.Item, len(posts)), titleUses(posts)
 	for i, day := range days(stamps) {
 		p := posts[i]
 		it := entry.Item{Title: p.title, Link: p.link, Published: day, Image: o.pictureOf(p)}
 		if p.link == "" {
 			it.GUID, it.Origin = p.title, entry.OriginContent
+			if uses[p.title] > 1 {
+				it.GUID += " " + p.day()
+			}
 			it.Body, it.Degraded = semantic.FromHTML(o.contentOf(p), o.base)
 		} else {
 			it.Body, it.Origin = semantic.FromText(o.summaryOf(p)), entry.OriginSummary

@@ -14,6 +14,7 @@ import (
 type stamp struct {
 	dayFirst, monthFirst time.Time // its two readings, which differ only for the like of 03/04/2025
 	rest                 int       // how many letters stand beside it
+	opens                bool      // none stand before it
 }
 
 func (s *stamp) hasDay() bool { return !s.dayFirst.IsZero() || !s.monthFirst.IsZero() }
@@ -116,7 +117,7 @@ func latinDigit(r rune) rune {
 // stampIn returns the first date in a short text, or nil.
 func stampIn(text string) *stamp {
 	if !strings.ContainsFunc(text, unicode.IsDigit) {
-		if len(text) < 30 && relativeTime.MatchString(strings.ToLower(text)) {
+		if len(text) < 30 && (strings.HasSuffix(text, " ago") || today.MatchString(strings.ToLower(text))) {
 			return &stamp{}
 		}
 		return nil
@@ -127,7 +128,7 @@ func stampIn(text string) *stamp {
 	if at != nil {
 		s.read(shape[at[0]:at[1]], symbols[at[0]:at[1]])
 	} else if at = yearless.FindIndex(shape); at == nil {
-		if len(text) < 50 && relativeTime.MatchString(strings.ToLower(text)) {
+		if text = strings.ToLower(text); len(text) < 50 && (relativeTime.MatchString(text) || today.MatchString(text) || shortYear.MatchString(text)) {
 			return s
 		}
 		return nil
@@ -135,6 +136,9 @@ func stampIn(text string) *stamp {
 	for i, t := range symbols {
 		if i < at[0] || i >= at[1] {
 			s.rest += t.letters
+		}
+		if i == at[0] {
+			s.opens = s.rest == 0
 		}
 	}
 	if !s.hasDay() && s.rest > 12 {
@@ -220,13 +224,14 @@ const (
 	ago      = `(?:\b(?:about |over |almost )?` + amount + ` ?` + timeUnit + ` (?:ago\b|fa\b|geleden|sedan|siden|temu|önce|atrás|назад|тому)` +
 		`|\b(?:vor|il y a|hace|há) ` + amount + ` ?` + timeUnit +
 		`|\d+ ?(?:秒|分钟|分鐘|分|小时|小時|時間|天|日|周|週間|个月|か月|ヶ月|年|분|시간|일) ?[前전])`
-	today = `(?:just now|today|yesterday|heute|gestern|aujourd.hui|hoy|ayer|oggi|ieri|сегодня|вчера|今天|昨天|刚刚)(?:$|\D{0,4}\d\d?:\d\d)`
 	count = `\b(?:\d[\d.,]*k?|no|one|keine) ?(?:comments?\b|[ck]omm?ent[aei]\pL*|repl(?:y|ies)|responses?|views?\b|likes?\b|points?\b|reacties?|коммент\pL*|просмотр\pL*|条评论|评论|件のコメント)` +
 		`|(?:[ck]omm?ent\pL*|views|hits|коммент\pL*|просмотр\pL*|评论|阅读|浏览|コメント|댓글) ?[(:：] ?\d+\)?`
 )
 
 var (
-	relativeTime = regexp.MustCompile(`^` + posted + `(?:` + ago + `|` + today + `)`)
+	relativeTime = regexp.MustCompile(`^` + posted + `(?:` + ago + `)`)
+	today        = regexp.MustCompile(`^(?:just now|today|yesterday|heute|gestern|aujourd.hui|hoy|ayer|oggi|ieri|сегодня|вчера|今天|昨天|刚刚)(?:$|\D{0,4}\d\d?:\d\d)`)
+	shortYear    = regexp.MustCompile(`^[0-3]\d\.[01]\d\.\d\d(?:$|[ ,])`)
 	ticking      = regexp.MustCompile(`^` + posted + `(?:` + ago + `|` + count + `)$`)
 	byline       = regexp.MustCompile(ago + `|` + count)
 
