@@ -47,18 +47,14 @@
 // # Limits
 //
 //   - A request's headers, with its address: 64 KiB, within 10 seconds
-//   - Its body: 1 MiB, which holds over 15,000 ids, within 30 seconds
+//   - Its body: 1 MiB, which holds over 15,000 ids, within 30 seconds. That of a login: 8 KiB
+//   - Its parameters other than i: 200, with 16 KiB in all
 //   - An answer: 5 minutes
 //   - An idle connection: 2 minutes
 //   - A page: 50,000 ids or 10,000 items. A larger n gives that many, and a continuation
 //
-// A token holds a salted PBKDF2 hash of the password. Secrets are compared in constant time, and never
-// logged.
-//
-// After three wrong passwords or tokens, the server checks one a second, for all clients together,
-// until ten minutes pass without a wrong one. An attempt that has waited ten seconds for its turn gets
-// 429. Apps whose token it has accepted since its start are not held up.
+// Package login has the rules for passwords and tokens. A login that has waited ten seconds for its
+// turn gets 429. Only a wrong password or token gets 401, and a change that is not allowed gets 422.
 //
 // A title that could be taken for HTML gets full-width signs, since some apps would drop the tag.
-// Answers are not compressed.
 package greader
