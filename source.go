@@ -60,7 +60,7 @@ func (s *Subscription) document(resp *fetch.Response, stored func() *archive.Arc
 	}
 
 	var found page.Page
-	opts := page.Options{Select: s.Select, Now: wallClock()}
+	opts := page.Options{Select: s.Select}
 	if stored != nil {
 		opts.Known = knownIn(stored())
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
@@ -31,7 +30,6 @@ var (
 type Options struct {
 	Select string                        // a CSS selector, or empty
 	Known  func(linkOrTitle string) bool // whether an item is stored already; may be nil
-	Now    time.Time                     // the time of the poll
 }
 
 // A Page is what a web page has to follow.
