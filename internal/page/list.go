@@ -95,7 +95,7 @@ func (o *outline) find(heads []*node, known func(string) bool) []*post {
 	for _, head := range heads {
 		if p := o.postAt(head); p.title != "" {
 			all = append(all, p)
-			if head.rank > 0 && version.MatchString(p.title) { // a changelog may rank them by their size
+			if head.rank > 0 && (version.MatchString(p.title) || len(within(o.stamps, head.span)) > 0) { // a changelog, whatever its markup
 				groups[0] = append(groups[0], p)
 			}
 			for _, path := range head.paths {

@@ -267,14 +267,14 @@ func (o *outline) items(posts []*post) []entry.Item {
 // summaryOf returns the first line of a post that reads like prose.
 func (o *outline) summaryOf(p *post) string {
 	opening := p.span
-	if cut := p.first + 200; cut < p.end { // a post may be shown in full
+	if cut := p.first + 120; cut < p.end { // a post may be shown in full
 		opening.end, opening.to = cut, o.nodes[cut].from
 	}
 	lines := o.lines(opening, func(n *node) bool {
 		isLabel := n.DataAtom == atom.A && n.size() < 40 && (n.href == p.link || n.previous == nil || n.previous.size() < 12)
 		return n == p.head && n.rank > 0 || isLabel || n.DataAtom == atom.Button || n.DataAtom == atom.Footer
 	})
-	lines = slices.DeleteFunc(lines, func(line string) bool {
+	lines = slices.DeleteFunc(lines[:min(len(lines), 10)], func(line string) bool {
 		isSentence := strings.ContainsAny(line[max(0, len(line)-3):], ".!?…。")
 		isByline := len(line) <= 120 && !isSentence && (stampIn(line) != nil || byline.MatchString(strings.ToLower(line)))
 		return isByline || width(line) < 12 || width(line) < 30 && !isSentence || strings.Contains(line, p.title) && len(line) < len(p.title)+30
