@@ -51,7 +51,7 @@ func (e *ListOffer) Unwrap() error { return e.err }
 // web page, the nearest of its feeds that works. If the page names none, a few
 // usual addresses on its site are tried. An address with no scheme is
 // tried with https, and if that cannot connect and it has no password, with
-// http. Of opts, which may be nil, Transport and Timeout apply.
+// http. Of opts, which may be nil, Transport, Timeout and PublicOnly apply.
 //
 // The error wraps [ErrNotFound] if a page has no working feed, and a [*ListOffer] too if it has a list of posts.
 // It wraps an [*entry.Failure] if the address could not be fetched, unless its server asked
@@ -64,7 +64,7 @@ func Discover(ctx context.Context, address string, opts *Options) (Discovery, er
 
 // Preview reads the feed or page of a subscription as a first poll would, with its
 // headers and filters, and stores nothing. It looks for no other feed. The URL may lack
-// its scheme, as for [Discover], but it may also be a file, so beware of one from a stranger.
+// its scheme, as for [Discover], but it may also be a file, unless opts has PublicOnly.
 // A bad value gives a [*SubscriptionError], before any request.
 func Preview(ctx context.Context, sub Subscription, opts *Options) (Discovery, error) {
 	client := newClient(opts)
@@ -96,6 +96,29 @@ func Preview(ctx context.Context, sub Subscription, opts *Options) (Discovery, e
 		return read(sub.URL)
 	}
 	return trySpellings(sub.URL, read)
+}
+
+// DiscoverAndSubscribe takes the URL of sub as someone typed it, finds its feed with
+// [Discover], and passes that to [Subscribe]. With a Page, it tries the page itself. It
+// never takes a file. If sub or opts is PublicOnly, so are this call and the subscription.
+func DiscoverAndSubscribe(ctx context.Context, root string, sub Subscription, opts *Options) (Subscription, Discovery, error) {
+	o := opts.withDefaults()
+	o.PublicOnly = o.PublicOnly || sub.PublicOnly
+	var found Discovery
+	var err error
+	if plain, _ := asReadBack(Subscription{URL: sub.URL}); plain.isFile() || sub.isFile() {
+		err = faultIn("url", "a file cannot be added here; if it is yours, give it to rssd add")
+	} else if sub.Page != "" {
+		found, err = Preview(ctx, sub, &o)
+	} else {
+		found, err = Discover(ctx, sub.URL, &o)
+	}
+	if err != nil {
+		return Subscription{}, Discovery{}, err
+	}
+	sub.URL, sub.PublicOnly, sub.NameHint = found.URL, o.PublicOnly, cmp.Or(sub.NameHint, sub.Title, found.Title)
+	sub, err = Subscribe(root, sub)
+	return sub, found, err
 }
 
 // trySpellings reads what a typed address may mean, until a server answers.

@@ -26,6 +26,10 @@ type Options struct {
 	// see what is dialled, and judges a host by its spelling alone.
 	Transport http.RoundTripper
 
+	// PublicOnly refuses files and private addresses. Set it to give [Discover] or
+	// [Preview] an address from a stranger.
+	PublicOnly bool
+
 	// Workers is the number of feeds that are polled at once. By default that is
 	// 32, and up to 192 while their servers answer that nothing has changed.
 	Workers int
@@ -102,7 +106,9 @@ func (o *Options) withDefaults() Options {
 
 func newClient(o *Options) *fetch.Client {
 	opts := o.withDefaults()
-	return fetch.NewClient(opts.Transport, "rssd/"+Version+" (+https://github.com/rssd-dev/rssd)", opts.Timeout)
+	client := fetch.NewClient(opts.Transport, "rssd/"+Version+" (+https://github.com/rssd-dev/rssd)", opts.Timeout)
+	client.PublicOnly = opts.PublicOnly
+	return client
 }
 
 // newPool returns the workers of a pass or a daemon. An answer of 304 takes next to

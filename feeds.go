@@ -1,15 +1,18 @@
 package rssd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/feedsd"
+	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/internal/search"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -57,27 +60,60 @@ func (r *Reader) feedMeant(typed string) (string, error) {
 	return FindFeed(feeds, typed)
 }
 
-// unpolled returns the feeds that have a valid subscription and are not among the
-// stored ones, which are sorted. It opens no file that is named after one of those.
-func (r *Reader) unpolled(stored []string) (feeds []FeedInfo) {
-	isStored := func(name string) bool {
-		_, found := slices.BinarySearch(stored, name)
-		return found
-	}
+// subscribed is what feeds.d says, which the store follows only with the next poll.
+type subscribed struct {
+	byName   map[string]*Subscription
+	complete bool // feeds.d is there, and has no invalid file, which may be any feed's
+}
+
+func (r *Reader) subscribed() subscribed {
+	files, err := fs.ReadDir(r.fsys, storefs.SubscriptionsDir) // a copy may have the store alone
+	files = slices.DeleteFunc(files, func(file fs.DirEntry) bool {
+		_, ok := feedsd.FeedName(file.Name())
+		return !ok
+	})
+	read := make([]*Subscription, len(files))
+	pool.Each(len(files), func(i int) { read[i] = r.subscriptionIn(files[i].Name()) })
 	var subs []Subscription
-	files, _ := fs.ReadDir(r.fsys, storefs.SubscriptionsDir) // a copy may have the store alone
-	for _, file := range files {
-		if name, ok := feedsd.FeedName(file.Name()); ok && !isStored(name) {
-			sub := r.subscriptionIn(file.Name())
-			if sub != nil && !isStored(sub.Name) {
-				subs = append(subs, *sub)
-			}
+	for _, sub := range read {
+		if sub != nil {
+			subs = append(subs, *sub)
 		}
 	}
 	subs, _ = withoutClashes(subs)
-	for _, sub := range subs {
-		about := entry.Feed{Name: sub.Name, URL: sub.PublicURL(), Title: sub.Title, Tags: sub.Tags, State: sub.state()}
-		feeds = append(feeds, FeedInfo{Feed: about, Unpolled: true})
+	s := subscribed{map[string]*Subscription{}, err == nil && len(subs) == len(files)}
+	for i := range subs {
+		s.byName[subs[i].Name] = &subs[i]
+	}
+	return s
+}
+
+// subscribedTo returns enough of feeds.d for one feed: as a rule its own file, else all.
+func (r *Reader) subscribedTo(feed string, all func() subscribed) subscribed {
+	if sub := r.subscriptionIn(feed + ".xml"); sub != nil && sub.Name == feed {
+		return subscribed{byName: map[string]*Subscription{feed: sub}}
+	}
+	return all()
+}
+
+// update gives a stored feed the title, tags and state that its next poll will.
+func (s subscribed) update(f *entry.Feed) {
+	switch sub := s.byName[f.Name]; {
+	case f.URL == "": // it is not polled, or feed.xml is damaged
+	case sub != nil:
+		f.Title, f.Tags, f.State, f.RetiredAt = cmp.Or(sub.Title, f.Title), sub.Tags, sub.state(), time.Time{}
+	case s.complete:
+		f.State = entry.Retired
+	}
+}
+
+// unpolled returns the feeds that are not among the stored ones, which are sorted.
+func (s subscribed) unpolled(stored []string) (feeds []FeedInfo) {
+	for name, sub := range s.byName {
+		if _, found := slices.BinarySearch(stored, name); !found {
+			about := entry.Feed{Name: name, URL: sub.PublicURL(), Title: sub.Title, Tags: sub.Tags, State: sub.state()}
+			feeds = append(feeds, FeedInfo{Feed: about, Unpolled: true})
+		}
 	}
 	return feeds
 }
@@ -101,8 +137,7 @@ func (r *Reader) findAnyFeed(name string) (unpolled *FeedInfo, err error) {
 	if err = r.findFeed(name); !errors.Is(err, ErrNotFound) {
 		return nil, err
 	}
-	stored, _ := storefs.Feeds(r.fsys) // it only spares files
-	for _, f := range r.unpolled(stored) {
+	for _, f := range r.subscribed().unpolled(nil) {
 		if f.Name == name {
 			return &f, nil
 		}

@@ -250,7 +250,7 @@ func (p *poll) request(ctx context.Context) (*fetch.Response, error) {
 // request returns a request for an address, with the subscription's secrets if
 // that is on its host.
 func (s *Subscription) request(address string) (fetch.Request, error) {
-	req := fetch.Request{URL: address, HTML: s.Page != "", Home: s.URL, Header: http.Header{}}
+	req := fetch.Request{URL: address, HTML: s.Page != "", Home: s.URL, Header: http.Header{}, PublicOnly: s.PublicOnly}
 	for _, h := range s.Headers {
 		value := h.Value
 		if h.Env != "" {

@@ -122,7 +122,7 @@ func (p Pruning) editedSince(reader *Reader, feed string) (map[storefs.Stem]bool
 
 // feeds returns those that p takes from.
 func (p Pruning) feeds(root string, reader *Reader) ([]FeedInfo, error) {
-	feeds, err := reader.Feeds()
+	feeds, err := reader.feedsWith(subscribed{}) // only what the store has retired may go
 	if err != nil {
 		return nil, err
 	}

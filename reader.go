@@ -52,15 +52,19 @@ type FeedInfo struct {
 	Polled, Due time.Time
 }
 
-// Feeds returns every feed that is in the store or subscribed to, sorted by name.
-func (r *Reader) Feeds() ([]FeedInfo, error) {
+// Feeds returns every feed that is in the store or subscribed to, sorted by name. Its
+// title, tags and state follow feeds.d at once, before any poll has stored them. Until
+// then, a feed whose file was removed is retired with no RetiredAt.
+func (r *Reader) Feeds() ([]FeedInfo, error) { return r.feedsWith(r.subscribed()) }
+
+func (r *Reader) feedsWith(subs subscribed) ([]FeedInfo, error) {
 	names, err := r.allFeeds()
 	if err != nil {
 		return nil, err
 	}
 	feeds, states, index := make([]FeedInfo, len(names)), r.states(), r.catalog.Index()
-	pool.Each(len(names), func(i int) { feeds[i] = r.describe(names[i], states, index) })
-	feeds = append(feeds, r.unpolled(names)...)
+	pool.Each(len(names), func(i int) { feeds[i] = r.describe(names[i], subs, states, index) })
+	feeds = append(feeds, subs.unpolled(names)...)
 	slices.SortFunc(feeds, func(a, b FeedInfo) int { return strings.Compare(a.Name, b.Name) })
 	return feeds, nil
 }
@@ -98,7 +102,7 @@ func (r *Reader) Feed(name string) (FeedInfo, error) {
 	} else if unpolled != nil {
 		return *unpolled, nil
 	}
-	return r.describe(name, r.states(), r.catalog.Index()), nil
+	return r.describe(name, r.subscribedTo(name, r.subscribed), r.states(), r.catalog.Index()), nil
 }
 
 func (r *Reader) findFeed(name string) error {
@@ -116,11 +120,12 @@ type feedTimes struct{ Polled, Due time.Time }
 
 func (r *Reader) states() cache.Snapshot[feedTimes] { return cache.Read[feedTimes](r.fsys, cacheFile) }
 
-func (r *Reader) describe(name string, states cache.Snapshot[feedTimes], index catalog.Index) FeedInfo {
+func (r *Reader) describe(name string, subs subscribed, states cache.Snapshot[feedTimes], index catalog.Index) FeedInfo {
 	feed, feedErr := readOptional(r.fsys, storefs.FeedFile(name), entry.ParseFeed)
 	status, statusErr := readOptional(r.fsys, storefs.StatusFile(name), entry.ParseStatus)
 	feed.Name = name              // the folder's, also if it was renamed by hand
 	feed.MaskKeys(status.MovedTo) // 0.2.0 did not
+	subs.update(&feed)
 	state, _ := states.Get(name)
 
 	info := FeedInfo{Feed: feed, Status: status, Err: errors.Join(feedErr, statusErr), Latest: index.Feed(name).Latest(), Polled: state.Polled}

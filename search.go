@@ -226,6 +226,8 @@ func (r *Reader) aboutFeed(name string, sel *selection) (_ *query.Source, err er
 	var feed entry.Feed
 	if sel.Tag != "" || sel.asksFeed {
 		feed, err = readOptional(r.fsys, storefs.FeedFile(name), entry.ParseFeed)
+		feed.Name = name
+		r.subscribedTo(name, sel.subscribed).update(&feed)
 	}
 	if sel.Tag != "" && !feed.HasTag(sel.Tag) {
 		return nil, err

@@ -22,6 +22,8 @@ type selection struct {
 	after *place // of Query.After, if that is set
 	ids   *idSet
 	env   query.Env
+
+	subscribed func() subscribed // reads feeds.d, once
 }
 
 // newSelection refreshes the marks that q selects by. If the error [isDamage], it
@@ -38,6 +40,9 @@ func (r *Reader) newSelection(q Query) (*selection, error) {
 		return q.Marks.savedQuery(name)
 	}
 	sel, err := checked(q, env)
+	if err == nil {
+		sel.subscribed = sync.OnceValue(r.subscribed)
+	}
 	if err == nil && sel.needsMarks() {
 		refresh()
 	}

@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -143,9 +144,40 @@ func asReadBack(sub Subscription) (Subscription, error) {
 // another feed; or a [*SubscriptionError] for a bad value. Another Name is a bad
 // value, since it would make another feed.
 func ChangeSubscription(root, feed string, change func(*Subscription)) (Subscription, error) {
-	return rewriteFile(root, feed, func(file string, content []byte) ([]byte, error) {
+	return rewriteFile(root, finderOf(root, feed), func(file string, content []byte) ([]byte, error) {
 		return changedContent(feed, file, content, change)
 	})
+}
+
+// RenameTag changes a tag, in any letter case, in all valid subscriptions that have it, as
+// [ChangeSubscription] would. If to is "", it removes the tag. The error wraps
+// [ErrNotFound] if none has it. After another error, some may have been changed.
+func RenameTag(root, from, to string) error {
+	subs, _, err := Subscriptions(root)
+	if err != nil {
+		return err
+	}
+	subs = slices.DeleteFunc(subs, func(sub Subscription) bool { return !sub.HasTag(from) })
+	if len(subs) == 0 {
+		return fmt.Errorf("tag %q: %w", from, ErrNotFound)
+	}
+	rename := func(sub *Subscription) {
+		for i, tag := range sub.Tags {
+			if strings.EqualFold(tag, from) {
+				sub.Tags[i] = to // an empty or repeated one is dropped
+			}
+		}
+	}
+	for _, sub := range subs {
+		known := func() (string, error) { return sub.File, nil } // spares reading all files for each
+		_, err := rewriteFile(root, known, func(file string, content []byte) ([]byte, error) {
+			return changedContent(sub.Name, file, content, rename)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func changedContent(feed, file string, content []byte, change func(*Subscription)) ([]byte, error) {
@@ -180,15 +212,19 @@ func renamingFault(feed string) error {
 // bytes of a feed's file, and returns those that take their place. The file may be
 // invalid, but the result may not. An error of rewrite ends the call.
 func RewriteSubscription(root, feed string, rewrite func(content []byte) ([]byte, error)) (Subscription, error) {
-	return rewriteFile(root, feed, func(_ string, content []byte) ([]byte, error) { return rewrite(bytes.Clone(content)) })
+	return rewriteFile(root, finderOf(root, feed), func(_ string, content []byte) ([]byte, error) { return rewrite(bytes.Clone(content)) })
 }
 
 var errSavedMeanwhile = errors.New("the file was saved by someone else")
 
+func finderOf(root, feed string) func() (string, error) {
+	return func() (string, error) { return fileOf(root, feed) }
+}
+
 // rewriteFile starts over for as long as someone else saves the file first.
-func rewriteFile(root, feed string, rewrite func(file string, content []byte) ([]byte, error)) (Subscription, error) {
+func rewriteFile(root string, find func() (string, error), rewrite func(file string, content []byte) ([]byte, error)) (Subscription, error) {
 	for {
-		file, err := fileOf(root, feed)
+		file, err := find()
 		if err != nil {
 			return Subscription{}, err
 		}

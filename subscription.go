@@ -60,6 +60,10 @@ type Subscription struct {
 
 	Headers []Header // sent to the host and port of URL alone
 
+	// PublicOnly is for a URL from a stranger: it may not be a file, and no request for
+	// the feed, its pages or its media goes to a private address.
+	PublicOnly bool
+
 	// Identity fixes the basis that ids start from, and turns off the
 	// detection of rotating GUIDs: BasisGUID, BasisLink or BasisContent.
 	Identity entry.Basis
@@ -96,6 +100,7 @@ func (s *Subscription) settings() []feedsd.Setting {
 		feedsd.Many("only", &s.Only, filterCodec),
 		feedsd.Many("ignore", &s.Ignore, feedsd.Pattern),
 		feedsd.Many("header", &s.Headers, headerCodec),
+		feedsd.One("public-only", &s.PublicOnly, feedsd.Bool),
 		feedsd.One("identity", &s.Identity, feedsd.OneOf(entry.BasisGUID, entry.BasisLink, entry.BasisContent)),
 		feedsd.One("max-new", &s.MaxNew, feedsd.Count),
 		feedsd.One("max-revisions", &s.MaxRevisions, feedsd.Count),
@@ -134,6 +139,9 @@ func decodeSubscription(file []byte) (Subscription, error) {
 	}
 	if sub.Select != "" && sub.Page == "" {
 		return Subscription{}, faultIn("select", "<select> is for a web page, and needs <page> to be list or whole")
+	}
+	if sub.PublicOnly && sub.isFile() {
+		return Subscription{}, faultIn("url", "with <public-only>, the feed cannot be a file")
 	}
 	sub.Tags = distinctTags(sub.Tags)
 	return sub, nil

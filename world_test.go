@@ -306,7 +306,7 @@ func (w *world) wantEntries(feed string, want ...string) {
 
 func (w *world) feed(name string) FeedInfo {
 	w.Helper()
-	feeds, err := w.reader.Feeds()
+	feeds, err := w.reader.feedsWith(subscribed{}) // as they are stored
 	w.must(err)
 	i := slices.IndexFunc(feeds, func(f FeedInfo) bool { return f.Name == name })
 	if i < 0 {

@@ -8,10 +8,13 @@ import (
 	"net/http/httptrace"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/rssd-dev/rssd/entry"
 )
 
 // Host returns the host and port of an address, the same for every spelling.
@@ -106,6 +109,22 @@ func isPrivate(ip netip.Addr) bool {
 	}
 	return ip.IsValid() && (!ip.IsGlobalUnicast() || ip.IsPrivate() ||
 		slices.ContainsFunc(otherPrivate, func(p netip.Prefix) bool { return p.Contains(ip) }))
+}
+
+// isLocalName reports whether a host's name cannot be one of the internet: it has one
+// label, a local ending, or a number at its end, as in "127.1" and "0x7f.0x1".
+func isLocalName(name string) bool {
+	if _, err := netip.ParseAddr(name); err == nil {
+		return false // see [isPrivate]
+	}
+	dot := strings.LastIndexByte(name, '.')
+	return dot < 0 || localEnding.MatchString(name[dot+1:])
+}
+
+var localEnding = regexp.MustCompile(`^(\d.*|local|localdomain|internal|lan|home|arpa|)$`)
+
+func notPublic() error {
+	return fail(entry.FailureConfig, "refused a file or a private address, since this one is public-only")
 }
 
 var errPrivate = errors.New("refused to go from a public address to a private one")

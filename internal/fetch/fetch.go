@@ -62,6 +62,10 @@ type Request struct {
 	Forced  bool  // the request goes out even if the host has asked for a pause, or is given up
 	MaxSize int64 // if set, a lower limit than the usual 32 MiB
 
+	// PublicOnly is like Guarded, but for all that a stranger's address leads to. It also
+	// refuses names that only a local network has, which a proxy might resolve.
+	PublicOnly bool
+
 	download *Download
 }
 
@@ -115,6 +119,8 @@ func (r *Response) Close() {
 
 // A Client is safe for concurrent use.
 type Client struct {
+	PublicOnly bool // as for a [Request], but for all of them; and no file is read
+
 	userAgent string
 	timeout   time.Duration
 	routes    *routes
@@ -144,7 +150,8 @@ func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 		return nil, fail(entry.FailureConfig, "the address is no http or https URL")
 	}
 	cookies, _ := cookiejar.New(nil)
-	ch := chain{client: c, req: req, home: home, cookies: cookies, guarded: req.Guarded}
+	req.PublicOnly = req.PublicOnly || c.PublicOnly
+	ch := chain{client: c, req: req, home: home, cookies: cookies, guarded: req.Guarded || req.PublicOnly}
 
 	movedTo, permanent, behindPage := "", !req.Page, false
 	for range 1 + MaxRedirects {
@@ -242,6 +249,9 @@ type chain struct {
 
 // step makes one request of the chain, in its host's turn.
 func (c *chain) step(ctx context.Context, address *url.URL) (*Response, error) {
+	if c.req.PublicOnly && isLocalName(nameOf(address)) {
+		return nil, notPublic()
+	}
 	var resp *Response
 	var content body
 	err := c.client.hosts.visit(ctx, hostOf(address), &c.req, c.client.long, func() (err error) {
@@ -334,6 +344,8 @@ func (c *chain) asFailure(ctx context.Context, err error) error {
 		return err
 	}
 	switch deadline, _ := ctx.Deadline(); {
+	case errors.Is(err, errPrivate) && c.req.PublicOnly:
+		return notPublic()
 	case errors.Is(err, errPrivate):
 		return fail(entry.FailureRedirect, "%v", errPrivate)
 	case !time.Now().Before(deadline): // the timer of the dialler or the handshake may be the first to fire

@@ -44,6 +44,9 @@ func FilePath(address string) (string, error) {
 // which a server or a feed says can lead to a file: call it only with an address
 // that the user gave.
 func (c *Client) ReadFile(ctx context.Context, address string) (*Response, error) {
+	if c.PublicOnly {
+		return nil, notPublic()
+	}
 	path, err := FilePath(address)
 	if err != nil {
 		return nil, fail(entry.FailureConfig, "%w", err)
