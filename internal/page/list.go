@@ -13,7 +13,7 @@ import (
 //
 // Headings and links are grouped by their path from the root, and each member of a group is given the
 // largest element that holds no other. The group that looks most like posts wins: dates count most, then
-// headings, titles that are long and differ, and summaries. A group that holds items that are stored
+// headings, titles that are long and differ, summaries and pictures. A group that holds items that are stored
 // already is much preferred. Headings nearby whose links are like the winner's, such as a lead story, join it.
 //
 // With a selector, each element that matches is a post, unless there is only one and it holds a list.
@@ -192,10 +192,11 @@ func (o *outline) worth(p *post) float64 {
 	worth := min(float64(width(p.title))/30, 1) +
 		1.5*oneIf(p.stamp != nil) +
 		1.0*oneIf(isHeading) +
+		0.4*oneIf(isHeading && p.link != "" && len(within(o.images, p.span)) > 0) +
 		0.5*oneIf(!isHeading && (isNamedTitle(p.head) || isNamedTitle(p.head.parent))) +
 		0.6*oneIf(p.size()-p.head.size() > 80 && (isHeading || p.stamp != nil || width(p.title) > 15))
 	switch {
-	case p.link == "" && p.stamp == nil && !o.isRelease(p):
+	case p.link == "" && p.stamp == nil && !o.standsAlone(p):
 		return worth / 8 // a section of an article
 	case p.link != "" && p.size() < 400*len(within(o.stamps, p.span)) && len(within(o.stamps, p.span)) > 3:
 		return worth / 2 // a section of the site
@@ -220,7 +221,7 @@ func (o *outline) withoutStrays(list []*post) []*post {
 	for _, isStray := range []func(*post) bool{
 		func(p *post) bool { return o.inMargin(p.box) },
 		func(p *post) bool { return o.isInProse(p.head) },
-		func(p *post) bool { return p.link == "" && p.stamp == nil && !o.isRelease(p) },
+		func(p *post) bool { return p.link == "" && p.stamp == nil && !o.standsAlone(p) },
 	} {
 		if rest := slices.DeleteFunc(slices.Clone(list), isStray); 2*len(rest) > len(list) {
 			list = rest

@@ -72,6 +72,7 @@ func TestListFindsPosts(t *testing.T) {
 		"two links":     {all(`<li>[<a href="/topic/#">Sport</a>] <a href="/news/#">@</a> (2025-03-0#)</li>`), bare},
 		"one title":     {all(`<article><h2>Update</h2><time datetime="2025-03-0#"></time><p>@</p></article>`), "Update||2025-03-0#|@|"},
 		"months":        {all(`<h2>March 202#</h2><p>@, and a good deal more has changed since the month before this one, as you will see.</p>`), "March 202#|||@, and a good deal more has changed since the month before this one, as you will see.|"},
+		"articles":      {all(`<article><h2>@</h2><p>Notice number #, which has no page of its own and so is printed here from its first word to its last.</p></article>`), "@|||Notice number #, which has no page of its own and so is printed here from its first word to its last.|"},
 		"plain links":   {all(`<p><a href="/news/#">@</a></p>`), "@|/news/#|||"},
 		"linked cards": {all(`<a class="x#f" href="/news/#"><img width="16" src="/icon.png"><img src="data:," data-src="/#.jpg"><div>News</div><div>@</div><p>Notice number #.</p></a>`),
 			"@|/news/#||Notice number #.|/#.jpg"},

@@ -16,10 +16,11 @@ import (
 type outline struct {
 	*document
 	text   []byte  // with single spaces, and a line for each block
-	nodes  []*node // in the page's order, as are the next three
+	nodes  []*node // in the page's order, as are the next four
 	heads  []*node // what may be the title of a post
 	links  []*node
 	stamps []*node
+	images []*node
 	paths  map[step]int
 	linked int // how much of the text is in links
 }
@@ -95,6 +96,9 @@ func (o *outline) add(h *html.Node, parent *node, column int) *node {
 	}
 	if h.DataAtom == atom.A {
 		n.anchor, n.href, o.links = n, o.target(attr(h, "href")), append(o.links, n)
+	}
+	if h.DataAtom == atom.Img {
+		o.images = append(o.images, n)
 	}
 	var last *node
 	column = 0

@@ -35,13 +35,14 @@ func (p *post) day() string {
 
 var version = regexp.MustCompile(`\d\.\d+\.\d|(?i:\bv|version |release )\d|\d\.\d+$`)
 
-// isRelease reports whether p is a heading of a changelog: a version, or a month over more than links.
-func (o *outline) isRelease(p *post) bool {
+// standsAlone reports whether p is a post though it has no link and no date: an article element, or
+// a heading of a changelog, which is a version or a month over more than links.
+func (o *outline) standsAlone(p *post) bool {
 	if p.head.rank == 0 {
 		return false
 	}
 	shape, _ := shapeOf(p.title)
-	return version.MatchString(p.title) || string(shape) == "MY" && p.size() > 150*len(within(o.links, p.span))
+	return p.box.DataAtom == atom.Article || version.MatchString(p.title) || string(shape) == "MY" && p.size() > 150*len(within(o.links, p.span))
 }
 
 // yearVersion matches the like of 2025.1.3, which in a title is no date.
@@ -49,17 +50,19 @@ var yearVersion = regexp.MustCompile(`\d{4}\.(\d\.\d|\d\d\.\d\b)`)
 
 // postAt returns the post that has head as its title.
 func (o *outline) postAt(head *node) *post {
-	p := &post{head: head}
-	anchor, title := head.anchor, head
+	p := &post{head: head, title: o.titleOf(head)}
+	if head.anchor != nil {
+		p.link = head.anchor.href
+		return p
+	}
 	for _, a := range within(o.links, head.span) {
-		if anchor == nil && a.href != "" && 2*a.size() >= len(o.titleOf(head))-2 {
-			anchor, title = a, a
+		if a.href != "" && 2*a.size() >= len(p.title)-2 {
+			if p.link = a.href; a.size() < head.size() {
+				p.title = o.titleOf(a)
+			}
+			break
 		}
 	}
-	if anchor != nil {
-		p.link = anchor.href
-	}
-	p.title = o.titleOf(title)
 	return p
 }
 
@@ -154,7 +157,7 @@ func (o *outline) complete(posts []*post) {
 	}
 	// Dates may stand above their posts, and one may serve several.
 	if last := posts[len(posts)-1]; last.stamp == nil && before != nil && before.size() < 60 && len(within(o.stamps, before.span)) > 0 &&
-		len(within(o.stamps, before.through(last.span))) > 1 {
+		len(within(o.stamps, before.through(last.span))) > max(1, len(posts)/5) {
 		for _, p := range posts {
 			above := within(o.stamps, span{first: before.first, end: p.box.first})
 			p.stamp = above[len(above)-1].stamp
@@ -310,8 +313,8 @@ func (o *outline) contentOf(p *post) string {
 
 // pictureOf returns the first picture of a post that is no icon.
 func (o *outline) pictureOf(p *post) string {
-	for _, n := range o.nodes[p.first:p.end] {
-		if w := attr(n.Node, "width"); n.DataAtom != atom.Img || len(w) == 1 || len(w) == 2 && w < "50" {
+	for _, n := range within(o.images, p.span) {
+		if w := attr(n.Node, "width"); len(w) == 1 || len(w) == 2 && w < "50" {
 			continue
 		}
 		for _, name := range []string{"data-src", "data-lazy-src", "data-original", "src"} {
