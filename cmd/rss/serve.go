@@ -23,14 +23,18 @@ import (
 	"github.com/rssd-dev/rssd/cmd/rss/internal/login"
 )
 
-type serveFlags struct{ listen, cert, key string }
+type serveFlags struct {
+	listen, cert, key    string
+	manage, allowPrivate bool
+}
 
 func serveCommand() cli.Command {
 	return cli.Command{
 		Name:    "serve",
 		Summary: "Let apps on a phone or laptop read the tree, with the same marks",
 		Details: "It speaks the Google Reader API, as FreshRSS and Miniflux do. The password is\n" +
-			"$RSS_PASSWORD, and any user name will do. It writes nothing but marks.",
+			"$RSS_PASSWORD, and any user name will do. It changes nothing but marks,\n" +
+			"and with --manage the files in feeds.d.",
 		Examples: []string{
 			"RSS_PASSWORD=… rss serve # for this machine, or a reverse proxy on it",
 			"RSS_PASSWORD=… rss serve --listen :8766 --tls-cert cert.pem --tls-key key.pem",
@@ -40,6 +44,8 @@ func serveCommand() cli.Command {
 			flags.StringVar(&f.listen, "listen", "127.0.0.1:8766", "listen at this `host:port`")
 			flags.StringVar(&f.cert, "tls-cert", "", "speak HTTPS, with the certificates in this PEM `file`")
 			flags.StringVar(&f.key, "tls-key", "", "and the key in this `file`")
+			flags.BoolVar(&f.manage, "manage", false, "let apps add, rename, move and remove feeds")
+			flags.BoolVar(&f.allowPrivate, "allow-private", false, "with --manage, let them add feeds on private addresses")
 			return func(env *cli.Env, _ []string) error {
 				s, err := newSession(env, flags)
 				if err != nil {
@@ -57,6 +63,15 @@ func (s *session) serve(f serveFlags) error {
 	}
 	if _, _, err := net.SplitHostPort(f.listen); err != nil {
 		return cli.Usagef("--listen needs a host and a port, such as 127.0.0.1:8766, not %q", f.listen)
+	}
+	var manage *greader.Manage
+	if f.manage {
+		manage = &greader.Manage{Root: s.root, AllowPrivate: f.allowPrivate}
+		if _, _, err := rssd.Subscriptions(s.root); err != nil {
+			return fmt.Errorf("--manage needs the root that is polled, with its feeds.d: %w", err)
+		}
+	} else if f.allowPrivate {
+		return cli.Usagef("--allow-private needs --manage")
 	}
 	secure, err := loadTLS(f.cert, f.key)
 	if err != nil {
@@ -78,7 +93,7 @@ func (s *session) serve(f serveFlags) error {
 	defer stop()
 
 	handler, err := greader.New(greader.Options{
-		Tree: rssd.Dir(s.root), Marks: s.marks, Guard: guard,
+		Tree: rssd.Dir(s.root), Marks: s.marks, Guard: guard, Manage: manage,
 		Warn: func(err error) { s.env.Warnf("%s", cli.SafeLine(s.nameRoot(err).Error())) },
 	})
 	if err != nil {

@@ -16,12 +16,14 @@ import (
 	"github.com/rssd-dev/rssd/cmd/rss/internal/login"
 )
 
-// Options are what a [Handler] needs. All must be set.
+// Options are what a [Handler] needs. All but Manage must be set.
 type Options struct {
 	Tree  fs.FS       // the root
 	Marks *rssd.Marks // of that root
 	Guard *login.Guard
 	Warn  func(error) // is told of damaged files, failures and wrong passwords
+
+	Manage *Manage // without it, feeds.d is never changed
 }
 
 // A Handler answers the API at / and under /api/greader.php.
@@ -29,6 +31,7 @@ type Handler struct {
 	reader *rssd.Reader
 	marks  *rssd.Marks
 	guard  *login.Guard
+	manage *Manage
 	warn   func(error)
 	told   sync.Map      // the damage that warn has heard of
 	skips  atomic.Uint64 // how often damage was passed over
@@ -44,7 +47,7 @@ type Handler struct {
 
 // New returns a Handler, or an error if the tree or the marks cannot be read.
 func New(opts Options) (*Handler, error) {
-	h := &Handler{reader: rssd.NewReader(opts.Tree), marks: opts.Marks, guard: opts.Guard, warn: opts.Warn}
+	h := &Handler{reader: rssd.NewReader(opts.Tree), marks: opts.Marks, guard: opts.Guard, manage: opts.Manage, warn: opts.Warn}
 	_, err := h.look()
 	return h, err
 }
@@ -65,11 +68,11 @@ var calls = map[string]call{
 	"stream/contents":       (*Handler).streamContents,
 	"edit-tag":              postOnly((*Handler).editTag),
 	"mark-all-as-read":      postOnly((*Handler).markAllAsRead),
-	"subscription/edit":     refuseChange,
-	"subscription/quickadd": refuseChange,
-	"subscription/import":   refuseChange,
-	"rename-tag":            refuseChange,
-	"disable-tag":           refuseChange,
+	"subscription/edit":     managing((*Handler).editSubscription),
+	"subscription/quickadd": managing((*Handler).quickAdd),
+	"subscription/import":   refuseImport,
+	"rename-tag":            managing((*Handler).renameTag),
+	"disable-tag":           managing((*Handler).disableTag),
 }
 
 func postOnly(change call) call {
@@ -107,7 +110,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, refused.reason, refused.status)
 	} else if err != nil {
 		h.warn(err)
-		http.Error(w, "rss serve cannot read its tree or save its marks. Its log has the cause.", http.StatusInternalServerError)
+		http.Error(w, "rss serve cannot read its tree or save a change. Its log has the cause.", http.StatusInternalServerError)
 	}
 }
 
@@ -149,9 +152,11 @@ func refusef(status int, format string, args ...any) error {
 }
 
 var errReadOnly = refusef(http.StatusUnprocessableEntity,
-	"rss serve cannot change subscriptions or their tags. Run 'rssd add', or edit feeds.d, on the machine that polls.")
+	"rss serve gives no tags to entries, and changes subscriptions only with --manage. Run 'rssd add', or edit feeds.d, on the machine that polls.")
 
-func refuseChange(*Handler, http.ResponseWriter, *http.Request) error { return errReadOnly }
+func refuseImport(*Handler, http.ResponseWriter, *http.Request) error {
+	return refusef(http.StatusUnprocessableEntity, "rss serve cannot import a list. Run 'rssd import' on the machine that polls.")
+}
 
 // skipDamaged warns of a damaged file, once, and returns any other error.
 func (h *Handler) skipDamaged(err error) error {
