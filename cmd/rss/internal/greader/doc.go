@@ -1,5 +1,5 @@
 // Package greader serves a tree to apps that speak the Google Reader API, as
-// FreshRSS and Miniflux answer it. It writes nothing but marks.
+// FreshRSS and Miniflux answer it. It writes marks and, with [Manage], feeds.d.
 //
 // A request passes the guard (guard.go), is read into a selection (form.go,
 // stream.go), and that into a query of the Reader (query.go, arrivals.go); files are
@@ -18,6 +18,10 @@
 //   - edit-tag: Adds the states a to the items i, and removes the states r. It needs POST
 //   - mark-all-as-read: Marks what is in the stream s and had arrived by ts, or all of it. It needs
 //     POST
+//   - subscription/quickadd: Subscribes to the address quickadd. A failure has numResults 0, and an error
+//   - subscription/edit: ac is subscribe, edit or unsubscribe, for the feeds s. t is a title, and a and r
+//     are the labels to enter and to leave
+//   - rename-tag, disable-tag: Rename the label s to dest, or remove it, in all subscriptions
 //
 // reader/atom/<stream> gives a page as Atom. Other lists are JSON, whatever output says.
 //
