@@ -7,6 +7,7 @@ import (
 	"iter"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/marklog"
@@ -158,6 +159,14 @@ func markOf(s marklog.State) Mark {
 }
 
 func idDigits(e *entry.Entry) string { return strings.TrimPrefix(e.ID, "sha256:") }
+
+// ReadAt returns when an entry was last marked as read, or the zero time if it is unread.
+func (m *Marks) ReadAt(s Stub) time.Time {
+	if read := m.stateOf(s).Read; read.Verb == marklog.Read {
+		return read.Time()
+	}
+	return time.Time{}
+}
 
 // Seen returns the revision, up to that of s, at which an entry was last marked as
 // read, or 0 if it is unread. It opens files only if s is not the first revision.

@@ -36,6 +36,12 @@ func stampOf(fsys fs.FS, path string) stamp {
 	return s
 }
 
+// Times returns a file's mtime and ctime, or false if it has none.
+func Times(fsys fs.FS, path string) (modified, changed time.Time, ok bool) {
+	s := stampOf(fsys, path)
+	return time.Unix(0, s.mtime), time.Unix(0, s.ctime), s != stamp{}
+}
+
 // isAnotherTick allows for a store on another file system than var/: whole
 // seconds may be FAT's, which counts in twos. A change lies ahead after the clock
 // was set back.

@@ -1,139 +1,160 @@
 package greader
 
 import (
-	"maps"
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"net/http"
 	"slices"
-	"sync"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/storefs"
 )
 
-// A feed is what a request knows of one. It is replaced, never changed.
-type feed struct {
-	rssd.FeedInfo
-	stubs []rssd.Stub     // oldest first, to tell which are new the next time
-	late  map[string]late // by symlink
+// A place is where an entry stands in every stream.
+type place struct {
+	rssd.Stub
+	arrived micros
 }
 
-// A late entry arrived, for apps, some time after it was stored.
-type late struct{ stored, arrived micros }
-
-// A view is all feeds, by name.
-type view map[string]*feed
-
-// look begins a request: it refreshes the marks, and returns the feeds as they are. A
-// root that is away is an error, since apps would drop the feeds of an empty one.
-func (h *Handler) look() (view, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.catchUp()
+// compare orders by arrival and then by publication, oldest first.
+func (p place) compare(other place) int {
+	if p.arrived != other.arrived {
+		return cmp.Compare(p.arrived, other.arrived)
+	}
+	return p.Stub.Compare(other.Stub)
 }
 
-// remembered begins a request like [Handler.look], and works out an answer only if a
-// feed or a mark has changed since it last did, since apps ask the same at each
-// sync. An answer with damage is not kept: a repair in place changes no version.
-// Nor is one with the key "".
-func remembered[T any](h *Handler, key string, work func(view) (T, error)) (answer T, _ error) {
-	h.mu.Lock()
-	feeds, err := h.catchUp()
-	answers, skips := h.answers, h.skips.Load()
-	h.mu.Unlock()
-	if err != nil {
-		return answer, err
-	} else if kept, ok := answers.Load(key); ok {
-		return kept.(T), nil
-	}
-	answer, err = work(feeds)
-	if err == nil && key != "" && h.skips.Load() == skips {
-		answers.Store(key, answer)
-	}
-	return answer, err
+// continuation needs no escaping in an address, which apps do not do.
+func (p place) continuation() string {
+	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%d/%s/%s/", p.arrived, p.Feed, p.Stem))
 }
 
-// catchUp needs h.mu.
-func (h *Handler) catchUp() (view, error) {
-	now := microsOf(time.Now())
-	_, err := h.marks.Refresh()
-	if err := h.skipDamaged(err); err != nil {
-		return nil, err
+func parseContinuation(c string) (place, error) {
+	text, _ := base64.RawURLEncoding.DecodeString(c)
+	parts := strings.Split(string(text), "/")
+	arrived, err := strconv.ParseInt(parts[0], 10, 64)
+	if err != nil || len(parts) != 4 {
+		return place{}, refusef(http.StatusBadRequest, "c is not a continuation that this server gave.")
 	}
-	versions, err := h.reader.Versions()
-	if err != nil {
-		return nil, err
-	}
-	marked, changed := h.marks.Version(), !maps.Equal(versions, h.versions)
-	aged := len(h.marks.Mutes()) > 0 && time.Since(h.begun) > time.Minute // a mute may go by age
-	if changed || aged || marked != h.marked {
-		h.marked, h.begun, h.answers = marked, time.Now(), new(sync.Map)
-	}
-	if changed {
-		infos, err := h.reader.Feeds()
-		if err != nil {
-			return nil, err
-		}
-		feeds := view{}
-		for _, info := range infos {
-			h.skipDamaged(info.Err)
-			f := &feed{FeedInfo: info}
-			if old := h.feeds[info.Name]; old != nil {
-				f.stubs, f.late = old.stubs, old.late
-			}
-			if versions[f.Name] != h.versions[f.Name] && !h.noteArrivals(f) {
-				delete(versions, f.Name) // so as to try again
-			}
-			feeds[f.Name] = f
-		}
-		h.feeds, h.versions = feeds, versions
-	}
-	h.used = now
-	return h.feeds, nil
+	return place{rssd.Stub{Feed: parts[1], Stem: storefs.Stem(parts[2])}, micros(arrived)}, nil
 }
 
-// noteArrivals brings the entries of f up to date, and reports whether it could.
-func (h *Handler) noteArrivals(f *feed) bool {
-	stubs, lates := make([]rssd.Stub, 0, len(f.stubs)), map[string]late{}
-	maps.Copy(lates, f.late)
+// lastArrival returns 0 for a feed with no entries.
+func (f *feed) lastArrival() micros {
+	if len(f.entries) == 0 {
+		return 0
+	}
+	return f.entries[len(f.entries)-1].arrived
+}
+
+// A file is an entry that is still to be dated, with the times of [rssd.Reader.Placed].
+type file struct {
+	rssd.Stub
+	written, placed micros
+}
+
+const (
+	second   micros = 1e6
+	tick            = second / 50 // how far a file's time may lag the clock
+	batchGap        = second / 10 // the longest pause between the files of one arrival
+	copyGap         = second      // and between those of a copy
+)
+
+// relist brings the entries that f has up to date, and returns the others, as they were placed.
+func (h *Handler) relist(f *feed) (files []file, _ error) {
+	known := make(map[storefs.Stem]micros, len(f.entries))
+	for _, p := range f.entries {
+		known[p.Stem] = p.arrived
+	}
+	entries := make([]place, 0, len(f.entries))
 	for stub, err := range h.reader.List(rssd.Query{Feed: f.Name, OldestFirst: true}) {
 		if err != nil {
-			h.skipDamaged(err) // any other error means that it was deleted just now
-			return false
+			return nil, err
+		} else if arrived, ok := known[stub.Stem]; ok {
+			entries = append(entries, place{stub, arrived})
+		} else if written, placed, ok := h.reader.Placed(stub); ok {
+			files = append(files, file{stub, microsOf(written), microsOf(placed)})
+		} else if _, stored, err := h.reader.Identify(stub); h.skipDamaged(err) == nil {
+			entries = append(entries, place{stub, microsOf(stored)})
 		}
-		stubs = append(stubs, stub)
-		if _, known := slices.BinarySearchFunc(f.stubs, stub, rssd.Stub.Compare); known || h.used == 0 {
+	}
+	f.entries = entries
+	slices.SortFunc(files, byPlacing)
+	return files, nil
+}
+
+// date adds files to their feeds. An entry arrives when its file is placed in this tree,
+// since no app can have had it before. What came with the tree, when that was copied or
+// restored, keeps the time at which it was first stored.
+func (h *Handler) date(found map[*feed][]file) {
+	if h.used == 0 {
+		h.dateCopied(found)
+	}
+	now := microsOf(time.Now())
+	for f, files := range found {
+		for len(files) > 0 {
+			n := run(files, batchGap)
+			arrived := arrival(files[n-1].placed, h.used, now)
+			for _, file := range files[:n] {
+				f.entries = append(f.entries, place{file.Stub, arrived})
+			}
+			files = files[n:]
+		}
+		slices.SortFunc(f.entries, place.compare)
+	}
+}
+
+// dateCopied takes from found, and adds to their feeds, the files that were first in their
+// folder and are older than the tree. Their mtime shows that. If the copy did not keep it,
+// they must have come with no pause since the tree began, as what is imported later has not.
+func (h *Handler) dateCopied(found map[*feed][]file) {
+	var firsts []file
+	for _, files := range found {
+		firsts = append(firsts, files[:run(files, copyGap)]...)
+	}
+	if len(firsts) == 0 {
+		return
+	}
+	slices.SortFunc(firsts, byPlacing)
+	begun, paused := firsts[0].placed, firsts[run(firsts, copyGap)-1].placed
+	for f, files := range found {
+		if len(files) == 0 {
 			continue
 		}
-		if _, t, err := h.reader.Identify(stub); err == nil {
-			stored := microsOf(t)
-			if arrived := arrival(stored, h.used, microsOf(time.Now())); arrived != stored {
-				lates[stub.Symlink()] = late{stored, arrived}
+		last := files[run(files, copyGap)-1].placed
+		found[f] = slices.DeleteFunc(files, func(file file) bool {
+			if file.placed > last || file.written > begun && file.placed > paused {
+				return false
 			}
-		}
+			_, t, err := h.reader.Identify(file.Stub)
+			copied := err == nil && min(file.written, microsOf(t)+second) <= begun
+			if copied {
+				f.entries = append(f.entries, place{file.Stub, microsOf(t)})
+			}
+			return copied
+		})
 	}
-	f.stubs, f.late = stubs, lates
-	return true
 }
 
-// arrival dates an entry that the last request was answered without. One that was
-// stored before then has come late, from a slow poll or into a copy of the tree. It
-// arrives now, so that an app which has synced in between gets it, and cannot mark it unseen.
-func arrival(stored, lastRequest, now micros) micros {
-	const rounding = 1e6 // a file has whole seconds
-	if stored+rounding <= lastRequest {
+func byPlacing(a, b file) int { return cmp.Compare(a.placed, b.placed) }
+
+// run counts the files up to the first pause that is longer than gap.
+func run(files []file, gap micros) (n int) {
+	for n < len(files) && (n == 0 || files[n].placed-files[n-1].placed <= gap) {
+		n++
+	}
+	return n
+}
+
+// arrival dates an entry that the last request was answered without. If it was placed
+// well before then, its whole folder was moved in, and it arrives now.
+func arrival(placed, lastRequest, now micros) micros {
+	if placed+tick <= lastRequest {
 		return now
 	}
-	return max(stored, lastRequest)
-}
-
-// storedSince returns a time before which no entry was stored that has arrived since t.
-func (v view) storedSince(t micros) micros {
-	earliest := t
-	for _, f := range v {
-		for _, l := range f.late {
-			if l.arrived >= t {
-				earliest = min(earliest, l.stored)
-			}
-		}
-	}
-	return earliest
+	return max(placed, lastRequest+1)
 }

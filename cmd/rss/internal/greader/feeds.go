@@ -1,35 +1,37 @@
 package greader
 
 import (
+	"cmp"
 	"maps"
+	"math"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/rssd-dev/rssd"
 )
 
-// Labels are the tags of all feeds, by their lower case. To rssd "Go" and "go" are
+// Labels are the folders of all feeds, by their lower case. A feed has one, its first tag,
+// since Readrops fails on more. To rssd "Go" and "go" are
 // one tag, so an app gets one folder, with the spelling of the first feed.
 type labels map[string]stream
 
 func labelsOf(feeds []*feed) labels {
 	l := labels{}
 	for _, f := range slices.Backward(feeds) {
-		for _, tag := range f.Tags {
-			l[strings.ToLower(tag)] = stream{labelKind, tag}
+		if len(f.Tags) > 0 {
+			l[strings.ToLower(f.Tags[0])] = stream{labelKind, f.Tags[0]}
 		}
 	}
 	return l
 }
 
-func (l labels) of(f *feed) (streams []stream) {
-	for _, tag := range f.Tags {
-		if label, ok := l[strings.ToLower(tag)]; ok {
-			streams = append(streams, label)
-		}
+func (l labels) of(f *feed) []stream {
+	if len(f.Tags) == 0 {
+		return nil
 	}
-	return streams
+	return []stream{cmp.Or(l[strings.ToLower(f.Tags[0])], stream{labelKind, f.Tags[0]})}
 }
 
 func (l labels) sorted() []stream {
@@ -82,10 +84,38 @@ func (h *Handler) subscriptions(w http.ResponseWriter, _ *http.Request) error {
 			Categories: foldersOf(labels.of(f)),
 			URL:        standIn(f),
 			HTMLURL:    safeURL(f.Link),
-			IconURL:    safeURL(f.PublicImage()),
+			IconURL:    iconOf(f),
 		})
 	}
 	return sendJSON(w, object{"subscriptions": list})
+}
+
+// iconOf returns the feed's picture, else the usual address of its site's icon, else "".
+func iconOf(f *feed) string {
+	if picture := safeURL(f.PublicImage()); picture != "" {
+		return picture
+	}
+	site, err := url.Parse(f.Link)
+	if err != nil || site.Host == "" {
+		return ""
+	}
+	return safeURL(site.Scheme + "://" + site.Host + "/favicon.ico")
+}
+
+// export gives the list of subscriptions as OPML, with the same stand-ins for their addresses.
+func (h *Handler) export(w http.ResponseWriter, _ *http.Request) error {
+	feeds, err := h.allFeeds()
+	if err != nil {
+		return err
+	}
+	subs, infos := make([]rssd.Subscription, len(feeds)), make([]rssd.FeedInfo, len(feeds))
+	for i, f := range feeds {
+		subs[i] = rssd.Subscription{Name: f.Name, URL: standIn(f), Title: titleOf(f), Tags: f.Tags}
+		infos[i].Name, infos[i].Link = f.Name, safeURL(f.Link)
+	}
+	w.Header().Set("Content-Type", "application/xml; charset=utf-8")
+	rssd.WriteOPML(w, subs, infos) // fails if the client has gone
+	return nil
 }
 
 func (h *Handler) tags(w http.ResponseWriter, _ *http.Request) error {
@@ -93,7 +123,11 @@ func (h *Handler) tags(w http.ResponseWriter, _ *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return sendJSON(w, object{"tags": append([]folder{{ID: starred.String()}}, foldersOf(labelsOf(feeds).sorted())...)})
+	tags := append([]folder{{ID: starred.String()}}, foldersOf(labelsOf(feeds).sorted())...)
+	for _, label := range h.searchLabels() {
+		tags = append(tags, folder{label.String(), label.name, "tag"})
+	}
+	return sendJSON(w, object{"tags": tags})
 }
 
 type unreadCount struct {
@@ -119,7 +153,7 @@ func (h *Handler) countUnread(v view) (object, error) {
 	labels, sums := labelsOf(feeds), map[stream]unreadCount{}
 	var counts []unreadCount
 	for _, f := range feeds {
-		c := unreadCount{feedKind + f.Name, byFeed[f.Name].Unread, h.lastArrival(f)}
+		c := unreadCount{feedKind + f.Name, byFeed[f.Name].Unread, f.lastArrival()}
 		counts = append(counts, c)
 		for _, s := range append(labels.of(f), readingList) {
 			sums[s] = unreadCount{Count: sums[s].Count + c.Count, Newest: max(sums[s].Newest, c.Newest)}
@@ -127,6 +161,17 @@ func (h *Handler) countUnread(v view) (object, error) {
 	}
 	for _, s := range append(labels.sorted(), readingList) {
 		counts = append(counts, unreadCount{s.String(), sums[s].Count, sums[s].Newest})
+	}
+	for _, label := range h.searchLabels() {
+		hits, _, err := h.page(selection{streams: []stream{label}, without: []stream{read}, limit: math.MaxInt})
+		if err != nil {
+			return nil, err
+		}
+		c := unreadCount{ID: label.String(), Count: len(hits)}
+		if len(hits) > 0 {
+			c.Newest = hits[0].arrived
+		}
+		counts = append(counts, c)
 	}
 	return object{"max": sums[readingList].Count, "unreadcounts": counts}, nil
 }

@@ -32,15 +32,15 @@ func TestLimitsOfARequest(t *testing.T) {
 
 func TestLabelsAsAppsEscapeThem(t *testing.T) {
 	w := newWorld(t)
-	w.Feed(entry.Feed{Name: "news", Tags: []string{"Town News", "C++", "a;b"}}, 2, nil)
-	for _, end := range []string{
-		"/user/-/label/Town%20News",
-		"/user%2F-%2Flabel%2FTown+News",
-		"/user/-/label/C++",
-		"/user/-/label/C%2B%2B",
-		"?s=user/-/label/Town+News",
-		"?s=user/-/label/a;b",
+	for end, tag := range map[string]string{
+		"/user/-/label/Town%20News":     "Town News",
+		"/user%2F-%2Flabel%2FTown+News": "Town News",
+		"/user/-/label/C++":             "C++",
+		"/user/-/label/C%2B%2B":         "C++",
+		"?s=user/-/label/Town+News":     "Town News",
+		"?s=user/-/label/a;b":           "a;b",
 	} {
+		w.Feed(entry.Feed{Name: "news", Tags: []string{tag}}, 2, nil)
 		w.same(end, "4 2", decode[page](w, w.call("stream/contents"+end, "")).days())
 	}
 }

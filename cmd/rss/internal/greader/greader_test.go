@@ -158,35 +158,36 @@ func TestStreams(t *testing.T) {
 	w.mark(rssd.MarkStar, "blog:2")
 
 	for _, c := range [][2]string{
-		{"", "7 6 5 4 3 2 1"},
-		{"s=" + state + "reading-list&n=2", "7 6"},
+		{"", "6 7 5 4 3 2 1"},
+		{"s=" + state + "reading-list&n=2", "6 7"},
 		{"s=reading-list&n=2&r=o", "1 2"},
-		{"n=999999999999&ot=0&c=&xt=", "7 6 5 4 3 2 1"},
+		{"n=999999999999&ot=0&c=&xt=", "6 7 5 4 3 2 1"},
 		{"s=feed/blog", "5 3 1"},
-		{"s=feed/blog&s=feed/news&n=3", "7 6 5"},
+		{"s=feed/blog&s=feed/news&n=3", "6 7 5"},
 		{"s=feed/../store/blog", ""},
 		{"s=user/-/label/go", "5 3 1"},
-		{"s=user/1005/label/work", "5 3 1"},
+		{"s=user/1005/label/Go", "5 3 1"},
+		{"s=user/-/label/work", ""}, // not the first tag
 		{"s=user/-/label/none", ""},
 		{"s=" + state + "read", "5 3"},
 		{"s=" + state + "starred", "3"},
 		{"s=" + state + "broadcast", ""},
-		{"xt=" + state + "read", "7 6 4 2 1"},
+		{"xt=" + state + "read", "6 7 4 2 1"},
 		{"xt=" + state + "read&xt=feed/news", "1"},
 		{"it=" + state + "unread&s=feed/blog", "1"},
 		{"it=" + state + "read&xt=" + state + "starred", "5"},
 		{"ot=" + day(8), "6"},
 		{"ot=" + day(8) + ".25", "6"},
-		{"ot=" + day(5), "7 6 5"},
+		{"ot=" + day(5), "6 7 5"},
 		{"nt=" + day(7), "7 5 4 3 2 1"},
 		{"ot=" + day(2) + "000&nt=" + day(3) + "000000", "3 2"},
 	} {
 		w.start()
 		w.same(c[0], c[1], w.days(c[0]))
 	}
-	w.same("an earlier ot than before", "7 6 5 4 3 2 1", w.days("ot="+day(1)))
+	w.same("an earlier ot than before", "6 7 5 4 3 2 1", w.days("ot="+day(1)))
 	for _, path := range []string{"/feed/news", "/feed%2Fnews", "/?s=feed/news"} {
-		w.same(path, "7 6 4 2", decode[page](w, w.call("stream/contents"+path, "")).days())
+		w.same(path, "6 7 4 2", decode[page](w, w.call("stream/contents"+path, "")).days())
 	}
 }
 
@@ -206,10 +207,10 @@ func TestPagingWhileEntriesComeAndGo(t *testing.T) {
 
 func TestTheFormsOfAnID(t *testing.T) {
 	id := itemIDOf("sha256:0012345678901234ffff")
-	if id != 0x1001234567890123 || id.digits() != "001234567890123" {
+	if id != 0x10012345678901 || id.digits() != "0012345678901" {
 		t.Errorf("the id is %x, from the digits %s", id, id.digits())
 	}
-	got, err := parseItemIDs([]string{fmt.Sprint(int64(id)), "1001234567890123", longIDPrefix + "1001234567890123", longIDPrefix + "2f", "-5"})
+	got, err := parseItemIDs([]string{fmt.Sprint(int64(id)), "0010012345678901", longIDPrefix + "0010012345678901", longIDPrefix + "2f", "-5"})
 	if diff := cmp.Diff([]itemID{id, id, id, 0x2f, 0}, got); diff != "" || err != nil {
 		t.Error(diff, err)
 	}
@@ -229,20 +230,19 @@ func TestAnswers(t *testing.T) {
 	w := newWorld(t)
 	w.Feed(entry.Feed{Name: "news", Title: "Town News", Link: "https://example.org/", Image: "https://example.org/n.png", Tags: []string{"go"}}, 2, nil)
 	w.mark(rssd.MarkRead, "news:1")
-	const golang, work = `{"id":"user/-/label/Go","label":"Go","type":"folder"}`, `{"id":"user/-/label/work","label":"work","type":"folder"}`
+	const golang = `{"id":"user/-/label/Go","label":"Go","type":"folder"}`
 	for name, want := range map[string]string{
 		"subscription/list": `{"subscriptions":[
-			{"id":"feed/blog","title":"The Blog","categories":[` + golang + `,` + work + `],"url":"https://rssd.invalid/blog","htmlUrl":"","iconUrl":""},
+			{"id":"feed/blog","title":"The Blog","categories":[` + golang + `],"url":"https://rssd.invalid/blog","htmlUrl":"","iconUrl":""},
 			{"id":"feed/down","title":"Down","categories":[],"url":"https://rssd.invalid/down","htmlUrl":"","iconUrl":""},
 			{"id":"feed/news","title":"Town News","categories":[` + golang + `],"url":"https://rssd.invalid/news",
 				"htmlUrl":"https://example.org/","iconUrl":"https://example.org/n.png"}]}`,
-		"tag/list": `{"tags":[{"id":"user/-/state/com.google/starred"},` + golang + `,` + work + `]}`,
+		"tag/list": `{"tags":[{"id":"user/-/state/com.google/starred"},` + golang + `]}`,
 		"unread-count": `{"max":4,"unreadcounts":[
 			{"id":"feed/blog","count":3,"newestItemTimestampUsec":"1736078400000000"},
 			{"id":"feed/down","count":0,"newestItemTimestampUsec":"0"},
 			{"id":"feed/news","count":1,"newestItemTimestampUsec":"1735992000000000"},
 			{"id":"user/-/label/Go","count":4,"newestItemTimestampUsec":"1736078400000000"},
-			{"id":"user/-/label/work","count":3,"newestItemTimestampUsec":"1736078400000000"},
 			{"id":"user/-/state/com.google/reading-list","count":4,"newestItemTimestampUsec":"1736078400000000"}]}`,
 		"stream/items/ids?s=feed/down":         `{"itemRefs":[]}`,
 		"stream/items/ids?s=" + state + "read": fmt.Sprintf(`{"itemRefs":[{"id":"%d"}]}`, w.id("news", 4)),
@@ -329,7 +329,7 @@ func TestMarksGoBothWays(t *testing.T) {
 func TestMarkAllAsRead(t *testing.T) {
 	for form, want := range map[string]string{
 		"s=feed/blog":                            "4 2",
-		"s=user/-/label/work&ts=0":               "4 2",
+		"s=user/-/label/go&ts=0":                 "4 2",
 		"s=feed/none":                            "6 5 4 3 2 1",
 		"s=reading-list&ts=" + day(3):            "6 5 4",
 		"s=reading-list&ts=" + day(9) + "000":    "6",
@@ -348,7 +348,7 @@ func TestMarkAllAsRead(t *testing.T) {
 func TestAnEntryThatIsCopiedInAfterASync(t *testing.T) {
 	w := newWorld(t)
 	w.days("")
-	synced := w.used + 1 // an app notes the time when its sync has ended
+	synced := w.used // an app notes the time when its sync has ended
 	w.Put(w.Post("news", 6, "Stored long ago, elsewhere", ""))
 	w.same("new since the sync", "6", w.days(fmt.Sprint("ot=", synced)))
 	w.call("mark-all-as-read", fmt.Sprint("s=reading-list&ts=", synced))
@@ -357,9 +357,9 @@ func TestAnEntryThatIsCopiedInAfterASync(t *testing.T) {
 
 func TestArrival(t *testing.T) {
 	const lastRequest, now = 10_300_000, 60_000_000
-	for stored, want := range map[micros]micros{9_000_000: now, 10_000_000: lastRequest, 11_000_000: 11_000_000} {
+	for stored, want := range map[micros]micros{10_000_000: now, 10_299_000: lastRequest + 1, 11_000_000: 11_000_000} {
 		if got := arrival(stored, lastRequest, now); got != want {
-			t.Errorf("what was stored at %d arrived at %d, want %d", stored, got, want)
+			t.Errorf("what was placed at %d arrived at %d, want %d", stored, got, want)
 		}
 	}
 }
@@ -374,7 +374,7 @@ func TestChangesOfTheTree(t *testing.T) {
 	}
 	w.days("")
 	w.Feed(entry.Feed{Name: "news", Tags: []string{"work"}}, 2, nil)
-	w.same("a new tag", "5 4 3 2 1", w.days("s=user/-/label/work"))
+	w.same("a new tag", "4 2", w.days("s=user/-/label/work"))
 	added := w.Put(w.Post("blog", 6, "New", ""))
 	w.same("a new entry", "6 5 3 1", w.days("s=feed/blog"))
 	w.must(os.Remove(filepath.Join(w.Root, added.Path())))

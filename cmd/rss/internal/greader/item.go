@@ -106,6 +106,7 @@ func (h *Handler) sendItems(w http.ResponseWriter, s stream, hits []hit, next st
 type item struct {
 	hit
 	entry.Item
+	matched []stream // the labels of saved searches
 	updated time.Time
 	body    string // as HTML
 	edit    string // what its last edit changed, as HTML
@@ -114,6 +115,7 @@ type item struct {
 // load passes over the entries whose files are damaged.
 func (h *Handler) load(hits []hit) iter.Seq[*item] {
 	return func(yield func(*item) bool) {
+		searches := h.searchLabels()
 		for _, hit := range hits {
 			e, err := h.reader.Load(hit.Stub)
 			if err != nil {
@@ -122,7 +124,9 @@ func (h *Handler) load(hits []hit) iter.Seq[*item] {
 			}
 			change, err := h.reader.LastEdit(&e)
 			h.skipDamaged(err) // the entry is still of use without its diff
-			if !yield(newItem(hit, e, change, hit.about.Status.MovedTo)) {
+			matched := h.matchedBy(searches, &e)
+			it := newItem(hit, e, change, hit.about.Status.MovedTo)
+			if it.matched = matched; !yield(it) {
 				return
 			}
 		}
@@ -137,6 +141,12 @@ func newItem(hit hit, e entry.Entry, change rssd.Change, movedTo string) *item {
 	// NetNewsWire and Read You show no enclosure that is not in the body.
 	article := entry.Item{Body: e.Body, Enclosures: e.Enclosures, Comments: e.Comments, Related: e.Related}
 	it := &item{hit: hit, Item: e.Item, updated: e.Published, body: article.HTML()}
+	// Apps take the first picture of the body for the thumbnail.
+	if picture := html.EscapeString(safeURL(e.Image)); picture != "" && !strings.Contains(it.body, "<img") {
+		it.body = `<p><img src="` + picture + `" alt=""></p>` + "\n" + it.body
+	} else if picture != "" && !strings.Contains(it.body, picture) {
+		it.Enclosures = append(it.Enclosures, entry.Enclosure{URL: safeURL(e.Image), Type: "image/*"})
+	}
 
 	edited := e.LastEdit().Time
 	if edited.After(it.updated) {
@@ -164,6 +174,9 @@ func asText(text string) string {
 	}
 	return text
 }
+
+// title is never empty, which would stop each sync of Readrops.
+func (it *item) title() string { return cmp.Or(strings.TrimSpace(it.Label()), titleOf(it.about)) }
 
 // states returns the states that an item is in.
 func (it *item) states() []stream {
@@ -214,11 +227,11 @@ func (it *item) asJSON(labels labels) jsonItem {
 	link := cmp.Or(it.Link, site) // apps take the first link without looking if there is one
 	j := jsonItem{
 		ID:        it.id.long(),
-		CrawlMsec: int64(it.arrived) / 1000,
+		CrawlMsec: int64(it.arrived/second) * 1000, // Fluent Reader would round a fraction up, for its next ot
 		Usec:      it.arrived,
 		Published: it.Published.Unix(),
 		Updated:   it.updated.Unix(),
-		Title:     asText(it.Label()),
+		Title:     asText(it.title()),
 		Author:    asText(strings.Join(it.Authors, ", ")),
 		Canonical: []jsonLink{{Href: link}},
 		Alternate: []jsonLink{{Href: link, Type: "text/html"}},
@@ -228,7 +241,7 @@ func (it *item) asJSON(labels labels) jsonItem {
 	for _, file := range it.Enclosures {
 		j.Enclosures = append(j.Enclosures, jsonLink{file.URL, cmp.Or(file.Type, "application/octet-stream"), file.Length})
 	}
-	for _, s := range append(it.states(), labels.of(it.about)...) {
+	for _, s := range slices.Concat(it.states(), labels.of(it.about), it.matched) {
 		j.Categories = append(j.Categories, s.String())
 	}
 	return j

@@ -1,49 +1,27 @@
 package greader
 
 import (
-	"errors"
 	"fmt"
-	"net/http"
 	"slices"
-	"time"
+	"sort"
 
 	"github.com/rssd-dev/rssd"
-	"github.com/rssd-dev/rssd/entry"
 )
 
 // A hit is an entry that a request has found.
 type hit struct {
-	rssd.Stub
-	about   *feed
-	mark    rssd.Mark
-	id      itemID
-	arrived micros
+	place
+	about *feed
+	mark  rssd.Mark
+	id    itemID
 }
 
-// hits returns the first entries of q that fit a selection, up to its limit.
-func (h *Handler) hits(feeds view, q rssd.Query, sel selection) (hits []hit, more bool, _ error) {
-	for stub, err := range h.reader.List(q) {
-		if err := h.skipDamaged(err); err != nil {
-			return nil, false, err
-		}
-		f, mark := feeds[stub.Feed], h.marks.OfStub(stub)
-		if f == nil || !sel.admits(f, mark) {
-			continue
-		}
-		id, stored, err := h.reader.Identify(stub)
-		h.skipDamaged(err)
-		found := hit{stub, f, mark, itemIDOf(id), microsOf(stored)}
-		if len(f.late) > 0 {
-			found.arrived = max(found.arrived, f.late[stub.Symlink()].arrived)
-		}
-		if err != nil || found.id == 0 || !sel.spans(found.arrived) {
-			continue
-		} else if len(hits) == sel.limit {
-			return hits, true, nil
-		}
-		hits = append(hits, found)
-	}
-	return hits, false, nil
+// hitAt reports false for an entry whose file is damaged.
+func (h *Handler) hitAt(p place, f *feed) (hit, bool) {
+	id, _, err := h.reader.Identify(p.Stub)
+	h.skipDamaged(err)
+	found := hit{p, f, h.marks.OfStub(p.Stub), itemIDOf(id)}
+	return found, err == nil && found.id != 0
 }
 
 // page returns the entries of a selection and, if there are more, a continuation.
@@ -56,52 +34,158 @@ func (h *Handler) page(sel selection) (_ []hit, next string, _ error) {
 	if sel.since == 0 && sel.until == 0 { // times differ at each sync
 		key = fmt.Sprintf("%#v", sel)
 	}
-	p, err := remembered(h, key, func(feeds view) (page, error) {
-		q := sel.query(feeds)
-		q.Marks = h.marks
-		if sel.unmuted && !q.Unread && len(h.marks.Mutes()) > 0 {
-			q.Text = "-is:muted OR is:read OR is:starred"
+	p, err := remembered(h, key, func(feeds view) (p page, _ error) {
+		w, err := h.newWalk(sel)
+		if err != nil {
+			return p, err
 		}
-		hits, more, err := h.hits(feeds, q, sel)
-		if _, invalid := errors.AsType[*rssd.QueryError](err); invalid {
-			err = refusef(http.StatusBadRequest, "c is not a continuation that this server gave.")
-		} else if more {
-			next = q.Cursor(&entry.Entry{Path: hits[len(hits)-1].Path()})
+		for more := true; more && len(p.hits) < sel.limit; { // to some apps, a short page is the last
+			var places []place
+			places, more = w.next(feeds, sel.limit-len(p.hits))
+			for _, at := range places {
+				if found, ok := h.hitAt(at, feeds[at.Feed]); ok {
+					p.hits = append(p.hits, found)
+				}
+			}
+			if p.next = ""; more {
+				p.next = w.last.continuation()
+			}
 		}
-		return page{hits, next}, err
+		return p, nil
 	})
 	return slices.Clone(p.hits), p.next, err
 }
 
-// query returns the narrowest one that has all entries of the selection.
-func (sel *selection) query(feeds view) rssd.Query {
-	q := rssd.Query{Feeds: []string{}, Unread: true, Starred: true, OldestFirst: sel.oldestFirst, After: sel.after}
-	for name, f := range feeds {
-		admitted := false
-		for _, mark := range []rssd.Mark{{}, {Read: true}, {Starred: true}, {Read: true, Starred: true}} {
-			if sel.admits(f, mark) {
-				admitted, q.Unread, q.Starred = true, q.Unread && !mark.Read, q.Starred && mark.Starred
-			}
-		}
-		if admitted {
-			q.Feeds = append(q.Feeds, name)
-		}
-	}
-	if len(q.Feeds) == len(feeds) {
-		q.Feeds = nil
-	}
-	if since := feeds.storedSince(sel.since); since != 0 {
-		q.ArrivedSince = time.UnixMicro(int64(since))
-	}
-	if sel.until != 0 {
-		q.ArrivedBefore = time.UnixMicro(int64(sel.until) + 1)
-	}
-	return q
+// A walk goes through the entries of a selection, in its order.
+type walk struct {
+	selection
+	marks    *rssd.Marks
+	last     *place // that was given
+	muted    entrySet
+	searches map[stream]entrySet // those that the selection names
+	lastRead map[string]micros   // by feed, if since also admits what was read since
 }
 
-// find returns the entries with the given ids, newest first. It leaves out those
+func (h *Handler) newWalk(sel selection) (_ *walk, err error) {
+	w := &walk{selection: sel, marks: h.marks, searches: map[stream]entrySet{}}
+	if sel.after != "" {
+		last, err := parseContinuation(sel.after)
+		if err != nil {
+			return nil, err
+		}
+		w.last = &last
+	}
+	named := slices.Concat(sel.streams, sel.with, sel.without)
+	for _, label := range h.searchLabels() {
+		if slices.Contains(named, label) {
+			if w.searches[label], err = h.matching(label.name); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if len(h.marks.Mutes()) > 0 {
+		if w.muted, err = h.matching("is:muted -is:read"); err != nil {
+			return nil, err
+		}
+	}
+	if sel.since != 0 && (slices.Contains(sel.streams, read) || slices.Contains(sel.with, read)) {
+		w.lastRead, err = remembered(h, "last read", h.lastRead)
+	}
+	return w, err
+}
+
+// lastRead returns when an entry of each feed was last marked as read.
+func (h *Handler) lastRead(feeds view) (map[string]micros, error) {
+	last := map[string]micros{}
+	for name, f := range feeds {
+		var latest micros
+		for _, p := range f.entries {
+			latest = max(latest, microsOf(h.marks.ReadAt(p.Stub)))
+		}
+		last[name] = latest
+	}
+	return last, nil
+}
+
+func (w *walk) compare(a, b place) int {
+	if w.oldestFirst {
+		return a.compare(b)
+	}
+	return b.compare(a)
+}
+
+// next returns up to n further entries, and whether there are more.
+func (w *walk) next(feeds view, n int) (places []place, more bool) {
+	var beyond *place // the first that is known not to fit
+	trim := func() {
+		slices.SortFunc(places, w.compare)
+		if len(places) > n {
+			places, beyond = places[:n], new(places[n])
+		}
+	}
+	for _, f := range feeds {
+		inOrder := slices.Backward[[]place]
+		if w.oldestFirst {
+			inOrder = slices.All
+		}
+		for _, p := range inOrder(w.candidates(f)) {
+			if beyond != nil && w.compare(p, *beyond) > 0 {
+				break
+			} else if w.takes(f, p) {
+				if places = append(places, p); len(places)/2 > n {
+					trim()
+				}
+			}
+		}
+	}
+	if trim(); len(places) > 0 {
+		w.last = &places[len(places)-1]
+	}
+	return places, beyond != nil
+}
+
+// candidates returns the entries of f that the streams, the times and the last place leave in question.
+func (w *walk) candidates(f *feed) []place {
+	marks := []rssd.Mark{{}, {Read: true}, {Starred: true}, {Read: true, Starred: true}}
+	if len(w.searches) == 0 && !slices.ContainsFunc(marks, func(m rssd.Mark) bool { return w.admits(f, m, nil) }) {
+		return nil
+	}
+	first := func(holds func(place) bool) int {
+		return sort.Search(len(f.entries), func(i int) bool { return holds(f.entries[i]) })
+	}
+	start := first(func(p place) bool {
+		return max(p.arrived, w.lastRead[f.Name]) >= w.since && (w.last == nil || !w.oldestFirst || p.compare(*w.last) > 0)
+	})
+	end := first(func(p place) bool {
+		return w.until != 0 && p.arrived > w.until || w.last != nil && !w.oldestFirst && p.compare(*w.last) >= 0
+	})
+	return f.entries[start:max(start, end)]
+}
+
+// takes reports whether a candidate is in the selection.
+func (w *walk) takes(f *feed, p place) bool {
+	if p.arrived < w.since && microsOf(w.marks.ReadAt(p.Stub)) < w.since {
+		return false
+	}
+	var matched []stream
+	for label, set := range w.searches {
+		if set.has(p.Stub) {
+			matched = append(matched, label)
+		}
+	}
+	mark := w.marks.OfStub(p.Stub)
+	if w.muted.has(p.Stub) {
+		wantsUnread := !w.admits(f, rssd.Mark{Read: true, Starred: mark.Starred}, matched)
+		if wantsUnread || w.unmuted && !mark.Starred {
+			return false
+		}
+	}
+	return w.admits(f, mark, matched)
+}
+
+// find returns the entries with the given ids, latest first. It leaves out those
 // that the tree does not have.
-func (h *Handler) find(ids []itemID) ([]hit, error) {
+func (h *Handler) find(ids []itemID) (hits []hit, _ error) {
 	feeds, err := h.look()
 	if err != nil {
 		return nil, err
@@ -110,21 +194,23 @@ func (h *Handler) find(ids []itemID) ([]hit, error) {
 	for _, id := range ids {
 		q.IDs, wanted[id] = append(q.IDs, id.digits()), true
 	}
-	hits, _, err := h.hits(feeds, q, everything)
-	return slices.DeleteFunc(hits, func(found hit) bool {
-		defer delete(wanted, found.id) // a copy in another feed would be sent twice
-		return !wanted[found.id]
-	}), err
-}
-
-// lastArrival returns when the last entry of a feed arrived, or 0.
-func (h *Handler) lastArrival(f *feed) (last micros) {
-	hits, _, _ := h.hits(view{f.Name: f}, rssd.Query{Feed: f.Name, Order: rssd.ByArrival, Limit: 1}, everything)
-	for _, found := range hits {
-		last = found.arrived
+	listed, err := h.list(q)
+	if err != nil {
+		return nil, err
 	}
-	for _, l := range f.late {
-		last = max(last, l.arrived)
+	for _, f := range feeds.sorted() {
+		if listed[f.Name] == nil {
+			continue
+		}
+		for _, p := range f.entries {
+			if !listed.has(p.Stub) {
+				continue
+			} else if found, ok := h.hitAt(p, f); ok && wanted[found.id] {
+				hits = append(hits, found)
+				delete(wanted, found.id) // a copy in another feed would be sent twice
+			}
+		}
 	}
-	return last
+	slices.SortFunc(hits, func(a, b hit) int { return b.compare(a.place) })
+	return hits, nil
 }

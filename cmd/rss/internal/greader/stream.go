@@ -3,7 +3,6 @@ package greader
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"net/http"
 	"net/url"
 	"slices"
@@ -14,20 +13,23 @@ import (
 	"github.com/rssd-dev/rssd"
 )
 
-// An itemID is the hexadecimal digit 1, and then the first 15 of an entry's id.
-// So it is positive, and always has 16 digits in hexadecimal and 19 in decimal,
-// which tells the two apart.
+// An itemID is the hexadecimal digit 1, and then the first 13 of an entry's id. So it
+// has 53 bits, which JavaScript can count, and 16 decimal digits, which Readrops needs.
+// Padded to 16 in hexadecimal it starts with 0, which tells the two apart.
 type itemID int64
 
-const longIDPrefix = "tag:google.com,2005:reader/item/"
+const (
+	idDigits     = 13
+	longIDPrefix = "tag:google.com,2005:reader/item/"
+)
 
 // itemIDOf returns 0 for an id that rssd did not make.
 func itemIDOf(entryID string) itemID {
 	digits := strings.TrimPrefix(entryID, "sha256:")
-	if len(digits) < 15 {
+	if len(digits) < idDigits {
 		return 0
 	}
-	id, _ := strconv.ParseInt("1"+digits[:15], 16, 64)
+	id, _ := strconv.ParseInt("1"+digits[:idDigits], 16, 64)
 	return itemID(id)
 }
 
@@ -35,14 +37,14 @@ func (id itemID) hex() string  { return fmt.Sprintf("%016x", uint64(id)) }
 func (id itemID) long() string { return longIDPrefix + id.hex() }
 
 // digits returns those of the entry's id.
-func (id itemID) digits() string { return id.hex()[1:] }
+func (id itemID) digits() string { return id.hex()[16-idDigits:] }
 
 func parseItemIDs(texts []string) ([]itemID, error) {
 	ids := make([]itemID, len(texts))
 	for i, text := range texts {
 		digits, isLong := strings.CutPrefix(text, longIDPrefix)
 		base := 10
-		if isLong || len(digits) == 16 {
+		if isLong || len(digits) == 16 && (digits[0] == '0' || strings.ContainsAny(digits, "abcdef")) {
 			base = 16
 		}
 		// An app may remember ids of another server, which can be negative.
@@ -101,14 +103,14 @@ func parseStream(id string) (stream, bool) {
 	return readingList, id == readingList.name // FreshRSS takes it bare
 }
 
-// holds reports whether an entry is in the stream. Google's other states, such
-// as "broadcast", are empty.
-func (s stream) holds(f *feed, mark rssd.Mark) bool {
+// holds reports whether an entry is in the stream; matched are the labels of the saved
+// searches that it matches. Google's other states, such as "broadcast", are empty.
+func (s stream) holds(f *feed, mark rssd.Mark, matched []stream) bool {
 	switch {
 	case s.kind == feedKind:
 		return f.Name == s.name
 	case s.kind == labelKind:
-		return f.HasTag(s.name)
+		return len(f.Tags) > 0 && strings.EqualFold(f.Tags[0], s.name) || slices.Contains(matched, s)
 	case s == read:
 		return mark.Read
 	case s == unread, s == keptUnread:
@@ -126,12 +128,10 @@ type selection struct {
 	without      []stream // and in none of these
 	since, until micros   // by arrival, and both included; 0 for no bound
 	oldestFirst  bool
-	after        string // the continuation, which is a cursor
+	after        string // the continuation, which is a place
 	limit        int
 	unmuted      bool // leaves out what is muted, unless it is read or starred
 }
-
-var everything = selection{streams: []stream{readingList}, limit: math.MaxInt}
 
 // micros is a time in microseconds since 1970.
 type micros int64
@@ -159,15 +159,10 @@ func parseSelection(form url.Values, most int) (selection, error) {
 }
 
 // admits applies the streams of the selection.
-func (sel *selection) admits(f *feed, mark rssd.Mark) bool {
-	holds := func(s stream) bool { return s.holds(f, mark) }
-	lacks := func(s stream) bool { return !s.holds(f, mark) }
+func (sel *selection) admits(f *feed, mark rssd.Mark, matched []stream) bool {
+	holds := func(s stream) bool { return s.holds(f, mark, matched) }
+	lacks := func(s stream) bool { return !s.holds(f, mark, matched) }
 	return slices.ContainsFunc(sel.streams, holds) && !slices.ContainsFunc(sel.without, holds) && !slices.ContainsFunc(sel.with, lacks)
-}
-
-// spans applies its times.
-func (sel *selection) spans(arrived micros) bool {
-	return arrived >= sel.since && (sel.until == 0 || arrived <= sel.until)
 }
 
 // parseNumber returns 0 for a parameter that is not there. It drops a fraction,
