@@ -155,7 +155,6 @@ func TestCapyReader(t *testing.T) {
 
 // It goes feed by feed, and can export the list.
 func TestRSSGuard(t *testing.T) {
-	calls["subscription/export"] = (*Handler).export
 	w := newWorld(t)
 	w.Feed(entry.Feed{Name: "news", Title: "R&D", URL: "https://example.org/feed?key=hush"}, 2, nil)
 	w.signIn("token", "tag/list")

@@ -2,7 +2,7 @@
 // FreshRSS and Miniflux answer it. It writes marks and, with [Manage], feeds.d.
 //
 // A request passes the guard (guard.go), is read into a selection (form.go,
-// stream.go), and that into a query of the Reader (query.go, arrivals.go); files are
+// stream.go), which is found (query.go, searches.go) in a view of the tree (view.go, arrivals.go); files are
 // opened to render items (item.go, atom.go, address.go) and to mark them (mark.go).
 //
 // # The protocol
@@ -13,6 +13,7 @@
 //
 //   - token, user-info: Answer with constants
 //   - subscription/list, tag/list, unread-count: List the feeds, the labels and their counts
+//   - subscription/export: Gives the feeds as OPML, with the same stand-ins for their addresses
 //   - stream/items/ids, stream/contents: Give a page of a stream, as ids or as items
 //   - stream/items/contents: Gives the items i
 //   - edit-tag: Adds the states a to the items i, and removes the states r. It needs POST
@@ -27,26 +28,30 @@
 //
 // A stream is feed/<name>, user/-/label/<tag>, or user/-/state/com.google/ with reading-list, starred,
 // read or kept-unread. An unknown feed, label or state is empty, and an unknown item is passed over.
-// These parameters select from it:
+// A label is a feed's first tag, or a saved search with its @. These parameters select from a stream:
 //
 //   - s: The stream; by default the reading list. It may also end the path of stream/contents/
 //   - it, xt: Only what is also in this stream, and only what is not. Both may be repeated
-//   - ot, nt: What arrived at or after this time, and at or before it
+//   - ot, nt: What arrived at or after this time, and at or before it. On the stream read, ot also
+//     admits what was marked since
 //   - r=o: The oldest first
 //   - n, c: n items, 20 by default, that follow c, the continuation of the page before
 //
-// Streams are in order of publication. A continuation is a place in that order, so paging skips and
-// repeats nothing while entries arrive or are marked.
+// Streams are in order of arrival, and then of publication. A continuation is a place in that order,
+// so paging skips and repeats nothing while entries arrive or are marked.
 //
 // ot, nt and ts go by arrival, so a late post with an old date reaches the app, and "mark all as read"
 // spares what the app has not seen. They may be in seconds, milliseconds, microseconds or nanoseconds.
-// An entry's arrival, which is also its timestampUsec, is when it was first stored. An entry can reach
-// a copy of the tree much later. If a running server has answered a request without it in the
-// meantime, its arrival is when that server first finds it.
 //
-// An item's id, in hexadecimal, is 1 and then the first 15 digits of the entry's id, so it is the same
-// on every machine. It is accepted in decimal, as those 16 digits, and as
-// tag:google.com,2005:reader/item/ with them.
+// An entry's arrival, which is also its timestampUsec, is when its first file was placed in the tree
+// that is served: the file's ctime. Files of a feed that follow each other within a tenth of a second
+// are one arrival. What came with the tree, when that was copied or restored, arrived when it was
+// first stored. So nothing has to be kept over a restart, but the start looks at each entry's file.
+//
+// An item's id, in hexadecimal, is 1 and then the first 13 digits of the entry's id, so it is the same
+// on every machine, and has 16 digits in decimal. Of 9,000 trees with a million entries, one has two that
+// share an id. It is accepted in decimal, padded to 16 hexadecimal digits, and as
+// tag:google.com,2005:reader/item/ with those.
 //
 // # Limits
 //

@@ -61,6 +61,7 @@ var calls = map[string]call{
 	"token":                 (*Handler).editToken,
 	"user-info":             (*Handler).userInfo,
 	"subscription/list":     (*Handler).subscriptions,
+	"subscription/export":   (*Handler).export,
 	"tag/list":              (*Handler).tags,
 	"unread-count":          (*Handler).unreadCounts,
 	"stream/items/ids":      (*Handler).itemIDs,
