@@ -124,7 +124,7 @@ func isLocalName(name string) bool {
 var localEnding = regexp.MustCompile(`^(\d.*|local|localdomain|internal|lan|home|arpa|)$`)
 
 func notPublic() error {
-	return fail(entry.FailureConfig, "refused a file or a private address, since this one is public-only")
+	return fail(entry.FailureRedirect, "refused a file or a private address, since this one is public-only")
 }
 
 var errPrivate = errors.New("refused to go from a public address to a private one")

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/entry"
 )
 
 // A feed is what a request knows of one. It is replaced, never changed.
@@ -70,12 +71,16 @@ func (h *Handler) catchUp() (view, error) {
 		}
 		feeds, found := view{}, map[*feed][]file{}
 		for _, info := range infos {
+			if h.manage != nil && info.State == entry.Retired {
+				continue // an app that has removed a feed must not get it again
+			}
 			h.skipDamaged(info.Err)
 			f := &feed{FeedInfo: info}
-			if old := h.feeds[info.Name]; old != nil {
+			old := h.feeds[info.Name]
+			if old != nil {
 				f.entries = old.entries
 			}
-			if versions[f.Name] != h.versions[f.Name] {
+			if old == nil || versions[f.Name] != h.versions[f.Name] {
 				if found[f], err = h.relist(f); err != nil {
 					h.skipDamaged(err)       // any other error means that it was deleted just now
 					delete(versions, f.Name) // so as to try again
