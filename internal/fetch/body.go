@@ -49,10 +49,11 @@ func receive(resp *http.Response, limit int64) (body, error) {
 	if slices.ContainsFunc(codings, hasLargeWindow) {
 		// All is received first, so that no slow server holds a window.
 		packed, err := collect(r, resp.ContentLength, limit)
-		defer packed.rest.Close()
 		if err != nil && !stoppedShort(err) {
+			packed.rest.Close()
 			return body{}, err
 		}
+		defer packed.rest.Close()
 		r = io.MultiReader(packed.from(0), &sticky{err: cmp.Or(err, io.EOF)})
 		windows <- struct{}{}
 		defer func() { <-windows }()
