@@ -5,9 +5,9 @@
 //
 // It needs Linux, GNU time, newsboat, sqlite3, sfeed, curl and ripgrep.
 //
-// Besides the manual's tables, it measures serving and growth. On the manual's machine, rss serve
-// starts on 100,000 entries with no catalog in 339 ms and peaks at 121 MiB. A first sync takes 536 ms,
-// or 986 ms by arrival, and one with nothing new 34 ms. Ten times the feeds cost a start or an idle
+// Besides the manual's tables, it measures serving and growth. On two busy cores, rss serve
+// starts on a copy of 40,000 entries in 1.5 s and peaks at 83 MiB. A first sync takes 293 ms, and one
+// with nothing new 38 ms. On the manual's machine, ten times the feeds cost a start or an idle
 // pass about eight times as much: 827 ms and 2.69 s at 10,000. A poll that adds one entry to a feed of
 // 7,000 takes 58 ms, and to one of 70,000, 491 ms.
 //

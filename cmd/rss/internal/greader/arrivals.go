@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd"
-	"github.com/rssd-dev/rssd/storefs"
+	"github.com/rssd-dev/rssd/entry"
 )
 
 // A place is where an entry stands in every stream.
@@ -30,17 +30,18 @@ func (p place) compare(other place) int {
 
 // continuation needs no escaping in an address, which apps do not do.
 func (p place) continuation() string {
-	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%d/%s/%s/", p.arrived, p.Feed, p.Stem))
+	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%d,%s", p.arrived, p.Symlink()))
 }
 
 func parseContinuation(c string) (place, error) {
 	text, _ := base64.RawURLEncoding.DecodeString(c)
-	parts := strings.Split(string(text), "/")
-	arrived, err := strconv.ParseInt(parts[0], 10, 64)
-	if err != nil || len(parts) != 4 {
+	number, path, _ := strings.Cut(string(text), ",")
+	arrived, err := strconv.ParseInt(number, 10, 64)
+	stub, ok := rssd.StubOf(&entry.Entry{Path: path})
+	if err != nil || !ok {
 		return place{}, refusef(http.StatusBadRequest, "c is not a continuation that this server gave.")
 	}
-	return place{rssd.Stub{Feed: parts[1], Stem: storefs.Stem(parts[2])}, micros(arrived)}, nil
+	return place{stub, micros(arrived)}, nil
 }
 
 // lastArrival returns 0 for a feed with no entries.
@@ -66,15 +67,15 @@ const (
 
 // relist brings the entries that f has up to date, and returns the others, as they were placed.
 func (h *Handler) relist(f *feed) (files []file, _ error) {
-	known := make(map[storefs.Stem]micros, len(f.entries))
+	known := make(map[string]micros, len(f.entries))
 	for _, p := range f.entries {
-		known[p.Stem] = p.arrived
+		known[string(p.Stem)] = p.arrived
 	}
 	entries := make([]place, 0, len(f.entries))
 	for stub, err := range h.reader.List(rssd.Query{Feed: f.Name, OldestFirst: true}) {
 		if err != nil {
 			return nil, err
-		} else if arrived, ok := known[stub.Stem]; ok {
+		} else if arrived, ok := known[string(stub.Stem)]; ok {
 			entries = append(entries, place{stub, arrived})
 		} else if written, placed, ok := h.reader.Placed(stub); ok {
 			files = append(files, file{stub, microsOf(written), microsOf(placed)})
@@ -97,7 +98,7 @@ func (h *Handler) date(found map[*feed][]file) {
 	now := microsOf(time.Now())
 	for f, files := range found {
 		for len(files) > 0 {
-			n := run(files, batchGap)
+			n := batch(files)
 			arrived := arrival(files[n-1].placed, h.used, now)
 			for _, file := range files[:n] {
 				f.entries = append(f.entries, place{file.Stub, arrived})
@@ -114,18 +115,18 @@ func (h *Handler) date(found map[*feed][]file) {
 func (h *Handler) dateCopied(found map[*feed][]file) {
 	var firsts []file
 	for _, files := range found {
-		firsts = append(firsts, files[:run(files, copyGap)]...)
+		firsts = append(firsts, files[:run(files)]...)
 	}
 	if len(firsts) == 0 {
 		return
 	}
 	slices.SortFunc(firsts, byPlacing)
-	begun, paused := firsts[0].placed, firsts[run(firsts, copyGap)-1].placed
+	begun, paused := firsts[0].placed, firsts[run(firsts)-1].placed
 	for f, files := range found {
 		if len(files) == 0 {
 			continue
 		}
-		last := files[run(files, copyGap)-1].placed
+		last := files[run(files)-1].placed
 		found[f] = slices.DeleteFunc(files, func(file file) bool {
 			if file.placed > last || file.written > begun && file.placed > paused {
 				return false
@@ -142,9 +143,18 @@ func (h *Handler) dateCopied(found map[*feed][]file) {
 
 func byPlacing(a, b file) int { return cmp.Compare(a.placed, b.placed) }
 
-// run counts the files up to the first pause that is longer than gap.
-func run(files []file, gap micros) (n int) {
-	for n < len(files) && (n == 0 || files[n].placed-files[n-1].placed <= gap) {
+// run counts the files up to the first pause that is too long for a copy.
+func run(files []file) (n int) {
+	for n < len(files) && (n == 0 || files[n].placed-files[n-1].placed <= copyGap) {
+		n++
+	}
+	return n
+}
+
+// batch counts the files of the first arrival. A poll writes all of its files before it places any.
+func batch(files []file) int {
+	n := 1
+	for n < len(files) && files[n].written <= files[0].placed && files[n].placed-files[n-1].placed <= batchGap {
 		n++
 	}
 	return n

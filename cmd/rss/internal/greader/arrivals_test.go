@@ -52,6 +52,25 @@ func TestMarkAllAsReadSparesTheSameSecond(t *testing.T) {
 	}
 }
 
+func TestBatch(t *testing.T) {
+	for name, c := range map[string]struct {
+		times [][2]micros // written and placed
+		want  int
+	}{
+		"one poll":        {[][2]micros{{1, 5}, {5, 5}, {3, 9}}, 3},
+		"two quick polls": {[][2]micros{{1, 5}, {2, 6}, {7, 9}}, 2},
+		"two copies":      {[][2]micros{{1, 5}, {2, second}}, 1},
+	} {
+		var files []file
+		for _, times := range c.times {
+			files = append(files, file{written: times[0], placed: times[1]})
+		}
+		if got := batch(files); got != c.want {
+			t.Errorf("%s: the first arrival has %d files, want %d", name, got, c.want)
+		}
+	}
+}
+
 func TestACopyOfTheTreeGivesTheSameItems(t *testing.T) {
 	w := newWorld(t)
 	before := decode[page](w, w.call("stream/contents", "")).Items

@@ -44,8 +44,8 @@
 // spares what the app has not seen. They may be in seconds, milliseconds, microseconds or nanoseconds.
 //
 // An entry's arrival, which is also its timestampUsec, is when its first file was placed in the tree
-// that is served: the file's ctime. Files of a feed that follow each other within a tenth of a second
-// are one arrival. What came with the tree, when that was copied or restored, arrived when it was
+// that is served: the file's ctime. Files of a feed that were placed together, as by one poll, are
+// one arrival. What came with the tree, when that was copied or restored, arrived when it was
 // first stored. So nothing has to be kept over a restart, but the start looks at each entry's file.
 //
 // An item's id, in hexadecimal, is 1 and then the first 13 digits of the entry's id, so it is the same

@@ -6,7 +6,6 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/entry"
-	"github.com/rssd-dev/rssd/storefs"
 )
 
 // searchLabels returns one for each saved search. Its name, such as "@go", is also its query.
@@ -25,10 +24,10 @@ func (h *Handler) matchedBy(labels []stream, e *entry.Entry) []stream {
 	})
 }
 
-// An entrySet holds entries, by feed.
-type entrySet map[string]map[storefs.Stem]bool
+// An entrySet holds entries, by feed and stem.
+type entrySet map[string]map[string]bool
 
-func (set entrySet) has(s rssd.Stub) bool { return set[s.Feed][s.Stem] }
+func (set entrySet) has(s rssd.Stub) bool { return set[s.Feed][string(s.Stem)] }
 
 func (h *Handler) list(q rssd.Query) (entrySet, error) {
 	set := entrySet{}
@@ -40,9 +39,9 @@ func (h *Handler) list(q rssd.Query) (entrySet, error) {
 			continue
 		}
 		if set[stub.Feed] == nil {
-			set[stub.Feed] = map[storefs.Stem]bool{}
+			set[stub.Feed] = map[string]bool{}
 		}
-		set[stub.Feed][stub.Stem] = true
+		set[stub.Feed][string(stub.Stem)] = true
 	}
 	return set, nil
 }
