@@ -81,7 +81,7 @@ func TestImportRules(t *testing.T) {
 func usesByFile(t *testing.T) map[string][]string {
 	uses := map[string][]string{}
 	err := fs.WalkDir(os.DirFS("."), ".", func(name string, d fs.DirEntry, err error) error {
-		if err == nil && d.IsDir() && name != "." && strings.HasPrefix(d.Name(), ".") {
+		if err == nil && d.IsDir() && name != "." && (strings.HasPrefix(d.Name(), ".") || d.Name() == "node_modules") {
 			return fs.SkipDir
 		}
 		if err != nil || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") {
