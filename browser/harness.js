@@ -110,7 +110,8 @@ class Site {
 export async function demo(t) {
   const site = new Site();
   t.after(() => site.close());
-  await site.run("rssd", "demo", "--port", "0", site.root);
+  const { port } = new URL(await site.publish({})); // so that a later poll of the samples reaches no stranger
+  await site.run("rssd", "demo", "--port", port, site.root);
   await site.start();
   return site;
 }
