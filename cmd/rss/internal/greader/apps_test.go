@@ -12,6 +12,7 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/storefs"
 )
 
 // These tests make the requests of each app's sync, and read the answers as it does.
@@ -156,12 +157,12 @@ func TestCapyReader(t *testing.T) {
 // It goes feed by feed, and can export the list.
 func TestRSSGuard(t *testing.T) {
 	w := newWorld(t)
-	w.Feed(entry.Feed{Name: "news", Title: "R&D", URL: "https://example.org/feed?key=hush"}, 2, nil)
+	const private = "https://example.org/feed?key=hush"
+	w.Write(storefs.FeedFile("news"), (&entry.Feed{Name: "news", Title: "R&D", URL: private, Link: private}).XML())
 	w.signIn("token", "tag/list")
-	var days, addresses, exported []string
+	var days, exported []string
 	for _, s := range w.subscribed() {
 		days = append(days, w.contents(w.refs("n=2000000&s="+url.QueryEscape(s.ID))).days())
-		addresses = append(addresses, s.URL)
 	}
 	w.same("by feed", []string{"5 3 1", "", "4 2"}, days)
 	opml := w.call("subscription/export", "")
@@ -171,7 +172,7 @@ func TestRSSGuard(t *testing.T) {
 		exported = append(exported, f.URL)
 	}
 	slices.Sort(exported)
-	w.same("the export", addresses, exported)
+	w.same("the export", []string{"https://example.org/blog.xml", "https://example.org/down.xml", "https://example.org/feed?key=HIDDEN-KEY"}, exported)
 	w.same("has the key", false, strings.Contains(opml, "hush"))
 }
 

@@ -5,11 +5,11 @@ import (
 	"maps"
 	"math"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/entry"
 )
 
 // Labels are the folders of all feeds, by their lower case. A feed has one, its first tag,
@@ -90,19 +90,13 @@ func (h *Handler) subscriptions(w http.ResponseWriter, _ *http.Request) error {
 	return sendJSON(w, object{"subscriptions": list})
 }
 
-// iconOf returns the feed's picture, else the usual address of its site's icon, else "".
+// iconOf tells nothing of the feed's own address, and gives no picture that holds a key.
 func iconOf(f *feed) string {
-	if picture := safeURL(f.PublicImage()); picture != "" {
-		return picture
-	}
-	site, err := url.Parse(f.Link)
-	if err != nil || site.Host == "" {
-		return ""
-	}
-	return safeURL(site.Scheme + "://" + site.Host + "/favicon.ico")
+	public := entry.Feed{Link: f.Link, Image: f.PublicImage()}
+	return safeURL(public.Icon())
 }
 
-// export gives the list of subscriptions as OPML, with the same stand-ins for their addresses.
+// export gives the list of subscriptions as OPML, with their keys masked. A feed that is not on the web gets its stand-in.
 func (h *Handler) export(w http.ResponseWriter, _ *http.Request) error {
 	feeds, err := h.allFeeds()
 	if err != nil {
@@ -110,7 +104,8 @@ func (h *Handler) export(w http.ResponseWriter, _ *http.Request) error {
 	}
 	subs, infos := make([]rssd.Subscription, len(feeds)), make([]rssd.FeedInfo, len(feeds))
 	for i, f := range feeds {
-		subs[i] = rssd.Subscription{Name: f.Name, URL: standIn(f), Title: titleOf(f), Tags: f.Tags}
+		subs[i] = rssd.Subscription{Name: f.Name, URL: f.URL, Title: titleOf(f), Tags: f.Tags}
+		subs[i].URL = cmp.Or(safeURL(subs[i].PublicURL()), standIn(f))
 		infos[i].Name, infos[i].Link = f.Name, safeURL(f.Link)
 	}
 	w.Header().Set("Content-Type", "application/xml; charset=utf-8")
