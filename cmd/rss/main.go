@@ -1,5 +1,5 @@
-// Rss reads the tree that rssd writes: from the shell, or in a TUI. It writes
-// nothing under the root, and needs no daemon.
+// Rss reads the tree that rssd writes: from the shell, in a TUI or in a browser.
+// It needs no daemon, and changes the root only when told to manage or refresh feeds.
 package main
 
 import (
@@ -13,14 +13,15 @@ func main() {
 		Name:    "rss",
 		Summary: "Read the feeds that rssd has stored",
 		Examples: []string{
-			"rss tui # read in three panes",
+			"rss web # read in your browser",
+			"rss tui # or in the terminal",
 			"rss ls --unread # what is new",
 			"rss show rust-blog:2 # a feed's second newest entry",
 			"rss ls --edited # what publishers changed",
 			"rss diff 9f2c1a3b # and how",
 		},
 		Commands: completingSaved([]cli.Command{
-			tuiCommand(), lsCommand(), searchCommand(), feedsCommand(),
+			webCommand(), tuiCommand(), lsCommand(), searchCommand(), feedsCommand(),
 			showCommand(), linkCommand(), openCommand(), linksCommand(), infoCommand(),
 			revisionsCommand(), diffCommand(),
 			followCommand(), markCommand(), savedCommand(), muteCommand(), unmuteCommand(),

@@ -19,8 +19,10 @@ import (
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/compress"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/gate"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/greader"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/login"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/web"
 )
 
 type serveFlags struct {
@@ -31,10 +33,10 @@ type serveFlags struct {
 func serveCommand() cli.Command {
 	return cli.Command{
 		Name:    "serve",
-		Summary: "Let apps on a phone or laptop read the tree, with the same marks",
-		Details: "It speaks the Google Reader API, as FreshRSS and Miniflux do. The password is\n" +
-			"$RSS_PASSWORD, and any user name will do. It changes nothing but marks,\n" +
-			"and with --manage the files in feeds.d.",
+		Summary: "Let a phone or laptop read the tree, in a browser or an app",
+		Details: "It has the pages of rss web, and speaks the Google Reader API, as FreshRSS and\n" +
+			"Miniflux do. The password is $RSS_PASSWORD, and any user name will do.\n" +
+			"It changes nothing but marks, and with --manage the subscriptions.",
 		Examples: []string{
 			"RSS_PASSWORD=… rss serve # for this machine, or a reverse proxy on it",
 			"RSS_PASSWORD=… rss serve --listen :8766 --tls-cert cert.pem --tls-key key.pem",
@@ -44,23 +46,30 @@ func serveCommand() cli.Command {
 			flags.StringVar(&f.listen, "listen", "127.0.0.1:8766", "listen at this `host:port`")
 			flags.StringVar(&f.cert, "tls-cert", "", "speak HTTPS, with the certificates in this PEM `file`")
 			flags.StringVar(&f.key, "tls-key", "", "and the key in this `file`")
-			flags.BoolVar(&f.manage, "manage", false, "let apps add, rename, move and remove feeds")
+			flags.BoolVar(&f.manage, "manage", false, "let apps and the pages add, rename, move and remove feeds")
 			flags.BoolVar(&f.allowPrivate, "allow-private", false, "with --manage, let them add feeds on private addresses")
-			return func(env *cli.Env, _ []string) error {
-				s, err := newSession(env, flags)
-				if err != nil {
-					return err
-				}
-				return s.nameRoot(s.serve(f))
-			}
+			return inServer(flags, func(ctx context.Context, s *session) error { return s.serve(ctx, f) })
 		},
 	}
 }
 
-func (s *session) serve(f serveFlags) error {
-	for _, note := range s.notes {
-		s.env.Warnf("%s", note)
+// inServer is [inSession] for work that goes on until a signal ends ctx.
+func inServer(flags *pflag.FlagSet, work func(ctx context.Context, s *session) error) cli.Action {
+	return func(env *cli.Env, _ []string) error {
+		s, err := newSession(env, flags)
+		if err != nil {
+			return err
+		}
+		for _, note := range s.notes {
+			env.Warnf("%s", note)
+		}
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		return s.nameRoot(work(ctx, s))
 	}
+}
+
+func (s *session) serve(ctx context.Context, f serveFlags) error {
 	if _, _, err := net.SplitHostPort(f.listen); err != nil {
 		return cli.Usagef("--listen needs a host and a port, such as 127.0.0.1:8766, not %q", f.listen)
 	}
@@ -89,13 +98,7 @@ func (s *session) serve(f serveFlags) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-
-	handler, err := greader.New(greader.Options{
-		Tree: rssd.Dir(s.root), Marks: s.marks, Guard: guard, Manage: manage,
-		Warn: func(err error) { s.env.Warnf("%s", cli.SafeLine(s.nameRoot(err).Error())) },
-	})
+	api, err := greader.New(greader.Options{Reader: s.reader, Marks: s.marks, Guard: guard, Manage: manage, Warn: s.warn})
 	if err != nil {
 		return err
 	}
@@ -107,18 +110,15 @@ func (s *session) serve(f serveFlags) error {
 	if secure != nil {
 		listener = tls.NewListener(listener, secure)
 	}
-
-	server := &http.Server{
-		Handler:           compress.Text(handler),
-		MaxHeaderBytes:    64 << 10,
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       30 * time.Second,
-		WriteTimeout:      5 * time.Minute,
-		IdleTimeout:       2 * time.Minute,
-		ErrorLog:          log.New(s.env.Stderr, "rss: ", 0),
-	}
-	return serveUntil(ctx, server, listener)
+	return s.serveUntil(ctx, api.Beside(gate.New(s.pages(f.manage, f.allowPrivate), guard, s.warn)), listener)
 }
+
+// pages returns the web reader, which needs a [gate.Gate] before it.
+func (s *session) pages(manage, allowPrivate bool) http.Handler {
+	return web.New(web.Options{Root: s.root, Reader: s.reader, Marks: s.marks, Manage: manage, AllowPrivate: allowPrivate, Warn: s.warn})
+}
+
+func (s *session) warn(err error) { s.env.Warnf("%s", cli.SafeLine(s.nameRoot(err).Error())) }
 
 // loadTLS returns nil if neither file is named.
 func loadTLS(cert, key string) (*tls.Config, error) {
@@ -140,7 +140,7 @@ func loadTLS(cert, key string) (*tls.Config, error) {
 	return &tls.Config{Certificates: []tls.Certificate{pair}}, nil
 }
 
-// announce says what to type into an app.
+// announce says what to type into a browser or an app.
 func (s *session) announce(at *net.TCPAddr, secure bool) {
 	scheme, host := "http", at.IP.String()
 	if secure {
@@ -152,13 +152,22 @@ func (s *session) announce(at *net.TCPAddr, secure bool) {
 	if name, err := os.Hostname(); err == nil && at.IP.IsUnspecified() {
 		host = name
 	}
-	s.env.Printf("Serving %s. In your app, add an account of the kind FreshRSS or Google Reader:\n\n"+
+	s.env.Printf("Serving %s. Open the address in a browser, or give it to an app as an account\nof the kind FreshRSS or Google Reader:\n\n"+
 		"  Address   %s://%s\n  User      any name\n  Password  the value of RSS_PASSWORD\n",
 		s.root, scheme, net.JoinHostPort(host, fmt.Sprint(at.Port)))
 }
 
 // serveUntil serves until ctx ends, and then gives requests a moment to finish.
-func serveUntil(ctx context.Context, server *http.Server, listener net.Listener) error {
+func (s *session) serveUntil(ctx context.Context, handler http.Handler, listener net.Listener) error {
+	server := &http.Server{
+		Handler:           compress.Text(handler),
+		MaxHeaderBytes:    64 << 10,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		WriteTimeout:      5 * time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		ErrorLog:          log.New(s.env.Stderr, "rss: ", 0),
+	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

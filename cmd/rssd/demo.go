@@ -82,7 +82,8 @@ func (j job) demo(port uint16) error {
 		{j.command("rss ls --edited"), "the edits; add --minor for both"},
 		{j.command("rss ls --withdrawn"), "what they took down"},
 		{j.command("rss ls"), "the newest entries"},
-		{j.command("rss tui"), "read them"},
+		{j.command("rss web"), "read them in your browser"},
+		{j.command("rss tui"), "or in the terminal"},
 		{"grep -rl Andromeda " + shellQuote(j.path("store")), "they are only files"},
 		{j.command("rssd demo-mutate"), "another edit"},
 	} {

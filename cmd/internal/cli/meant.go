@@ -25,6 +25,7 @@ var commandWords = map[string]string{
 	"rssd prune":    "prune",
 	"rssd demo":     "demo",
 
+	"rss web":         "web",
 	"rss tui":         "tui",
 	"rss ls":          "ls list",
 	"rss search":      "search find grep",

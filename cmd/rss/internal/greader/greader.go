@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
 	"strings"
 	"sync"
@@ -18,10 +17,10 @@ import (
 
 // Options are what a [Handler] needs. All but Manage must be set.
 type Options struct {
-	Tree  fs.FS       // the root
-	Marks *rssd.Marks // of that root
-	Guard *login.Guard
-	Warn  func(error) // is told of damaged files, failures and wrong passwords
+	Reader *rssd.Reader
+	Marks  *rssd.Marks // of that Reader
+	Guard  *login.Guard
+	Warn   func(error) // is told of damaged files, failures and wrong passwords
 
 	Manage *Manage // without it, feeds.d is never changed
 }
@@ -47,7 +46,7 @@ type Handler struct {
 
 // New returns a Handler, or an error if the tree or the marks cannot be read.
 func New(opts Options) (*Handler, error) {
-	h := &Handler{reader: rssd.NewReader(opts.Tree), marks: opts.Marks, guard: opts.Guard, manage: opts.Manage, warn: opts.Warn}
+	h := &Handler{reader: opts.Reader, marks: opts.Marks, guard: opts.Guard, manage: opts.Manage, warn: opts.Warn}
 	_, err := h.look()
 	return h, err
 }
@@ -100,6 +99,18 @@ func route(path string) (_ call, stream string) {
 		return (*Handler).streamContents, stream
 	}
 	return calls[name], ""
+}
+
+// Beside returns a handler that answers what is meant for the API, and leaves the rest to other.
+func (h *Handler) Beside(other http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		first, _, _ := strings.Cut(strings.TrimLeft(r.URL.Path, "/"), "/")
+		if first == "api" || first == "accounts" || first == "reader" || strings.HasPrefix(r.Header.Get("Authorization"), "GoogleLogin ") {
+			h.ServeHTTP(w, r)
+		} else {
+			other.ServeHTTP(w, r)
+		}
+	})
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {

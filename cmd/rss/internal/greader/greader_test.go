@@ -52,8 +52,9 @@ func newWorld(t *testing.T) *world {
 func (w *world) start() {
 	guard, err := login.New(password, "secret")
 	w.must(err)
+	reader := w.Reader()
 	w.Handler, err = New(Options{
-		Tree: os.DirFS(w.Root), Marks: rssd.NewMarks(w.Reader(), ""), Guard: guard,
+		Reader: reader, Marks: rssd.NewMarks(reader, ""), Guard: guard,
 		Warn: func(err error) { w.warnings = append(w.warnings, err.Error()) },
 	})
 	w.must(err)
