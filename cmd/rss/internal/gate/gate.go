@@ -10,7 +10,7 @@ package gate
 import (
 	"net/http"
 	"net/url"
-	"path"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -55,7 +55,7 @@ func (g *Gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		g.login(w, r)
 	case r.URL.Path == "/logout" && r.Method == http.MethodPost:
 		logout(w, r)
-	case isEmbedded(r.URL.Path) || g.admits(r):
+	case isEmbedded(r) || g.admits(r):
 		g.pages.ServeHTTP(w, r)
 	case !strings.Contains(r.Header.Get("Accept"), "text/html") || r.Header.Get("X-Script") != "":
 		// A script would follow a redirect, and take the login's page for success.
@@ -67,9 +67,12 @@ func (g *Gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// isEmbedded reports whether a path is that of a file which is the same for everyone.
-func isEmbedded(name string) bool {
-	return name == "/sw.js" || name == "/manifest.webmanifest" || strings.HasPrefix(name, "/static/") && name == path.Clean(name)
+var embedded = regexp.MustCompile(`^/(static/[\w-]+\.\w+|sw\.js|manifest\.webmanifest)$`)
+
+// isEmbedded reports whether r asks for a file that is the same for everyone. It is
+// strict, since the pages answer what they do not know beside the list of feeds.
+func isEmbedded(r *http.Request) bool {
+	return (r.Method == http.MethodGet || r.Method == http.MethodHead) && embedded.MatchString(r.URL.EscapedPath())
 }
 
 func hostOf(r *http.Request) *url.URL { return &url.URL{Host: r.Host} }

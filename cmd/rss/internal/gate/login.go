@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/rssd-dev/rssd/cmd/rss/internal/login"
 )
@@ -16,7 +17,7 @@ const cookieAge = 400 * 24 * 60 * 60 // in seconds; browsers allow no more
 //go:embed login.html
 var loginSource string
 
-var loginPage = template.Must(template.New("login").Parse(loginSource))
+var loginPage = sync.OnceValue(func() *template.Template { return template.Must(template.New("").Parse(loginSource)) })
 
 func (g *Gate) login(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
@@ -46,7 +47,7 @@ func (g *Gate) login(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	loginPage.Execute(w, struct {
+	loginPage().Execute(w, struct {
 		Back, Problem string
 		ByLink        bool
 	}{back, problem, g.links != nil}) // it fails only if the browser has gone

@@ -14,7 +14,8 @@ func (h *Handler) routes() map[string]answer {
 	return map[string]answer{
 		"/": func(http.ResponseWriter, *http.Request) error { return rssd.ErrNotFound },
 
-		"GET /static/{name}": h.static,
+		"GET /static/{name}":       h.static,
+		"GET /media/{feed}/{file}": h.media,
 
 		"GET /{$}":         h.listPage,
 		"GET /feed/{name}": h.listPage,
