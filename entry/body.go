@@ -80,7 +80,7 @@ func (k Kind) String() string {
 }
 
 // IsBlock reports whether nodes of this kind stand on lines of their own.
-func (k Kind) IsBlock() bool { return k >= Paragraph }
+func (k Kind) IsBlock() bool { return k >= Paragraph && k < deleted }
 
 // All yields every node of the body in document order, parents first.
 func (b Body) All() iter.Seq[*Node] {

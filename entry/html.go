@@ -111,6 +111,8 @@ func (h *htmlWriter) node(n *Node) {
 		h.out = appendEndTag(h.out, "pre")
 	case int(n.Kind) < len(htmlNames) && htmlNames[n.Kind] != "":
 		h.element(n.Children, htmlNames[n.Kind])
+	case redlineNames[n.Kind] != "":
+		h.element(n.Children, redlineNames[n.Kind])
 	default:
 		h.nodes(n.Children)
 	}
