@@ -1,18 +1,14 @@
 package tui
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"syscall"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/poller"
 	"github.com/rssd-dev/rssd/entry"
 )
 
@@ -41,31 +37,29 @@ func (r refresh) progress() string {
 
 // A refreshedMsg ends the run.
 type refreshedMsg struct {
-	summary, complaint string // the last lines of its output and of its errors
-	err                error
+	summary string
+	err     error
 }
 
 func (m *model) startRefresh() tea.Cmd {
 	if m.refresh.isRunning() {
 		return nil
 	}
-	program, err := findRSSD()
+	cmd, err := poller.Command(m.root, "")
 	if err != nil {
 		m.fail(err)
 		return nil
 	}
-	var stdout, stderr strings.Builder
-	cmd := exec.Command(program, "poll", "--all", "--root", m.root)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // ^C in a player is not meant for it
-	if err := cmd.Start(); err != nil {
-		m.fail(fmt.Errorf("cannot refresh: %w", err))
+	wait, err := poller.Start(cmd)
+	if err != nil {
+		m.fail(err)
 		return nil
 	}
 	m.refresh = refresh{process: cmd.Process}
 	return tea.Batch(countFeedsToPoll(m.root, m.directory), func() tea.Msg {
-		err := cmd.Wait()
-		return refreshedMsg{lastLine(stdout.String()), lastLine(stderr.String()), err}
+		summary, err := wait()
+		return refreshedMsg{summary, err}
 	})
 }
 
@@ -87,30 +81,11 @@ func countFeedsToPoll(root string, d directory) tea.Cmd {
 	}
 }
 
-// findRSSD looks in $PATH, and then beside this program.
-func findRSSD() (string, error) {
-	path, err := exec.LookPath("rssd")
-	if self, selfErr := os.Executable(); err != nil && selfErr == nil {
-		path, err = exec.LookPath(filepath.Join(filepath.Dir(self), "rssd"))
-	}
-	if err != nil {
-		return "", errors.New("cannot refresh: rssd is neither in $PATH nor beside rss")
-	}
-	return path, nil
-}
-
-func lastLine(text string) string {
-	text = strings.TrimSpace(text)
-	return text[strings.LastIndex(text, "\n")+1:]
-}
-
-// takeRefreshed takes a summary for success: it counts the feeds that failed, and
-// those have their own sign.
 func (m *model) takeRefreshed(msg refreshedMsg) {
 	m.refresh = refresh{}
-	if msg.err != nil && msg.summary == "" {
-		m.fail(fmt.Errorf("cannot refresh: %s", cmp.Or(msg.complaint, msg.err.Error())))
+	if msg.err != nil {
+		m.fail(msg.err)
 		return
 	}
-	m.say("%s", cmp.Or(msg.summary, "Refreshed"))
+	m.say("%s", msg.summary)
 }
