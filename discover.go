@@ -64,13 +64,14 @@ func Discover(ctx context.Context, address string, opts *Options) (Discovery, er
 
 // Preview reads the feed or page of a subscription as a first poll would, with its
 // headers and filters, and stores nothing. It looks for no other feed. The URL may lack
-// its scheme, as for [Discover], but it may also be a file, unless opts has PublicOnly.
-// A bad value gives a [*SubscriptionError], before any request.
+// its scheme, as for [Discover], but if it starts with "file:", that file is read, unless
+// opts has PublicOnly. A bad value gives a [*SubscriptionError], before any request.
 func Preview(ctx context.Context, sub Subscription, opts *Options) (Discovery, error) {
 	client := newClient(opts)
 	defer client.CloseIdle()
+	isFile := sub.isFile() // as it was given, which is what a caller can check; not "feed:file:…"
 	get := func(sub *Subscription) (*fetch.Response, error) {
-		if sub.isFile() {
+		if isFile {
 			return client.ReadFile(ctx, sub.URL)
 		}
 		req, err := sub.request(sub.URL)
@@ -92,7 +93,7 @@ func Preview(ctx context.Context, sub Subscription, opts *Options) (Discovery, e
 		defer resp.Close()
 		return readDiscovery(&sub, resp)
 	}
-	if sub.isFile() {
+	if isFile {
 		return read(sub.URL)
 	}
 	return trySpellings(sub.URL, read)
@@ -116,7 +117,7 @@ func DiscoverAndSubscribe(ctx context.Context, root string, sub Subscription, op
 	if err != nil {
 		return Subscription{}, Discovery{}, err
 	}
-	sub.URL, sub.PublicOnly, sub.NameHint = found.URL, o.PublicOnly, cmp.Or(sub.NameHint, sub.Title, found.Title)
+	sub.URL, sub.PublicOnly, sub.NameHint = found.URL, o.PublicOnly, cmp.Or(sub.NameHint, sub.publicTitle(), found.Title)
 	sub, err = Subscribe(root, sub)
 	return sub, found, err
 }

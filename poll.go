@@ -178,7 +178,7 @@ func (p *poll) adoptSubscription() error {
 	}
 	u.setAddress(p.sub)
 	u.feed.Tags = p.sub.Tags
-	u.feed.Title = cmp.Or(p.sub.Title, u.feed.Title, u.name)
+	u.feed.Title = cmp.Or(p.sub.publicTitle(), u.feed.Title, u.name)
 	u.feed.State, u.feed.RetiredAt = p.sub.state(), time.Time{}
 	return nil
 }
@@ -318,7 +318,7 @@ func (p *poll) storeItems(ctx context.Context, resp *fetch.Response, got lastRes
 		if p.hookErr != nil {
 			return p.hookErr
 		}
-		u.feed.Title, u.feed.Link = cmp.Or(p.sub.Title, doc.Title, u.name), doc.Link
+		u.feed.Title, u.feed.Link = cmp.Or(p.sub.publicTitle(), doc.Title, u.name), doc.Link
 		u.feed.Description, u.feed.Language, u.feed.Image = doc.Description, doc.Language, doc.Image
 		p.noteMove(doc, resp)
 		change = p.compareListings(stored, plan, doc.Items, resp.URL)

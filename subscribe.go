@@ -98,7 +98,7 @@ func readRegistry(root string) (*feedsd.Registry, error) {
 
 // admit checks a subscription, names it, and counts it as in use.
 func admit(sub Subscription, names *feedsd.Registry) (Subscription, error) {
-	hint := cmp.Or(sub.NameHint, sub.Title)
+	hint := cmp.Or(sub.NameHint, sub.publicTitle())
 	sub, err := asReadBack(sub)
 	if err != nil {
 		return sub, err
@@ -384,7 +384,7 @@ func (u *update) noteSubscription(sub *Subscription) error {
 	u.state.Subscription = "" // even if the file is changed back, a poll must look at it
 	u.saveState()
 	u.noteKeys(sub.URL)
-	u.feed.Title, u.feed.Tags = cmp.Or(sub.Title, u.feed.Title), sub.Tags
+	u.feed.Title, u.feed.Tags = cmp.Or(sub.publicTitle(), u.feed.Title), sub.Tags
 	u.feed.State, u.feed.RetiredAt = sub.state(), time.Time{}
 	if err := u.writeFeed(); err != nil {
 		return err

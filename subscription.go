@@ -167,6 +167,14 @@ func ParseInterval(text string) (time.Duration, error) { return feedsd.ParseInte
 // with any key in its path or query masked.
 func (s *Subscription) PublicURL() string { return urlkey.Masked(s.address()) }
 
+// publicTitle returns Title with no password or key of the URL, which some lists give as a title.
+func (s *Subscription) publicTitle() string {
+	if s.Title == "" {
+		return ""
+	}
+	return urlkey.Of(s.URL).Mask(strings.ReplaceAll(s.Title, s.URL, s.address()))
+}
+
 // HasKey reports whether the URL's path or query holds a key, as that of a private feed does.
 func (s *Subscription) HasKey() bool { return urlkey.Of(s.URL) != nil }
 

@@ -1,0 +1,49 @@
+package rssd
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestNoSpellingOfAFileIsSubscribedTo(t *testing.T) {
+	root := t.TempDir()
+	file := filepath.Join(root, "own.html")
+	if err := os.WriteFile(file, []byte("<title>Own</title><p>What only the owner of this file may read.</p>"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := Init(root); err != nil {
+		t.Fatal(err)
+	}
+	if found, err := Preview(t.Context(), Subscription{URL: "file://" + file, Page: PageWhole}, nil); found.Title != "Own" {
+		t.Fatalf("its owner's preview: %+v, %v", found, err)
+	}
+	for _, start := range []string{"file://", "FILE://", " file://", "feed:file://", "feed://file://", "\u200bfile://"} {
+		if _, found, err := DiscoverAndSubscribe(t.Context(), root, Subscription{URL: start + file, Page: PageWhole}, &Options{Transport: noTransport{}}); err == nil {
+			t.Errorf("%q gave %+v", start, found)
+		}
+	}
+}
+
+func TestATitleShowsNoSecretOfItsAddress(t *testing.T) {
+	root := t.TempDir()
+	if err := Init(root); err != nil {
+		t.Fatal(err)
+	}
+	for _, address := range []string{"https://example.org/a?token=hush1234", "https://me:hush1234@example.org/b"} {
+		if _, err := Subscribe(root, Subscription{URL: address, Title: address}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	feeds, err := NewReader(os.DirFS(root)).Feeds()
+	if shown := fmt.Sprintf("%+v", feeds); len(feeds) != 2 || strings.Contains(shown, "hush") {
+		t.Errorf("got %s, %v", shown, err)
+	}
+}
+
+type noTransport struct{}
+
+func (noTransport) RoundTrip(*http.Request) (*http.Response, error) { return nil, os.ErrNotExist }
