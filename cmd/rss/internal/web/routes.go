@@ -11,6 +11,7 @@ type answer func(http.ResponseWriter, *http.Request) error
 
 // routes returns the answers by their patterns for an [http.ServeMux].
 func (h *Handler) routes() map[string]answer {
+	m := &manager{Handler: h}
 	return map[string]answer{
 		"/": func(http.ResponseWriter, *http.Request) error { return rssd.ErrNotFound },
 
@@ -25,5 +26,17 @@ func (h *Handler) routes() map[string]answer {
 
 		"GET /marks": h.marksOf,
 		"POST /mark": h.mark,
+
+		"GET /feeds":            m.feeds,
+		"POST /feeds/preview":   m.managing(m.preview),
+		"POST /feeds/subscribe": m.managing(m.subscribe),
+		"GET /feeds/edit":       m.managing(m.editFeed),
+		"POST /feeds/edit":      m.managing(m.saveFeed),
+		"POST /feeds/remove":    m.managing(m.removeFeed),
+		"POST /feeds/tag":       m.managing(m.renameTag),
+		"POST /feeds/import":    m.managing(m.importFeeds),
+		"GET /feeds/export":     m.managing(m.exportFeeds),
+		"POST /feeds/refresh":   m.managing(m.refresh),
+		"GET /feeds/refresh":    m.managing(m.refreshing),
 	}
 }
