@@ -34,7 +34,8 @@ class LoggedOut extends Error {}
 
 /** Makes a GET or, given a body, a POST. @param {string | URL} address @param {URLSearchParams} [body] */
 async function request(address, body) {
-  const response = await fetch(address, { method: body ? "POST" : "GET", body, cache: "no-cache", headers: { "X-Script": "1" } });
+  const post = body && { method: "POST", body, keepalive: true };
+  const response = await fetch(address, { ...post, cache: "no-cache", headers: { "X-Script": "1" } });
   if (response.status === 401 || new URL(response.url, location.href).pathname === "/login") throw new LoggedOut();
   if (!response.ok) throw new Error(`The server answered ${response.status}.`);
   return response;
@@ -112,9 +113,11 @@ async function go(address, returning) {
   let entry;
   try {
     if (!list || (toList && !returning)) {
+      await sending;
       list = parse(await fetchPane(wanted, "list"), "list");
       lists.delete(wanted);
       ahead.clear();
+      known.clear();
     }
     if (!toList) entry = parse(await fetchEntry(address), "entry");
   } catch {
@@ -126,6 +129,8 @@ async function go(address, returning) {
   if (lists.size > 10) lists.delete([...lists.keys()][0]);
   shown = here();
   listAddress = wanted;
+  const menu = one("#side:target"); // only a new element stops being the target
+  if (!location.hash) menu?.replaceWith(menu.cloneNode(true));
   if (list !== old) old.replaceWith(list);
   if (entry) one("#entry")?.replaceWith(entry);
   else one("#entry")?.replaceChildren();
@@ -346,10 +351,11 @@ function read(row) {
 
 /** Goes to a neighbour, fetching more of the list if need be. @param {number} step @param {boolean} unread @param {typeof read} action */
 async function advance(step, unread, action) {
-  while (!neighbour(step, unread) && step > 0 && (await more()));
+  for (let pages = 0; pages < 20 && step > 0 && !neighbour(step, unread); pages++) if (!(await more())) break;
   const row = neighbour(step, unread);
   if (row) action(row);
   else say(`There are no more ${unread ? "unread " : ""}entries.`);
+  return !!row;
 }
 
 /** Moves in the pane that has the focus. @param {number} step 1, -1 or an infinity */
@@ -362,15 +368,24 @@ function move(step) {
   else select(next);
 }
 
-function readOn() {
+/** Pages through the entry, and then opens the next unread one, in the next feed if need be. */
+async function readOn() {
   const pane = scroller(one("#entry"));
-  if (!reading()) return cursor() ? read(cursor()) : advance(1, false, read);
+  if (!reading()) return read(cursor() ?? rows()[0]);
   if (pane.scrollTop + pane.clientHeight < pane.scrollHeight - 2) return pane.scrollBy(0, pane.clientHeight * 0.9);
-  return advance(1, true, read);
+  if (await advance(1, true, read)) return;
+  const feeds = all('#side a[href^="/feed/"]');
+  const at = feeds.findIndex((link) => link.hasAttribute("aria-current"));
+  const next = feeds.slice(at + 1).find((link) => parseInt(one(".count", link)?.textContent ?? ""));
+  if (at < 0 || !next) return;
+  await go(href(next));
+  say(document.title);
+  await advance(1, true, read);
 }
 
 async function toList() {
   if (!swapping()) return go(listAddress);
+  if (one("#side:target")) await go(listAddress);
   if (!one("#list")?.offsetParent) {
     history.pushState(null, "", listAddress);
     await go(listAddress, true);
@@ -378,7 +393,11 @@ async function toList() {
   select(cursor() ?? rows()[0]);
 }
 
-const toSide = () => focus(one("#side [aria-current]") ?? one("#side a"));
+function toSide() {
+  if (!one("#side")?.offsetWidth) location.hash = "side";
+  focus(one("#side [aria-current]") ?? one("#side a"));
+}
+
 const original = "#entry h1 a";
 
 /** @type {Record<string, () => unknown>} */
@@ -437,6 +456,8 @@ function onKey(event) {
   if (event.key === " " && (event.shiftKey || target.closest("button, summary, audio, video"))) return;
   if (!keys[event.key] || (event.key === " " && !swapping())) return;
   event.preventDefault();
+  const row = rows().find((row) => row.contains(target));
+  if (row) setCursor(row); // Tab may have moved the focus
   keys[event.key]();
   lastKey = event.key;
 }
