@@ -19,6 +19,7 @@ import (
 
 	"github.com/rssd-dev/rssd/internal/feedlist"
 	"github.com/rssd-dev/rssd/internal/feedsd"
+	"github.com/rssd-dev/rssd/internal/urlkey"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -415,19 +416,24 @@ type ListedFeed struct {
 // not valid.
 func (f ListedFeed) Label() string { return feedlist.Feed{URL: f.URL, Title: f.Title}.Label() }
 
-// refuseFile keeps a list, which anyone may have written, from naming a file.
-func (f *ListedFeed) refuseFile() {
+// refuseUnusable keeps a list, which anyone may have written, from naming a file.
+// It also refuses an address with a masked key, which could never be polled.
+func (f *ListedFeed) refuseUnusable() {
 	sub, _ := asReadBack(Subscription{URL: f.URL}) // which drops characters that could hide the scheme
-	if f.Skipped == nil && f.Err == nil && sub.isFile() {
+	switch {
+	case f.Skipped != nil || f.Err != nil:
+	case sub.isFile():
 		f.Err = faultIn("url", "a list cannot name a file; if it is yours, give it to rssd add")
+	case urlkey.IsMasked(f.URL):
+		f.Err = faultIn("url", "its key was left out of the list; add the feed with its whole address")
 	}
 }
 
 // ReadFeedList reads OPML, newsboat's urls file, or addresses as people type them or
 // save them from a spreadsheet, and tells them apart by their content.
 // Folders and categories become tags. A URL that is listed more than
-// once gives one ListedFeed, with all its tags. A file URL gives an Err; it is
-// for [Import] to check the others.
+// once gives one ListedFeed, with all its tags. A file URL gives an Err, as does one
+// whose key is masked; it is for [Import] to check the others.
 //
 // The error concerns the list as a whole, such as one that is cut off, or has
 // over 16 MiB or 50,000 entries.
@@ -440,7 +446,7 @@ func ReadFeedList(r io.Reader) ([]ListedFeed, error) {
 	for i, f := range feeds {
 		sub := Subscription{URL: f.URL, Title: f.Title, Tags: f.Tags, Page: PageMode(f.Page), Select: f.Select}
 		list[i] = ListedFeed{Subscription: sub, Line: f.Line, Skipped: f.Skip, Err: f.Err, Note: f.Note, Search: (*SavedSearch)(f.Search)}
-		list[i].refuseFile()
+		list[i].refuseUnusable()
 	}
 	return list, nil
 }
@@ -456,7 +462,7 @@ func Import(root string, list []ListedFeed) ([]ListedFeed, error) {
 	var subs []Subscription
 	for i := range list {
 		f := &list[i]
-		f.refuseFile()
+		f.refuseUnusable()
 		if f.Skipped == nil && f.Err == nil {
 			tried, subs = append(tried, f), append(subs, f.Subscription)
 		}
