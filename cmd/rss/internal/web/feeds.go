@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -31,7 +33,7 @@ type feedReport struct {
 
 func reportOn(f rssd.FeedInfo) feedReport {
 	condition, _ := view.Condition(&f)
-	return feedReport{f, cmp.Or(f.Title, f.Name), condition, view.Look{}.Trouble(&f)}
+	return feedReport{f, cmp.Or(f.Title, f.Name), condition, view.Look{Dates: settings.ISO, Now: time.Now()}.Trouble(&f)}
 }
 
 // Subscribed reports whether the feed has a file in feeds.d.
@@ -58,6 +60,7 @@ type feedsPage struct {
 	Manage         bool
 	Notice, Filter string
 	Total, Failing int
+	NothingStored  bool
 	Feeds          []feedReport
 	Invalid        []string // why some files in feeds.d cannot be used
 	Tags           []string
@@ -75,6 +78,7 @@ func (m *manager) feeds(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	p := feedsPage{Manage: m.Manage, Notice: feedNotices[r.FormValue("done")], Filter: r.FormValue("filter"), Total: len(infos)}
+	p.NothingStored = !slices.ContainsFunc(infos, func(f rssd.FeedInfo) bool { return !f.Unpolled })
 	tags := map[string]bool{}
 	for _, info := range infos {
 		f := reportOn(info)
@@ -114,6 +118,22 @@ func (m *manager) feeds(w http.ResponseWriter, r *http.Request) error {
 	}
 	return m.show(w, r, page{Title: "Feeds", Template: "feeds", Data: p})
 }
+
+// orBeginning shows the feeds in place of a page, for as long as none is stored, since
+// those say how to begin.
+func (m *manager) orBeginning(serve answer) answer {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		if r.URL.RawQuery == "" {
+			if names, err := m.Reader.FeedNames(); err == nil && len(names) == 0 {
+				return m.feeds(w, r)
+			}
+		}
+		return serve(w, r)
+	}
+}
+
+// toFeeds is for the address of a form's answer, which may be bookmarked or restored.
+func toFeeds(w http.ResponseWriter, r *http.Request) error { return goBack(w, r, "/feeds") }
 
 // managing is for a page that changes feeds.d, or leads to that. What the library
 // refuses is told to the user in its words, which hold no key.

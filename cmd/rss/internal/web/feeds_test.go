@@ -114,7 +114,7 @@ func TestFeedsAreOnlyListedWithoutManage(t *testing.T) {
 	s.Manage = false
 	s.tree.Write("feeds.d/bad.xml", []byte(`<subscription><url>htp://me:hush1@example.org/?token=hush2345</url></subscription>`))
 	page := s.get("/feeds")
-	wantIn(t, page, "1 failing", "404", "feeds.d/bad.xml", "--manage")
+	wantIn(t, page, "1 failing", "404", "(since 2025-", "feeds.d/bad.xml", "--manage")
 	wantNoSecret(t, page)
 	for _, action := range []string{"preview", "subscribe", "edit", "remove", "tag", "import", "refresh"} {
 		if w := s.post("/feeds/"+action, "feed", "blog", "url", s.publisher); w.Code != http.StatusForbidden || strings.Contains(page, "/feeds/"+action) {
@@ -240,6 +240,30 @@ func TestARefreshThatFailsSaysWhy(t *testing.T) {
 	s.rssdDoes("echo 'rssd: read-only file system' >&2; exit 1")
 	_, page := s.follow(s.post("/feeds/refresh", "feed", "blog"))
 	wantIn(t, page, "cannot refresh: rssd: read-only file system")
+}
+
+func TestAnEmptyRootSaysHowToBegin(t *testing.T) {
+	root := t.TempDir()
+	if err := rssd.Init(root); err != nil {
+		t.Fatal(err)
+	}
+	s := newSite(t, func(o *Options) {
+		o.Root, o.Reader = root, rssd.NewReader(os.DirFS(root))
+		o.Marks = rssd.NewMarks(o.Reader, t.TempDir())
+	})
+	wantIn(t, s.get("/"), "No feeds yet", "rssd add")
+	s.Manage = true
+	wantIn(t, s.get("/"), "No feeds yet", `name="url"`, "/feeds/import")
+	if _, err := rssd.Subscribe(root, rssd.Subscription{URL: "https://example.org/feed"}); err != nil {
+		t.Fatal(err)
+	}
+	wantIn(t, s.get("/"), "Nothing is stored yet", "not yet polled", "/feeds/refresh")
+}
+
+func TestAnExportCanBeImportedAgain(t *testing.T) {
+	s := newManagedSite(t, false)
+	wantIn(t, s.upload(s.get("/feeds/export")).Body.String(), "0 feeds were added", "You had 1 already", "its key was left out")
+	s.wantSubscriptions(blogAsItWas)
 }
 
 func TestManyFeedsComeInPages(t *testing.T) {

@@ -18,7 +18,7 @@ func (h *Handler) routes() map[string]answer {
 		"GET /static/{name}":       h.static,
 		"GET /media/{feed}/{file}": h.media,
 
-		"GET /{$}":         h.listPage,
+		"GET /{$}":         m.orBeginning(h.listPage),
 		"GET /feed/{name}": h.listPage,
 		"GET /tag/{tag}":   h.listPage,
 		"GET /search":      h.listPage,
@@ -28,6 +28,7 @@ func (h *Handler) routes() map[string]answer {
 		"POST /mark": h.mark,
 
 		"GET /feeds":            m.feeds,
+		"GET /feeds/":           toFeeds,
 		"POST /feeds/preview":   m.managing(m.preview),
 		"POST /feeds/subscribe": m.managing(m.subscribe),
 		"GET /feeds/edit":       m.managing(m.editFeed),
