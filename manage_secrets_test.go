@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
+
+	"github.com/rssd-dev/rssd/entry"
 )
 
 func TestNoSpellingOfAFileIsSubscribedTo(t *testing.T) {
@@ -41,6 +44,15 @@ func TestATitleShowsNoSecretOfItsAddress(t *testing.T) {
 	feeds, err := NewReader(os.DirFS(root)).Feeds()
 	if shown := fmt.Sprintf("%+v", feeds); len(feeds) != 2 || strings.Contains(shown, "hush") {
 		t.Errorf("got %s, %v", shown, err)
+	}
+}
+
+func TestAnOldFailureShowsNoKey(t *testing.T) {
+	feed := entry.Feed{Name: "a", URL: "https://example.org/a?token=hush1234", State: entry.Active}
+	status := entry.Status{Name: "a", Health: entry.Failing, LastError: &entry.Failure{Kind: entry.FailureNetwork, Message: "no /a?token=hush1234"}}
+	info, err := NewReader(fstest.MapFS{"store/a/feed.xml": {Data: feed.XML()}, "store/a/status.xml": {Data: status.XML()}}).Feed("a")
+	if failure := info.Status.LastError; failure == nil || failure.Message != "no /a?token=HIDDEN-KEY" {
+		t.Errorf("got %v, %v, %v", failure, info.Err, err)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/rssd-dev/rssd/internal/cache"
 	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/internal/pool"
+	"github.com/rssd-dev/rssd/internal/urlkey"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -123,6 +124,9 @@ func (r *Reader) states() cache.Snapshot[feedTimes] { return cache.Read[feedTime
 func (r *Reader) describe(name string, subs subscribed, states cache.Snapshot[feedTimes], index catalog.Index) FeedInfo {
 	feed, feedErr := readOptional(r.fsys, storefs.FeedFile(name), entry.ParseFeed)
 	status, statusErr := readOptional(r.fsys, storefs.StatusFile(name), entry.ParseStatus)
+	if failure := status.LastError; failure != nil { // 0.2.0 kept the keys that a server repeated
+		failure.Message = urlkey.Of(feed.URL, status.MovedTo).Mask(failure.Message)
+	}
 	feed.Name = name              // the folder's, also if it was renamed by hand
 	feed.MaskKeys(status.MovedTo) // 0.2.0 did not
 	subs.update(&feed)
