@@ -88,11 +88,16 @@ func (c Citation) Page() string {
 	fact("Entry", anchor(c.Link))
 	fact("Before", c.Before.html())
 	fact("After", c.After.html())
+	return fmt.Sprintf(page, escape(c.label), facts.String(), cmp.Or(c.diff.HTML(), "<p>"+noChange+"</p>\n"), c.Note())
+}
+
+// Note says what the citation is evidence of.
+func (c Citation) Note() string {
 	note := "This is what one copy of rssd stored. The times are by its clock, and the change may have been made earlier."
 	if c.Keyed {
 		note += " Enclosures and pictures whose addresses may hold the feed’s key are left out."
 	}
-	return fmt.Sprintf(page, escape(c.label), facts.String(), cmp.Or(c.diff.HTML(), "<p>"+noChange+"</p>\n"), note)
+	return note
 }
 
 func (r citedRevision) html() string {

@@ -24,6 +24,8 @@ func (h *Handler) routes() map[string]answer {
 		"GET /search":      h.listPage,
 		"GET /entry/{id}":  h.entryPage,
 
+		"GET /entry/{id}/history": h.historyPage,
+
 		"GET /marks": h.marksOf,
 		"POST /mark": h.mark,
 

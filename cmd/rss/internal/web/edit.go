@@ -1,0 +1,95 @@
+package web
+
+import (
+	"html/template"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// A redline is a revision with what changed since another in place.
+type redline struct {
+	Title, Body template.HTML
+	Cited       view.Citation // of all but the body
+}
+
+func (h *Handler) redlineOf(r *http.Request, from, to entry.Entry, part func(entry.Body) entry.Body) *redline {
+	title, body := entry.Redline(&from, &to)
+	both := entry.Entry{Item: entry.Item{Body: part(body)}, Keyed: from.Keyed || to.Keyed}
+	both.DropKeyed()
+	red := &redline{Title: template.HTML(title), Body: h.bodyHTML(r, &to, both.Body)}
+	for _, e := range []*entry.Entry{&from, &to} {
+		e.Body, e.Page.Aside, e.Enclosures = nil, nil, slices.Clone(e.Enclosures) // Cite takes some out
+	}
+	feed, _ := h.Reader.Feed(to.Feed) // a damaged one still has its name
+	red.Cited = view.Cite(rssd.Change{Before: from, After: to}, feed)
+	return red
+}
+
+func whole(body entry.Body) entry.Body { return body }
+
+// changedBlocks returns those of a redline that have a mark. Text cannot pass for one, as it is escaped.
+func changedBlocks(body entry.Body) entry.Body {
+	return slices.DeleteFunc(body, func(block entry.Node) bool { return !isMarked(entry.Body{block}.HTML()) })
+}
+
+func isMarked(html string) bool {
+	return strings.Contains(html, "<del") || strings.Contains(html, "<ins")
+}
+
+// Retitled reports whether the title changed.
+func (red *redline) Retitled() bool { return isMarked(string(red.Title)) }
+
+// An edit is what the page of an edited entry says of that.
+type edit struct {
+	entry.Edit
+	SinceRead       bool
+	Changes         *redline // nil if the entry is read clean, or the earlier revision is lost
+	Toggle, History string   // addresses; there is no toggle if there are no changes to show
+}
+
+// editOf returns nil for an entry that has no edit. The field "since" names the revision
+// that was read, for a page that is opened after the mark was moved. "clean" hides the changes.
+func (h *Handler) editOf(r *http.Request, e *entry.Entry) *edit {
+	last := e.LastEdit()
+	if last.Revision == 0 {
+		return nil
+	}
+	stub, _ := rssd.StubOf(e)
+	fields := keptFields(r)
+	ed := &edit{Edit: last, History: entryPath(e, "/history", fields)}
+	seen, err := strconv.Atoi(r.FormValue("since"))
+	if err != nil {
+		seen = h.Marks.Seen(stub)
+	}
+	stub.Revision = last.Revision - 1
+	if ed.SinceRead = 0 < seen && seen < last.Revision; ed.SinceRead {
+		stub.Revision = seen
+		fields.Set("since", strconv.Itoa(seen))
+	}
+	if r.URL.Query().Has("clean") {
+		ed.Toggle = entryPath(e, "", fields)
+	} else if from, err := h.Reader.Load(stub); err == nil { // else the history tells of the loss
+		fields.Set("clean", "1")
+		ed.Changes, ed.Toggle = h.redlineOf(r, from, *e, whole), entryPath(e, "", fields)
+	}
+	return ed
+}
+
+// keptFields are those of a request that the links between an entry's pages pass on.
+func keptFields(r *http.Request) url.Values {
+	if in := r.FormValue("in"); in != "" {
+		return url.Values{"in": {in}}
+	}
+	return url.Values{}
+}
+
+func entryPath(e *entry.Entry, page string, fields url.Values) string {
+	return (&url.URL{Path: "/entry/" + idOf(e) + page, RawQuery: fields.Encode()}).String()
+}
