@@ -79,9 +79,16 @@ func (m *manager) feeds(w http.ResponseWriter, r *http.Request) error {
 	}
 	p := feedsPage{Manage: m.Manage, Notice: feedNotices[r.FormValue("done")], Filter: r.FormValue("filter"), Total: len(infos)}
 	p.NothingStored = !slices.ContainsFunc(infos, func(f rssd.FeedInfo) bool { return !f.Unpolled })
-	tags := map[string]bool{}
+	subs, invalid, _ := rssd.Subscriptions(m.Root) // a copy may have the store alone
+	hasFile, tags := map[string]bool{}, map[string]bool{}
+	for _, sub := range subs {
+		hasFile[sub.Name] = true
+	}
 	for _, info := range infos {
 		f := reportOn(info)
+		if len(invalid) > 0 && f.Subscribed() && !hasFile[f.Name] { // a Reader cannot tell which
+			f.State, f.Condition, f.Trouble = entry.Retired, "removed, or its file cannot be used", ""
+		}
 		if f.Trouble != "" {
 			p.Failing++
 		}
@@ -112,7 +119,6 @@ func (m *manager) feeds(w http.ResponseWriter, r *http.Request) error {
 	}
 	p.Feeds = p.Feeds[start:end]
 
-	_, invalid, _ := rssd.Subscriptions(m.Root) // a copy may have the store alone
 	for _, file := range invalid[:min(len(invalid), feedsPerPage)] {
 		p.Invalid = append(p.Invalid, file.Error())
 	}

@@ -209,8 +209,12 @@ func TestChangingAFeed(t *testing.T) {
 		}
 		s.wantSubscriptions(step.want)
 	}
+	s.tree.Write("feeds.d/bad.xml", []byte("<subscription>"))
 	_, page := s.follow(s.post("/feeds/remove", "feed", "blog"))
-	wantIn(t, page, "Its entries stay")
+	wantIn(t, page, "Its entries stay", "removed, or its file")
+	if strings.Contains(page, "edit?feed=blog") {
+		t.Error("a removed feed can be edited")
+	}
 	s.wantSubscriptions()
 }
 
