@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -26,6 +27,9 @@ type Marks struct {
 	err    error // why there is no folder
 	loaded atomic.Bool
 	told   atomic.Uint64 // the foreign version at the last Refresh
+
+	mu    sync.Mutex
+	saves map[string]uint64 // how many changes were saved, by feed
 }
 
 // A Mark holds the marks of one entry.
@@ -59,7 +63,7 @@ func NewMarks(r *Reader, dir string) *Marks {
 	// With no home folder, marks can still be read. Only saving them fails.
 	released, _ := xdgPath("XDG_DATA_HOME", "~/.local/share", "rss/marks")
 	state, _ := xdgPath("XDG_STATE_HOME", "~/.local/state", "rss")
-	return &Marks{reader: r, log: marklog.New(marklog.Paths{Folder: dir, State: state, Released: released}), err: err}
+	return &Marks{reader: r, log: marklog.New(marklog.Paths{Folder: dir, State: state, Released: released}), err: err, saves: map[string]uint64{}}
 }
 
 // Refresh takes in what other processes and machines have written, and reports
@@ -207,14 +211,19 @@ func (m *Marks) Seen(s Stub) int {
 // The change is recorded even if the entry has that mark, so it wins over an
 // earlier one that is still on its way from another machine. Set does not need
 // the marks that there are, and so takes the same short time however many.
-func (m *Marks) Set(how Marking, stubs ...Stub) error {
-	changes := make([]marklog.Change, len(stubs))
+func (m *Marks) Set(how Marking, stubs ...Stub) error { return m.SetAt(time.Time{}, how, stubs...) }
+
+// SetAt is like [Marks.Set] for a change that the user made earlier, as on a device
+// that was offline. It loses to any later one. A time that is zero or to come means now.
+func (m *Marks) SetAt(at time.Time, how Marking, stubs ...Stub) error {
+	changes := make([]markChange, len(stubs))
 	for i, stub := range stubs {
 		var err error
 		changes[i], err = m.changeOf(how, stub)
 		if err != nil {
 			return err
 		}
+		changes[i].Time = at
 	}
 	return m.save(changes)
 }
@@ -231,13 +240,13 @@ func (m *Marks) SetAll(how Marking, list iter.Seq2[Stub, error]) (changed []Stub
 		return nil, nil, err
 	}
 	damage := []error{err}
-	var changes []marklog.Change
+	var changes []markChange
 	var reversals []reversal
 	for stub, err := range list {
 		if err != nil {
 			damage = append(damage, err)
 		} else if back, needed := m.reversalOf(how, stub); needed {
-			var change marklog.Change
+			var change markChange
 			change, err = m.changeOf(how, stub)
 			if err != nil {
 				damage = append(damage, err)
@@ -259,7 +268,7 @@ func (m *Marks) SetAll(how Marking, list iter.Seq2[Stub, error]) (changed []Stub
 // adopt records marks that were set in another reader. They have no time, and so
 // lose to every change that the user makes, on any machine, earlier or later.
 func (m *Marks) adopt(how Marking, stubs []Stub) error {
-	var changes []marklog.Change
+	var changes []markChange
 	for _, stub := range stubs {
 		state := m.stateOf(stub)
 		last := state.Read
@@ -308,7 +317,7 @@ func (m *Marks) reversalOf(how Marking, s Stub) (_ reversal, needed bool) {
 
 // reverse passes over the entries that have been damaged or deleted since.
 func (m *Marks) reverse(reversals []reversal) error {
-	var changes []marklog.Change
+	var changes []markChange
 	var damage []error
 	for _, r := range reversals {
 		change, err := m.changeOf(r.how, r.stub)
@@ -321,37 +330,59 @@ func (m *Marks) reverse(reversals []reversal) error {
 	return cmp.Or(m.save(changes), errors.Join(damage...))
 }
 
-func (m *Marks) changeOf(how Marking, s Stub) (marklog.Change, error) {
+// A markChange is a change of an entry in a feed.
+type markChange struct {
+	marklog.Change
+	feed string
+}
+
+func (m *Marks) changeOf(how Marking, s Stub) (markChange, error) {
 	verb, ok := marklog.ParseVerb(string(how))
 	if !ok {
-		return marklog.Change{}, fmt.Errorf("cannot mark an entry as %q: want read, unread, star or unstar", how)
+		return markChange{}, fmt.Errorf("cannot mark an entry as %q: want read, unread, star or unstar", how)
 	}
 	head, err := m.reader.LoadHead(s)
 	if err != nil {
-		return marklog.Change{}, err
+		return markChange{}, err
 	}
-	change := marklog.Change{
+	change := markChange{feed: s.Feed, Change: marklog.Change{
 		Verb: verb, ID: idDigits(&head), Stem: string(s.Stem),
 		Revision: cmp.Or(s.Revision, head.Revision, 1), Content: marklog.Digits(head.ContentHash),
-	}
+	}}
 	if !change.Valid() {
 		return change, &FileError{s.Path(), errors.New("it cannot be marked: its id or name is not one that rssd makes")}
 	}
 	return change, nil
 }
 
-func (m *Marks) save(changes []marklog.Change) error {
+func (m *Marks) save(changes []markChange) error {
 	if len(changes) == 0 {
 		return nil
 	}
+	lines := make([]marklog.Change, len(changes))
+	for i, c := range changes {
+		lines[i] = c.Change
+	}
 	err := m.err
 	if err == nil {
-		err = m.log.Append(changes)
+		err = m.log.Append(lines)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot save the marks: %w", err)
 	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, c := range changes {
+		m.saves[c.feed]++
+	}
 	return nil
+}
+
+// changesIn returns how many changes m itself has made to the entries of a feed.
+func (m *Marks) changesIn(feed string) uint64 {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.saves[feed]
 }
 
 // usesMarks reports whether q selects by marks.

@@ -11,7 +11,7 @@ import (
 )
 
 // Append gives the changes their times, and returns once they are durable. Each
-// wins over all that the folder holds. It takes over the slice.
+// wins over all that the folder holds, unless it comes with a time that has passed. It takes over the slice.
 //
 // The latest change of a file stands at its end. So while no clock is wrong, the
 // ends of the files show that the present time will do, and no more is read.
@@ -28,7 +28,9 @@ func (l *Log) Append(changes []Change) error {
 			l.readFolder() // a file that cannot be read has not been seen
 		}
 		for i, c := range changes {
-			changes[i].Time = l.table.timeFor(c, now)
+			if c.Time.IsZero() || c.Time.After(now) {
+				changes[i].Time = l.table.timeFor(c, now)
+			}
 		}
 		if err := l.own.append(linesOf(changes)); err != nil {
 			return err

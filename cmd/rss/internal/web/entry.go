@@ -4,16 +4,37 @@ import (
 	"errors"
 	"html/template"
 	"net/http"
+	"net/url"
+	"strings"
+	"time"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
 
 // An article is an entry as its page shows it.
 type article struct {
 	row
-	Entry *entry.Entry
-	Body  template.HTML
+	Entry   *entry.Entry
+	In      string // the address of the list that it was opened from, if any
+	Authors string
+
+	Withdrawal     *entry.Withdrawal
+	WithdrawalSeen string
+
+	Cover, Body template.HTML
+	Attachments []attachment
+}
+
+// Address returns that of the article's page.
+func (a article) Address() string { return entryAddress(a.ID, a.In) }
+
+func entryAddress(id, in string) string {
+	if in == "" {
+		return "/entry/" + url.PathEscape(id)
+	}
+	return "/entry/" + url.PathEscape(id) + "?in=" + url.QueryEscape(in)
 }
 
 // find returns the entry whose id starts with some digits.
@@ -40,16 +61,40 @@ func (h *Handler) find(id string) (*entry.Entry, error) {
 	return &found[0], nil
 }
 
-// bodyHTML returns a body of e as the user is to get it: with kept copies, and no frames.
-func (h *Handler) bodyHTML(_ *http.Request, _ *entry.Entry, body entry.Body) template.HTML {
-	return template.HTML(body.HTML())
+func (h *Handler) articleOf(r *http.Request, e *entry.Entry, feed *entry.Feed) article {
+	a := article{row: h.rowOf(e, feed), Entry: e, Withdrawal: h.Reader.WithdrawalOf(e), Body: h.bodyHTML(r, e, e.Body)}
+	if in := r.URL.Query().Get("in"); in != "" {
+		a.In = local(in)
+	}
+	if authors := strings.Join(e.Authors, ", "); authors != a.Feed {
+		a.Authors = authors
+	}
+	if a.Withdrawal != nil {
+		a.WithdrawalSeen = view.Look{Now: time.Now()}.Seen(a.Withdrawal)
+	}
+	a.Cover, a.Attachments = h.bodyHTML(r, e, coverOf(e)), h.attachments(e)
+	return a
 }
 
 func (h *Handler) entryPage(w http.ResponseWriter, r *http.Request) error {
+	all, err := h.look(lately)
+	if err != nil {
+		return err
+	}
 	e, err := h.find(r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	a := article{h.rowOf(e), e, h.bodyHTML(r, e, e.Body)}
-	return h.show(w, r, page{Title: a.Title, Template: "entry", Data: a})
+	a := h.articleOf(r, e, all.named(e.Feed))
+	p := page{Title: a.Title, Template: "entry", Data: a}
+	if part := r.URL.Query().Get("part"); a.In != "" && part != "entry" {
+		in := a.In
+		if part != "" {
+			in = withField(in, "part="+url.QueryEscape(part))
+		}
+		if l, err := h.listAt(in); err == nil { // an entry outlasts its list
+			l.Current, p.List = a.ID, l
+		}
+	}
+	return h.show(w, r, p)
 }

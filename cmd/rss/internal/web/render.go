@@ -71,7 +71,7 @@ func (h *Handler) show(w http.ResponseWriter, r *http.Request, p page) (err erro
 		}
 	}
 	if !p.Bare && (part == "" || part == "side") {
-		if p.Side, err = h.side(r); err != nil {
+		if p.Side, err = h.side(r, p); err != nil {
 			return err
 		}
 	}

@@ -26,8 +26,16 @@ func (h *Handler) routes() map[string]answer {
 
 		"GET /entry/{id}/history": h.historyPage,
 
-		"GET /marks": h.marksOf,
-		"POST /mark": h.mark,
+		"GET /marks":     h.marksOf,
+		"POST /mark":     h.mark,
+		"POST /mark-all": h.markAll,
+		"POST /undo":     h.undo,
+
+		"GET /entry/{id}/file/{rev}/{number}": h.keyedFile,
+
+		"GET /settings":  h.settingsPage,
+		"POST /settings": h.changeSettings,
+		"POST /saved":    h.changeSaved,
 
 		"GET /feeds":            m.feeds,
 		"GET /feeds/":           toFeeds,

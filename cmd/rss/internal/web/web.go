@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rssd-dev/rssd"
 )
@@ -28,11 +29,15 @@ type Handler struct {
 	Options
 	mux  *http.ServeMux
 	told sync.Map // the damage that Warn has heard of
+
+	sidePane sidePane
+	undoable atomic.Pointer[markedAll]
 }
 
 // New returns a Handler.
 func New(opts Options) *Handler {
 	h := &Handler{Options: opts, mux: http.NewServeMux()}
+	h.sidePane.overview = rssd.NewOverview(opts.Marks)
 	for pattern, answer := range h.routes() {
 		h.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			if err := answer(w, r); err != nil {

@@ -1,0 +1,139 @@
+package rssd
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+// An Overview keeps the feeds of a tree and counts of their entries, for a program
+// that shows them again and again. After a poll, or a change made through its [Marks],
+// it reads and counts only the feeds concerned. It is safe for concurrent use.
+type Overview struct {
+	marks *Marks
+
+	mu       sync.Mutex
+	feeds    []FeedInfo
+	versions map[string]uint64
+	basis    basis
+	counted  map[string]counted // by search
+}
+
+// A basis is what all counts depend on.
+type basis struct {
+	subscriptions, foreignMarks uint64
+	saved                       string    // the searches and mutes
+	period                      time.Time // since those may go by the age of an entry
+}
+
+// A counted holds counts, and the state that each feed had then.
+type counted struct {
+	counts tally
+	states map[string]countedState
+}
+
+type countedState struct{ version, marked uint64 }
+
+// manyFeeds cost less all at once than one by one.
+const manyFeeds = 100
+
+// NewOverview returns an Overview of the tree that m is for. It has no feeds until it is refreshed.
+func NewOverview(m *Marks) *Overview { return &Overview{marks: m} }
+
+// Refresh takes in the changes of the tree. It returns what [Reader.Feeds] and
+// [Reader.Versions] would, but for Polled and Due, which may be behind. The results
+// are shared, and must not be changed.
+func (o *Overview) Refresh() (feeds []FeedInfo, versions map[string]uint64, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if versions, err = o.marks.reader.Versions(); err != nil {
+		return nil, nil, err
+	}
+	if !maps.Equal(versions, o.versions) {
+		if feeds, err = o.describe(versions); err != nil {
+			return nil, nil, err
+		}
+		o.feeds, o.versions = feeds, versions
+	}
+	return o.feeds, o.versions, nil
+}
+
+func (o *Overview) describe(versions map[string]uint64) ([]FeedInfo, error) {
+	r, changed := o.marks.reader, differing(versions, o.versions)
+	if len(versions) != len(o.versions) || len(changed) > manyFeeds || slices.Contains(changed, "") {
+		return r.Feeds()
+	}
+	feeds := slices.Clone(o.feeds)
+	for _, name := range changed {
+		i := slices.IndexFunc(feeds, func(f FeedInfo) bool { return f.Name == name })
+		info, err := r.Feed(name)
+		if _, known := o.versions[name]; !known || i < 0 || err != nil { // one has come, or gone
+			return r.Feeds()
+		}
+		feeds[i] = info
+	}
+	return feeds, nil
+}
+
+// differing returns the keys of is for which was has another value, or none.
+func differing[V comparable](is, was map[string]V) (keys []string) {
+	for key, value := range is {
+		if old, ok := was[key]; !ok || old != value {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// Count is like [Reader.Count] for a search, or for all entries if that is empty.
+// It goes by the last refresh of o and of its marks. The counts are shared, and must
+// not be changed. It keeps them for each search, so it is not for what a user types.
+func (o *Overview) Count(search string) (map[string]Count, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if now := o.currentBasis(); now != o.basis {
+		o.basis, o.counted = now, map[string]counted{}
+	}
+	was, is := o.counted[search], counted{tally{"": {}}, make(map[string]countedState, len(o.versions))}
+	for feed, version := range o.versions {
+		if feed != "" {
+			is.states[feed] = countedState{version, o.marks.changesIn(feed)}
+		}
+	}
+	stale := differing(is.states, was.states)
+	if was.counts != nil && stale == nil && len(is.states) == len(was.states) {
+		return was.counts, nil
+	} else if was.counts == nil || len(stale) > manyFeeds || len(is.states) != len(was.states) {
+		stale, was = nil, counted{}
+	}
+	fresh, err := o.marks.reader.Count(Query{Text: search, Marks: o.marks, Feeds: stale})
+	if errors.Is(err, ErrNotFound) && stale != nil { // deleted since the refresh
+		was = counted{}
+		fresh, err = o.marks.reader.Count(Query{Text: search, Marks: o.marks})
+	}
+	if fresh == nil {
+		return nil, err
+	}
+	for feed, state := range is.states {
+		if old, ok := was.states[feed]; ok && old == state {
+			is.counts.add(feed, was.counts[feed])
+		} else {
+			is.counts.add(feed, fresh[feed])
+		}
+	}
+	o.counted[search] = is
+	return is.counts, err
+}
+
+func (o *Overview) currentBasis() basis {
+	o.marks.load()
+	mutes, period := o.marks.Mutes(), time.Hour
+	if len(mutes) > 0 {
+		period = time.Minute
+	}
+	saved := fmt.Sprint(mutes, o.marks.Searches())
+	return basis{o.versions[""], o.marks.log.Versions().Foreign, saved, time.Now().Truncate(period)}
+}
