@@ -35,7 +35,7 @@ func (g *Gate) login(w http.ResponseWriter, r *http.Request) {
 		case !errors.Is(err, login.ErrWrong):
 			status, problem = http.StatusTooManyRequests, "There were too many wrong passwords. Try again later."
 		case g.links != nil:
-			status, problem = http.StatusForbidden, "This link has expired."
+			status, problem = http.StatusForbidden, "This link has been used or has expired. If you share this machine and rss web has only just opened it, start rss web again."
 		default:
 			g.warn(fmt.Errorf("a wrong password came from %s", r.RemoteAddr))
 			status, problem = http.StatusForbidden, "That is not the password."
