@@ -84,9 +84,15 @@ function lookAhead() {
 
 /** The lists that Back can return to. @type {Map<string, {pane: HTMLElement, top: number}>} */
 const lists = new Map();
-/** @param {URL} url */
-const listOf = (url) => (url.pathname.startsWith("/entry/") ? url.searchParams.get("in") : url.pathname + url.search);
-let listAddress = (swapping() || article() ? listOf(new URL(location.href)) : null) ?? "/";
+
+/** Gives a list's address one spelling. @param {string} address */
+function listAt(address) {
+  const url = new URL(address, location.href);
+  url.search = String(new URLSearchParams([...url.searchParams].filter(([name]) => name === "q" || name === "all")));
+  return url.pathname + url.search.replace(/^\?all=$/, "?all");
+}
+
+let listAddress = listAt(swapping() && listPath.test(location.pathname) ? here() : (one("#list")?.dataset.in ?? "/"));
 let shown = here();
 let visits = 0;
 
@@ -103,8 +109,9 @@ function focus(element, preventScroll) {
  * @param {string} address @param {boolean} [returning] whether Back or Forward led here */
 async function go(address, returning) {
   const url = new URL(address, location.href);
-  const toList = listPath.test(url.pathname);
-  const wanted = listOf(url) ?? listAddress;
+  const isList = listPath.test(url.pathname);
+  const listed = rows().some((row) => href(one("a", row)) === address);
+  const wanted = listed ? listAddress : listAt(isList ? address : (url.searchParams.get("in") ?? listAddress));
   const visit = ++visits;
   const old = one("#list");
   if (!old) return location.assign(url);
@@ -112,14 +119,14 @@ async function go(address, returning) {
   let list = wanted === listAddress ? old : lists.get(wanted)?.pane;
   let entry;
   try {
-    if (!list || (toList && !returning)) {
+    if (!list || (isList && !returning)) {
       await sending;
       list = parse(await fetchPane(wanted, "list"), "list");
       lists.delete(wanted);
       ahead.clear();
       known.clear();
     }
-    if (!toList) entry = parse(await fetchEntry(address), "entry");
+    if (!isList) entry = parse(await fetchEntry(address), "entry");
   } catch {
     if (visit === visits) location.assign(url);
     return;
@@ -141,7 +148,7 @@ async function go(address, returning) {
   document.title = `${heading?.textContent} · rss`;
   focus(entry ? heading : (one("[aria-current] a", list) ?? heading), true);
   arrive(!returning);
-  if (toList || list !== old) refresh();
+  if (isList || list !== old) refresh();
 }
 
 /** Readies the panes that were just shown. @param {boolean} markRead */
@@ -153,7 +160,9 @@ function arrive(markRead) {
     const id = entry.dataset.id ?? "";
     paint(id, known.get(id) ?? {});
     const unseen = is(entry, "unread") || is(entry, "changed") || is(row, "changed");
-    if (markRead && unseen && !location.pathname.endsWith("/history")) mark(entry, "read");
+    if (markRead && unseen) mark(entry, "read");
+    const next = Object.assign(document.createElement("button"), { type: "button", textContent: "Next", onclick: keys.J });
+    if (row) one('[action="/mark"]', entry)?.append(next);
     for (const player of entry.querySelectorAll("audio, video")) remember(/** @type {HTMLMediaElement} */ (player));
   }
   watchEnd();
@@ -164,7 +173,7 @@ const cursor = () => one("#list li[aria-current]");
 
 /** @param {HTMLElement} [row] */
 function setCursor(row) {
-  cursor()?.removeAttribute("aria-current");
+  for (const old of all("#list [aria-current]")) old.removeAttribute("aria-current");
   row?.setAttribute("aria-current", "true");
   row?.scrollIntoView({ block: "nearest" });
 }
@@ -398,7 +407,27 @@ function toSide() {
   focus(one("#side [aria-current]") ?? one("#side a"));
 }
 
-const original = "#entry h1 a";
+/** Acts on the address of the entry's own web page. @param {(address: string) => unknown} action */
+async function withOriginal(action) {
+  try {
+    const pane = reading() ? one("#entry") : parse(await fetchEntry(href(one("a", cursor()))), "entry");
+    const address = href(one("header h1 a", pane));
+    if (address) await action(address);
+    else say("The entry has no address.");
+  } catch {
+    say("The address is not available.");
+  }
+}
+
+function showHistory() {
+  const id = subject()?.dataset.id;
+  if (id) go(`/entry/${id}/history?in=${encodeURIComponent(listAddress)}`);
+}
+
+function refreshFeeds() {
+  const started = request("/feeds/refresh", new URLSearchParams());
+  started.then(() => say("Refreshing the feeds. Press r to list what comes."), () => say("The feeds cannot be refreshed from here."));
+}
 
 /** @type {Record<string, () => unknown>} */
 const keys = {
@@ -422,22 +451,18 @@ const keys = {
   s: () => choose(subject(), is(subject(), "starred") ? "unstar" : "star"),
   A: () => press('[action="/mark-all"] button', "There is nothing to mark."),
   u: undo,
-  d: () => press('#entry header a[href*="/history"]', "This entry has no edits."),
+  d: showHistory,
   "[": () => press("#entry [rel=prev]", "There is no older revision."),
   "]": () => press("#entry [rel=next]", "There is no newer revision."),
-  o: () => press(original, "There is no address to open."),
-  y: async () => {
-    const address = href(one(original));
-    const copied = address && (await navigator.clipboard?.writeText(address).then(() => true, ignore));
-    say(copied ? "Copied the address." : "The address could not be copied.");
-  },
+  o: () => withOriginal((address) => open(address, "_blank", "noreferrer")),
+  y: () => withOriginal((address) => navigator.clipboard.writeText(address).then(() => say("Copied the address."))),
   p: () => {
     const player = /** @type {HTMLMediaElement | undefined} */ (one("#entry audio, #entry video"));
     if (player?.paused) player.play().catch(() => say("It cannot be played."));
     else player?.pause();
   },
   r: () => go(listAddress),
-  R: () => press('[action$="/refresh"] button', "Feeds cannot be refreshed from here."),
+  R: refreshFeeds,
   "/": async () => {
     await toList();
     one("[name=q]")?.focus();
@@ -471,6 +496,7 @@ function onClick(event) {
   const inside = swapping() && link.origin === location.origin && !link.hash && !link.target;
   if (link.matches(".embed[data-src]")) loadEmbed(link);
   else if (link.matches("#list [rel=next]")) more().then((added) => added || location.assign(link.href));
+  else if (inside && link.matches("#entry .back")) toList();
   else if (inside && (listPath.test(link.pathname) || link.pathname.startsWith("/entry/"))) go(href(link));
   else return;
   event.preventDefault();
