@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"html/template"
 	"net/http"
 	"net/url"
@@ -21,9 +22,11 @@ type redline struct {
 
 func (h *Handler) redlineOf(r *http.Request, from, to entry.Entry, part func(entry.Body) entry.Body) *redline {
 	title, body := entry.Redline(&from, &to)
-	both := entry.Entry{Item: entry.Item{Body: part(body)}, Keyed: from.Keyed || to.Keyed}
-	both.DropKeyed()
-	red := &redline{Title: template.HTML(title), Body: h.bodyHTML(r, &to, both.Body)}
+	newer, older := h.replacer(&to), h.replacer(&from)
+	replace := func(kind entry.Kind, address string) string {
+		return cmp.Or(newer(kind, address), older(kind, address))
+	}
+	red := &redline{Title: template.HTML(title), Body: restrain(r, part(body).HTMLWith(replace))}
 	for _, e := range []*entry.Entry{&from, &to} {
 		e.Body, e.Page.Aside, e.Enclosures = nil, nil, slices.Clone(e.Enclosures) // Cite takes some out
 	}
@@ -49,9 +52,9 @@ func (red *redline) Retitled() bool { return isMarked(string(red.Title)) }
 // An edit is what the page of an edited entry says of that.
 type edit struct {
 	entry.Edit
-	SinceRead       bool
-	Changes         *redline // nil if the entry is read clean, or the earlier revision is lost
-	Toggle, History string   // addresses; there is no toggle if there are no changes to show
+	SinceRead                bool
+	Changes                  *redline // nil if the entry is read clean, or the earlier revision is lost
+	Address, Toggle, History string   // of this page, of it with or without changes (if it can have them), and of the history
 }
 
 // editOf returns nil for an entry that has no edit. The field "since" names the revision
@@ -73,11 +76,13 @@ func (h *Handler) editOf(r *http.Request, e *entry.Entry) *edit {
 		stub.Revision = seen
 		fields.Set("since", strconv.Itoa(seen))
 	}
+	marked := entryPath(e, "", fields)
+	clean := withField(marked, "clean")
+	ed.Address = marked
 	if r.URL.Query().Has("clean") {
-		ed.Toggle = entryPath(e, "", fields)
+		ed.Address, ed.Toggle = clean, marked
 	} else if from, err := h.Reader.Load(stub); err == nil { // else the history tells of the loss
-		fields.Set("clean", "1")
-		ed.Changes, ed.Toggle = h.redlineOf(r, from, *e, whole), entryPath(e, "", fields)
+		ed.Changes, ed.Toggle = h.redlineOf(r, from, *e, whole), clean
 	}
 	return ed
 }
@@ -85,7 +90,7 @@ func (h *Handler) editOf(r *http.Request, e *entry.Entry) *edit {
 // keptFields are those of a request that the links between an entry's pages pass on.
 func keptFields(r *http.Request) url.Values {
 	if in := r.FormValue("in"); in != "" {
-		return url.Values{"in": {in}}
+		return url.Values{"in": {local(in)}}
 	}
 	return url.Values{}
 }

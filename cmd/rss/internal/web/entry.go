@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"html/template"
 	"net/http"
@@ -20,15 +21,21 @@ type article struct {
 	In      string // the address of the list that it was opened from, if any
 	Authors string
 
+	Edit           *edit // nil if there is none
 	Withdrawal     *entry.Withdrawal
 	WithdrawalSeen string
 
-	Cover, Body template.HTML
-	Attachments []attachment
+	Heading, Cover, Body template.HTML
+	Attachments          []attachment
 }
 
 // Address returns that of the article's page.
-func (a article) Address() string { return entryAddress(a.ID, a.In) }
+func (a article) Address() string {
+	if a.Edit != nil {
+		return a.Edit.Address
+	}
+	return entryAddress(a.ID, a.In)
+}
 
 func entryAddress(id, in string) string {
 	if in == "" {
@@ -62,7 +69,13 @@ func (h *Handler) find(id string) (*entry.Entry, error) {
 }
 
 func (h *Handler) articleOf(r *http.Request, e *entry.Entry, feed *entry.Feed) article {
-	a := article{row: h.rowOf(e, feed), Entry: e, Withdrawal: h.Reader.WithdrawalOf(e), Body: h.bodyHTML(r, e, e.Body)}
+	a := article{row: h.rowOf(e, feed), Entry: e, Withdrawal: h.Reader.WithdrawalOf(e), Edit: h.editOf(r, e)}
+	if a.Edit != nil && a.Edit.Changes != nil {
+		a.Heading, a.Body = a.Edit.Changes.Title, a.Edit.Changes.Body
+	} else {
+		a.Body = h.bodyHTML(r, e, e.Body)
+	}
+	a.Heading = cmp.Or(a.Heading, template.HTML(template.HTMLEscapeString(a.Title)))
 	if in := r.URL.Query().Get("in"); in != "" {
 		a.In = local(in)
 	}
@@ -86,14 +99,17 @@ func (h *Handler) entryPage(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	a := h.articleOf(r, e, all.named(e.Feed))
-	p := page{Title: a.Title, Template: "entry", Data: a}
-	if part := r.URL.Query().Get("part"); a.In != "" && part != "entry" {
-		in := a.In
+	return h.showBesideList(w, r, e, page{Title: a.Title, Template: "entry", Data: a})
+}
+
+// showBesideList shows a page about e, with the list that the field "in" names.
+func (h *Handler) showBesideList(w http.ResponseWriter, r *http.Request, e *entry.Entry, p page) error {
+	if in, part := keptFields(r).Get("in"), r.URL.Query().Get("part"); in != "" && part != "entry" {
 		if part != "" {
 			in = withField(in, "part="+url.QueryEscape(part))
 		}
 		if l, err := h.listAt(in); err == nil { // an entry outlasts its list
-			l.Current, p.List = a.ID, l
+			l.Current, p.List = idOf(e), l
 		}
 	}
 	return h.show(w, r, p)

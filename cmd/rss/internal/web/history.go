@@ -75,7 +75,7 @@ func (h *Handler) historyPage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return h.show(w, r, page{Title: "History of " + hist.Title, Template: "history", Data: hist})
+	return h.showBesideList(w, r, e, page{Title: "History of " + hist.Title, Template: "history", Data: hist})
 }
 
 // listRevisions reads only heads, so that a long history costs little.

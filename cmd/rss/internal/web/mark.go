@@ -68,6 +68,7 @@ func (h *Handler) mark(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	}
+	changed, seen := h.Marks.Changed(stubs[0]), h.Marks.Seen(stubs[0]) // before the mark moves
 	if err := h.Marks.SetAt(at, how, stubs...); err != nil {
 		return err
 	}
@@ -75,7 +76,9 @@ func (h *Handler) mark(w http.ResponseWriter, r *http.Request) error {
 	back, in := r.PostFormValue("back"), local(r.PostFormValue("in"))
 	switch then {
 	case "open":
-		back = entryAddress(ids[0], in)
+		if back = entryAddress(ids[0], in); changed {
+			back = withField(back, "since="+strconv.Itoa(seen))
+		}
 	case "next":
 		back = cmp.Or(h.following(stubs[0], in), in)
 	}

@@ -49,7 +49,7 @@ type page struct {
 // View says which pane a narrow screen shows.
 func (p page) View() string {
 	switch {
-	case p.Template == "entry":
+	case p.Template == "entry" || p.Template == "history":
 		return "entry"
 	case p.List != nil:
 		return "list"
