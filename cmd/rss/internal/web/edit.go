@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/gate"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -90,7 +91,7 @@ func (h *Handler) editOf(r *http.Request, e *entry.Entry) *edit {
 // keptFields are those of a request that the links between an entry's pages pass on.
 func keptFields(r *http.Request) url.Values {
 	if in := r.FormValue("in"); in != "" {
-		return url.Values{"in": {local(in)}}
+		return url.Values{"in": {gate.Local(in)}}
 	}
 	return url.Values{}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/gate"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -77,7 +78,7 @@ func (h *Handler) articleOf(r *http.Request, e *entry.Entry, feed *entry.Feed) a
 	}
 	a.Heading = cmp.Or(a.Heading, template.HTML(template.HTMLEscapeString(a.Title)))
 	if in := r.URL.Query().Get("in"); in != "" {
-		a.In = local(in)
+		a.In = gate.Local(in)
 	}
 	if authors := strings.Join(e.Authors, ", "); authors != a.Feed {
 		a.Authors = authors

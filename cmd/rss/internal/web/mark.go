@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/gate"
 )
 
 // stubsOf returns the entries that start with each of some ids.
@@ -73,7 +74,7 @@ func (h *Handler) mark(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 
-	back, in := r.PostFormValue("back"), local(r.PostFormValue("in"))
+	back, in := r.PostFormValue("back"), gate.Local(r.PostFormValue("in"))
 	switch then {
 	case "open":
 		if back = entryAddress(ids[0], in); changed {

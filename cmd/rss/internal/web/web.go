@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/gate"
 )
 
 // Options are what a [Handler] needs.
@@ -99,16 +99,7 @@ func goBack(w http.ResponseWriter, r *http.Request, address string) error {
 		w.WriteHeader(http.StatusNoContent)
 		return nil
 	}
-	w.Header().Set("Location", local(address)) // http.Redirect would clean a tag such as "a//b"
+	w.Header().Set("Location", gate.Local(address)) // http.Redirect would clean a tag such as "a//b"
 	w.WriteHeader(http.StatusSeeOther)
 	return nil
-}
-
-// local returns an address if no browser can take it for another site's, and else "/".
-func local(address string) string {
-	isOdd := func(r rune) bool { return r < ' ' || r == '\\' }
-	if !strings.HasPrefix(address, "/") || strings.HasPrefix(address, "//") || strings.ContainsFunc(address, isOdd) {
-		return "/"
-	}
-	return address
 }
