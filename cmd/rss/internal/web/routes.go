@@ -18,6 +18,10 @@ func (h *Handler) routes() map[string]answer {
 		"GET /static/{name}":       h.static,
 		"GET /media/{feed}/{file}": h.media,
 
+		"GET /sw.js":                h.atTop("sw.js", "text/javascript"),
+		"GET /manifest.webmanifest": h.atTop("manifest.webmanifest", "application/manifest+json"),
+		"GET /offline.json":         h.offlineIndex,
+
 		"GET /{$}":         m.orBeginning(h.listPage),
 		"GET /feed/{name}": h.listPage,
 		"GET /tag/{tag}":   h.listPage,
