@@ -103,6 +103,8 @@ func (h *htmlWriter) node(n *Node) {
 		h.element(n.Children, "h"+strconv.Itoa(n.level()))
 	case n.Kind == List && n.Ordered:
 		h.element(n.Children, "ol", "start", n.start())
+	case n.Kind == ListItem && n.Ordered: // in a redline
+		h.element(n.Children, "li", "value", strconv.Itoa(n.firstNumber()))
 	case n.Kind == Cell && n.Header:
 		h.element(n.Children, "th")
 	case n.Kind == CodeBlock:

@@ -28,16 +28,23 @@ var redlineNames = map[Kind]string{deletedBlock: "del", insertedBlock: "ins", de
 func Redline(from, to *Entry) (titleHTML string, body Body) {
 	var title htmlWriter
 	title.nodes(redlineWords([]Node{{Text: oneLine(from.Title)}}, []Node{{Text: oneLine(to.Title)}}))
-	return string(title.out), redlineBlocks(asBlocks(restruck(from.itemBeside(to).Body)), asBlocks(restruck(to.itemBeside(from).Body)))
+	return string(title.out), redlineBlocks(asBlocks(prepared(from.itemBeside(to).Body)), asBlocks(prepared(to.itemBeside(from).Body)))
 }
 
-func restruck(nodes []Node) []Node {
+// prepared returns a copy in which struck text has its own kind, and each item of an
+// ordered list its number, so that an item that went does not shift the others.
+func prepared(nodes []Node) []Node {
 	nodes = slices.Clone(nodes)
 	for i := range nodes {
 		if nodes[i].Kind == Strike {
 			nodes[i].Kind = struck
 		}
-		nodes[i].Children = restruck(nodes[i].Children)
+		nodes[i].Children = prepared(nodes[i].Children)
+		if list := nodes[i]; list.Kind == List && list.Ordered {
+			for j := range list.Children {
+				list.Children[j].Ordered, list.Children[j].Offset = true, list.Offset+int32(j)
+			}
+		}
 	}
 	return nodes
 }

@@ -47,6 +47,8 @@ func TestRedline(t *testing.T) {
 		{in(text("See "), link("http://x/", text("it"))), in(text("See "), link("http://y/", text("it"))), `<p>See <a href="http://x/"><del>it</del></a><a href="http://y/"><ins>it</ins></a></p>`},
 		{in(of(Strike, "Wrong")), in(of(Strike, "Wrong"), text(" Right")), "<p><s>Wrong</s><ins> Right</ins></p>"},
 		{list("Two eggs", "Salt"), list("Six eggs", "Flour"), "<ul><li><del>Two</del><ins>Six</ins> eggs</li><li><del>Salt</del></li><li><ins>Flour</ins></li></ul>"},
+		{Body{{Kind: List, Ordered: true, Children: list("Mix", "Bake")[0].Children}}, Body{{Kind: List, Ordered: true, Children: list("Bake")[0].Children}},
+			`<ol><li value="1"><del>Mix</del></li><li value="1">Bake</li></ol>`},
 		{Body{el(Table, row("Bees", "1", "2"))}, Body{el(Table, row("Bees", "2", "3"), row("Ants"))},
 			"<table><tr><td>Bees</td><td><del>1</del><ins>2</ins></td><td><del>2</del><ins>3</ins></td></tr><tr><td><ins>Ants</ins></td></tr></table>"},
 		{Body{of(CodeBlock, "a = 1\nb = 2")}, Body{of(CodeBlock, "a = 1\nb = 3")}, "<pre><code>a = 1b = <del>2</del><ins>3</ins></code></pre>"},
