@@ -147,7 +147,7 @@ func (l Look) Date(t time.Time) string { return l.Dates.Format(t, l.Now) }
 
 // FullDate is like [Look.Date], but never relative.
 func (l Look) FullDate(t time.Time) string {
-	if l.Dates == settings.Relative {
+	if l.Dates == settings.Relative || l.Dates == "" {
 		l.Dates = settings.ISO
 	}
 	return l.Date(t)

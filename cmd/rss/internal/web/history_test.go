@@ -24,7 +24,7 @@ func TestTimeline(t *testing.T) {
 	}
 	address := "/entry/" + s.id("blog:2") + "/history"
 	wantIn(t, s.get(address), "<del>five</del><ins>nine</ins>", "<del>ten</del><ins>twelve</ins>", "<summary>2 minor revisions",
-		"only a counter changed", "Withdrawn</strong>", "last listed", "<bdi>The Blog", "sha256:c0ffee", "one copy of rssd")
+		"only a counter changed", "Withdrawn</strong>", "last listed 2025-01-1", "<bdi>The Blog", "sha256:c0ffee", "one copy of rssd")
 	for query, want := range map[string]string{
 		"from=1&to=5": "<del>five</del><strong><ins>twelve</ins></strong>",
 		"from=5&to=1": "<del>five</del><strong><ins>twelve</ins></strong>",
