@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strings"
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -74,7 +73,6 @@ func (s *Subscription) document(resp *fetch.Response, stored func() *archive.Arc
 		}
 	default:
 		found, err = page.List(resp.Body, contentType, resp.URL, opts)
-		nameUnlinked(found.Items, resp.URL)
 	}
 	if err != nil {
 		return nil, &entry.Failure{Kind: entry.FailureNotAFeed, Message: err.Error(), Err: err}
@@ -96,20 +94,4 @@ func knownIn(stored *archive.Archive) func(linkOrTitle string) bool {
 	}
 	delete(known, "")
 	return func(linkOrTitle string) bool { return known[linkOrTitle] }
-}
-
-// nameUnlinked makes the items that have no link of their own go by their titles. A
-// place on the page itself is none, since a redesign may name it otherwise.
-func nameUnlinked(items []entry.Item, address string) {
-	address, _, _ = strings.Cut(feedsd.WithoutUser(address), "#")
-	uses := map[string]int{}
-	for _, it := range items {
-		uses[it.Link]++
-	}
-	for i, it := range items {
-		items[i].GUID = ""
-		if target, _, _ := strings.Cut(it.Link, "#"); target == "" || target == address || uses[it.Link] > 1 {
-			items[i].GUID = it.Title
-		}
-	}
 }

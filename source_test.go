@@ -165,3 +165,42 @@ func TestPageSectionsNeedNoArticle(t *testing.T) {
 	w.wantPoll("town succeeded +3")
 	w.equal("requests", w.requested(), []string{urlOf("town")})
 }
+
+func TestTwoCorrectionsAreNoRedesign(t *testing.T) {
+	for _, format := range []string{asCard, asSection} {
+		w := newWorld(t)
+		w.subscribe("town", "<page>list</page>")
+		w.showPage(noticeBoard(format, 3, 2, 1))
+		w.poll()
+		correct := strings.NewReplacer("2 of the council", "2 of the mayor", "Notice 3", "Warning 3", "pool, in full", "pool, in part", "Lane, in full", "Road, in full")
+		w.showPage(correct.Replace(noticeBoard(format, 3, 2, 1)))
+		w.wantPoll("town succeeded ~2")
+		w.equal("edits", len(w.edited("town")), 2)
+	}
+}
+
+func TestPageUsesATitleAgain(t *testing.T) {
+	for name, format := range map[string]string{
+		"dated":   `<article><h2>Update</h2><p>1 March 199§</p><p>TITLE, as the council has made known to all who live in the town or come here to work.</p></article>`,
+		"daily":   `<article><h2>Update</h2><p>§ March 1999</p><p>TITLE, as the council has made known to all who live in the town or come here to work.</p></article>`,
+		"one day": `<article><h2>Update</h2><p>1 March 1999</p><p>TITLE, as the council has made known to all who live in the town or come here to work.</p></article>`,
+		"undated": `<article><h2>Update</h2><p>TITLE, as the council has made known to all who live in the town or come here to work.</p></article>`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.subscribe("town", "<page>list</page>")
+			show := func(numbers ...int) {
+				_, others, _ := strings.Cut(noticeBoard(strings.Replace(format, "Update", "TITLE", 1), 8, 7, 6), "<main>")
+				w.showPage(strings.Replace(noticeBoard(format, numbers...), "</main></html>", others, 1))
+			}
+			show(1)
+			w.wantPoll("town succeeded +4")
+			show(2, 1)
+			w.wantPoll("town succeeded +1")
+			show(2)
+			w.wantPoll("town succeeded")
+			show(2, 1)
+			w.wantPoll("town succeeded")
+		})
+	}
+}

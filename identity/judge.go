@@ -62,9 +62,9 @@ const (
 //     and not if just a few share them. A headline that grows is an edit.
 //
 // With Rules.Page, a change is also sitewide if its title and its body are each the same,
-// or change in most of the known items: three at least for titles, two for bodies. The
-// title may also be cut at an ellipsis, and the summary of an item that goes by its link
-// may come, go or be cut at another length.
+// or change in most of the known items: three at least, or two bodies that keep at most
+// half their words. The title may also be cut at an ellipsis, and the summary of an item
+// that goes by its link may come, go or be cut at another length.
 //
 // Three more go before these. A revision is fulltext if only its article arrived. At the
 // first poll after an import or an upgrade, it is import or upgrade, unless the title changed

@@ -70,18 +70,21 @@ func (it *item) addsNothing() bool {
 
 // markRedesign marks the changes that come of a page's design, among so many known items.
 func markRedesign(changes []*change, known int) {
-	const enoughTitles, enoughBodies = 3, 2
 	never := func(string) bool { return false }
-	titles, bodies := 0, 0
+	titles, bodies, replaced := 0, 0, 0
 	for _, c := range changes {
 		if c.from.title != c.to.title {
 			titles++
 		}
-		if c.from.body() != c.to.body() {
+		if from, to := c.from.body(), c.to.body(); from != to {
 			bodies++
+			if !keepsMostWords(from, to) {
+				replaced++
+			}
 		}
 	}
-	allTitles, allBodies := titles >= enoughTitles && 2*titles > known, bodies >= enoughBodies && 2*bodies > known
+	allTitles := titles >= 3 && 2*titles > known
+	allBodies := (bodies >= 3 || replaced >= 2) && 2*bodies > known // an author may well correct two
 	for _, c := range changes {
 		if c.reason != "" || !c.comparable {
 			continue
@@ -94,4 +97,19 @@ func markRedesign(changes []*change, known int) {
 			c.reason = entry.MinorSitewide
 		}
 	}
+}
+
+// keepsMostWords reports whether two texts share more than half of the longer one's words.
+func keepsMostWords(from, to string) bool {
+	before, after := strings.Fields(from), strings.Fields(to)
+	left, kept := map[string]int{}, 0
+	for _, word := range before {
+		left[word]++
+	}
+	for _, word := range after {
+		if left[word]--; left[word] >= 0 {
+			kept++
+		}
+	}
+	return 2*kept > max(len(before), len(after))
 }

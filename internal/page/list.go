@@ -13,13 +13,12 @@ import (
 //
 // Headings and links are grouped by their path from the root, and each member of a group is given the
 // largest element that holds no other. The group that looks most like posts wins: dates count most, then
-// headings, titles that are long and differ, summaries and pictures. A group that holds items that are stored
+// headings, links, titles that are long and differ, and summaries. A group that holds items that are stored
 // already is much preferred. Headings nearby whose links are like the winner's, such as a lead story, join it.
 //
 // With a selector, each element that matches is a post, unless there is only one and it holds a list.
 //
-// A post with no link of its own has all its text as its body, and as its GUID its title, with its date
-// if others have that title too.
+// A post with no link of its own has all its text as its body, and as its GUID its title.
 func List(body []byte, contentType, url string, opts Options) (Page, error) {
 	d, err := parse(body, contentType, url)
 	if err != nil {
@@ -68,10 +67,10 @@ func (o *outline) selected(opts Options) ([]*post, error) {
 		}
 	}
 	if len(posts) > 0 && (posts[0].box.rank > 0 || posts[0].box.anchor != nil) {
-		return distinct(o.frame(posts)), nil // it names the titles
+		return o.distinct(o.frame(posts)), nil // it names the titles
 	}
 	o.complete(posts)
-	return distinct(posts), nil
+	return o.distinct(posts), nil
 }
 
 // headOf returns the title of a selected element: its first heading, else its longest link, else itself.
@@ -123,7 +122,7 @@ func (o *outline) find(heads []*node, known func(string) bool) []*post {
 	if best == nil {
 		return nil
 	}
-	return distinct(o.withKin(o.withoutStrays(best), all))
+	return o.distinct(o.withKin(o.withoutStrays(best), all))
 }
 
 // frame returns the posts of a group, each with its part of the page.
@@ -160,7 +159,7 @@ func boxOf(posts []*post, i, limit int) (box *node, levels int) {
 
 // score says how much posts look like the page's list. It is 0 if they are no list.
 func (o *outline) score(posts []*post, known func(string) bool) float64 {
-	var sum, size, linked, inMargin, stored float64
+	var sum, size, linked, inMargin, stored, bare float64
 	titles, links := map[string]bool{}, map[string]bool{}
 	for _, p := range posts {
 		if !titles[p.title] && !links[p.link] {
@@ -170,6 +169,7 @@ func (o *outline) score(posts []*post, known func(string) bool) float64 {
 		}
 		titles[p.title], links[p.link] = true, p.link != ""
 		size += float64(p.size())
+		bare += oneIf(o.isSection(p) || p.head.rank == 0 && o.isInProse(p.head))
 		inMargin += oneIf(o.inMargin(p.box))
 		linked += float64(p.head.size()) * oneIf(p.link != "")
 		stored += oneIf(known != nil && known(p.key()))
@@ -179,7 +179,10 @@ func (o *outline) score(posts []*post, known func(string) bool) float64 {
 	worth *= 1 - 0.5*inMargin/n
 	// The less a group has of dates and headings, the more it must be of what there is to read.
 	ofProse := size / (float64(len(o.text)-o.linked) + linked + 1)
-	isList := inMargin < n && (n >= 2 && worth >= 3.2 || n >= 3 && (worth >= 2 && ofProse >= 0.12 || worth >= 0.7 && ofProse >= 0.4))
+	kind := kindOf(posts[0].link)
+	isPair := n == 2 && kind != "" && kind == kindOf(posts[1].link)
+	fills := isPair && worth >= 2 && ofProse >= 0.4 || n >= 3 && (worth >= 2 && ofProse >= 0.12 || worth >= 0.6 && ofProse >= 0.4)
+	isList := inMargin < n && n >= 2 && (worth >= 3.2 || fills && 3*bare < n)
 	if !isList && (stored < n/3 || worth < 0.4 || inMargin == n) {
 		return 0
 	}
@@ -192,12 +195,12 @@ func (o *outline) worth(p *post) float64 {
 	worth := min(float64(width(p.title))/30, 1) +
 		1.5*oneIf(p.stamp != nil) +
 		1.0*oneIf(isHeading) +
-		0.4*oneIf(isHeading && p.link != "" && len(within(o.images, p.span)) > 0) +
+		0.4*oneIf(isHeading && p.link != "") +
 		0.5*oneIf(!isHeading && (isNamedTitle(p.head) || isNamedTitle(p.head.parent))) +
 		0.6*oneIf(p.size()-p.head.size() > 80 && (isHeading || p.stamp != nil || width(p.title) > 15))
 	switch {
-	case p.link == "" && p.stamp == nil && !o.standsAlone(p):
-		return worth / 8 // a section of an article
+	case o.isSection(p):
+		return worth / 8
 	case p.link != "" && p.size() < 400*len(within(o.stamps, p.span)) && len(within(o.stamps, p.span)) > 3:
 		return worth / 2 // a section of the site
 	case !isHeading && (o.isStamp(p.head) || !strings.ContainsFunc(p.title, isLetter)):
@@ -221,7 +224,7 @@ func (o *outline) withoutStrays(list []*post) []*post {
 	for _, isStray := range []func(*post) bool{
 		func(p *post) bool { return o.inMargin(p.box) },
 		func(p *post) bool { return o.isInProse(p.head) },
-		func(p *post) bool { return p.link == "" && p.stamp == nil && !o.standsAlone(p) },
+		o.isSection,
 	} {
 		if rest := slices.DeleteFunc(slices.Clone(list), isStray); 2*len(rest) > len(list) {
 			list = rest
@@ -263,7 +266,7 @@ func (o *outline) withKin(list, all []*post) []*post {
 			p.stamp = o.stampOf(p)
 			isLead := p.first < first.first && p.head.rank > 0 && width(p.title) >= 15 && len(within(o.links, p.span)) <= 5 &&
 				(p.stamp != nil || p.size() > p.head.size()+30 || o.pictureOf(p) != "")
-			if o.inMargin(p.box) || !isLead && o.worth(p) < max(0.8*worth, 1.9) {
+			if o.inMargin(p.box) || !isLead && o.worth(p) < max(0.8*worth, 1.9+0.4*oneIf(p.head.rank > 0)) {
 				continue
 			}
 		}
@@ -285,10 +288,13 @@ func kindOf(link string) string {
 }
 
 // distinct drops the posts that repeat an earlier one, or have no title.
-func distinct(posts []*post) []*post {
+func (o *outline) distinct(posts []*post) []*post {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(posts, func(p *post) bool {
-		id := p.key() + " " + p.day()
+		id := p.link
+		if id == "" {
+			id = o.textOf(p.span) // a title may be used again
+		}
 		drop := seen[id] || p.title == ""
 		seen[id] = seen[id] || !drop
 		return drop

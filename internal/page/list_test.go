@@ -56,24 +56,25 @@ func TestListFindsPosts(t *testing.T) {
 	const dated, bare = "@|/news/#|2025-03-0#|Notice number #.|", "@|/news/#|2025-03-0#||"
 	all := func(markup string) string { return each(markup, 4, 3, 2, 1) }
 	for name, c := range map[string]struct{ main, want string }{
-		"cards":         {all(card), dated},
-		"table":         {"<table><tr><th>Date<th>Notice" + all(`<tr><td># March 2025<td><a href="/news/#">@</a><td><a href="/by/clerk">The clerk</a>`) + "</table>", bare},
-		"dates above":   {"<dl>" + all(`<dt>#. März 2025</dt><dd><a href="/news/#">@</a></dd>`) + "</dl>", bare},
-		"date in link":  {all(`<a href="/news/#"><span>@</span> - <span>2025年3月#日</span></a>`), bare},
-		"no wrappers":   {all(`<h3><a href="/news/#">@</a></h3><p>March #, 2025</p><p>Notice number #.</p>`), dated},
-		"never closed":  {all(`<div>` + card), dated},
-		"lead story":    {each(`<section><h1><a href="/news/#">@</a></h1><p>Notice number #.</p><i>#.3.2025</i></section>`, 4) + "<div>" + each(card, 3, 2, 1) + "</div>", dated},
-		"split in two":  {"<div>" + each(card, 4, 3) + "</div><p>Advertisement</p><section><div>" + each(card, 2, 1) + "</div></section>", dated},
-		"section title": {`<h2><a href="/news/all">All the news of the town</a></h2><div>` + all(card) + "</div>", dated},
-		"sidebar":       {all(card) + "<aside>" + each(strings.ReplaceAll(card, "/news/", "/news/9"), 1, 2, 3) + "</aside>", dated},
-		"read more":     {all(`<article><h2>@</h2><p>Notice number #.</p><time>2025-03-0#</time><a href="/news/#">Read more</a></article>`), dated},
-		"only a button": {all(`<div><p>@</p><p>March #, 2025</p><a href="/news/#">Read more</a></div>`), bare},
-		"label in link": {all(`<div><a href="/news/#"><span>Announcements</span><span>@</span><span>March #, 2025</span></a></div>`), bare},
-		"two links":     {all(`<li>[<a href="/topic/#">Sport</a>] <a href="/news/#">@</a> (2025-03-0#)</li>`), bare},
-		"one title":     {all(`<article><h2>Update</h2><time datetime="2025-03-0#"></time><p>@</p></article>`), "Update||2025-03-0#|@|"},
-		"months":        {all(`<h2>March 202#</h2><p>@, and a good deal more has changed since the month before this one, as you will see.</p>`), "March 202#|||@, and a good deal more has changed since the month before this one, as you will see.|"},
-		"articles":      {all(`<article><h2>@</h2><p>Notice number #, which has no page of its own and so is printed here from its first word to its last.</p></article>`), "@|||Notice number #, which has no page of its own and so is printed here from its first word to its last.|"},
-		"plain links":   {all(`<p><a href="/news/#">@</a></p>`), "@|/news/#|||"},
+		"cards":           {all(card), dated},
+		"table":           {"<table><tr><th>Date<th>Notice" + all(`<tr><td># March 2025<td><a href="/news/#">@</a><td><a href="/by/clerk">The clerk</a>`) + "</table>", bare},
+		"dates above":     {"<dl>" + all(`<dt>#. März 2025</dt><dd><a href="/news/#">@</a></dd>`) + "</dl>", bare},
+		"date in link":    {all(`<a href="/news/#"><span>@</span> - <span>2025年3月#日</span></a>`), bare},
+		"no wrappers":     {all(`<h3><a href="/news/#">@</a></h3><p>March #, 2025</p><p>Notice number #.</p>`), dated},
+		"never closed":    {all(`<div>` + card), dated},
+		"lead story":      {each(`<section><h1><a href="/news/#">@</a></h1><p>Notice number #.</p><i>#.3.2025</i></section>`, 4) + "<div>" + each(card, 3, 2, 1) + "</div>", dated},
+		"split in two":    {"<div>" + each(card, 4, 3) + "</div><p>Advertisement</p><section><div>" + each(card, 2, 1) + "</div></section>", dated},
+		"section title":   {`<h2><a href="/news/all">All the news of the town</a></h2><div>` + all(card) + "</div>", dated},
+		"sidebar":         {all(card) + "<aside>" + each(strings.ReplaceAll(card, "/news/", "/news/9"), 1, 2, 3) + "</aside>", dated},
+		"read more":       {all(`<article><h2>@</h2><p>Notice number #.</p><time>2025-03-0#</time><a href="/news/#">Read more</a></article>`), dated},
+		"only a button":   {all(`<div><p>@</p><p>March #, 2025</p><a href="/news/#">Read more</a></div>`), bare},
+		"label in link":   {all(`<div><a href="/news/#"><span>Announcements</span><span>@</span><span>March #, 2025</span></a></div>`), bare},
+		"two links":       {all(`<li>[<a href="/topic/#">Sport</a>] <a href="/news/#">@</a> (2025-03-0#)</li>`), bare},
+		"one title":       {all(`<article><h2>Update</h2><time datetime="2025-03-0#"></time><p>@</p></article>`), "Update||2025-03-0#|@|"},
+		"months":          {all(`<h2>March 202#</h2><p>@, and a good deal more has changed since the month before this one, as you will see.</p>`), "March 202#|||@, and a good deal more has changed since the month before this one, as you will see.|"},
+		"articles":        {all(`<article><h2>@</h2><p>Notice number #, which has no page of its own and so is printed here from its first word to its last.</p></article>`), "@|||Notice number #, which has no page of its own and so is printed here from its first word to its last.|"},
+		"headings within": {all(`<article><h1><a href="/news/#">@</a></h1><time>2025-03-0#</time><div><h2>Notice number #, and what it means.</h2></div></article>`), "@|/news/#|2025-03-0#|Notice number #, and what it means.|"},
+		"plain links":     {all(`<p><a href="/news/#">@</a></p>`), "@|/news/#|||"},
 		"linked cards": {all(`<a class="x#f" href="/news/#"><img width="16" src="/icon.png"><img src="data:," data-src="/#.jpg"><div>News</div><div>@</div><p>Notice number #.</p></a>`),
 			"@|/news/#||Notice number #.|/#.jpg"},
 		"ticking": {all(`<article><h2><a href="/news/#">@ (# comments)</a> <small># hours ago</small></h2><p>By Ann, # hours ago, with 1# comments so far</p><p>Notice number #. · vor # Stunden</p></article>`),
@@ -90,11 +91,19 @@ func TestListFindsPosts(t *testing.T) {
 	}
 }
 
+func TestListOfTwo(t *testing.T) {
+	page := each(`<div><h2><a href="/news/#">@</a></h2><p>Notice number #.</p></div>`, 2, 1)
+	if p, err := List([]byte(page), "text/html", town, Options{}); len(p.Items) != 2 {
+		t.Errorf("got %+v, %v", p.Items, err)
+	}
+}
+
 func TestListStoresNoMenu(t *testing.T) {
 	prose := "<p>" + strings.Repeat("These terms apply to everyone who uses the service. ", 9) + "</p>"
 	for _, main := range []string{
 		"<p>We are down for repairs.</p>",
 		"<h1>Terms</h1><p>1 March 2025</p>" + each("<h2>#. @</h2>"+prose, 1, 2, 3, 4),
+		"<h2>What the council does for you</h2><p>1 March 2025</p>" + prose + each("<h2>More on what @ means</h2><div>#</div>"+prose, 1, 2),
 		each(`<p>You may also want to read <a href="/news/#">@</a> before you come.</p>`, 1, 2, 3, 4),
 	} {
 		if got, err := listOf(main, Options{}); !errors.Is(err, ErrNoList) {
@@ -183,13 +192,12 @@ func FuzzList(f *testing.F) {
 		if (err == nil) == (len(p.Items) == 0) {
 			t.Fatalf("%d items, and the error %v", len(p.Items), err)
 		}
-		seen := map[[2]string]bool{}
+		seen := map[string]bool{}
 		for _, it := range p.Items {
-			key := [2]string{it.Link, it.GUID}
-			if it.Title == "" || seen[key] || it.Link != "" && !strings.HasPrefix(it.Link, "http") {
+			if it.Title == "" || (it.Link == "") != (it.GUID == it.Title) || it.Link != "" && (seen[it.Link] || !strings.HasPrefix(it.Link, "http")) {
 				t.Fatalf("the item %+v", it)
 			}
-			seen[key] = true
+			seen[it.Link] = true
 		}
 	})
 }

@@ -55,7 +55,7 @@ func compile(css string) (cascadia.Selector, error) {
 // A document is a parsed page.
 type document struct {
 	root     *html.Node
-	url      string // where it came from
+	url      string // where it came from, spelled as its links are
 	base     string // what its links are relative to
 	about    Page   // what it says of itself, with no items
 	scripted bool
@@ -70,7 +70,8 @@ func parse(body []byte, contentType, url string) (*document, error) {
 	if err != nil {
 		return nil, errTooComplex
 	}
-	d := &document{root: root, url: url}
+	d := &document{root: root}
+	d.url, _, _ = strings.Cut(semantic.URL(url, url), "#")
 	meta := map[string]string{}
 	for n := range root.Descendants() {
 		switch n.DataAtom {

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"golang.org/x/net/html"
@@ -25,24 +24,17 @@ type post struct {
 
 func (p *post) key() string { return cmp.Or(p.link, p.title) }
 
-// day tells apart the posts that have one title and no link.
-func (p *post) day() string {
-	if p.link != "" || p.stamp == nil {
-		return ""
-	}
-	return cmp.Or(p.stamp.dayFirst, p.stamp.monthFirst).Format(time.DateOnly)
-}
-
 var version = regexp.MustCompile(`\d\.\d+\.\d|(?i:\bv|version |release )\d|\d\.\d+$`)
 
-// standsAlone reports whether p is a post though it has no link and no date: an article element, or
-// a heading of a changelog, which is a version or a month over more than links.
-func (o *outline) standsAlone(p *post) bool {
-	if p.head.rank == 0 {
+// isSection reports whether p is only a part of some text. It has no link and no date, and is no article
+// element or heading of a changelog, which is a version or a month over more than links.
+func (o *outline) isSection(p *post) bool {
+	if p.link != "" || p.stamp != nil {
 		return false
 	}
 	shape, _ := shapeOf(p.title)
-	return p.box.DataAtom == atom.Article || version.MatchString(p.title) || string(shape) == "MY" && p.size() > 150*len(within(o.links, p.span))
+	isMonth := string(shape) == "MY" && p.size() > 80*len(within(o.links, p.span))
+	return p.head.rank == 0 || p.box.DataAtom != atom.Article && !version.MatchString(p.title) && !isMonth
 }
 
 // yearVersion matches the like of 2025.1.3, which in a title is no date.
@@ -223,7 +215,10 @@ func (o *outline) borrowLinks(posts []*post) {
 
 // retitle names posts by their text, if their links all say the like of "Read more".
 func (o *outline) retitle(posts []*post) {
-	uses := titleUses(posts)
+	uses := map[string]int{}
+	for _, p := range posts {
+		uses[p.title]++
+	}
 	for _, p := range posts {
 		if p.head.rank == 0 && p.link != "" && uses[p.title] > max(1, len(posts)/2) {
 			lines := o.lines(p.span, func(n *node) bool { return n == p.head || n.stamp != nil && n.stamp.rest <= 3 })
@@ -234,14 +229,6 @@ func (o *outline) retitle(posts []*post) {
 	}
 }
 
-func titleUses(posts []*post) map[string]int {
-	uses := map[string]int{}
-	for _, p := range posts {
-		uses[p.title]++
-	}
-	return uses
-}
-
 // items returns what is to be stored of posts.
 func (o *outline) items(posts []*post) []entry.Item {
 	stamps := make([]*stamp, len(posts))
@@ -249,15 +236,12 @@ func (o *outline) items(posts []*post) []entry.Item {
 		stamps[i] = p.stamp
 	}
 	o.retitle(posts)
-	items, uses := make([]entry.Item, len(posts)), titleUses(posts)
+	items := make([]entry.Item, len(posts))
 	for i, day := range days(stamps) {
 		p := posts[i]
 		it := entry.Item{Title: p.title, Link: p.link, Published: day, Image: o.pictureOf(p)}
 		if p.link == "" {
 			it.GUID, it.Origin = p.title, entry.OriginContent
-			if uses[p.title] > 1 {
-				it.GUID += " " + p.day()
-			}
 			it.Body, it.Degraded = semantic.FromHTML(o.contentOf(p), o.base)
 		} else {
 			it.Body, it.Origin = semantic.FromText(o.summaryOf(p)), entry.OriginSummary
