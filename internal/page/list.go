@@ -201,8 +201,8 @@ func (o *outline) worth(p *post) float64 {
 	switch {
 	case o.isSection(p):
 		return worth / 8
-	case p.link != "" && p.size() < 400*len(within(o.stamps, p.span)) && len(within(o.stamps, p.span)) > 3:
-		return worth / 2 // a section of the site
+	case p.link != "" && o.holdsList(p):
+		return worth / 2
 	case !isHeading && (o.isStamp(p.head) || !strings.ContainsFunc(p.title, isLetter)):
 		return worth / 4
 	case !isHeading && o.isInProse(p.head):
@@ -211,6 +211,18 @@ func (o *outline) worth(p *post) float64 {
 		return worth * 0.8
 	}
 	return worth
+}
+
+// holdsList reports whether p is a box of the site with a list of its own: many dates, or little but titles that are links.
+func (o *outline) holdsList(p *post) bool {
+	stamps, links := len(within(o.stamps, p.span)), within(o.links, p.span)
+	var titles, size int
+	for _, a := range links[:min(len(links), 20)] {
+		if a.size() > 25 && a.href != p.link {
+			titles, size = titles+1, size+a.size()
+		}
+	}
+	return stamps > 3 && p.size() < 400*stamps || titles >= 3 && 3*size > 2*p.size()
 }
 
 // isInProse reports whether a link stands in the middle of a sentence.
@@ -266,7 +278,11 @@ func (o *outline) withKin(list, all []*post) []*post {
 			p.stamp = o.stampOf(p)
 			isLead := p.first < first.first && p.head.rank > 0 && width(p.title) >= 15 && len(within(o.links, p.span)) <= 5 &&
 				(p.stamp != nil || p.size() > p.head.size()+30 || o.pictureOf(p) != "")
-			if o.inMargin(p.box) || !isLead && o.worth(p) < max(0.8*worth, 1.9+0.4*oneIf(p.head.rank > 0)) {
+			enough := max(0.8*worth, 1.9+0.4*oneIf(p.head.rank > 0))
+			if p.head.rank > 0 && first.head.rank == 0 {
+				enough += 0.4 // or the site's own heading would pass among plain links
+			}
+			if o.inMargin(p.box) || !isLead && o.worth(p) < enough {
 				continue
 			}
 		}

@@ -98,6 +98,18 @@ func TestListOfTwo(t *testing.T) {
 	}
 }
 
+func TestListIsNoBlogroll(t *testing.T) {
+	var roll string
+	for i := range 8 {
+		links := each(fmt.Sprintf(`<li><a href="https://blog%d.example/#">@, and why it matters</a>`, i), 1, 2, 3)
+		roll += fmt.Sprintf(`<div><h3><a href="https://blog%d.example/">The blog of our neighbour %[1]d</a></h3><ul>%s</ul></div>`, i, links)
+	}
+	got, err := listOf("<section>"+each(card, 4, 3, 2, 1)+"</section>"+roll, Options{})
+	if diff := cmp.Diff(each("@|/news/#|2025-03-0#|Notice number #.|", 4, 3, 2, 1), strings.Join(got, "")); diff != "" {
+		t.Error(err, diff)
+	}
+}
+
 func TestListStoresNoMenu(t *testing.T) {
 	prose := "<p>" + strings.Repeat("These terms apply to everyone who uses the service. ", 9) + "</p>"
 	for _, main := range []string{
