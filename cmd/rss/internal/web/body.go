@@ -18,8 +18,11 @@ import (
 
 // bodyHTML returns a body of e as the user is to get it: with kept copies, and no frames.
 func (h *Handler) bodyHTML(r *http.Request, e *entry.Entry, body entry.Body) template.HTML {
-	return restrain(r, body.HTMLWith(h.replacer(e)))
+	return restrain(r, ownStrikes.Replace(body.HTMLWith(h.replacer(e))))
 }
+
+// ownStrikes keeps what an author struck through from looking like what an edit took out.
+var ownStrikes = strings.NewReplacer("<del>", "<s>", "</del>", "</s>")
 
 // replacer puts an address of ours for each file of e that is kept, or may hold a key.
 func (h *Handler) replacer(e *entry.Entry) entry.Replacer {
