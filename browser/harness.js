@@ -74,6 +74,11 @@ class Site {
     if (this.#server?.kill("SIGKILL")) await once(this.#server, "exit");
   }
 
+  /** Makes the server leave all requests hanging, until it is stopped. */
+  freeze() {
+    this.#server.kill("SIGSTOP");
+  }
+
   /** Serves files, by their paths, on loopback, and returns the address. The test may change them later. */
   async publish(files) {
     const server = http.createServer(({ url }, response) => response.writeHead(url in files ? 200 : 404).end(files[url]));

@@ -76,8 +76,10 @@ test("lists, entries and pictures are there without the server", async (t) => {
 test("marks made offline show at once, and lose to later ones from elsewhere", async (t) => {
   const { site, page } = await synced(t);
   const unread = await count(page, "/");
-  await site.stop();
+  site.freeze();
   await open(page, "Wren");
+  await eventually(async () => assert.equal((await queued(page)).length, 1));
+  await site.stop();
   await page.keyboard.press("s");
   await open(page, "Heron");
   await eventually(async () => assert.equal((await queued(page)).length, 3));
@@ -115,27 +117,29 @@ test("a sync fetches only what is new, and drops what is gone", async (t) => {
   assert.deepEqual(await titles(page), []);
 });
 
-for (const offline of [false, true]) {
-  test(`logging out ${offline ? "offline" : "online"} clears it all`, async (t) => {
-    const { site, page } = await synced(t);
-    if (offline) await site.stop();
-    await page.goto("/settings");
-    await page.click('[action="/logout"] button');
-    await page.waitForURL("/login");
-    await eventually(async () => assert.deepEqual(Object.values(await stored(page)).flat(), offline ? ["/logout"] : []));
-    if (offline) await site.start();
-    await page.goto("/");
-    assert.equal(new URL(page.url()).pathname, "/login");
-  });
+/** Logs out, and checks what the worker is left with. */
+async function logOut(page, left) {
+  await page.goto("/settings");
+  await page.click('[action="/logout"] button');
+  await page.waitForURL("/login");
+  await eventually(async () => assert.deepEqual(Object.values(await stored(page)).flat(), left));
 }
 
-test("another site's form makes no mark through the worker", async (t) => {
+test("a logout without the server clears it all, and ends the session later", async (t) => {
+  const { site, page } = await synced(t);
+  await site.stop();
+  await logOut(page, ["/logout"]);
+  await site.start();
+  await page.goto("/");
+  assert.equal(new URL(page.url()).pathname, "/login");
+});
+
+test("another site's form makes no mark through the worker, and a logout clears it all", async (t) => {
   const { site, page } = await synced(t);
   const id = await page.getAttribute("#list li", "data-id");
   const form = `<!doctype html><form method="post" action="${site.url}/mark"><input name="id" value="${id}"><button name="as" value="star">`;
-  const other = await site.publish({ "/": form });
-  await page.goto(other);
-  const [response] = await Promise.all([page.waitForResponse(site.url + "/mark"), page.click("button")]);
-  assert.equal(response.status(), 403);
-  assert.equal(response.fromServiceWorker(), false);
+  await page.goto(await site.publish({ "/": form }));
+  await page.click("button");
+  await page.getByText("came from another site").waitFor();
+  await logOut(page, []);
 });

@@ -35,7 +35,11 @@ let reachable = true;
 /** How many milliseconds to wait for the server. Out of its reach, a request often hangs. */
 const patience = () => (reachable ? 3000 : 500);
 
-worker.addEventListener("install", () => worker.skipWaiting());
+worker.addEventListener("install", (event) => {
+  // A first worker follows a login, which a logout that is left in the queue must not end.
+  if (!worker.registration.active) event.waitUntil(caches.delete(QUEUED));
+  worker.skipWaiting();
+});
 worker.addEventListener("activate", (event) => event.waitUntil(worker.clients.claim()));
 worker.addEventListener("message", (event) => event.data === "sync" && event.waitUntil(sync()));
 worker.addEventListener("fetch", (event) => {
@@ -43,6 +47,7 @@ worker.addEventListener("fetch", (event) => {
   const { origin, pathname } = new URL(request.url);
   if (origin !== location.origin) return;
   if (request.method === "GET") {
+    if (pathname === "/login") event.waitUntil(sync()); // which drops what is kept, if the session has ended
     if (!pathname.startsWith("/media/")) event.respondWith(get(request));
     else if (request.destination === "image") event.respondWith(kept(pathname).then((copy) => copy ?? fetch(request)));
   } else if (request.mode !== "navigate" || request.referrer.startsWith(origin + "/")) {
@@ -70,8 +75,9 @@ async function reach(request, options) {
 /**
  * Sends a request after what is queued, so that the answer shows that.
  * @param {Request} request
+ * @param {RequestInit} [options]
  */
-const ask = (request) => sendQueued().then(() => reach(request));
+const ask = (request, options) => sendQueued().then(() => reach(request, options));
 
 /** @param {Response} response to a request that follows no redirect */
 const wantsLogin = (response) => response.status === 401 || response.type === "opaqueredirect";
@@ -82,19 +88,22 @@ const keysOf = async (name) => ((await caches.has(name)) ? (await caches.open(na
 /** @param {string} name @param {RequestInfo} key */
 const note = async (name, key) => (await caches.open(name)).put(key, new Response());
 
-const sendQueued = () =>
-  navigator.locks.request(QUEUED, async () => {
-    for (const key of await keysOf(QUEUED)) {
-      const { pathname, searchParams: body } = new URL(key.url);
-      const signal = AbortSignal.timeout(10_000);
-      const response = await reach(pathname, { method: "POST", body, headers: { "X-Script": "1" }, redirect: "manual", signal });
-      if (pathname === "/mark") {
-        if (wantsLogin(response) || response.status >= 500) return; // it can be sent later
-        if (response.ok) await note(SENT, key);
-      }
-      await (await caches.open(QUEUED)).delete(key);
+/** @type {Promise<void> | undefined} */
+let sending;
+const sendQueued = () => (sending ??= sendEach().finally(() => (sending = undefined)));
+
+async function sendEach() {
+  for (const key of await keysOf(QUEUED)) {
+    const { pathname, searchParams: body } = new URL(key.url);
+    const signal = AbortSignal.timeout(10_000);
+    const response = await reach(pathname, { method: "POST", body, headers: { "X-Script": "1" }, redirect: "manual", signal });
+    if (pathname === "/mark") {
+      if (wantsLogin(response) || response.status >= 500) continue; // it can be sent later
+      if (response.ok) await note(SENT, key);
     }
-  });
+    await (await caches.open(QUEUED)).delete(key);
+  }
+}
 
 /**
  * Returns an answer if it comes in time.
@@ -104,6 +113,17 @@ const sendQueued = () =>
 async function inTime(answer) {
   const response = await Promise.race([answer.catch(() => {}), new Promise((done) => setTimeout(done, patience()))]);
   reachable = Boolean(response);
+  return response;
+}
+
+/**
+ * Sends a change now or never. If it came late, it would outdo those that were made meanwhile.
+ * @param {Request} request
+ */
+async function post(request) {
+  const control = new AbortController();
+  const response = await inTime(ask(request, { signal: control.signal }));
+  if (!response) control.abort();
   return response;
 }
 
@@ -121,8 +141,7 @@ async function mark(request) {
   const back = new URL(fields.get("back") ?? "/", location.origin);
   if (!fields.has("at")) fields.set("at", at);
 
-  // If the server gets a mark late and also from the queue, no harm is done.
-  const response = await inTime(ask(request));
+  const response = await post(request);
   if (!response || response.status < 400) await note(response ? SENT : QUEUED, "/mark?" + fields);
   if (response) return response;
   if (request.headers.has("X-Script")) return new Response(null, { status: 204 });
@@ -131,7 +150,7 @@ async function mark(request) {
 
 /** @param {Request} request */
 async function logOut(request) {
-  const response = await inTime(ask(request));
+  const response = await post(request);
   await Promise.all([KEPT, QUEUED, SENT].map((name) => caches.delete(name)));
   if (response) return response;
   await note(QUEUED, "/logout"); // only the server can take back the cookie
