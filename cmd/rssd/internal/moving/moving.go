@@ -1,0 +1,33 @@
+// Package moving is the shape in which another reader's feeds and articles reach rssd import.
+package moving
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/entry"
+)
+
+// BatchSize is the most articles that should be in memory at once.
+const BatchSize = 1000
+
+// A Feed is one that another reader has.
+type Feed struct {
+	rssd.ListedFeed
+
+	// Unlisted means that the reader has only articles of it, so no subscription is made.
+	Unlisted bool
+
+	// Articles gives them in batches, each newest first, and ends after an error. It may be nil.
+	Articles iter.Seq2[[]rssd.KeptItem, error]
+}
+
+// OwnLink returns an item's link, unless that is only the address of an enclosure,
+// which readers put where a link is missing.
+func OwnLink(it entry.Item) string {
+	if slices.ContainsFunc(it.Enclosures, func(e entry.Enclosure) bool { return e.URL == it.Link }) {
+		return ""
+	}
+	return it.Link
+}
