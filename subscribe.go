@@ -400,7 +400,7 @@ func SameURL(a, b string) bool { return feedsd.SameURL(a, b) }
 // A ListedFeed is one entry in another reader's list of feeds. If it has neither
 // Skipped nor Err, it is one to subscribe to.
 type ListedFeed struct {
-	Subscription // a list gives the URL, Title and Tags, and one from rssd Page and Select
+	Subscription // a list gives the URL, Title and Tags, and the settings that carry over
 
 	Line    int    // where it first stands in the list
 	Skipped error  // why there is nothing to add, as for an empty folder
@@ -445,10 +445,18 @@ func ReadFeedList(r io.Reader) ([]ListedFeed, error) {
 	list := make([]ListedFeed, len(feeds))
 	for i, f := range feeds {
 		sub := Subscription{URL: f.URL, Title: f.Title, Tags: f.Tags, Page: PageMode(f.Page), Select: f.Select}
+		sub.Paused, sub.FullText, sub.Skip, sub.Only = f.Paused, f.FullText, filtersOf(f.Block), filtersOf(f.Keep)
 		list[i] = ListedFeed{Subscription: sub, Line: f.Line, Skipped: f.Skip, Err: f.Err, Note: f.Note, Search: (*SavedSearch)(f.Search)}
 		list[i].refuseUnusable()
 	}
 	return list, nil
+}
+
+func filtersOf(rules []feedlist.Rule) (filters []Filter) {
+	for _, rule := range rules {
+		filters = append(filters, Filter(rule))
+	}
+	return filters
 }
 
 // Import subscribes to the feeds of a list as [SubscribeAll] does, and returns a

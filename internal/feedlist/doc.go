@@ -12,6 +12,12 @@
 //   - a feed in several folders → one subscription with all their tags
 //   - an empty folder, isComment="true" → skipped
 //   - a link with no xmlUrl → unusable; try rssd add on it
+//   - miniflux:disabled, a negative frss:ttl → <paused>
+//   - miniflux:crawler, frss:cssFullContent → <fulltext>
+//   - type="HTML+XPath" → <page>list</page>
+//   - Miniflux's block and keep rules on a title, link, author or tag → <skip> and <only>, as does a
+//     block rule of plain words on the content. Keep rules are taken all together, or not at all
+//   - any other attribute of those two programs → nothing, and a note that names it
 //
 // OPML need not be well-formed: a bare & or <, HTML entities and any letter case are fine. The
 // encoding is that of the byte order mark, else of the XML declaration, else UTF-8. If a file is cut

@@ -33,6 +33,9 @@ type Feed struct {
 
 	Page, Select string // of a web page that is followed; rssd's own attributes
 
+	Paused, FullText bool
+	Block, Keep      []Rule
+
 	Skip error  // why the entry is no feed at all, such as an empty folder
 	Err  error  // why it is a feed that rssd cannot poll
 	Note string // what of it is left behind

@@ -137,7 +137,10 @@ func readOutline(t html.Token, line int, isGPodder bool) Feed {
 		f.URL = cmp.Or(f.URL, attrs["url"])
 	case "page":
 		f.Page, f.Select = attrs["page"], attrs["select"]
+	case "html+xpath", "html+xpath+json+dotnotation":
+		f.Page = "list"
 	}
+	readSettings(&f, t.Attr)
 	if page := cmp.Or(attrs["url"], attrs["htmlurl"]); f.URL == "" && page != "" && t.Type == html.SelfClosingTagToken {
 		f.URL, f.Err = page, errors.New("a link with no xmlUrl; rssd add may find its feed")
 	}
@@ -168,7 +171,7 @@ func place(f *Feed, open []outline) error {
 		if len(parent.Title) > maxFolderName {
 			return fmt.Errorf("the name of its folder is over %d bytes long", maxFolderName)
 		}
-		folders = append(folders, parent.Title)
+		folders, f.Note = append(folders, parent.Title), cmp.Or(f.Note, parent.Note)
 	}
 	f.Tags = append(folders, f.Tags...)
 	return nil
