@@ -8,11 +8,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/identity"
 	"github.com/rssd-dev/rssd/internal/archive"
 	"github.com/rssd-dev/rssd/internal/feed"
+	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/semantic"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -152,10 +154,24 @@ type KeptItem struct {
 // that the user makes there. The entries that are stored, and those that were pruned,
 // are left alone. So Backfill is safe to repeat, and that completes a call that failed.
 //
+// A sub with a URL but no Name or File stands for a feed that is not subscribed to. Its
+// items go to a retired feed, which a later subscription to that URL takes over.
+//
 // Items must be valid as for [Store.Put]. The error wraps [ErrNotFound] if the feed
-// has no subscription.
+// that sub names has no subscription.
 func (s *Store) Backfill(ctx context.Context, sub Subscription, marks *Marks, copies ...KeptItem) (stored int, err error) {
-	if _, err := os.Stat(filepath.Join(s.root, storefs.SubscriptionsDir, sub.File)); err != nil || sub.File == "" || storefs.FeedName(sub.Name) != sub.Name {
+	retired := sub.Name == "" && sub.File == "" && sub.URL != ""
+	if retired {
+		unlock := feedsd.Lock(feedsd.Dir(s.root)) // the name is free until the feed is stored
+		defer unlock()
+		names, err := readRegistry(s.root)
+		if err != nil {
+			return 0, err
+		}
+		if sub, err = admit(sub, names); err != nil {
+			return 0, err
+		}
+	} else if _, err := os.Stat(filepath.Join(s.root, storefs.SubscriptionsDir, sub.File)); err != nil || sub.File == "" || storefs.FeedName(sub.Name) != sub.Name {
 		return 0, fmt.Errorf("subscription %q: %w", sub.Name, ErrNotFound)
 	}
 	items := make([]entry.Item, len(copies))
@@ -187,7 +203,10 @@ func (s *Store) Backfill(ctx context.Context, sub Subscription, marks *Marks, co
 	}
 	if u.feed.State == "" { // no poll has made feed.xml yet
 		u.setAddress(&sub)
-		u.feed.Title, u.feed.Tags, u.feed.State = cmp.Or(sub.Title, u.name), sub.Tags, sub.state()
+		u.feed.Title, u.feed.Tags, u.feed.State = cmp.Or(sub.publicTitle(), u.name), sub.Tags, sub.state()
+		if retired {
+			u.feed.State, u.feed.RetiredAt = entry.Retired, wallClock().Truncate(time.Second)
+		}
 	}
 	unread := u.hasNeverBeenRead()
 	result, plan, err := u.ingest(delivery{kind: copied, sub: &sub, doc: &kept, amend: func(_ *archive.Archive, plan *identity.Plan) error {

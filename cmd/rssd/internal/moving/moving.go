@@ -19,6 +19,10 @@ type Feed struct {
 	// Unlisted means that the reader has only articles of it, so no subscription is made.
 	Unlisted bool
 
+	// OnlyIfSubscribed leaves out the articles that would go to a retired feed. It is
+	// for a cache, which also holds feeds that the user has dropped.
+	OnlyIfSubscribed bool
+
 	// Articles gives them in batches, each newest first, and ends after an error. It may be nil.
 	Articles iter.Seq2[[]rssd.KeptItem, error]
 }
