@@ -37,7 +37,7 @@ func (e *DuplicateError) Error() string { return "already subscribed as " + e.Fe
 // It refuses a bad value or a Name that is in use with a [*SubscriptionError],
 // and a URL that is in use with a [*DuplicateError]. Without a Name, the feed
 // gets the one that its URL had in the store before, else a free one made from
-// NameHint, Title or the host. Only its owner can read a file that holds a
+// NameHint, Title or the URL. Only its owner can read a file that holds a
 // key, a password or a header's value.
 func Subscribe(root string, sub Subscription) (Subscription, error) {
 	added, refused, err := SubscribeAll(root, []Subscription{sub})
@@ -58,6 +58,11 @@ func SubscribeAll(root string, subs []Subscription) (added []Subscription, refus
 	names, err := readRegistry(root)
 	if err != nil {
 		return nil, nil, err
+	}
+	for _, sub := range subs {
+		if sub.Name == "" {
+			names.Expect(sub.URL, cmp.Or(sub.NameHint, sub.publicTitle()))
+		}
 	}
 	refused = map[int]error{}
 	for i, sub := range subs {

@@ -9,15 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 
 	"github.com/gofrs/flock"
 
 	"github.com/rssd-dev/rssd/entry"
-	"github.com/rssd-dev/rssd/internal/fetch"
-	"github.com/rssd-dev/rssd/internal/urlkey"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -145,6 +142,7 @@ type Registry struct {
 	stored     map[string]bool   // the folders in the store
 	former     map[string]string // URL to its folder in the store, which no file claims
 	suffix     map[string]int    // the last number tried after a name
+	expected   map[string]int    // how many feeds are named after each host, or will be
 }
 
 // ReadRegistry is given the claims of a root's valid files. It adds the names of
@@ -160,7 +158,7 @@ func ReadRegistry(root string, claims []Claim) (*Registry, error) {
 		return nil, err
 	}
 
-	r := &Registry{map[string]string{}, map[string]string{}, map[string]bool{}, map[string]string{}, map[string]int{}}
+	r := &Registry{map[string]string{}, map[string]string{}, map[string]bool{}, map[string]string{}, map[string]int{}, map[string]int{}}
 	for _, file := range files {
 		if name, ok := FeedName(file.Name()); ok {
 			r.claimed[name] = file.Name()
@@ -168,6 +166,9 @@ func ReadRegistry(root string, claims []Claim) (*Registry, error) {
 	}
 	for _, claim := range claims {
 		r.Add(claim)
+		if u, err := ParseURL(claim.URL); err == nil && strings.HasPrefix(claim.Name, hostName(u)+"-") {
+			r.expected[hostName(u)]++
+		}
 	}
 	for _, folder := range folders {
 		name := folder.Name
@@ -191,35 +192,3 @@ func (r *Registry) FeedOf(address string) string { return r.subscribed[urlKey(ad
 
 // FileOf returns the file that has taken a name, or "".
 func (r *Registry) FileOf(name string) string { return r.claimed[name] }
-
-// FreeName returns the name that a valid address had in the store before, or
-// else one that is not in use, made from hint or from the host.
-func (r *Registry) FreeName(address, hint string) string {
-	keys := urlkey.Of(address)
-	if name := r.former[urlKey(keys.Mask(address))+keys.Hash()]; name != "" && r.claimed[name] == "" {
-		return name
-	}
-	return r.numbered(suggestName(keys.Mask(hint), address))
-}
-
-// suggestName makes a name from hint, or else from the host or file of a valid URL.
-func suggestName(hint, address string) string {
-	if name := storefs.Slug(hint); name != storefs.Slug("") {
-		return name
-	}
-	if file, err := fetch.FilePath(address); err == nil {
-		return storefs.FeedName(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
-	}
-	u, _ := ParseURL(address)
-	return storefs.FeedName(strings.TrimPrefix(strings.ToLower(u.Hostname()), "www."))
-}
-
-// numbered returns name, or if that is in use, name-2, name-3 and so on.
-func (r *Registry) numbered(name string) string {
-	stem := fmt.Sprintf("%.40s", name) // a slug of full length has no room for a number
-	for r.claimed[name] != "" || r.stored[name] {
-		r.suffix[stem] = max(r.suffix[stem], 1) + 1
-		name = storefs.FeedName(strings.TrimRight(stem, "-") + "-" + strconv.Itoa(r.suffix[stem]))
-	}
-	return name
-}

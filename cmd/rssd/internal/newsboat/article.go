@@ -2,6 +2,7 @@ package newsboat
 
 import (
 	"cmp"
+	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -49,7 +50,32 @@ func statedGUID(r row) string {
 	if link == "" && guid == r["title"] || link != "" && followsLink && yearOrTime.MatchString(date) {
 		return ""
 	}
+	// newsboat resolves a link against the site, and a poll against the feed. The
+	// entry keeps the first as its link, and is known by the second.
+	if written := relativeLink(guid, link); written != "" {
+		return semantic.URL(written, r["feedurl"])
+	}
 	return guid
+}
+
+// relativeLink returns the link as the feed wrote it, if that is relative and newsboat
+// has made the GUID of it. A mere word or number is more likely the feed's own GUID.
+func relativeLink(guid, link string) string {
+	guid = strings.TrimSpace(guid)
+	rest := strings.TrimLeft(guid, "./")
+	plain, _ := url.PathUnescape(link)
+	for _, link := range []string{link, plain} {
+		for i := 2; i < len(link); i++ {
+			startsPart := link[i-1] == '/' || link[i] == '?' || link[i] == '#'
+			isHost := link[i-2:i] == "//"
+			date, found := strings.CutPrefix(rest, link[i:])
+			if found && startsPart && isHost == strings.HasPrefix(guid, "//") &&
+				(yearOrTime.MatchString(date) || date == "" && strings.ContainsAny(guid, "/.?#")) {
+				return strings.TrimSuffix(guid, date)
+			}
+		}
+	}
+	return ""
 }
 
 // summaryTag starts an itunes:summary, which newsboat keeps in place of the description.

@@ -22,6 +22,25 @@ func TestStatedGUID(t *testing.T) {
 	}
 }
 
+func TestRelativeLinks(t *testing.T) {
+	for _, c := range []struct{ guid, link, want string }{
+		{" /p/1 ", "https://site.example/p/1", "https://feed.example/p/1"},
+		{"../p/1/", "https://site.example/p/1/", "https://feed.example/p/1/"},
+		{"p/é", "https://site.example/p/%C3%A9", "https://feed.example/blog/p/é"},
+		{"?p=1", "https://site.example/?p=1", "https://feed.example/blog/rss?p=1"},
+		{"//b.example/1", "http://b.example/1", "https://b.example/1"},
+		{"1Mon, 01 Jan 2001 10:00:00 +0000", "https://site.example/1", "https://feed.example/blog/1"},
+		{"123", "https://site.example/123", "123"},
+		{"site.example/1", "https://site.example/1", "site.example/1"},
+		{"/p/12", "https://site.example/p/1", "/p/12"},
+	} {
+		got := article(row{"guid": c.guid, "url": c.link, "feedurl": "https://me:secret@feed.example/blog/rss"}).Item
+		if got.GUID != c.want || got.Link != c.link {
+			t.Errorf("%v: got the GUID %q and the link %q", c, got.GUID, got.Link)
+		}
+	}
+}
+
 func TestBodies(t *testing.T) {
 	for want, r := range map[string]row{
 		"a &lt;b&gt; c":                 {"content": "a <b> c", "content_mime_type": "text/plain"},
