@@ -28,7 +28,7 @@ func (j job) importCache(file string) error {
 		for _, feed := range cache.Feeds {
 			f := moving.Feed{Unlisted: true, OnlyIfSubscribed: true}
 			f.URL, f.Title = feed.URL, feed.Title
-			f.Articles = func(yield func([]rssd.KeptItem, error) bool) { yield(cache.Articles(ctx, feed)) }
+			f.Articles = cache.Articles(ctx, feed)
 			feeds = append(feeds, f)
 		}
 		return feeds, nil

@@ -10,13 +10,14 @@ import (
 	"database/sql"
 	"errors"
 	"io"
+	"iter"
 	"os"
-	"slices"
 
 	_ "modernc.org/sqlite" // the driver "sqlite"
 	"modernc.org/sqlite/vfs"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rssd/internal/moving"
 	"github.com/rssd-dev/rssd/semantic"
 )
 
@@ -73,7 +74,7 @@ func Open(ctx context.Context, path, scratch string) (_ *Cache, err error) {
 		return nil, err
 	}
 	// Without shared memory, only a connection that is alone can read a write-ahead log.
-	c.db, err = sql.Open("sqlite", "file:"+copyName+"?_pragma=locking_mode(EXCLUSIVE)&vfs="+name)
+	c.db, err = sql.Open("sqlite", "file:"+copyName+"?_pragma=locking_mode(EXCLUSIVE)&_pragma=temp_store(MEMORY)&vfs="+name)
 	if err != nil {
 		return nil, err
 	}
@@ -109,47 +110,71 @@ func (c *Cache) Close() {
 	c.files.clear()
 }
 
-// Articles returns those of a feed, newest first.
-func (c *Cache) Articles(ctx context.Context, feed Feed) ([]rssd.KeptItem, error) {
-	rows, err := c.query(ctx, `SELECT * FROM rss_item WHERE feedurl = ? ORDER BY id DESC`, feed.URL)
-	if err != nil {
-		return nil, err
+// batchText bounds the HTML of a batch, which takes many times its size once it is parsed.
+const batchText = 1 << 20
+
+// Articles gives those of a feed in batches, newest first.
+func (c *Cache) Articles(ctx context.Context, feed Feed) iter.Seq2[[]rssd.KeptItem, error] {
+	// Only the ids are sorted, or SQLite would hold every text at once. A cross join keeps their order.
+	const newestFirst = `
+		SELECT rss_item.*
+		FROM (SELECT id FROM rss_item WHERE feedurl = ? ORDER BY pubDate DESC, id DESC LIMIT -1)
+		CROSS JOIN rss_item USING (id)`
+	return func(yield func([]rssd.KeptItem, error) bool) {
+		var batch []rssd.KeptItem
+		text := 0
+		err := c.each(ctx, newestFirst, func(r row) bool {
+			batch, text = append(batch, article(r)), text+len(r["content"])
+			if len(batch) < moving.BatchSize && text < batchText {
+				return true
+			}
+			full := batch
+			batch, text = nil, 0
+			return yield(full, nil)
+		}, feed.URL)
+		if err != nil || len(batch) > 0 {
+			yield(batch, err)
+		}
 	}
-	copies := make([]rssd.KeptItem, len(rows))
-	for i, r := range rows {
-		copies[i], rows[i] = article(r), nil
-	}
-	slices.SortStableFunc(copies, func(a, b rssd.KeptItem) int { return b.Item.Published.Compare(a.Item.Published) })
-	return copies, nil
 }
 
 // A row holds its columns by name, so one that an older newsboat lacks is empty.
 type row map[string]string
 
-func (c *Cache) query(ctx context.Context, query string, args ...any) ([]row, error) {
+func (c *Cache) query(ctx context.Context, query string) (rows []row, _ error) {
+	err := c.each(ctx, query, func(r row) bool {
+		rows = append(rows, r)
+		return true
+	})
+	return rows, err
+}
+
+// each calls use for the rows of a query, until that returns false.
+func (c *Cache) each(ctx context.Context, query string, use func(row) bool, args ...any) error {
 	result, err := c.db.QueryContext(ctx, query, args...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer result.Close()
 	names, err := result.Columns()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	values, targets := make([]sql.NullString, len(names)), make([]any, len(names))
 	for i := range values {
 		targets[i] = &values[i]
 	}
-	var rows []row
 	for result.Next() {
 		if err := result.Scan(targets...); err != nil {
-			return nil, err
+			return err
 		}
 		r := make(row, len(names))
 		for i, name := range names {
 			r[name] = values[i].String
 		}
-		rows = append(rows, r)
+		if !use(r) {
+			return nil
+		}
 	}
-	return rows, result.Err()
+	return result.Err()
 }

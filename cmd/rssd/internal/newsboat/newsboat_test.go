@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/rssd-dev/rssd"
 )
 
 func TestStatedGUID(t *testing.T) {
@@ -57,6 +59,40 @@ func TestBodies(t *testing.T) {
 	}
 }
 
+func TestBatches(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "cache.db")
+	db, err := sql.Open("sqlite", file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	_, err = db.Exec(`CREATE TABLE rss_feed (rssurl, title);
+		CREATE TABLE rss_item (id INTEGER PRIMARY KEY, feedurl, title, content, pubDate);
+		INSERT INTO rss_item VALUES (1, 'f', 'c', '', 20), (2, 'f', 'a', '', 30), (3, 'f', 'd', '', 10), (4, 'f', 'b', ?, 20), (5, 'g', 'e', '', 40)`,
+		strings.Repeat("x", batchText))
+	if err != nil {
+		t.Fatal(err)
+	}
+	cache, err := Open(t.Context(), file, t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer cache.Close()
+	got := ""
+	for batch, err := range cache.Articles(t.Context(), Feed{URL: "f"}) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, kept := range batch {
+			got += kept.Item.Title
+		}
+		got += "|"
+	}
+	if want := "ab|cd|"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 // The writer has committed one article, and is in the middle of deleting it.
 func TestBesideAWriter(t *testing.T) {
 	for _, mode := range []string{"delete", "wal"} {
@@ -74,8 +110,8 @@ func TestBesideAWriter(t *testing.T) {
 			writer.SetMaxOpenConns(1)
 			_, err = writer.Exec(`PRAGMA journal_mode = ` + mode + `; PRAGMA cache_size = 1;
 				CREATE TABLE rss_feed (rssurl, title);
-				CREATE TABLE rss_item (id, feedurl, title, content);
-				INSERT INTO rss_item VALUES (1, 'feed', 'Kept', '');
+				CREATE TABLE rss_item (id, feedurl, title, content, pubDate);
+				INSERT INTO rss_item VALUES (1, 'feed', 'Kept', '', 0);
 				BEGIN; DELETE FROM rss_item; INSERT INTO rss_feed VALUES ('', zeroblob(1000000))`)
 			must(err)
 			link := filepath.Join(elsewhere, "link")
@@ -86,8 +122,11 @@ func TestBesideAWriter(t *testing.T) {
 			cache, err := Open(t.Context(), link, scratch)
 			must(err)
 			defer cache.Close()
-			articles, err := cache.Articles(t.Context(), Feed{URL: "feed"})
-			must(err)
+			var articles []rssd.KeptItem
+			for batch, err := range cache.Articles(t.Context(), Feed{URL: "feed"}) {
+				must(err)
+				articles = append(articles, batch...)
+			}
 			if len(articles) != 1 || articles[0].Item.Title != "Kept" {
 				t.Errorf("got %v", articles)
 			}
