@@ -59,7 +59,10 @@
 // From: [entry.BasisGUID] keeps the items that have a GUID out of steps 4, 5 and 9.
 //
 // Another reader's copy also matches the value of its GUID under any basis, and an
-// undated item with its link and title. After an upgrade, an item that goes by its text
+// undated item with its link and title. One from Miniflux matches the item whose GUID or link
+// has its hash, or else one with no GUID that has its title and date.
+//
+// After an upgrade, an item that goes by its text
 // also matches an entry with its title and date, unless words were replaced by others.
 //
 // An item is left out as pruned if a deleted entry had its bytes, its id and date, its

@@ -23,6 +23,7 @@ type document struct {
 	candidates    []*entry.Entry
 	isCandidate   map[*entry.Entry]bool
 	bySource      map[string]*entry.Entry
+	hashed        map[string]*entry.Entry // the answers of findHashed
 	storedTexts   map[string]bool
 	moreInArchive bool // an item's entry may be one that is no candidate yet
 }
@@ -30,7 +31,7 @@ type document struct {
 func newDocument(items []Item, archive Archive, rules Matching) *document {
 	rules.GUIDBasis = cmp.Or(rules.GUIDBasis, entry.BasisGUID)
 	d := &document{
-		rules: rules, archive: archive,
+		rules: rules, archive: archive, hashed: map[string]*entry.Entry{},
 		linkUses: map[string]int{}, textUses: map[string]int{}, keyUses: map[key]int{}, plainUses: map[key]int{},
 		isCandidate: map[*entry.Entry]bool{}, bySource: map[string]*entry.Entry{}, storedTexts: map[string]bool{},
 	}
@@ -193,7 +194,7 @@ func (d *document) wants(it *item) bool { return d.rules.Wants == nil || d.rules
 
 // isKnown reports whether an entry has the item's id, or has been revised to it.
 func (d *document) isKnown(it *item) bool {
-	return d.bySource[it.sourceHash] != nil || d.archive.Find(it.basis, it.value) != nil
+	return d.bySource[it.sourceHash] != nil || d.archive.Find(it.basis, it.value) != nil || d.findHashed(it) != nil
 }
 
 // A key is what an id is made from.

@@ -204,7 +204,7 @@ func (j *judge) explain(c *change) {
 		if c.after.Origin.IsFullText() || c.before.Origin == entry.OriginSummary {
 			c.from.lines = nil // a post need not have the words of its summary
 		}
-		if c.reason != "" || !isReworded(c.from, c.to) {
+		if c.reason != "" || isHashed(c.before.GUID) || !isReworded(c.from, c.to) { // Miniflux scrapes and rewrites
 			c.reason, c.void = entry.MinorImport, false
 		}
 	} else if j.rules.Upgraded && c.comparable && c.reason != entry.MinorFullText && (c.reason != "" || !isReworded(c.from, c.to)) {

@@ -51,6 +51,7 @@ func (d *document) steps() []step {
 			{same: sameTextAndDate, when: d.isDistinct, fits: d.mayHaveMoved},
 			{same: sameID},
 			d.anyBasisStep(),
+			d.hashedStep(),
 			d.relistedStep(),
 			d.respelledStep(),
 		},
@@ -61,6 +62,7 @@ func (d *document) steps() []step {
 			d.titleAndTimeStep(),
 			d.upgradeStep(),
 			d.madeUpDateStep(),
+			d.unnamedStep(),
 			d.reissueStep(continues),
 		},
 	)
