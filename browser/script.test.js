@@ -156,3 +156,45 @@ test("a player remembers its place, and an embed waits for a click", async (t) =
   await page.click("a.embed");
   await page.frameLocator("iframe[sandbox]").getByText("The player").waitFor();
 });
+
+test("Space reads on into the next feed, and A can be undone", async (t) => {
+  const { site, page, address } = await posts(t, { "/feed": feed(2), "/more": feed(7).replace(">Posts<", ">Posts, too<") });
+  await site.run("rssd", "add", "--poll", "--name", "more", address + "/more");
+  await page.locator('#side a[href="/feed/more"]').waitFor();
+  await page.keyboard.press("A");
+  await marked(site, "is:read", ["Post 2", "Post 1"]);
+  await page.getByRole("button", { name: "Undo" }).waitFor();
+  await page.waitForLoadState();
+  await page.keyboard.press("u");
+  await row(page, 2).waitFor();
+  await page.waitForLoadState();
+  for (const n of [2, 1, 7]) {
+    await page.keyboard.press("Space");
+    await shows(page, n);
+  }
+  await page.getByRole("button", { name: "Next" }).click();
+  await shows(page, 6);
+});
+
+test("an entry stays unread over a reload, and the keys show its history and its original", async (t) => {
+  const files = { "/feed": feed(1) };
+  const { site, page } = await posts(t, files, { permissions: ["clipboard-read", "clipboard-write"] });
+  files["/feed"] = feed(1, () => "<p>Quite other words stand here.</p>");
+  await site.run("rssd", "poll", "posts");
+  await page.keyboard.type("jy");
+  await page.getByRole("status").getByText("Copied").waitFor();
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "https://example.org/1");
+
+  await page.keyboard.press("l");
+  await marked(site, "is:read", ["Post 1"]);
+  await page.keyboard.press("m");
+  await marked(site, "is:read", []);
+  await page.reload();
+  assert.equal(await page.locator("article.unread").count(), 1);
+
+  await page.keyboard.press("d");
+  await page.locator("#entry .timeline").waitFor();
+  await page.keyboard.press("[");
+  await page.waitForURL(/to=/);
+  assert.ok(await row(page, 1).isVisible());
+});

@@ -169,7 +169,7 @@ function arrive(markRead) {
   lookAhead();
 }
 
-const cursor = () => one("#list li[aria-current]");
+const cursor = () => one("#list li[aria-current], #list li:has([aria-current])");
 
 /** @param {HTMLElement} [row] */
 function setCursor(row) {
@@ -270,6 +270,7 @@ function undo() {
 }
 
 let sideHTML = "";
+let loggedOut = false;
 
 /** Brings the counts, and the marks of the entries in sight, up to date. */
 async function refresh() {
@@ -288,8 +289,14 @@ async function refresh() {
     const marks = ids.size ? await (await request("/marks?" + ids)).json() : {};
     if (sent === sending) for (const id in marks) paint(id, marks[id]);
   } catch (error) {
-    if (error instanceof LoggedOut) say("The session has ended. Reload the page to log in.");
+    if (error instanceof LoggedOut && !loggedOut) say("The session has ended. Reload the page to log in.");
+    loggedOut = error instanceof LoggedOut;
   }
+}
+
+async function poll() {
+  if (!document.hidden) await refresh();
+  setTimeout(poll, 3000);
 }
 
 /** Replaces the side pane's content, keeping its focus, its folds and its place. @param {string} html */
@@ -322,7 +329,7 @@ function remember(player) {
 function loadEmbed(link) {
   const frame = document.createElement("iframe");
   const url = new URL(link.dataset.src ?? "", location.href);
-  // Players need their own origin's storage, but a frame with this page's origin could lift its sandbox.
+  // Players need their own storage and a referrer. But a frame with this page's origin could lift its sandbox.
   frame.setAttribute("sandbox", "allow-scripts allow-popups" + (url.origin === location.origin ? "" : " allow-same-origin"));
   Object.assign(frame, { src: url, className: "embed", title: link.textContent, allow: "fullscreen", referrerPolicy: "strict-origin" });
   link.replaceWith(frame);
@@ -334,7 +341,7 @@ function loadEmbed(link) {
 const inSide = () => !!document.activeElement?.closest("#side");
 const reading = () => document.body.dataset.view !== "list" && !document.activeElement?.closest("#side, #list");
 /** The entry that a key acts on. */
-const subject = () => (reading() ? article() : cursor());
+const subject = () => (reading() && article()) || cursor();
 
 /** @param {string} selector @param {string} otherwise */
 function press(selector, otherwise) {
@@ -410,7 +417,7 @@ function toSide() {
 /** Acts on the address of the entry's own web page. @param {(address: string) => unknown} action */
 async function withOriginal(action) {
   try {
-    const pane = reading() ? one("#entry") : parse(await fetchEntry(href(one("a", cursor()))), "entry");
+    const pane = subject() === article() ? one("#entry") : parse(await fetchEntry(href(one("a", cursor()))), "entry");
     const address = href(one("header h1 a", pane));
     if (address) await action(address);
     else say("The entry has no address.");
@@ -441,7 +448,7 @@ const keys = {
   n: () => advance(1, true, reading() ? read : select),
   N: () => advance(-1, true, reading() ? read : select),
   h: () => (reading() ? toList() : toSide()),
-  l: () => (inSide() ? go(href(document.activeElement ?? undefined)) : reading() || read(cursor())),
+  l: () => (inSide() ? one("#side :focus")?.click() : reading() || read(cursor())),
   q: toList,
   Escape: toList,
   m: () => {
@@ -452,7 +459,7 @@ const keys = {
   A: () => press('[action="/mark-all"] button', "There is nothing to mark."),
   u: undo,
   d: showHistory,
-  "[": () => press("#entry [rel=prev]", "There is no older revision."),
+  "[": () => press("#entry [rel=prev], #entry .timeline > li > p > a", "There is no older revision."),
   "]": () => press("#entry [rel=next]", "There is no newer revision."),
   o: () => withOriginal((address) => open(address, "_blank", "noreferrer")),
   y: () => withOriginal((address) => navigator.clipboard.writeText(address).then(() => say("Copied the address."))),
@@ -479,7 +486,7 @@ function onKey(event) {
   if (event.altKey && /^\w/.test(event.key)) return;
   if (target.closest("input, textarea, select") && event.key !== "Escape") return;
   if (event.key === " " && (event.shiftKey || target.closest("button, summary, audio, video"))) return;
-  if (!keys[event.key] || (event.key === " " && !swapping())) return;
+  if (!keys[event.key] || (!swapping() && [" ", "Escape"].includes(event.key))) return;
   event.preventDefault();
   const row = rows().find((row) => row.contains(target));
   if (row) setCursor(row); // Tab may have moved the focus
@@ -529,8 +536,8 @@ if (one("#side")) {
   setInterval(sync, 5 * 60_000);
 }
 if (swapping()) {
-  const poll = () => document.hidden || refresh();
-  addEventListener("visibilitychange", poll);
-  setInterval(poll, 3000);
+  addEventListener("visibilitychange", () => document.hidden || refresh());
+  setTimeout(poll, 3000);
 }
-arrive(true);
+// Only a first visit marks, so that an entry that was marked as unread stays so.
+arrive(/** @type {PerformanceNavigationTiming} */ (performance.getEntriesByType("navigation")[0]).type === "navigate");
