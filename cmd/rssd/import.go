@@ -13,6 +13,7 @@ import (
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/rssd/internal/freshrss"
 	"github.com/rssd-dev/rssd/cmd/rssd/internal/newsboat"
 )
 
@@ -20,17 +21,19 @@ func importCommand() cli.Command {
 	return cli.Command{
 		Name:    "import",
 		Args:    "<file>",
-		Summary: "Bring in OPML, a list of addresses, or newsboat's cache.db",
+		Summary: "Bring in a list of feeds, or another reader's articles and stars",
 		Details: `It subscribes to the feeds of a list; folders and categories become tags, and
 newsboat's query feeds become saved searches where they translate exactly. From
 cache.db it takes the articles of the feeds that you subscribe to, with their
-read marks, and flags as stars; for that, stop the daemon first.
+read marks, and flags as stars. From FreshRSS's ZIP, or one of its JSON files, it
+takes feeds, articles, read marks and stars. For articles, stop the daemon first.
 
 It uses no network, adds nothing twice, and makes the root if there is none. If
 a feed cannot be used, the others are still added, and it exits 1. The file - is
 standard input.`,
 		Examples: []string{
 			"rssd import subscriptions.opml",
+			"rssd import freshrss_export.zip",
 			"rssd import ~/.newsboat/urls",
 			"rssd import ~/.newsboat/cache.db # after urls",
 			"rssd import blogroll.opml --tag friends",
@@ -40,6 +43,8 @@ standard input.`,
 			tagsFlag(flags, &tags, "give every feed these `tags` too, such as a,b (repeatable)")
 			return inRoot(func(j job, args []string) error {
 				switch {
+				case isExport(args[0]):
+					return j.importExport(args[0], tags)
 				case !newsboat.IsDatabase(args[0]):
 					return j.importList(args[0], tags)
 				case len(tags) > 0:
@@ -135,9 +140,9 @@ func readList(file string) (feeds []rssd.ListedFeed, err error) {
 		}
 		defer in.Close()
 	}
-	list := bufio.NewReader(in)
-	if start, _ := list.Peek(len(newsboat.Signature)); string(start) == newsboat.Signature {
-		return nil, errors.New("a database cannot be read from a pipe or standard input: give its path")
+	list := bufio.NewReaderSize(in, exportStart)
+	if start, _ := list.Peek(exportStart); strings.HasPrefix(string(start), newsboat.Signature) || freshrss.IsExport(start) {
+		return nil, errors.New("a database or an export of articles cannot be read from a pipe or standard input: give its path")
 	}
 	feeds, err = rssd.ReadFeedList(list)
 	if err != nil || len(feeds) == 0 {

@@ -1,7 +1,7 @@
 // Bench measures rssd and rss against their peers on generated feeds, checks
 // that all did the same work, and prints Markdown tables. Run it in a checkout:
 //
-//	go run ./internal/bench [flags] [poll] [read] [serve] [growth] [media]
+//	go run ./internal/bench [flags] [poll] [read] [serve] [growth] [media] [moving]
 //
 // It needs Linux, GNU time, newsboat, sqlite3, sfeed, curl and ripgrep.
 //
@@ -73,7 +73,7 @@ func main() {
 	pflag.StringVar(&b.rssd, "rssd", "", "the rssd binary (default: build it)")
 	pflag.StringVar(&b.rss, "rss", "", "the rss binary (default: build it)")
 	pflag.Usage = func() {
-		log.Print("usage: go run ./internal/bench [flags] [poll] [read] [serve] [growth] [media]\n\n",
+		log.Print("usage: go run ./internal/bench [flags] [poll] [read] [serve] [growth] [media] [moving]\n\n",
 			pflag.CommandLine.FlagUsages(), "\nScratch data goes under $TMPDIR, which should be on a real disk.")
 	}
 	pflag.Parse()
@@ -84,9 +84,9 @@ func main() {
 
 func (b *bench) main(names []string) (err error) {
 	if len(names) == 0 {
-		names = []string{"poll", "read", "serve", "growth", "media"}
+		names = []string{"poll", "read", "serve", "growth", "media", "moving"}
 	}
-	parts, err := choose(names, map[string]func() error{"poll": b.poll, "read": b.read, "serve": b.sync, "growth": b.growth, "media": b.media})
+	parts, err := choose(names, map[string]func() error{"poll": b.poll, "read": b.read, "serve": b.sync, "growth": b.growth, "media": b.media, "moving": b.moving})
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/rssd/internal/freshrss"
+	"github.com/rssd-dev/rssd/cmd/rssd/internal/moving"
+)
+
+// exportStart is how much of a file shows whether it is an export.
+const exportStart = 256 << 10
+
+// isExport takes nothing from a pipe.
+func isExport(file string) bool {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	start, _ := io.ReadAll(io.LimitReader(f, exportStart))
+	return freshrss.IsExport(start)
+}
+
+// importExport brings in FreshRSS's export, or another in its format.
+func (j job) importExport(file string, tags []string) error {
+	var export *freshrss.Export
+	err := j.moveIn(file, tags, func(ctx context.Context) (_ []moving.Feed, err error) {
+		if export, err = freshrss.Open(ctx, file); err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		return export.Feeds, nil
+	})
+	if export != nil {
+		export.Close()
+		for _, note := range export.Notes {
+			j.env.Warnf("note: %s", cli.SafeLine(note))
+		}
+	}
+	return err
+}
