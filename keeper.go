@@ -249,6 +249,10 @@ func carryArticles(stored *archive.Archive, plan *identity.Plan) {
 			if before, ok := stored.Whole(e, e.Revision-1); ok {
 				article.Carry(e, &before)
 			}
+		} else if head != nil && strings.HasPrefix(head.SourceHash, "backfill:") {
+			if before, ok := stored.Whole(e, e.Revision-1); ok {
+				article.Adopt(e, &before)
+			}
 		}
 	}
 }

@@ -44,6 +44,15 @@ func Carry(e, before *entry.Entry) {
 	arrange(e, Of(before), e.Body, place)
 }
 
+// Adopt takes another reader's copy for the article of e, the feed's own item, if it has
+// twice the words and ten more: that reader will have fetched it from the page.
+func Adopt(e, copied *entry.Entry) {
+	if size(copied.Body) >= 2*size(e.Body)+10 {
+		arrange(e, Article{Body: copied.Body}, e.Body, entry.WordsAside)
+		e.Origin = "fulltext:import"
+	}
+}
+
 func size(body entry.Body) int { return len(wording(body)) }
 
 // wording returns the words of a body, and once more those that are struck out.
