@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/rssd-dev/rssd/storefs"
 )
 
 // An Overview keeps the feeds of a tree and counts of their entries, for a program
@@ -19,7 +22,8 @@ type Overview struct {
 	feeds    []FeedInfo
 	versions map[string]uint64
 	basis    basis
-	counted  map[string]counted // by search
+	counted  map[string]counted      // by search
+	newest   map[string]newestUnread // by feed
 }
 
 // A basis is what all counts depend on.
@@ -36,6 +40,11 @@ type counted struct {
 }
 
 type countedState struct{ version, marked uint64 }
+
+type newestUnread struct {
+	Stub
+	state countedState
+}
 
 // manyFeeds cost less all at once than one by one.
 const manyFeeds = 100
@@ -94,15 +103,8 @@ func differing[V comparable](is, was map[string]V) (keys []string) {
 func (o *Overview) Count(search string) (map[string]Count, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if now := o.currentBasis(); now != o.basis {
-		o.basis, o.counted = now, map[string]counted{}
-	}
-	was, is := o.counted[search], counted{tally{"": {}}, make(map[string]countedState, len(o.versions))}
-	for feed, version := range o.versions {
-		if feed != "" {
-			is.states[feed] = countedState{version, o.marks.changesIn(feed)}
-		}
-	}
+	is := counted{tally{"": {}}, o.states()}
+	was := o.counted[search]
 	stale := differing(is.states, was.states)
 	if was.counts != nil && stale == nil && len(is.states) == len(was.states) {
 		return was.counts, nil
@@ -126,6 +128,45 @@ func (o *Overview) Count(search string) (map[string]Count, error) {
 	}
 	o.counted[search] = is
 	return is.counts, err
+}
+
+// NewestUnread returns the newest unread entry of each feed that has one, newest first.
+// The first n entries of a [Query.Unread] are thus in the first n of these feeds.
+// It goes by the last refresh, like [Overview.Count], which tells of any damage.
+func (o *Overview) NewestUnread() (stubs []Stub) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for feed, state := range o.states() {
+		newest, ok := o.newest[feed]
+		if !ok || newest.state != state {
+			newest = newestUnread{state: state}
+			for stub, err := range o.marks.reader.List(Query{Feed: feed, Unread: true, Marks: o.marks, Limit: 1}) {
+				if err == nil {
+					newest.Stub = Stub{feed, storefs.Stem(strings.Clone(string(stub.Stem))), stub.Revision} // lets the listing go
+				}
+			}
+			o.newest[feed] = newest
+		}
+		if newest.Feed != "" {
+			stubs = append(stubs, newest.Stub)
+		}
+	}
+	slices.SortFunc(stubs, func(a, b Stub) int { return b.Compare(a) })
+	return stubs
+}
+
+// states returns that of each feed, and forgets all that had another basis.
+func (o *Overview) states() map[string]countedState {
+	if now := o.currentBasis(); now != o.basis {
+		o.basis, o.counted, o.newest = now, map[string]counted{}, map[string]newestUnread{}
+	}
+	states := make(map[string]countedState, len(o.versions))
+	for feed, version := range o.versions {
+		if feed != "" {
+			states[feed] = countedState{version, o.marks.changesIn(feed)}
+		}
+	}
+	return states
 }
 
 func (o *Overview) currentBasis() basis {

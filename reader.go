@@ -76,8 +76,13 @@ func (r *Reader) feedsWith(subs subscribed) ([]FeedInfo, error) {
 func (r *Reader) Versions() (map[string]uint64, error) {
 	names, err := r.allFeeds()
 	versions := map[string]uint64{"": catalog.Version(r.fsys, storefs.SubscriptionsDir)}
-	for _, name := range names {
-		versions[name] = catalog.Version(r.fsys, storefs.EntriesDir(name), storefs.FeedFile(name), storefs.StatusFile(name), storefs.WithdrawnFile(name))
+	each := make([]uint64, len(names))
+	pool.Each(len(names), func(i int) {
+		name := names[i]
+		each[i] = catalog.Version(r.fsys, storefs.EntriesDir(name), storefs.FeedFile(name), storefs.StatusFile(name), storefs.WithdrawnFile(name))
+	})
+	for i, name := range names {
+		versions[name] = each[i]
 	}
 	return versions, err
 }

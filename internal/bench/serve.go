@@ -76,7 +76,7 @@ func (b *bench) sync() error {
 	row("The first sync that asks by arrival", func(c syncCost) time.Duration { return c.byArrival })
 	row("A sync with nothing new", func(c syncCost) time.Duration { return c.idle })
 	printRow("Peak memory", memory(medianOf(costs, func(c syncCost) int64 { return c.peakKiB })))
-	return nil
+	return b.browse(root)
 }
 
 // withApp starts rss serve, and stops it after some work.

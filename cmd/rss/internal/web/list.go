@@ -196,6 +196,9 @@ func (h *Handler) listAt(address string) (*list, error) {
 func (h *Handler) fill(l *list, all feeds) error {
 	q, last := l.query, entry.Entry{}
 	q.After, q.Limit = l.fields.Get("after"), pageSize+1
+	if q.Unread && q.After == "" && q.Feed == "" {
+		q.Feeds = h.leadingFeeds(q, all)
+	}
 	pageAfter := func(cursor string) string {
 		return withField(l.Address(), "after="+url.QueryEscape(cursor)+"&until="+strconv.FormatInt(l.Until, 10))
 	}
@@ -219,6 +222,17 @@ func (h *Handler) fill(l *list, all feeds) error {
 		}
 	}
 	return nil
+}
+
+// leadingFeeds returns those that the first page of unread entries can come from.
+func (h *Handler) leadingFeeds(q rssd.Query, all feeds) []string {
+	names := []string{}
+	for _, stub := range h.sidePane.overview.NewestUnread() {
+		if len(names) < q.Limit && q.Keep(stub) && (q.Tag == "" || all.named(stub.Feed).HasTag(q.Tag)) {
+			names = append(names, stub.Feed)
+		}
+	}
+	return names
 }
 
 func (h *Handler) listPage(w http.ResponseWriter, r *http.Request) error {

@@ -152,7 +152,7 @@ func (h *Handler) markAll(w http.ResponseWriter, r *http.Request) error {
 	}
 	q := s.query
 	q.Keep = func(stub rssd.Stub) bool {
-		return (s.query.Keep == nil || s.query.Keep(stub)) && (!h.Marks.OfStub(stub).Read || h.Marks.Changed(stub)) && h.wasThere(stub, until)
+		return (s.query.Keep == nil || s.query.Keep(stub)) && h.awaited(stub, until)
 	}
 	changed, undo, err := h.Marks.SetAll(rssd.MarkRead, h.Reader.List(q))
 	if h.skipDamaged(err) != nil {
@@ -163,9 +163,17 @@ func (h *Handler) markAll(w http.ResponseWriter, r *http.Request) error {
 	return goBack(w, r, withField(s.Address(), "marked"))
 }
 
-// wasThere goes by when the file came, since the entry's own time is that of its poll's
-// start, on a machine that may have sent it much later.
-func (h *Handler) wasThere(stub rssd.Stub, t time.Time) bool {
+// awaited reports whether an entry was there to be read at some time. It goes by when
+// the file came, since the entry's own time is that of its poll's start, on a machine
+// that may have sent it much later.
+func (h *Handler) awaited(stub rssd.Stub, t time.Time) bool {
+	if h.Marks.OfStub(stub).Read {
+		if !h.Marks.Changed(stub) {
+			return false
+		}
+		head, err := h.Reader.LoadHead(stub)
+		return err == nil && !head.LastEdit().Time.After(t)
+	}
 	_, placed, ok := h.Reader.Placed(stub)
 	if !ok {
 		_, placed, _ = h.Reader.Identify(stub)
