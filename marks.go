@@ -30,6 +30,8 @@ type Marks struct {
 
 	mu    sync.Mutex
 	saves map[string]uint64 // how many changes were saved, by feed
+
+	overview Overview
 }
 
 // A Mark holds the marks of one entry.
@@ -63,7 +65,9 @@ func NewMarks(r *Reader, dir string) *Marks {
 	// With no home folder, marks can still be read. Only saving them fails.
 	released, _ := xdgPath("XDG_DATA_HOME", "~/.local/share", "rss/marks")
 	state, _ := xdgPath("XDG_STATE_HOME", "~/.local/state", "rss")
-	return &Marks{reader: r, log: marklog.New(marklog.Paths{Folder: dir, State: state, Released: released}), err: err, saves: map[string]uint64{}}
+	m := &Marks{reader: r, log: marklog.New(marklog.Paths{Folder: dir, State: state, Released: released}), err: err, saves: map[string]uint64{}}
+	m.overview.marks = m
+	return m
 }
 
 // Refresh takes in what other processes and machines have written, and reports

@@ -18,12 +18,13 @@ import (
 type Overview struct {
 	marks *Marks
 
-	mu       sync.Mutex
-	feeds    []FeedInfo
-	versions map[string]uint64
-	basis    basis
-	counted  map[string]counted      // by search
-	newest   map[string]newestUnread // by feed
+	mu        sync.Mutex
+	feeds     []FeedInfo
+	described map[string]uint64 // the versions that feeds has
+	versions  map[string]uint64 // at the last refresh
+	basis     basis
+	counted   map[string]counted      // by search
+	newest    map[string]newestUnread // by feed
 }
 
 // A basis is what all counts depend on.
@@ -49,37 +50,44 @@ type newestUnread struct {
 // manyFeeds cost less all at once than one by one.
 const manyFeeds = 100
 
-// NewOverview returns an Overview of the tree that m is for. It has no feeds until it is refreshed.
-func NewOverview(m *Marks) *Overview { return &Overview{marks: m} }
+// Overview returns the one that all users of m share. It has no feeds until it is refreshed.
+func (m *Marks) Overview() *Overview { return &m.overview }
 
-// Refresh takes in the changes of the tree. It returns what [Reader.Feeds] and
-// [Reader.Versions] would, but for Polled and Due, which may be behind. The results
-// are shared, and must not be changed.
-func (o *Overview) Refresh() (feeds []FeedInfo, versions map[string]uint64, err error) {
+// Refresh takes in the changes of the tree, and returns what [Reader.Versions] does.
+func (o *Overview) Refresh() (versions map[string]uint64, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if versions, err = o.marks.reader.Versions(); err != nil {
-		return nil, nil, err
+	if versions, err = o.marks.reader.Versions(); err == nil {
+		o.versions = maps.Clone(versions)
 	}
-	if !maps.Equal(versions, o.versions) {
-		if feeds, err = o.describe(versions); err != nil {
-			return nil, nil, err
+	return versions, err
+}
+
+// Feeds is like [Reader.Feeds] as of the last refresh, but Polled and Due may be
+// behind. The list is shared, and must not be changed.
+func (o *Overview) Feeds() ([]FeedInfo, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !maps.Equal(o.versions, o.described) {
+		feeds, err := o.describe(o.versions)
+		if err != nil {
+			return nil, err
 		}
-		o.feeds, o.versions = feeds, versions
+		o.feeds, o.described = feeds, o.versions
 	}
-	return o.feeds, o.versions, nil
+	return o.feeds, nil
 }
 
 func (o *Overview) describe(versions map[string]uint64) ([]FeedInfo, error) {
-	r, changed := o.marks.reader, differing(versions, o.versions)
-	if len(versions) != len(o.versions) || len(changed) > manyFeeds || slices.Contains(changed, "") {
+	r, changed := o.marks.reader, differing(versions, o.described)
+	if len(versions) != len(o.described) || len(changed) > manyFeeds || slices.Contains(changed, "") {
 		return r.Feeds()
 	}
 	feeds := slices.Clone(o.feeds)
 	for _, name := range changed {
 		i := slices.IndexFunc(feeds, func(f FeedInfo) bool { return f.Name == name })
 		info, err := r.Feed(name)
-		if _, known := o.versions[name]; !known || i < 0 || err != nil { // one has come, or gone
+		if _, known := o.described[name]; !known || i < 0 || err != nil { // one has come, or gone
 			return r.Feeds()
 		}
 		feeds[i] = info
@@ -102,9 +110,11 @@ func differing[V comparable](is, was map[string]V) (keys []string) {
 // not be changed. It keeps them for each search, so it is not for what a user types.
 func (o *Overview) Count(search string) (map[string]Count, error) {
 	o.mu.Lock()
-	defer o.mu.Unlock()
 	is := counted{tally{"": {}}, o.states()}
-	was := o.counted[search]
+	kept := o.counted // of this basis, whatever comes meanwhile
+	was := kept[search]
+	o.mu.Unlock() // so that a slow search holds up no other
+
 	stale := differing(is.states, was.states)
 	if was.counts != nil && stale == nil && len(is.states) == len(was.states) {
 		return was.counts, nil
@@ -126,7 +136,11 @@ func (o *Overview) Count(search string) (map[string]Count, error) {
 			is.counts.add(feed, fresh[feed])
 		}
 	}
-	o.counted[search] = is
+	if err == nil || search != "" { // a repair in place changes no version, but a search is slow to repeat
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		kept[search] = is
+	}
 	return is.counts, err
 }
 

@@ -140,7 +140,7 @@ func (h *Handler) unreadCounts(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func (h *Handler) countUnread(v view) (object, error) {
-	byFeed, err := h.reader.Count(rssd.Query{Marks: h.marks})
+	byFeed, err := h.marks.Overview().Count("")
 	if err := h.skipDamaged(err); err != nil {
 		return nil, err
 	}

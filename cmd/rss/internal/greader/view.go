@@ -54,7 +54,7 @@ func (h *Handler) catchUp() (view, error) {
 	if err := h.skipDamaged(err); err != nil {
 		return nil, err
 	}
-	versions, err := h.reader.Versions()
+	versions, err := h.marks.Overview().Refresh()
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func (h *Handler) catchUp() (view, error) {
 		h.marked, h.begun, h.answers = marked, time.Now(), new(sync.Map)
 	}
 	if changed {
-		infos, err := h.reader.Feeds()
+		infos, err := h.marks.Overview().Feeds()
 		if err != nil {
 			return nil, err
 		}

@@ -7,11 +7,9 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/gate"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
 
@@ -84,7 +82,7 @@ func (h *Handler) articleOf(r *http.Request, e *entry.Entry, feed *entry.Feed) a
 		a.Authors = authors
 	}
 	if a.Withdrawal != nil {
-		a.WithdrawalSeen = view.Look{Now: time.Now()}.Seen(a.Withdrawal)
+		a.WithdrawalSeen = wording().Seen(a.Withdrawal)
 	}
 	a.Cover, a.Attachments = h.bodyHTML(r, e, coverOf(e)), h.attachments(e)
 	return a

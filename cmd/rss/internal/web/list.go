@@ -184,7 +184,7 @@ func (h *Handler) listAt(address string) (*list, error) {
 		l.Marked = last.count
 	}
 	if i := slices.IndexFunc(all, func(f rssd.FeedInfo) bool { return f.Name == s.query.Feed }); i >= 0 {
-		l.Trouble = view.Look{Now: now}.Trouble(&all[i])
+		l.Trouble = wording().Trouble(&all[i])
 	}
 	if s.fields.Get("part") == "side" {
 		return l, nil
@@ -227,7 +227,7 @@ func (h *Handler) fill(l *list, all feeds) error {
 // leadingFeeds returns those that the first page of unread entries can come from.
 func (h *Handler) leadingFeeds(q rssd.Query, all feeds) []string {
 	names := []string{}
-	for _, stub := range h.sidePane.overview.NewestUnread() {
+	for _, stub := range h.Marks.Overview().NewestUnread() {
 		if len(names) < q.Limit && q.Keep(stub) && (q.Tag == "" || all.named(stub.Feed).HasTag(q.Tag)) {
 			names = append(names, stub.Feed)
 		}

@@ -43,7 +43,7 @@ func (s *site) wantCounts(want string) {
 func TestListsAndCounts(t *testing.T) {
 	s := newSite(t)
 	s.wantCounts("Unread 5, Edited 1, Go 3, work 3, The Blog 3, Town News 2")
-	wantIn(t, s.get("/feed/down"), "This feed fails: 404 Not Found", `aria-current="page"><bdi>Down`)
+	wantIn(t, s.get("/feed/down"), "This feed fails: 404 Not Found (since 2025-01-0", `aria-current="page"><bdi>Down`)
 
 	s.post("/mark", "id", s.id("blog:2"), "as", "read", "rev", "1")
 	s.post("/mark", "id", s.id("news:1"), "id", s.id("news:2"), "as", "star")
@@ -145,7 +145,7 @@ func TestWhatAnEntryLoads(t *testing.T) {
 	address := "/entry/" + idOf(&e)
 
 	page := s.get(address)
-	wantIn(t, page, `<img loading="lazy" referrerpolicy="no-referrer" src="https://example.org/a.png"`, `data-src="https://example.org/frame"`)
+	wantIn(t, page, `<img loading="lazy" referrerpolicy="no-referrer" src="/entry/`, `data-src="https://example.org/frame"`)
 	if strings.Contains(page, "<iframe") || strings.Contains(page, "hush") {
 		t.Errorf("a frame or a key in:\n%s", page)
 	}

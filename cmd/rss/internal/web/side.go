@@ -23,8 +23,6 @@ var states = []struct{ search, title string }{
 
 // A sidePane holds the feeds as they were at the last look.
 type sidePane struct {
-	overview *rssd.Overview
-
 	mu     sync.Mutex
 	feeds  feeds
 	looked time.Time
@@ -51,7 +49,10 @@ func (h *Handler) look(age time.Duration) (feeds, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if time.Since(s.looked) >= age {
-		all, _, err := s.overview.Refresh()
+		if _, err := h.Marks.Overview().Refresh(); err != nil {
+			return nil, err
+		}
+		all, err := h.Marks.Overview().Feeds()
 		if err != nil {
 			return nil, err
 		}
@@ -62,6 +63,9 @@ func (h *Handler) look(age time.Duration) (feeds, error) {
 
 // lately is how old the feeds may be on a page that is about something else.
 const lately = 10 * time.Second
+
+// wording says things in the words of the terminal.
+func wording() view.Look { return view.Look{Now: time.Now()} }
 
 // A link is a line of the side pane.
 type link struct {
@@ -110,7 +114,7 @@ func (l links) HTML() template.HTML {
 
 // counts returns those of a search. One with a mistake has none, and its list tells why.
 func (h *Handler) counts(search string) (map[string]rssd.Count, error) {
-	counts, err := h.sidePane.overview.Count(search)
+	counts, err := h.Marks.Overview().Count(search)
 	if _, invalid := errors.AsType[*rssd.QueryError](err); invalid {
 		return nil, nil
 	}
@@ -163,7 +167,7 @@ func (h *Handler) side(r *http.Request, p page) (template.HTML, error) {
 
 // feedLinks leaves out the feeds that were removed. A tag is spelled as by the first feed that has it.
 func feedLinks(all feeds, counts map[string]rssd.Count) (tags, each []link, unread int) {
-	places, look := map[string]int{}, view.Look{Now: time.Now()}
+	places := map[string]int{}
 	for i := range all {
 		f := &all[i]
 		if f.State == entry.Retired {
@@ -171,7 +175,7 @@ func feedLinks(all feeds, counts map[string]rssd.Count) (tags, each []link, unre
 		}
 		n := counts[f.Name].Unread
 		unread += n
-		each = append(each, link{feedAddress(f.Name), view.Title(&f.Feed), look.Trouble(f), n})
+		each = append(each, link{feedAddress(f.Name), view.Title(&f.Feed), wording().Trouble(f), n})
 		for j, tag := range f.Tags {
 			folded := strings.ToLower(tag)
 			if slices.ContainsFunc(f.Tags[:j], func(other string) bool { return strings.ToLower(other) == folded }) {

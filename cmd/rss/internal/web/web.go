@@ -37,7 +37,6 @@ type Handler struct {
 // New returns a Handler.
 func New(opts Options) *Handler {
 	h := &Handler{Options: opts, mux: http.NewServeMux()}
-	h.sidePane.overview = rssd.NewOverview(opts.Marks)
 	for pattern, answer := range h.routes() {
 		h.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			if err := answer(w, r); err != nil {
