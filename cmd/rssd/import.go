@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,26 +15,30 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rssd/internal/freshrss"
+	"github.com/rssd-dev/rssd/cmd/rssd/internal/miniflux"
+	"github.com/rssd-dev/rssd/cmd/rssd/internal/moving"
 	"github.com/rssd-dev/rssd/cmd/rssd/internal/newsboat"
 )
 
 func importCommand() cli.Command {
 	return cli.Command{
 		Name:    "import",
-		Args:    "<file>",
+		Args:    "[file]",
 		Summary: "Bring in a list of feeds, or another reader's articles and stars",
 		Details: `It subscribes to the feeds of a list; folders and categories become tags, and
 newsboat's query feeds become saved searches where they translate exactly. From
 cache.db it takes the articles of the feeds that you subscribe to, with their
 read marks, and flags as stars. From FreshRSS's ZIP, or one of its JSON files, it
-takes feeds, articles, read marks and stars. For articles, stop the daemon first.
+takes feeds, articles, read marks and stars, and likewise from Miniflux. For
+articles, stop the daemon first.
 
-It uses no network, adds nothing twice, and makes the root if there is none. If
+It fetches no feed, adds nothing twice, and makes the root if there is none. If
 a feed cannot be used, the others are still added, and it exits 1. The file - is
 standard input.`,
 		Examples: []string{
 			"rssd import subscriptions.opml",
 			"rssd import freshrss_export.zip",
+			"rssd import --miniflux https://reader.example # with $MINIFLUX_TOKEN",
 			"rssd import ~/.newsboat/urls",
 			"rssd import ~/.newsboat/cache.db # after urls",
 			"rssd import blogroll.opml --tag friends",
@@ -41,8 +46,17 @@ standard input.`,
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			var tags []string
 			tagsFlag(flags, &tags, "give every feed these `tags` too, such as a,b (repeatable)")
+			server := flags.String("miniflux", "", "read the Miniflux at this `url`, with the API key in $MINIFLUX_TOKEN")
 			return inRoot(func(j job, args []string) error {
 				switch {
+				case *server != "" && len(args) > 0:
+					return cli.Usagef("--miniflux takes only an address; its key goes in $MINIFLUX_TOKEN")
+				case *server != "":
+					return j.moveIn("Miniflux", tags, func(ctx context.Context) ([]moving.Feed, error) {
+						return miniflux.Read(ctx, *server, os.Getenv("MINIFLUX_TOKEN"))
+					})
+				case len(args) == 0:
+					return cli.Usagef("missing <file>")
 				case isExport(args[0]):
 					return j.importExport(args[0], tags)
 				case !newsboat.IsDatabase(args[0]):
@@ -130,7 +144,7 @@ func (j job) importSearch(search rssd.SavedSearch) (skipped, err error) {
 
 func readList(file string) (feeds []rssd.ListedFeed, err error) {
 	if strings.HasPrefix(file, "http://") || strings.HasPrefix(file, "https://") {
-		return nil, errors.New("import reads a file: download the list first, or give a feed's address to rssd add")
+		return nil, errors.New("import reads a file: download the list first, or give a feed's address to rssd add, or a Miniflux's to --miniflux")
 	}
 	in := os.Stdin
 	if file != "-" {
