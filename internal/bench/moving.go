@@ -29,7 +29,7 @@ func (b *bench) moving() error {
 			if err != nil {
 				return s, err
 			}
-			starred, err := b.output(home, b.rss, "ls", "--starred", "-n", "0", "--json")
+			starred, err := b.output(home, b.rss, "ls", "--starred", "-n", "0")
 			if want := (articles + 49) / 50; err == nil && len(starred) != want {
 				err = fmt.Errorf("%d entries are starred, not %d", len(starred), want)
 			}
