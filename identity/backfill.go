@@ -86,3 +86,20 @@ func (d *document) madeUpDateStep() step {
 		},
 	}
 }
+
+// resolvedIDStep matches a copy to an item whose GUID is its relative link. The copy
+// has that as an absolute address, since it may as well have been made up.
+func (d *document) resolvedIDStep() step {
+	return step{
+		same: func(t traits) traits {
+			if strings.Contains(t.value, "://") {
+				return traits{link: t.value}
+			}
+			return traits{link: t.link}
+		},
+		when: func(it *item) bool { return it.link != "" },
+		fits: func(it *item, e *entry.Entry) bool {
+			return d.rules.Copies != isBackfilled(e) && (it.value == e.Link || e.GUID == it.link) && sharesText(it, e)
+		},
+	}
+}

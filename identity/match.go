@@ -62,6 +62,7 @@ func (d *document) steps() []step {
 			d.titleAndTimeStep(),
 			d.upgradeStep(),
 			d.madeUpDateStep(),
+			d.resolvedIDStep(),
 			d.unnamedStep(),
 			d.reissueStep(continues),
 		},

@@ -22,6 +22,9 @@ func article(r row) rssd.KeptItem {
 		Title:   semantic.Title(r["title"]),
 		Authors: []string{semantic.Title(r["author"])},
 	}
+	if r["deleted"] == "1" && relativeLink(r["guid"], r["url"]) != "" {
+		it.Link = cmp.Or(it.GUID, it.Link) // all that it is kept for is that a poll knows it
+	}
 	// For an item with no date, this is when newsboat first saw it.
 	if seconds, err := strconv.ParseInt(r["pubDate"], 10, 64); err == nil {
 		it.Published = time.Unix(seconds, 0)

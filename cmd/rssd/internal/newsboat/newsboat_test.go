@@ -41,6 +41,10 @@ func TestRelativeLinks(t *testing.T) {
 			t.Errorf("%v: got the GUID %q and the link %q", c, got.GUID, got.Link)
 		}
 	}
+	deleted := article(row{"guid": "/1", "url": "https://site.example/1", "feedurl": "https://feed.example/rss", "deleted": "1"})
+	if deleted.Item.Link != "https://feed.example/1" {
+		t.Errorf("a poll would not know the deleted %s", deleted.Item.Link)
+	}
 }
 
 func TestBodies(t *testing.T) {
