@@ -23,7 +23,7 @@ func addCommand() cli.Command {
 		Name:    "add",
 		Args:    "<url>",
 		Summary: "Subscribe to a feed, or follow a web page",
-		Details: `From a web page it takes the first of its feeds that works. It writes one file
+		Details: `From a web page it takes the feed that is nearest to that page. It writes one file
 to feeds.d, and makes the root if there is none. For a feed that a script writes,
 give its path. With --page it looks for no feed, and follows the page itself.`,
 		Examples: []string{
