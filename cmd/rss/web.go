@@ -26,7 +26,7 @@ func webCommand() cli.Command {
 			"For a phone, there is rss serve.",
 		Examples: []string{"rss web", "rss web --no-browser # only print the link, as over ssh -L"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
-			listen := flags.String("listen", "127.0.0.1:8765", "listen at this loopback `host:port`; if the default is taken, at a free port")
+			listen := flags.String("listen", "127.0.0.1:8768", "listen at this loopback `host:port`; if the default is taken, at a free port")
 			noBrowser := flags.Bool("no-browser", false, "print the link, and open no browser")
 			settings.AddFlags(flags, "browser")
 			return inServer(flags, func(ctx context.Context, s *session) error {
@@ -44,7 +44,7 @@ func webCommand() cli.Command {
 func listenOnLoopback(address string, orAnyPort bool) (net.Listener, error) {
 	host, _, err := net.SplitHostPort(address)
 	if err != nil || !gate.IsLoopback(host) {
-		return nil, cli.Usagef("--listen needs a loopback host and a port, such as 127.0.0.1:8765, not %q; for other machines, there is rss serve", address)
+		return nil, cli.Usagef("--listen needs a loopback host and a port, such as 127.0.0.1:8768, not %q; for other machines, there is rss serve", address)
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil && orAnyPort {
