@@ -96,8 +96,11 @@ type QueryError struct {
 }
 
 func (e *QueryError) Error() string {
-	if e.Field == "Text" { // for the person who typed it
+	switch e.Field { // these two are for the person who typed them
+	case "Text":
 		return "invalid query: " + e.Err.Error()
+	case "Name": // of a saved search
+		return e.Err.Error()
 	}
 	return "invalid query: " + e.Field + ": " + e.Err.Error()
 }

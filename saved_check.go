@@ -81,7 +81,7 @@ func (m *Marks) checkChange(name, text string) error {
 		}
 	}
 	if broken != nil {
-		return fmt.Errorf("@%s is used by %s, which would stop working", name, strings.Join(broken, " and "))
+		return &QueryError{"Name", fmt.Errorf("@%s is used by %s, which would stop working", name, strings.Join(broken, " and "))}
 	}
 	return nil
 }

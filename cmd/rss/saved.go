@@ -88,10 +88,7 @@ func (s *session) findSearch(arg string) (string, error) {
 
 // refusal makes a mistake in a query or a name a usage error.
 func refusal(err error) error {
-	if invalid, ok := errors.AsType[*rssd.QueryError](err); ok && !errors.Is(err, rssd.ErrNotFound) {
-		if invalid.Field == "Name" {
-			err = invalid.Err
-		}
+	if _, invalid := errors.AsType[*rssd.QueryError](err); invalid && !errors.Is(err, rssd.ErrNotFound) {
 		return cli.Usagef("%w", err)
 	}
 	return err

@@ -89,6 +89,9 @@ func TestSearchSaveAndMute(t *testing.T) {
 	s.wantTitles("/tag/work", "Prices", "A note with no title.")
 	wantIn(t, s.get("/settings"), "@money", "<code>fox</code></a> until")
 	s.post("/saved", "do", "unmute", "q", "fox")
+	s.post("/saved", "do", "save", "name", "more", "q", "@money")
+	wantIn(t, s.post("/saved", "do", "remove", "name", "money").Body.String(), `"alert">@money is used by @more`)
+	s.post("/saved", "do", "remove", "name", "more")
 	s.post("/saved", "do", "remove", "name", "money")
 	s.wantCounts("Unread 5, Edited 1, Go 3, work 3, The Blog 3, Town News 2")
 }
