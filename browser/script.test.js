@@ -154,7 +154,7 @@ test("a player remembers its place, and an embed waits for a click", async (t) =
 
   assert.equal(await page.locator("iframe").count(), 0);
   await page.click("a.embed");
-  await page.frameLocator("iframe[sandbox]").getByText("The player").waitFor();
+  await page.frameLocator('iframe[sandbox="allow-scripts"][referrerpolicy="no-referrer"]').getByText("The player").waitFor();
 });
 
 test("Space reads on into the next feed, and A can be undone", async (t) => {

@@ -17,6 +17,7 @@ const here = () => location.pathname + location.search;
 const rows = () => all("#list li[data-id]");
 const article = () => one("#entry article[data-id]");
 const listPath = /^\/($|feed\/|tag\/|search$)/;
+const entryPath = /^\/entry\/[^/]+(\/history)?$/;
 /** Whether the page has the panes that the script replaces. */
 const swapping = () => !!one("#list");
 const ignore = () => {};
@@ -145,7 +146,9 @@ async function go(address, returning) {
   scroller(list).scrollTop = lists.get(wanted)?.top ?? 0;
   if (entry) scroller(entry).scrollTop = 0;
   const heading = one("h1, h2", entry ?? list);
-  document.title = `${heading?.textContent} · rss`;
+  const title = /** @type {HTMLElement} */ (heading?.cloneNode(true) ?? document.createElement("h1"));
+  for (const gone of all("del", title)) gone.remove();
+  document.title = `${title.textContent} · rss`;
   focus(entry ? heading : (one("[aria-current] a", list) ?? heading), true);
   arrive(!returning);
   if (isList || list !== old) refresh();
@@ -328,10 +331,9 @@ function remember(player) {
 /** @param {HTMLElement} link */
 function loadEmbed(link) {
   const frame = document.createElement("iframe");
-  const url = new URL(link.dataset.src ?? "", location.href);
-  // Players need their own storage and a referrer. But a frame with this page's origin could lift its sandbox.
-  frame.setAttribute("sandbox", "allow-scripts allow-popups" + (url.origin === location.origin ? "" : " allow-same-origin"));
-  Object.assign(frame, { src: url, className: "embed", title: link.textContent, allow: "fullscreen", referrerPolicy: "strict-origin" });
+  // The server has chosen the frame's rights, by its host.
+  const { src, sandbox = "", allow = "", referrerpolicy = "no-referrer" } = link.dataset;
+  Object.assign(frame, { sandbox, allow, referrerPolicy: referrerpolicy, src, className: "embed", title: link.textContent });
   link.replaceWith(frame);
   frame.focus();
 }
@@ -504,7 +506,7 @@ function onClick(event) {
   if (link.matches(".embed[data-src]")) loadEmbed(link);
   else if (link.matches("#list [rel=next]")) more().then((added) => added || location.assign(link.href));
   else if (inside && link.matches("#entry .back")) toList();
-  else if (inside && (listPath.test(link.pathname) || link.pathname.startsWith("/entry/"))) go(href(link));
+  else if (inside && (listPath.test(link.pathname) || entryPath.test(link.pathname))) go(href(link));
   else return;
   event.preventDefault();
 }

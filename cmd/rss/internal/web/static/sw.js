@@ -45,7 +45,8 @@ worker.addEventListener("message", (event) => event.data === "sync" && event.wai
 worker.addEventListener("fetch", (event) => {
   const { request } = event;
   const { origin, pathname } = new URL(request.url);
-  if (origin !== location.origin) return;
+  // A private feed's file leads to another host, which the policy lets a page load, but not a worker.
+  if (origin !== location.origin || /^\/entry\/[^/]+\/file\//.test(pathname)) return;
   if (request.method === "GET") {
     if (pathname === "/login") event.waitUntil(sync()); // which drops what is kept, if the session has ended
     if (!pathname.startsWith("/media/")) event.respondWith(get(request));
