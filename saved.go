@@ -61,7 +61,7 @@ func sameName(a, b string) bool { return strings.EqualFold(norm.NFC.String(a), n
 // either is a [*QueryError].
 func (m *Marks) SaveSearch(name, query string) error {
 	name, query = norm.NFC.String(strings.TrimPrefix(name, "@")), marklog.OneLine(query)
-	if !marklog.QueryName.MatchString(name) {
+	if !marklog.IsQueryName(name) {
 		return &QueryError{"Name", fmt.Errorf("%q cannot name a search: use up to 60 letters, digits, - and _", name)}
 	}
 	if query == "" {

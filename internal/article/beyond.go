@@ -2,20 +2,20 @@ package article
 
 import (
 	"index/suffixarray"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
 var (
 	// sentenceEnd leaves out the point of 3.1 or example.org, but not that of
 	// two paragraphs which a feed ran together.
-	sentenceEnd = regexp.MustCompile(`\n|[。！？]+|(?:…|\.\.\.+)[\])]?|[.!?]+["”’')]*(?:\s|(\p{Lu}))`)
+	sentenceEnd = lazy.Regexp(`\n|[。！？]+|(?:…|\.\.\.+)[\])]?|[.!?]+["”’')]*(?:\s|(\p{Lu}))`)
 
 	// readMore matches the key of a sentence that only leads to the page.
-	readMore = regexp.MustCompile(`^(?:continuereading|(?:readmore|readon|readtherest|more|weiterlesen|lirelasuite|leermás|続きを読む)$)`)
+	readMore = lazy.Regexp(`^(?:continuereading|(?:readmore|readon|readtherest|more|weiterlesen|lirelasuite|leermás|続きを読む)$)`)
 )
 
 // beyond returns what a feed's body says that known does not, wherever the feed
@@ -45,7 +45,7 @@ func beyond(body, known entry.Body) (rest entry.Body) {
 			}
 			switch {
 			case key == "":
-			case readMore.MatchString(key):
+			case readMore().MatchString(key):
 				isWhole = false
 			case isSentence[key] || len(index.Lookup([]byte(sought), 1)) > 0:
 				isWhole, lead = false, key[max(0, len(key)-longKey):]
@@ -66,7 +66,7 @@ func beyond(body, known entry.Body) (rest entry.Body) {
 
 func sentences(text string) (list []string) {
 	start := 0
-	for _, at := range sentenceEnd.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range sentenceEnd().FindAllStringSubmatchIndex(text, -1) {
 		end := at[1]
 		if at[2] >= 0 {
 			end = at[2]

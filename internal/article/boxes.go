@@ -1,13 +1,14 @@
 package article
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
 // The extractor takes the best box of a page, and at most its siblings. This file
@@ -19,15 +20,15 @@ const (
 )
 
 var (
-	besideName = regexp.MustCompile(`(?i)comment|disqus|repl(y|ies)|related|recommend|teaser|promo|sponsor|advert|newsletter|subscri|paywall|cookie|consent|` +
+	besideName = lazy.Regexp(`(?i)comment|disqus|repl(y|ies)|related|recommend|teaser|promo|sponsor|advert|newsletter|subscri|paywall|cookie|consent|` +
 		`share|social|author|byline|\bbio\b|caption|credit|footer|disclaimer|disclosure|modal|popup|hidden|\b(a?side|rail|ads?|card|meta)\b|(^|\s)sidebar`)
-	leadName       = regexp.MustCompile(`(?i)(\b|_)(lead|lede|intro|introduction|standfirst|dek|chapo|perex|ingress|summary)(\b|_)`)
-	columnName     = regexp.MustCompile(`(?i)\b(col|column|cell)s?\b`)
-	hidingStyle    = regexp.MustCompile(`display:\s*none|visibility:\s*hidden`)
-	placeAttribute = regexp.MustCompile(` ` + placeKey + `="\d+"`)
-	otherMatter    = regexp.MustCompile(`(?i)^\s*(\d+ )?(comments?|responses?|related( posts| articles| stories)?|about the author|newsletter|leave a \w+|read (next|more))\W*$`)
-	variant        = regexp.MustCompile(`--\d+\b|\b(first|last|odd|even)\b`)
-	sentenceEnds   = regexp.MustCompile(`[.!?:。！？]["”’»)]*\s*$`)
+	leadName       = lazy.Regexp(`(?i)(\b|_)(lead|lede|intro|introduction|standfirst|dek|chapo|perex|ingress|summary)(\b|_)`)
+	columnName     = lazy.Regexp(`(?i)\b(col|column|cell)s?\b`)
+	hidingStyle    = lazy.Regexp(`display:\s*none|visibility:\s*hidden`)
+	placeAttribute = lazy.Regexp(` ` + placeKey + `="\d+"`)
+	otherMatter    = lazy.Regexp(`(?i)^\s*(\d+ )?(comments?|responses?|related( posts| articles| stories)?|about the author|newsletter|leave a \w+|read (next|more))\W*$`)
+	variant        = lazy.Regexp(`--\d+\b|\b(first|last|odd|even)\b`)
+	sentenceEnds   = lazy.Regexp(`[.!?:。！？]["”’»)]*\s*$`)
 )
 
 // A layout is a page's elements in their order, and what the extractor kept of them.
@@ -99,7 +100,7 @@ func (l layout) complete(article *html.Node) bool {
 			switch {
 			case row.Type != html.ElementNode || row == path[0]:
 			case l.kept[row]:
-				if row.DataAtom == atom.Aside || len(path) > 1 && columnName.MatchString(namesOf(row)) && isSideColumn(row, path, sizes[best]) {
+				if row.DataAtom == atom.Aside || len(path) > 1 && columnName().MatchString(namesOf(row)) && isSideColumn(row, path, sizes[best]) {
 					isSide[row] = true
 				}
 			case standsBeside(row, path[0]) || leadsElsewhere(row):
@@ -172,7 +173,7 @@ func soleHeading(n *html.Node) *html.Node {
 	return inner
 }
 
-func headsOtherMatter(n *html.Node) bool { return isHeading(n) && otherMatter.MatchString(textOf(n)) }
+func headsOtherMatter(n *html.Node) bool { return isHeading(n) && otherMatter().MatchString(textOf(n)) }
 
 // isSideColumn reports whether a column beside path, whose text has that size, is short,
 // shows no picture and holds no box like the article's. The extractor keeps it for its class.
@@ -185,7 +186,7 @@ func isSideColumn(n *html.Node, path []*html.Node, size int) bool {
 func markupOf(article *html.Node) (string, error) {
 	var out strings.Builder
 	err := html.Render(&out, article)
-	return placeAttribute.ReplaceAllString(out.String(), ""), err
+	return placeAttribute().ReplaceAllString(out.String(), ""), err
 }
 
 // blocksAlong returns the text of the boxes in n that are wrapped as the last of path is.
@@ -207,7 +208,7 @@ func blocksAlong(n *html.Node, path []*html.Node) (blocks []*html.Node) {
 		}
 	}
 	isSentence := func(block *html.Node) bool {
-		return isPassage(block) || block.DataAtom == atom.P && sentenceEnds.MatchString(textOf(block))
+		return isPassage(block) || block.DataAtom == atom.P && sentenceEnds().MatchString(textOf(block))
 	}
 	isNamed := slices.ContainsFunc(path, func(box *html.Node) bool { return attr(box.Attr, "class") != "" })
 	if len(path) == 1 && !slices.ContainsFunc(blocks, isSentence) || len(path) > 1 && !isNamed && n.Parent.DataAtom != atom.Article {
@@ -220,7 +221,7 @@ func blocksAlong(n *html.Node, path []*html.Node) (blocks []*html.Node) {
 // and each its own variant of one, such as "block--2".
 func isAlike(a, b *html.Node) bool {
 	classes := func(n *html.Node) []string {
-		return strings.Fields(variant.ReplaceAllString(attr(n.Attr, "class"), ""))
+		return strings.Fields(variant().ReplaceAllString(attr(n.Attr, "class"), ""))
 	}
 	few, many := classes(a), classes(b)
 	if len(few) > len(many) {
@@ -246,10 +247,10 @@ func (l layout) leadBefore(first, scope *html.Node) *html.Node {
 		if l.kept[n] || n.DataAtom != atom.P && !isBare || sizeOutsideLinks(n) < shortest/2 || isMostlyLinks(n) || !l.isInLine(n) {
 			continue
 		}
-		if leadName.MatchString(namesOf(n) + " " + namesOf(n.Parent)) {
+		if leadName().MatchString(namesOf(n) + " " + namesOf(n.Parent)) {
 			return n
 		}
-		if text := textOf(n); len(text) >= shortest && len(text) <= longest && sentenceEnds.MatchString(text) {
+		if text := textOf(n); len(text) >= shortest && len(text) <= longest && sentenceEnds().MatchString(text) {
 			prose = append(prose, n)
 		}
 	}
@@ -273,14 +274,14 @@ func (l layout) isInLine(n *html.Node) bool {
 
 // standsBeside reports whether two siblings are columns.
 func standsBeside(a, b *html.Node) bool {
-	return a.DataAtom == atom.Td || columnName.MatchString(namesOf(a)) && columnName.MatchString(namesOf(b))
+	return a.DataAtom == atom.Td || columnName().MatchString(namesOf(a)) && columnName().MatchString(namesOf(b))
 }
 
 // leadsElsewhere reports whether n is another article, or the teaser of one.
 func leadsElsewhere(n *html.Node) bool {
 	for inner := range n.Descendants() {
 		if href := attr(inner.Attr, "href"); inner.DataAtom == atom.Article ||
-			href != "" && !strings.Contains(href, "#") && (isHeading(inner.Parent) && isMostlyLinks(inner.Parent) || readMore.MatchString(keyOf(textOf(inner)))) {
+			href != "" && !strings.Contains(href, "#") && (isHeading(inner.Parent) && isMostlyLinks(inner.Parent) || readMore().MatchString(keyOf(textOf(inner)))) {
 			return true
 		}
 	}
@@ -290,12 +291,12 @@ func leadsElsewhere(n *html.Node) bool {
 // isApart reports whether n says that it is no part of the text.
 func isApart(n *html.Node) bool {
 	return slices.Contains([]atom.Atom{atom.Aside, atom.Nav, atom.Footer, atom.Form, atom.Button, atom.Noscript, atom.Template}, n.DataAtom) ||
-		isHidden(n) || besideName.MatchString(namesOf(n))
+		isHidden(n) || besideName().MatchString(namesOf(n))
 }
 
 func isHidden(n *html.Node) bool {
 	return slices.ContainsFunc(n.Attr, func(a html.Attribute) bool {
-		return a.Key == "hidden" || a.Key == "role" && a.Val == "complementary" || a.Key == "style" && hidingStyle.MatchString(a.Val)
+		return a.Key == "hidden" || a.Key == "role" && a.Val == "complementary" || a.Key == "style" && hidingStyle().MatchString(a.Val)
 	})
 }
 

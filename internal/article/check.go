@@ -2,11 +2,11 @@ package article
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
 var (
@@ -66,7 +66,7 @@ func (a Article) Check(want Expectation) error {
 		return ErrSaysLess
 	case hasTitle || want.IsLinkPost && isLong || told.shareIn(onPage) >= 0.3:
 		return nil
-	case earlier != "" && (found.shareIn(told) >= 0.5 || retraction.MatchString(opening)):
+	case earlier != "" && (found.shareIn(told) >= 0.5 || retraction().MatchString(opening)):
 		return nil
 	case isTelling || len(named) >= 3 && named.shareIn(onPage) == 0:
 		return errUnrelated
@@ -82,7 +82,7 @@ func saysLess(text, before string) bool { return 5*sizeOf(text) < 4*sizeOf(befor
 
 var (
 	// demand matches what a wall says to its visitor.
-	demand = regexp.MustCompile(strings.Join([]string{
+	demand = lazy.Regexp(strings.Join([]string{
 		`\b(we|partners|site|website) (also )?uses? cookies`, `(accept|reject|allow) all\b`, `accept (our |the use of )?cookies`, `value your privacy`,
 		`before you continue`, `(manage|your) (cookie|consent|privacy) (settings|preferences|choices)`,
 		`(enable|turn on|activate|allow) (js|javascript|cookies)`, `javascript (is|must be|needs to be) (disabled|required|enabled|not available)`,
@@ -98,23 +98,23 @@ var (
 	}, "|"))
 
 	// wallTalk matches the subjects of walls, which are much the same in any language.
-	wallTalk = regexp.MustCompile(`cookie|javascript|captcha|consent|browser|privacy|personal data|\b(ro)?bots?\b|\bhuman\b|verif|security|` +
+	wallTalk = lazy.Regexp(`cookie|javascript|captcha|consent|browser|privacy|personal data|\b(ro)?bots?\b|\bhuman\b|verif|security|` +
 		`subscri|advertis|tracking|datenschutz|werbung|zustimm|données|クッキー`)
 
-	retraction = regexp.MustCompile(`retract|withdr[ae]w|\bremoved\b|taken (it )?down|unpublished|\bdeleted\b|correction|` +
+	retraction = lazy.Regexp(`retract|withdr[ae]w|\bremoved\b|taken (it )?down|unpublished|\bdeleted\b|correction|` +
 		`zurückgezogen|entfernt|retiré|supprimé|retirad|ritirat|ingetrokken|отозван|удал[её]н|撤回|削除|删除`)
 )
 
 // makesDemand reports whether text speaks as a wall does, in words that are not known already.
 func makesDemand(text, known string) bool {
-	phrases := demand.FindAllString(text, 20)
+	phrases := demand().FindAllString(text, 20)
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return !strings.Contains(known, phrase) })
 }
 
 func isMostlyWallTalk(text string) bool {
 	size := 0
 	for line := range strings.Lines(text) {
-		if wallTalk.MatchString(line) || demand.MatchString(line) {
+		if wallTalk().MatchString(line) || demand().MatchString(line) {
 			size += sizeOf(line)
 		}
 	}

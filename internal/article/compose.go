@@ -69,7 +69,7 @@ func Compose(e, before *entry.Entry, a Article) {
 	e.Page = entry.Page{}
 	noteHeadline(e, cmp.Or(a.Headline, before.Page.Headline), itemTitle)
 	arrange(e, a, words, place)
-	if e.Title == before.Title && slices.Equal(e.Authors, before.Authors) && !retraction.MatchString(plain(preface(e))) && onlyReadsFuller(before, a) {
+	if e.Title == before.Title && slices.Equal(e.Authors, before.Authors) && !retraction().MatchString(plain(preface(e))) && onlyReadsFuller(before, a) {
 		e.Minor = entry.MinorUpgrade
 	}
 }
@@ -79,7 +79,7 @@ func Compose(e, before *entry.Entry, a Article) {
 func onlyReadsFuller(stored *entry.Entry, a Article) bool {
 	was := Of(stored).Body
 	return stored.Page.FeedWords == "" && was != nil && a.core != nil && keyOf(plain(was)) == keyOf(plain(a.core)) &&
-		len(retraction.FindAllString(plain(a.Body), -1)) == len(retraction.FindAllString(plain(was), -1))
+		len(retraction().FindAllString(plain(a.Body), -1)) == len(retraction().FindAllString(plain(was), -1))
 }
 
 // firstPlace returns where the feed's words belong when an article joins e. Those
@@ -157,7 +157,7 @@ func Comparable(stored, e *entry.Entry) entry.Body {
 	switch {
 	case e.Page.FeedWords != entry.WordsAbove && e.Revision > stored.Revision, !stored.Origin.IsFullText():
 		return stored.Body
-	case stored.Page.FeedWords == "" && !retraction.MatchString(strings.ToLower(preface(e).PlainText())):
+	case stored.Page.FeedWords == "" && !retraction().MatchString(strings.ToLower(preface(e).PlainText())):
 		return slices.Concat(preface(e), stored.Body)
 	}
 	return slices.Concat(quoted(withoutPictures(stored.Page.Aside)), stored.Body)

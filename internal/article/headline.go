@@ -2,13 +2,13 @@ package article
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/rssd-dev/rssd/internal/lazy"
 	"github.com/rssd-dev/rssd/internal/xmltext"
 	"github.com/rssd-dev/rssd/semantic"
 )
@@ -19,20 +19,20 @@ const (
 )
 
 // titleBreak parts a page's title from the name of its site.
-var titleBreak = regexp.MustCompile(` [-|–—·•»] | :: `)
+var titleBreak = lazy.Regexp(` [-|–—·•»] | :: `)
 
 // tally is a count that a page puts beside its headline.
-var tally = regexp.MustCompile(`(?i)^\(\d{1,3}\+?\) |[ (\[|·–—-]*\d[\d,.]* (comments?|reply|replies)[)\]]?$`)
+var tally = lazy.Regexp(`(?i)^\(\d{1,3}\+?\) |[ (\[|·–—-]*\d[\d,.]* (comments?|reply|replies)[)\]]?$`)
 
 // homeLink is the address of a site's front page, a link to which names the site.
-var homeLink = regexp.MustCompile(`^(/|(https?:)?//[^/?#]+/?)$`)
+var homeLink = lazy.Regexp(`^(/|(https?:)?//[^/?#]+/?)$`)
 
 // headlineOf returns a page's headline. That is the h1 that has most words of the
 // page's title, one inside the article before any other. Failing an h1 that is
 // not the site's name, it is the longest part of the title.
 func headlineOf(doc *html.Node) string {
 	line := func(text string) string {
-		return xmltext.Cut(tally.ReplaceAllString(semantic.Line(text), ""), maxHeadline)
+		return xmltext.Cut(tally().ReplaceAllString(semantic.Line(text), ""), maxHeadline)
 	}
 	var title, shared string
 	isSite := map[string]bool{}
@@ -47,11 +47,11 @@ func headlineOf(doc *html.Node) string {
 			shared = attr(n.Attr, "content")
 		case property == "og:site_name":
 			isSite[line(attr(n.Attr, "content"))] = true
-		case n.DataAtom == atom.A && homeLink.MatchString(attr(n.Attr, "href")) && !isInArticle(n):
+		case n.DataAtom == atom.A && homeLink().MatchString(attr(n.Attr, "href")) && !isInArticle(n):
 			isSite[line(textOf(n))] = true
 		}
 	}
-	parts := titleBreak.Split(line(cmp.Or(shared, title)), -1)
+	parts := titleBreak().Split(line(cmp.Or(shared, title)), -1)
 	parts = slices.DeleteFunc(parts, func(part string) bool { return isSite[part] })
 	headline := slices.MaxFunc(append(parts, ""), func(a, b string) int { return len(a) - len(b) })
 	isHeading := func(part string) bool {

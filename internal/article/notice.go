@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
 // ErrPageIsWall is an error of [CheckPage].
@@ -14,7 +15,7 @@ var ErrPageIsWall = errors.New("the page asks for consent, a login or proof of a
 
 var (
 	// fault matches what only a broken page says.
-	fault = regexp.MustCompile(strings.Join([]string{
+	fault = lazy.Regexp(strings.Join([]string{
 		`(?m)^(error|oops|fehler|erreur|errore|erro|fout|błąd|ошибка|エラー|错误|not found|forbidden|40[0-4]|50[0-4])[!.]?$`,
 		`(error|fehler|erreur|errore|erro|http|ошибка) (code:? )?[45]\d\d\b`, `\b[45]\d\d\W+(error|not found|forbidden|unauthorized)`,
 		`page\b.{0,40}(not (be )?found|(cannot|can['’]t) be found|(does not|doesn['’]t) exist|is (not |un)available)`,
@@ -28,17 +29,17 @@ var (
 	}, "|"))
 
 	// closure matches what a site says while it is down, but a page of notices may say of a pool.
-	closure = regexp.MustCompile(strings.Join([]string{
+	closure = lazy.Regexp(strings.Join([]string{
 		`(down|offline|unavailable) for \pL* ?(maintenance|repairs)`, `(under|undergoing|performing|scheduled) (\pL+ )?maintenance`, `(?m:^maintenance( mode)?$)`,
 		`try again (later|in a)`, `be (right back|back (soon|shortly))`, `(temporarily|service|currently) unavailable`, `wartungs(arbeiten|modus)`, `vorübergehend nicht (erreichbar|verfügbar)`,
 		`en maintenance`, `(temporairement|momentanément) indisponible`, `en mantenimiento`, `em manutenção`, `in manutenzione`, `in onderhoud`,
 		`tijdelijk niet b`, `przerwa techniczna`, `технические работы`, `временно недоступ`, `メンテナンス中`, `维护中`, `점검 중`,
 	}, "|"))
 
-	privacy = regexp.MustCompile(`priva(cy|t|cid)|vie privée|cookie`)
+	privacy = lazy.Regexp(`priva(cy|t|cid)|vie privée|cookie`)
 
 	// policy matches the headline of a page whose very subject is that of a wall.
-	policy = regexp.MustCompile(`pol[ií]ti[cqkt]|policy|polityka|(privacy|cookie) (notice|statement)|^(privacy|cookies|datenschutz)$|terms|erklärung|richtlinie|informativa|beleid|verklaring|политика|ポリシー|政策`)
+	policy = lazy.Regexp(`pol[ií]ti[cqkt]|policy|polityka|(privacy|cookie) (notice|statement)|^(privacy|cookies|datenschutz)$|terms|erklärung|richtlinie|informativa|beleid|verklaring|политика|ポリシー|政策`)
 )
 
 // CheckPage returns an error if the content of a page is an error message or a wall. That is so if it
@@ -68,13 +69,13 @@ func CheckPage(title string, content entry.Body, isFamiliar bool) error {
 		return 3*size > 2*sizeOf(said) && phrases.MatchString(said) || !isFamiliar && phrases.MatchString(heads)
 	}
 	switch size := sizeOf(text); {
-	case size < errorSize && (says(fault, closure) || !isFamiliar && says(closure, fault)):
+	case size < errorSize && (says(fault(), closure()) || !isFamiliar && says(closure(), fault())):
 		return fmt.Errorf("the page is an error message: %.80q", strings.Join(strings.Fields(content.PlainText()), " "))
-	case hasHead && policy.MatchString(first):
+	case hasHead && policy().MatchString(first):
 		return nil
-	case size < wallSize && (says(demand, wallTalk) || demand.MatchString(text) && isMostlyWallTalk(text)),
-		!isFamiliar && demand.MatchString(heads) && isMostlyWallTalk(text),
-		hasHead && rest == "" && privacy.MatchString(first): // all else was a banner
+	case size < wallSize && (says(demand(), wallTalk()) || demand().MatchString(text) && isMostlyWallTalk(text)),
+		!isFamiliar && demand().MatchString(heads) && isMostlyWallTalk(text),
+		hasHead && rest == "" && privacy().MatchString(first): // all else was a banner
 		return ErrPageIsWall
 	}
 	return nil

@@ -3,19 +3,19 @@ package article
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
 var (
-	pictureFile = regexp.MustCompile(`([^?&=#]+)\.(?:jpe?g|png|gif|webp|avif|svg)\b`)
-	sizeSuffix  = regexp.MustCompile(`([-_.@](\d+x\d*|[wh]\d+|\d+(w|px)|scaled|thumb(nail)?|small|medium|large|full|orig(inal)?|jpe?g|png|webp))+$`)
-	sizeQuery   = regexp.MustCompile(`[?&](w|h|q|width|height|quality|size|resize|fit|crop|auto|fm|format)=[^&]*`)
+	pictureFile = lazy.Regexp(`([^?&=#]+)\.(?:jpe?g|png|gif|webp|avif|svg)\b`)
+	sizeSuffix  = lazy.Regexp(`([-_.@](\d+x\d*|[wh]\d+|\d+(w|px)|scaled|thumb(nail)?|small|medium|large|full|orig(inal)?|jpe?g|png|webp))+$`)
+	sizeQuery   = lazy.Regexp(`[?&](w|h|q|width|height|quality|size|resize|fit|crop|auto|fm|format)=[^&]*`)
 	// blankName says nothing without the folder that it is in.
-	blankName = regexp.MustCompile(`^(\d{0,4}|\d+x\d+|[swh]\d+|image|img|index|cover|photo|thumb(nail)?|small|medium|large|full|original|master|\w*default)$`)
+	blankName = lazy.Regexp(`^(\d{0,4}|\d+x\d+|[swh]\d+|image|img|index|cover|photo|thumb(nail)?|small|medium|large|full|original|master|\w*default)$`)
 )
 
 // picturesBeyond returns the pictures and players of body that known lacks, a paragraph each.
@@ -48,15 +48,15 @@ func pictureKey(address string) string {
 	if plain, err := url.PathUnescape(address); err == nil { // a resizer's address holds the picture's
 		address = plain
 	}
-	files := pictureFile.FindAllStringSubmatch(strings.ToLower(address), -1)
+	files := pictureFile().FindAllStringSubmatch(strings.ToLower(address), -1)
 	if files == nil {
-		return sizeQuery.ReplaceAllString(address, "")
+		return sizeQuery().ReplaceAllString(address, "")
 	}
 	folder, name := path.Split(files[len(files)-1][1])
-	key := sizeSuffix.ReplaceAllString(name, "")
-	for folder != "" && blankName.MatchString(key) {
+	key := sizeSuffix().ReplaceAllString(name, "")
+	for folder != "" && blankName().MatchString(key) {
 		folder, name = path.Split(strings.TrimSuffix(folder, "/"))
-		if !blankName.MatchString(name) {
+		if !blankName().MatchString(name) {
 			key = name + "/" + key
 		}
 	}

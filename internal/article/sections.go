@@ -1,13 +1,14 @@
 package article
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
 // The extractor drops an element whose id or class merely contains a word such
@@ -16,11 +17,11 @@ import (
 
 var (
 	// suspect matches what the extractor holds against a name.
-	suspect = regexp.MustCompile(`(?i)-ad-|ad-break|agegate|author|banner|breadcrumbs|com-|comment|community|contact|disqus|extra|footer|gdpr|header|` +
+	suspect = lazy.Regexp(`(?i)-ad-|ad-break|agegate|author|banner|breadcrumbs|com-|comment|community|contact|disqus|extra|footer|gdpr|header|` +
 		`legends|masthead|menu|meta|pager|pagination|popup|promo|related|remark|replies|rss|share|shopping|sidebar|skyscraper|social|sponsor|supplemental|tags|widget`)
 
 	// furnitureWord matches each word of a name such as "related-posts".
-	furnitureWord = regexp.MustCompile(`^((ad|author|banner|bio|breadcrumb|comment|contact|disqus|footer|gdpr|header|masthead|menu|meta|nav|newsletter|` +
+	furnitureWord = lazy.Regexp(`^((ad|author|banner|bio|breadcrumb|comment|contact|disqus|footer|gdpr|header|masthead|menu|meta|nav|newsletter|` +
 		`popup|promo|related|replie|share|sidebar|skyscraper|social|sponsor|sponsored|tag|widget|` +
 		`area|article|bar|block|body|box|container|content|entry|form|info|inner|item|link|list|main|page|post|section|site|storie|text|thread|wrap|wrapper)s?)+$|^..?$`)
 )
@@ -136,7 +137,7 @@ func isText(n *html.Node) bool {
 // isFurniture reports whether n has a suspect name that says nothing else.
 func isFurniture(n *html.Node) bool {
 	return slices.ContainsFunc(strings.Fields(attr(n.Attr, "id")+" "+attr(n.Attr, "class")), func(name string) bool {
-		return suspect.MatchString(name) && !slices.ContainsFunc(wordsOf(name), func(word string) bool { return !furnitureWord.MatchString(word) })
+		return suspect().MatchString(name) && !slices.ContainsFunc(wordsOf(name), func(word string) bool { return !furnitureWord().MatchString(word) })
 	})
 }
 
@@ -151,7 +152,7 @@ func wordsOf(text string) []string {
 
 // clearNames takes the suspect names out of the attributes with those keys.
 func clearNames(n *html.Node, keys ...string) {
-	isSuspect := func(name string) bool { return suspect.MatchString(name) && !strings.HasPrefix(name, "language-") }
+	isSuspect := func(name string) bool { return suspect().MatchString(name) && !strings.HasPrefix(name, "language-") }
 	for i, a := range n.Attr {
 		if slices.Contains(keys, a.Key) {
 			n.Attr[i].Val = strings.Join(slices.DeleteFunc(strings.Fields(a.Val), isSuspect), " ")

@@ -1,19 +1,19 @@
 package article
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
-var bareAddress = regexp.MustCompile(`https?://[!-~]+`)
+var bareAddress = lazy.Regexp(`https?://[!-~]+`)
 
 // plain returns the words of a body in lower case, less the addresses among them.
 func plain(body entry.Body) string {
-	return bareAddress.ReplaceAllString(strings.ToLower(body.PlainText()), "")
+	return bareAddress().ReplaceAllString(strings.ToLower(body.PlainText()), "")
 }
 
 // proseOf returns text without its short lines, such as "Points: 12".

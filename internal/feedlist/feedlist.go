@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/rssd-dev/rssd/internal/lazy"
 	"github.com/rssd-dev/rssd/internal/transcode"
 	"github.com/rssd-dev/rssd/internal/urlkey"
 )
@@ -47,13 +47,13 @@ type Feed struct {
 func (f Feed) Label() string {
 	address := urlkey.Masked(f.URL)
 	if u, err := url.Parse(address); err != nil || u.Host == "" || u.User != nil || strings.Contains(u.Host, ":") {
-		address = userinfo.ReplaceAllString(address, "$1")
+		address = userinfo().ReplaceAllString(address, "$1")
 	}
 	return fmt.Sprintf("%.200s", cmp.Or(address, f.Title, "an entry with no name"))
 }
 
 // userinfo reaches to the last @, since a mistyped password may hold anything.
-var userinfo = regexp.MustCompile(`(?s)^(.*?//)?.*@`)
+var userinfo = lazy.Regexp(`(?s)^(.*?//)?.*@`)
 
 // Read reads a list of any kind. A URL that is listed more than once gives
 // one Feed, with all of its tags.
@@ -88,7 +88,7 @@ func decode(file []byte) (string, error) {
 
 // feedScheme matches what Safari and its heirs put for http: feed://host, or
 // feed:https://host.
-var feedScheme = regexp.MustCompile(`(?i)^feed:(?://)?(?:http(s?)://)?`)
+var feedScheme = lazy.Regexp(`(?i)^feed:(?://)?(?:http(s?)://)?`)
 
 func merge(listed []Feed) []Feed {
 	var feeds []Feed
@@ -97,7 +97,7 @@ func merge(listed []Feed) []Feed {
 		if f.Title == f.URL { // some readers write that for "no title"
 			f.Title = ""
 		}
-		f.URL = feedScheme.ReplaceAllString(f.URL, "http$1://")
+		f.URL = feedScheme().ReplaceAllString(f.URL, "http$1://")
 		if f.Skip == nil && f.Err == nil {
 			if i, seen := index[f.URL]; seen {
 				feeds[i].Title = cmp.Or(feeds[i].Title, f.Title)

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
 // A Search is a query feed of newsboat, in rssd's query language.
@@ -31,7 +32,7 @@ func translateSearches(feeds []Feed) {
 			continue
 		}
 		title, expression, _ := strings.Cut(rest, ":")
-		name := strings.Trim(fmt.Sprintf("%.60s", notInName.ReplaceAllString(strings.ToLower(title), "-")), "-")
+		name := strings.Trim(fmt.Sprintf("%.60s", notInName().ReplaceAllString(strings.ToLower(title), "-")), "-")
 		name = cmp.Or(name, "query-"+strconv.Itoa(f.Line)) // as for a title that is an emoji
 		if query, err := translate(expression, spaced); err != nil {
 			feeds[i].Skip = fmt.Errorf("%w; write it anew with rss saved add", err)
@@ -42,12 +43,12 @@ func translateSearches(feeds []Feed) {
 }
 
 var (
-	notInName  = regexp.MustCompile(`[^\pL\pM\pN_]+`)
-	filterWord = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[\w:.-]+|[=!]~|[=!<>]=|!#|\S`)
+	notInName  = lazy.Regexp(`[^\pL\pM\pN_]+`)
+	filterWord = lazy.Regexp(`"(?:[^"\\]|\\.)*"|[\w:.-]+|[=!]~|[=!<>]=|!#|\S`)
 
 	// Regular expressions that only list words. In an address a bare dot is meant as a dot.
-	plainWords = regexp.MustCompile(`^(?:[\pL\pM\pN_/@-]|\\[.+])+(?:\|(?:[\pL\pM\pN_/@-]|\\[.+])+)*$`)
-	bareDot    = regexp.MustCompile(`\\?\.`)
+	plainWords = lazy.Regexp(`^(?:[\pL\pM\pN_/@-]|\\[.+])+(?:\|(?:[\pL\pM\pN_/@-]|\\[.+])+)*$`)
+	bareDot    = lazy.Regexp(`\\?\.`)
 
 	errNoFilter = errors.New("its filter cannot be read")
 )
@@ -63,7 +64,7 @@ func translate(expression string, spacedTags []string) (string, error) {
 	if len(expression) > maxLength {
 		return "", errors.New("its filter is too long")
 	}
-	f := filter{filterWord.FindAllString(expression, -1), spacedTags}
+	f := filter{filterWord().FindAllString(expression, -1), spacedTags}
 	parts, joint, err := f.chain()
 	if err == nil && len(f.words) > 0 {
 		err = errNoFilter
@@ -146,13 +147,13 @@ func (f *filter) comparison(attribute, operator, value string) string {
 		}
 		return group(terms, " OR ")
 	case "link =~":
-		value = bareDot.ReplaceAllString(value, `\.`)
+		value = bareDot().ReplaceAllString(value, `\.`)
 		fallthrough
 	case "title =~", "author =~":
 		if strings.HasPrefix(value, "(") && strings.HasSuffix(value, ")") {
 			value = value[1 : len(value)-1]
 		}
-		if !plainWords.MatchString(value) {
+		if !plainWords().MatchString(value) {
 			return ""
 		}
 		return group(strings.Split(attribute+":"+strings.NewReplacer(`\`, "", "|", "|"+attribute+":").Replace(value), "|"), " OR ")

@@ -5,13 +5,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
+
+	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
 const (
@@ -37,7 +38,7 @@ func parseOPML(text string) ([]Feed, error) {
 		started, ended bool
 		isGPodder      bool
 	)
-	text = curledValue.ReplaceAllString(text, `="$1"`)
+	text = curledValue().ReplaceAllString(text, `="$1"`)
 	z := html.NewTokenizer(strings.NewReader(escapeBareAmpersands(text)))
 	z.SetMaxBuf(maxTag)
 	for next := 1; z.Next() != html.ErrorToken; {
@@ -91,7 +92,7 @@ func parseOPML(text string) ([]Feed, error) {
 }
 
 // curledValue matches an attribute whose quotes a word processor has curled.
-var curledValue = regexp.MustCompile(`=[“”„]([^"“”<>]*)[”“]`)
+var curledValue = lazy.Regexp(`=[“”„]([^"“”<>]*)[”“]`)
 
 // escapeBareAmpersands keeps HTML from reading "?a&copy_id=1" as "?a©_id=1".
 func escapeBareAmpersands(text string) string {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
 // A Rule matches one field of an item, as a subscription's filter does.
@@ -80,7 +82,7 @@ func quoted(what string, rules []string) (named []string) {
 
 var (
 	ruleFields = map[string]string{"EntryTitle": "title", "EntryURL": "link", "EntryAuthor": "author", "EntryTag": "category"}
-	onlyWords  = regexp.MustCompile(`^(?:\(\?i\))?(?:[\pL\pN |()'-]|\\b)+$`)
+	onlyWords  = lazy.Regexp(`^(?:\(\?i\))?(?:[\pL\pN |()'-]|\\b)+$`)
 )
 
 // minifluxRules translates either one pattern for all short fields, or lines such as
@@ -108,7 +110,7 @@ func minifluxRules(text string, isPattern, keeps bool) (rules []Rule, unfit []st
 		kind, pattern = strings.TrimSpace(kind), strings.TrimSpace(pattern)
 		switch {
 		case !isRule:
-		case kind == "EntryContent" && !keeps && onlyWords.MatchString(pattern): // Miniflux searches the markup too
+		case kind == "EntryContent" && !keeps && onlyWords().MatchString(pattern): // Miniflux searches the markup too
 			add(line, pattern, "body")
 		default:
 			add(line, pattern, ruleFields[kind])

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"encoding/csv"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
 // separators are what stands between the cells of a row.
@@ -22,17 +23,17 @@ type table struct {
 }
 
 // twoAddresses captures what stands between them. One that names others does not match.
-var twoAddresses = regexp.MustCompile(`^\w+://[^\s:]*(?::\d[^\s:]*)?([,;])https?://`)
+var twoAddresses = lazy.Regexp(`^\w+://[^\s:]*(?::\d[^\s:]*)?([,;])https?://`)
 
 // rowSigns match a line that is plainly a row, and capture its separator. One
 // after an address is not enough: an address may hold a comma or semicolon, and
 // newsboat's tags may follow a tab.
-var rowSigns = regexp.MustCompile(strings.Join([]string{
+var rowSigns = lazy.Regexp(strings.Join([]string{
 	`^(?:(?:[^:]|: )*?([,;]) *|(?:[^:\t]|: )+(\t)(?:[^:]*\t)?)"?https?://`, // a cell before the address
 	`^"\w+://[^"]*" *([,;])`, // an address in quotes
 	`^\w+://[^\s?,;]*(?i:\.(?:xml|rss|json|php)|feeds?|rss|atom|/)([,;])[^=/]*$`, // one that has come to its end
 	`^\w+://\S*?(?: +([,;])|([,;])(?:[\s\p{Z}"]|$))`,                             // no address has that
-	twoAddresses.String(),
+	twoAddresses().String(),
 	`^\w+://\S+(\t)\p{Lu}[^\t"~]* [^"~]*$`, // words that read as a title
 }, "|"))
 
@@ -41,7 +42,7 @@ func separatorOf(line string) string {
 	if !strings.ContainsAny(line, separators) {
 		return ""
 	}
-	if m := rowSigns.FindStringSubmatch(line); m != nil {
+	if m := rowSigns().FindStringSubmatch(line); m != nil {
 		return cmp.Or(m[1:]...)
 	}
 	return ""
@@ -77,11 +78,11 @@ func splitCells(line, separator string) []string {
 
 // The names of columns. A site's address may stand beside that of its feed.
 var (
-	feedColumn    = regexp.MustCompile(`^(rss|atom|xml|feed)[ _-]?(feed)?[ _-]?(url|address|link)$`)
-	addressColumn = regexp.MustCompile(`^(url|address|link)s?$`)
-	looseColumn   = regexp.MustCompile(`^(rss|atom|feed|rss feed)s?$`)
-	titleColumn   = regexp.MustCompile(`^((feed|site|blog)[ _-]?)?(title|name)$`)
-	tagColumn     = regexp.MustCompile(`^(tag|folder|group|label)s?$|^categor(y|ies)$`)
+	feedColumn    = lazy.Regexp(`^(rss|atom|xml|feed)[ _-]?(feed)?[ _-]?(url|address|link)$`)
+	addressColumn = lazy.Regexp(`^(url|address|link)s?$`)
+	looseColumn   = lazy.Regexp(`^(rss|atom|feed|rss feed)s?$`)
+	titleColumn   = lazy.Regexp(`^((feed|site|blog)[ _-]?)?(title|name)$`)
+	tagColumn     = lazy.Regexp(`^(tag|folder|group|label)s?$|^categor(y|ies)$`)
 )
 
 // readHeader reports whether a line names the columns, and takes note of them.
@@ -102,7 +103,7 @@ func (t *table) readHeader(line string) bool {
 }
 
 func namesAddress(name string) bool {
-	return feedColumn.MatchString(name) || addressColumn.MatchString(name) || looseColumn.MatchString(name)
+	return feedColumn().MatchString(name) || addressColumn().MatchString(name) || looseColumn().MatchString(name)
 }
 
 // readRow returns the feeds of a line, if that is a row.
@@ -127,15 +128,15 @@ func (t *table) readNamedCells(cells []string) (f Feed) {
 			continue
 		}
 		switch name := t.header[i]; {
-		case feedColumn.MatchString(name):
+		case feedColumn().MatchString(name):
 			f.URL = cell
-		case looseColumn.MatchString(name) && isAddress.MatchString(cell):
+		case looseColumn().MatchString(name) && isAddress().MatchString(cell):
 			loose = cell
-		case addressColumn.MatchString(name):
+		case addressColumn().MatchString(name):
 			plain = cell
-		case titleColumn.MatchString(name), looseColumn.MatchString(name):
+		case titleColumn().MatchString(name), looseColumn().MatchString(name):
 			f.Title = cmp.Or(f.Title, cell)
-		case tagColumn.MatchString(name):
+		case tagColumn().MatchString(name):
 			for tag := range strings.FieldsFuncSeq(cell, isSeparator) {
 				f.Tags = append(f.Tags, strings.TrimSpace(tag))
 			}
@@ -151,9 +152,9 @@ func (t *table) readNamedCells(cells []string) (f Feed) {
 func readCells(cells []string) (feeds []Feed) {
 	var texts []string
 	for _, cell := range cells {
-		if isAddress.MatchString(cell) && !strings.Contains(cell, " ") {
+		if isAddress().MatchString(cell) && !strings.Contains(cell, " ") {
 			feeds = append(feeds, Feed{URL: cell})
-		} else if isAddress.MatchString(cell) {
+		} else if isAddress().MatchString(cell) {
 			feeds = append(feeds, readWords(cell)...)
 		} else if strings.ContainsFunc(cell, unicode.IsLetter) { // not the number of the row
 			texts = append(texts, cell)

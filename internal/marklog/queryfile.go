@@ -28,8 +28,13 @@ const (
 
 const maxQueryFile = 64 << 10
 
-// QueryName leaves out dots, spaces and brackets, by which sync tools name their conflict copies.
-var QueryName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_-]{0,59}$`)
+// The length is no part of the pattern, which would then take milliseconds to compile.
+var queryName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_-]*$`)
+
+// IsQueryName leaves out dots, spaces and brackets, by which sync tools name their conflict copies.
+func IsQueryName(name string) bool {
+	return utf8.RuneCountInString(name) <= 60 && queryName.MatchString(name)
+}
 
 // A QueryFile is the file of a saved search or a mute.
 type QueryFile struct {
@@ -73,7 +78,7 @@ func (f *QueryFile) read() error {
 	switch {
 	case err != nil || info.Size() == 0:
 		return err
-	case !QueryName.MatchString(f.Name):
+	case !IsQueryName(f.Name):
 		return errors.New("it is a conflict copy, or its name has more than letters, digits, - and _: rename or empty it")
 	case info.Size() > maxQueryFile:
 		return errors.New("it is too long for a query")

@@ -263,7 +263,7 @@ func (o *outline) summaryOf(p *post) string {
 	})
 	lines = slices.DeleteFunc(lines[:min(len(lines), 10)], func(line string) bool {
 		isSentence := strings.ContainsAny(line[max(0, len(line)-3):], ".!?…。")
-		isByline := len(line) <= 120 && !isSentence && (stampIn(line) != nil || byline.MatchString(strings.ToLower(line)))
+		isByline := len(line) <= 120 && !isSentence && (stampIn(line) != nil || byline().MatchString(strings.ToLower(line)))
 		return isByline || width(line) < 12 || width(line) < 30 && !isSentence || strings.Contains(line, p.title) && len(line) < len(p.title)+30
 	})
 	return leading(lines, 40)

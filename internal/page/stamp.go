@@ -1,12 +1,13 @@
 package page
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
 // A stamp is a date as a page writes it. One with no year, such as "14 March"
@@ -54,10 +55,10 @@ var months = func() map[string]int {
 
 // The forms of a date, over the shape of a text. There Y is a year, N a number of one or two digits, M the
 // name of a month and w another word. Spaces and times of day are left out, and 年 and 月 are dashes.
-var dateForm = regexp.MustCompile(`Y-N-N|Y/N/N|Y\.N\.N|Y[-/.]?M[-/.]?N|N-N-Y|N/N/Y|N\.N\.Y|N[-/.,]?M[-/.,]*Y|M[.,]?N[.,]?Y`)
+var dateForm = lazy.Regexp(`Y-N-N|Y/N/N|Y\.N\.N|Y[-/.]?M[-/.]?N|N-N-Y|N/N/Y|N\.N\.Y|N[-/.,]?M[-/.,]*Y|M[.,]?N[.,]?Y`)
 
 // yearless are the forms that name no day for certain.
-var yearless = regexp.MustCompile(`N[-.]?M|M\.?N|N/N/N|^[^NYw]?N[-/]N[^NY]?$`)
+var yearless = lazy.Regexp(`N[-.]?M|M\.?N|N/N/N|^[^NYw]?N[-/]N[^NY]?$`)
 
 // fillers stand within dates: "3rd of March", "3 de marzo de 2025".
 var fillers = map[string]bool{"st": true, "nd": true, "rd": true, "th": true, "of": true, "de": true, "del": true, "er": true, "º": true}
@@ -117,18 +118,18 @@ func latinDigit(r rune) rune {
 // stampIn returns the first date in a short text, or nil.
 func stampIn(text string) *stamp {
 	if !strings.ContainsFunc(text, unicode.IsDigit) {
-		if len(text) < 30 && (strings.HasSuffix(text, " ago") || today.MatchString(strings.ToLower(text))) {
+		if len(text) < 30 && (strings.HasSuffix(text, " ago") || today().MatchString(strings.ToLower(text))) {
 			return &stamp{}
 		}
 		return nil
 	}
 	shape, symbols := shapeOf(text)
 	s := &stamp{}
-	at := dateForm.FindIndex(shape)
+	at := dateForm().FindIndex(shape)
 	if at != nil {
 		s.read(shape[at[0]:at[1]], symbols[at[0]:at[1]])
-	} else if at = yearless.FindIndex(shape); at == nil {
-		if text = strings.ToLower(text); len(text) < 50 && (relativeTime.MatchString(text) || today.MatchString(text) || shortYear.MatchString(text)) {
+	} else if at = yearless().FindIndex(shape); at == nil {
+		if text = strings.ToLower(text); len(text) < 50 && (relativeTime().MatchString(text) || today().MatchString(text) || shortYear().MatchString(text)) {
 			return s
 		}
 		return nil
@@ -229,21 +230,21 @@ const (
 )
 
 var (
-	relativeTime = regexp.MustCompile(`^` + posted + `(?:` + ago + `)`)
-	today        = regexp.MustCompile(`^(?:just now|today|yesterday|heute|gestern|aujourd.hui|hoy|ayer|oggi|ieri|сегодня|вчера|今天|昨天|刚刚)(?:$|\D{0,4}\d\d?:\d\d)`)
-	shortYear    = regexp.MustCompile(`^[0-3]\d\.[01]\d\.\d\d(?:$|[ ,])`)
-	ticking      = regexp.MustCompile(`^` + posted + `(?:` + ago + `|` + count + `)$`)
-	byline       = regexp.MustCompile(ago + `|` + count)
+	relativeTime = lazy.Regexp(`^` + posted + `(?:` + ago + `)`)
+	today        = lazy.Regexp(`^(?:just now|today|yesterday|heute|gestern|aujourd.hui|hoy|ayer|oggi|ieri|сегодня|вчера|今天|昨天|刚刚)(?:$|\D{0,4}\d\d?:\d\d)`)
+	shortYear    = lazy.Regexp(`^[0-3]\d\.[01]\d\.\d\d(?:$|[ ,])`)
+	ticking      = lazy.Regexp(`^` + posted + `(?:` + ago + `|` + count + `)$`)
+	byline       = lazy.Regexp(ago + `|` + count)
 
 	// A part of a line ends at a bracket or at a sign that stands alone.
-	linePart = regexp.MustCompile(` ?[(\[（][^)\]）]*[)\]）]| [|·•—–-] `)
+	linePart = lazy.Regexp(` ?[(\[（][^)\]）]*[)\]）]| [|·•—–-] `)
 )
 
 // withoutTicking returns a line without what changes while a post does not: relative times and counts.
 // Within a sentence the same words are the author's, so they go only if they are set apart.
 func withoutTicking(line string) string {
 	ticks := func(part string) bool {
-		return len(part) < 60 && ticking.MatchString(strings.ToLower(strings.Trim(part, " |·•—–-([（)]）")))
+		return len(part) < 60 && ticking().MatchString(strings.ToLower(strings.Trim(part, " |·•—–-([（)]）")))
 	}
 	if ticks(line) {
 		return ""
@@ -259,7 +260,7 @@ func withoutTicking(line string) string {
 		}
 		start = end
 	}
-	for _, at := range linePart.FindAllStringIndex(line, -1) {
+	for _, at := range linePart().FindAllStringIndex(line, -1) {
 		if keep(at[0]); line[at[1]-1] != ' ' {
 			keep(at[1])
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/article"
+	"github.com/rssd-dev/rssd/internal/lazy"
 	"github.com/rssd-dev/rssd/internal/transcode"
 	"github.com/rssd-dev/rssd/semantic"
 )
@@ -24,7 +24,7 @@ const wholeGUID = "page"
 var (
 	errNoContent = errors.New("the page has no content besides its menus and banners")
 
-	appRoot = regexp.MustCompile(`^_*(root|app|next|nuxt)$`) // the id of what a script fills
+	appRoot = lazy.Regexp(`^_*(root|app|next|nuxt)$`) // the id of what a script fills
 )
 
 // Whole returns a page as one item with no date. Its title is the content's h1, else the page's title.
@@ -48,7 +48,7 @@ func Whole(body []byte, contentType, url string, o Options) (Page, error) {
 		return Page{}, err
 	}
 	needsScript := d.needsScript()
-	isShell := needsScript && outermost(d.root, func(n *html.Node) bool { return appRoot.MatchString(attr(n, "id")) }) != nil
+	isShell := needsScript && outermost(d.root, func(n *html.Node) bool { return appRoot().MatchString(attr(n, "id")) }) != nil
 	placeStreamed(d.root)
 	headline, content, err := d.content(o.Select)
 	switch {
@@ -59,7 +59,7 @@ func Whole(body []byte, contentType, url string, o Options) (Page, error) {
 	}
 	isFamiliar := headline != "" && o.Known != nil && o.Known(headline)
 	text := content.Body.PlainText()
-	isOffer := isFamiliar && price.MatchString(text) && !consentTalk.MatchString(text) // it may well ask to subscribe
+	isOffer := isFamiliar && price().MatchString(text) && !consentTalk().MatchString(text) // it may well ask to subscribe
 	if err := article.CheckPage(d.about.Title, content.Body, isFamiliar); err != nil && !isOffer {
 		return Page{}, err
 	}
@@ -89,7 +89,7 @@ func (d *document) content(css string) (headline string, it entry.Item, err erro
 		reveal(d.root) // only now, since a selector may name a form
 	}
 	it.Body, it.Degraded = semantic.FromHTML(markupOfAll(roots), d.base)
-	it.Body = steady(it.Body, css != "", price.MatchString(it.Body.PlainText()))
+	it.Body = steady(it.Body, css != "", price().MatchString(it.Body.PlainText()))
 	if len(it.Body) == 0 && css != "" {
 		return "", it, fmt.Errorf("%w but empty elements: %q", ErrNoMatch, css)
 	} else if len(it.Body) == 0 {
@@ -125,7 +125,7 @@ func reveal(n *html.Node) {
 		case atom.Form:
 			rename(atom.Div)
 		case atom.Button, atom.Select, atom.Option:
-			if price.MatchString(wordsIn(child)) {
+			if price().MatchString(wordsIn(child)) {
 				rename(atom.Div)
 			}
 		case atom.Noscript:

@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
 // A whole page loses only what is plainly no content. An extractor of articles
@@ -14,16 +16,16 @@ import (
 
 var (
 	// These match one class or id.
-	frameName   = regexp.MustCompile(`(?i)^((site|page|global|main)[-_]?)?(footer|colophon|masthead|sidebar)([-_]?(wrap|wrapper|container))?$`)
-	menuName    = regexp.MustCompile(`(?i)nav|menu|breadcrumb|skip`)
-	edgeName    = regexp.MustCompile(`(?i)header|footer|sidebar`)
-	advertName  = regexp.MustCompile(`(?i)^(ads?|advert|advertisement|adsbygoogle|ad[-_](slot|banner|container))$`)
-	consentName = regexp.MustCompile(`(?i)cookie|consent|gdpr|onetrust|didomi|usercentrics`)
-	bannerName  = regexp.MustCompile(`(?i)(cookies?|consent|gdpr).*(banner|bar|popup|modal|dialog|overlay)`)
+	frameName   = lazy.Regexp(`(?i)^((site|page|global|main)[-_]?)?(footer|colophon|masthead|sidebar)([-_]?(wrap|wrapper|container))?$`)
+	menuName    = lazy.Regexp(`(?i)nav|menu|breadcrumb|skip`)
+	edgeName    = lazy.Regexp(`(?i)header|footer|sidebar`)
+	advertName  = lazy.Regexp(`(?i)^(ads?|advert|advertisement|adsbygoogle|ad[-_](slot|banner|container))$`)
+	consentName = lazy.Regexp(`(?i)cookie|consent|gdpr|onetrust|didomi|usercentrics`)
+	bannerName  = lazy.Regexp(`(?i)(cookies?|consent|gdpr).*(banner|bar|popup|modal|dialog|overlay)`)
 
-	price       = regexp.MustCompile(`\p{Sc} ?\d|\d ?(\p{Sc}|[A-Z]{3}\b|kr\b|zł|円|元)`)
-	consentTalk = regexp.MustCompile(`(?i)cookie|クッキー|쿠키|куки`)
-	agreement   = regexp.MustCompile(`(?i)^(ok(ay)?\b|got it|(i )?(accept|agree|understand)|allow|(alle[sn]? |tout )(a[ck]|zu|toe)|a[ck][cz]?e[pit]|zustimm|einverstanden|verstanden|j['’]accepte|akkoord|godk[äe]n|hyväksy|souhlas|принять|согласен|同意|接受)`)
+	price       = lazy.Regexp(`\p{Sc} ?\d|\d ?(\p{Sc}|[A-Z]{3}\b|kr\b|zł|円|元)`)
+	consentTalk = lazy.Regexp(`(?i)cookie|クッキー|쿠키|куки`)
+	agreement   = lazy.Regexp(`(?i)^(ok(ay)?\b|got it|(i )?(accept|agree|understand)|allow|(alle[sn]? |tout )(a[ck]|zu|toe)|a[ck][cz]?e[pit]|zustimm|einverstanden|verstanden|j['’]accepte|akkoord|godk[äe]n|hyväksy|souhlas|принять|согласен|同意|接受)`)
 )
 
 // mainContent returns the elements that hold a page's own matter, without its frame.
@@ -54,7 +56,7 @@ func weigh(root *html.Node) map[*html.Node]weight {
 	var visit func(n *html.Node) weight
 	visit = func(n *html.Node) (w weight) {
 		if n.Type == html.TextNode {
-			return weight{text: len(strings.TrimSpace(n.Data)), cookies: consentTalk.MatchString(n.Data), price: price.MatchString(n.Data)}
+			return weight{text: len(strings.TrimSpace(n.Data)), cookies: consentTalk().MatchString(n.Data), price: price().MatchString(n.Data)}
 		}
 		for child := range n.ChildNodes() {
 			c := visit(child)
@@ -70,7 +72,7 @@ func weigh(root *html.Node) map[*html.Node]weight {
 		case atom.A, atom.Button, atom.Input:
 			w.links, w.anchors, w.password = w.text, 1, attr(n, "type") == "password"
 			isControl := n.DataAtom != atom.A || !strings.Contains(attr(n, "href"), "/")
-			w.consent = isControl && w.text <= longestLabel && agreement.MatchString(wordsIn(n)+attr(n, "value"))
+			w.consent = isControl && w.text <= longestLabel && agreement().MatchString(wordsIn(n)+attr(n, "value"))
 		}
 		weights[n] = w
 		return w
@@ -98,7 +100,7 @@ func isFrame(n *html.Node, w, page weight, inContent bool) bool {
 	switch {
 	case n.DataAtom == atom.Nav || role == "navigation" || role == "search":
 		return isLinks || !w.headline // else it was left open
-	case role == "contentinfo" || isNamed(n, advertName):
+	case role == "contentinfo" || isNamed(n, advertName()):
 		return !w.headline
 	case w.price && !isLinks && n.Parent.DataAtom != atom.Body: // as in the card of a plan
 		return false
@@ -109,8 +111,8 @@ func isFrame(n *html.Node, w, page weight, inContent bool) bool {
 	case n.DataAtom == atom.Footer || n.DataAtom == atom.Aside || role == "complementary":
 		return true
 	}
-	isMenu := isNamed(n, menuName) || isNamed(n, edgeName) && w.anchors > 2
-	return !w.headline && (isNamed(n, frameName) || isMenu && 4*w.links > 3*w.text && w.text < page.text)
+	isMenu := isNamed(n, menuName()) || isNamed(n, edgeName()) && w.anchors > 2
+	return !w.headline && (isNamed(n, frameName()) || isMenu && 4*w.links > 3*w.text && w.text < page.text)
 }
 
 // isGate reports whether content is little more than a form for consent or a login, in any language.
@@ -129,7 +131,7 @@ func isBanner(n *html.Node, weights map[*html.Node]weight) bool {
 	switch {
 	case w.headline:
 		return false
-	case isNamed(n, bannerName), isNamed(n, consentName) && w.consent, w.cookies && strings.HasSuffix(attr(n, "role"), "dialog"):
+	case isNamed(n, bannerName()), isNamed(n, consentName()) && w.consent, w.cookies && strings.HasSuffix(attr(n, "role"), "dialog"):
 		return true
 	}
 	return asks(n) && !w.price && w.text > w.links && w.text <= longestUnnamed &&

@@ -1,11 +1,11 @@
 package page
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
 const (
@@ -15,7 +15,7 @@ const (
 
 var (
 	// counter matches a whole sentence that counts visits, or tells of the request.
-	counter = regexp.MustCompile(`(?i)^(` + strings.Join([]string{
+	counter = lazy.Regexp(`(?i)^(` + strings.Join([]string{
 		`(visitor|visit|view|hit) count(er)?:? ` + tally,
 		`((total|page|site) )?` + visits + `( today| so far| online)?[:：]? ?` + tally,
 		tally + ` ?` + visits + `( today| so far| online| since .{4,20})?`,
@@ -26,11 +26,11 @@ var (
 		`(cloudflare )?(request|ray|trace|session|csrf)[ -]?(id|token):? [\w-]{6,}`,
 		`((last )?(updated|modified|edited):? )(\d+|an?) (second|minute|hour|day|week|month|year)s? ago`,
 	}, "|") + `)[.!]?$`)
-	round       = regexp.MustCompile(`(?i)(000|\dk)(\s|$)`)
-	sentenceGap = regexp.MustCompile(` [|·•–—] |[.!] |\n|$`)
+	round       = lazy.Regexp(`(?i)(000|\dk)(\s|$)`)
+	sentenceGap = lazy.Regexp(` [|·•–—] |[.!] |\n|$`)
 
 	// token matches the parts of an address that change from one request to the next.
-	token = regexp.MustCompile(`(?i);jsessionid=[^?#]*|([?&])(sid|\w*sess(ion)?_?id|\w*csrf\w*|_?token|\w*nonce|_|cb|ts|timestamp|_ga|_gl)=[^&#]*&?|(/email-protection)#\w+`)
+	token = lazy.Regexp(`(?i);jsessionid=[^?#]*|([?&])(sid|\w*sess(ion)?_?id|\w*csrf\w*|_?token|\w*nonce|_|cb|ts|timestamp|_ga|_gl)=[^&#]*&?|(/email-protection)#\w+`)
 )
 
 // steady returns nodes without their counters of visits and the tokens in their
@@ -39,9 +39,9 @@ var (
 func steady(nodes []entry.Node, isListed, hasPrices bool) []entry.Node {
 	kept := nodes[:0]
 	for _, n := range nodes {
-		if token.MatchString(n.URL) && n.Kind == entry.Link {
+		if token().MatchString(n.URL) && n.Kind == entry.Link {
 			for before := ""; before != n.URL; {
-				before, n.URL = n.URL, token.ReplaceAllString(n.URL, "$1$4")
+				before, n.URL = n.URL, token().ReplaceAllString(n.URL, "$1$4")
 			}
 			n.URL = strings.TrimRight(n.URL, "?&")
 		}
@@ -65,8 +65,8 @@ func withoutCounters(line string, hasPrices bool) (rest string, had bool) {
 		return line, false
 	}
 	start := 0
-	for _, gap := range sentenceGap.FindAllStringIndex(line, -1) {
-		if part := strings.TrimSpace(line[start:gap[0]]); counter.MatchString(part) && !(hasPrices && round.MatchString(part)) {
+	for _, gap := range sentenceGap().FindAllStringIndex(line, -1) {
+		if part := strings.TrimSpace(line[start:gap[0]]); counter().MatchString(part) && !(hasPrices && round().MatchString(part)) {
 			had = true
 		} else {
 			rest += line[start:gap[1]]
