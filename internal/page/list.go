@@ -181,7 +181,7 @@ func (o *outline) score(posts []*post, known func(string) bool) float64 {
 	ofProse := size / (float64(len(o.text)-o.linked) + linked + 1)
 	kind := kindOf(posts[0].link)
 	isPair := n == 2 && kind != "" && kind == kindOf(posts[1].link)
-	fills := isPair && worth >= 2 && ofProse >= 0.4 || n >= 3 && (worth >= 2 && ofProse >= 0.12 || worth >= 0.6 && ofProse >= 0.4)
+	fills := (isPair || n >= 3) && worth >= 2 && ofProse >= 0.12 || n >= 3 && worth >= 0.68-ofProse/5 && ofProse >= 0.4
 	isList := inMargin < n && n >= 2 && (worth >= 3.2 || fills && 3*bare < n)
 	if !isList && (stored < n/3 || worth < 0.4 || inMargin == n) {
 		return 0
@@ -282,7 +282,8 @@ func (o *outline) withKin(list, all []*post) []*post {
 			if p.head.rank > 0 && first.head.rank == 0 {
 				enough += 0.4 // or the site's own heading would pass among plain links
 			}
-			if o.inMargin(p.box) || !isLead && o.worth(p) < enough {
+			isMention := p.head.rank == 0 && 10*p.size()*len(list) < last.to-first.from // as in a box of recent posts
+			if o.inMargin(p.box) || isMention || !isLead && o.worth(p) < enough {
 				continue
 			}
 		}

@@ -66,6 +66,8 @@ func TestListFindsPosts(t *testing.T) {
 		"split in two":    {"<div>" + each(card, 4, 3) + "</div><p>Advertisement</p><section><div>" + each(card, 2, 1) + "</div></section>", dated},
 		"section title":   {`<h2><a href="/news/all">All the news of the town</a></h2><div>` + all(card) + "</div>", dated},
 		"sidebar":         {all(card) + "<aside>" + each(strings.ReplaceAll(card, "/news/", "/news/9"), 1, 2, 3) + "</aside>", dated},
+		"in a header":     {"<header>" + all(card) + "</header>", dated},
+		"under days":      {all(`<h2>Sunday, March #, 2025</h2><div><h3><a href="/news/#">@</a></h3><p>Notice number #, which tells of all that there is to know about it, and then some more.</p></div>`), "@|/news/#|2025-03-0#|Notice number #, which tells of all that there is to know about it, and then some more.|"},
 		"read more":       {all(`<article><h2>@</h2><p>Notice number #.</p><time>2025-03-0#</time><a href="/news/#">Read more</a></article>`), dated},
 		"only a button":   {all(`<div><p>@</p><p>March #, 2025</p><a href="/news/#">Read more</a></div>`), bare},
 		"label in link":   {all(`<div><a href="/news/#"><span>Announcements</span><span>@</span><span>March #, 2025</span></a></div>`), bare},
@@ -93,8 +95,25 @@ func TestListFindsPosts(t *testing.T) {
 
 func TestListOfTwo(t *testing.T) {
 	page := each(`<div><h2><a href="/news/#">@</a></h2><p>Notice number #.</p></div>`, 2, 1)
-	if p, err := List([]byte(page), "text/html", town, Options{}); len(p.Items) != 2 {
+	for _, page := range []string{page, page + "<hr><footer>" + strings.Repeat("Small print. ", 20)} {
+		if p, err := List([]byte(page), "text/html", town, Options{}); len(p.Items) != 2 {
+			t.Errorf("got %+v, %v", p.Items, err)
+		}
+	}
+}
+
+func TestListOfShortTitles(t *testing.T) {
+	page := each(`<p><a href="/essays/#">On the number #</a></p>`, 4, 3, 2, 1)
+	if p, err := List([]byte(page), "text/html", town, Options{}); len(p.Items) != 4 {
 		t.Errorf("got %+v, %v", p.Items, err)
+	}
+}
+
+func TestListLeavesOutRecentPosts(t *testing.T) {
+	posts := each(`<div><p class="title"><a href="/news/#">@</a></p><time>2025-03-0#</time><p>`+strings.Repeat("Some words. ", 80)+`</p></div>`, 3, 2, 1)
+	recent := `<ul><li><time>2025-04-01</time> <b class="title"><a href="/news/9">A later notice, with a long title</a></b></ul>`
+	if got, err := listOf("<section>"+posts+"</section>"+recent, Options{}); len(got) != 3 {
+		t.Errorf("got %.60q, %v", got, err)
 	}
 }
 

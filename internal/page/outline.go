@@ -254,6 +254,9 @@ func (o *outline) inMargin(box *node) bool {
 	if box.margin == box && box.DataAtom != atom.Header {
 		m = box
 	}
+	if m != nil && m.DataAtom == atom.Header && 2*len(within(o.stamps, m.span)) > max(2, len(within(o.links, m.span))) {
+		return false // no menu dates its links
+	}
 	return m != nil && (2*m.size() < len(o.text) || len(within(o.stamps, m.span)) < 3)
 }
 
