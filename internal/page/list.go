@@ -31,7 +31,7 @@ func List(body []byte, contentType, url string, opts Options) (Page, error) {
 	} else if posts, err = o.selected(opts); err != nil {
 		return Page{}, err
 	}
-	switch {
+	switch posts = o.retitle(posts); {
 	case len(posts) > 0:
 		page := d.about
 		page.Items = o.items(posts)
@@ -41,7 +41,7 @@ func List(body []byte, contentType, url string, opts Options) (Page, error) {
 	case opts.Select == "":
 		return Page{}, ErrNoList
 	}
-	if posts = o.find(o.heads, opts.Known); len(posts) > 0 {
+	if posts = o.retitle(o.find(o.heads, opts.Known)); len(posts) > 0 {
 		return Page{}, fmt.Errorf("%w: %q; without it, %d items are found, starting with %q", ErrNoMatch, opts.Select, len(posts), posts[0].title)
 	}
 	return Page{}, fmt.Errorf("%w: %q; without it, no list is found either", ErrNoMatch, opts.Select)
@@ -181,7 +181,7 @@ func (o *outline) score(posts []*post, known func(string) bool) float64 {
 	ofProse := size / (float64(len(o.text)-o.linked) + linked + 1)
 	kind := kindOf(posts[0].link)
 	isPair := n == 2 && kind != "" && kind == kindOf(posts[1].link)
-	fills := (isPair || n >= 3) && worth >= 2 && ofProse >= 0.12 || n >= 3 && worth >= 0.68-ofProse/5 && ofProse >= 0.4
+	fills := (isPair || n >= 3) && worth >= 2 && ofProse >= 0.12 || n >= 3 && worth >= 0.6 && ofProse >= 0.4
 	isList := inMargin < n && n >= 2 && (worth >= 3.2 || fills && 3*bare < n)
 	if !isList && (stored < n/3 || worth < 0.4 || inMargin == n) {
 		return 0
@@ -197,11 +197,12 @@ func (o *outline) worth(p *post) float64 {
 		1.0*oneIf(isHeading) +
 		0.4*oneIf(isHeading && p.link != "") +
 		0.5*oneIf(!isHeading && (isNamedTitle(p.head) || isNamedTitle(p.head.parent))) +
-		0.6*oneIf(p.size()-p.head.size() > 80 && (isHeading || p.stamp != nil || width(p.title) > 15))
+		0.1*oneIf(p.size()-p.head.size() > 15) +
+		0.5*oneIf(p.size()-p.head.size() > 80 && (isHeading || p.stamp != nil || width(p.title) > 15))
 	switch {
 	case o.isSection(p):
 		return worth / 8
-	case p.link != "" && o.holdsList(p):
+	case p.link != "" && o.holdsList(p), p.link == "" && o.isDateline(p):
 		return worth / 2
 	case !isHeading && (o.isStamp(p.head) || !strings.ContainsFunc(p.title, isLetter)):
 		return worth / 4
@@ -223,6 +224,16 @@ func (o *outline) holdsList(p *post) bool {
 		}
 	}
 	return stamps > 3 && p.size() < 400*stamps || titles >= 3 && 3*size > 2*p.size()
+}
+
+// isDateline reports whether p is only the date of what follows: a link that has a line to itself.
+func (o *outline) isDateline(p *post) bool {
+	links := within(o.links, span{first: p.head.end, end: p.end})
+	if len(links) == 0 || !o.isStamp(p.head) {
+		return false
+	}
+	a := links[0]
+	return a.href != "" && a.size() > 4 && a.from <= p.head.to+1 && (a.to == len(o.text) || o.text[a.to] == '\n' || o.text[a.to-1] == '\n')
 }
 
 // isInProse reports whether a link stands in the middle of a sentence.

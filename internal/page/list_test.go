@@ -70,6 +70,12 @@ func TestListFindsPosts(t *testing.T) {
 		"under days":      {all(`<h2>Sunday, March #, 2025</h2><div><h3><a href="/news/#">@</a></h3><p>Notice number #, which tells of all that there is to know about it, and then some more.</p></div>`), "@|/news/#|2025-03-0#|Notice number #, which tells of all that there is to know about it, and then some more.|"},
 		"read more":       {all(`<article><h2>@</h2><p>Notice number #.</p><time>2025-03-0#</time><a href="/news/#">Read more</a></article>`), dated},
 		"only a button":   {all(`<div><p>@</p><p>March #, 2025</p><a href="/news/#">Read more</a></div>`), bare},
+		"button heading":  {all(`<div><p>@</p><p>March #, 2025</p><h5><a href="/news/#">Weiterlesen »</a></h5></div>`), bare},
+		"file sizes":      {"<table>" + all(`<tr><td>#<td>@<td>2025-03-0#<td><a href="/news/#">PDF (1# KB)</a>`) + "</table>", bare},
+		"author in link":  {all(`<a href="/news/#"><div>Ann of the town hall</div><div>March #, 2025</div><div>@</div></a>`), "@|/news/#|2025-03-0#||"},
+		"date headings":   {all(`<h3>March #, 2025</h3><ul><li><a href="/news/#">@</a></ul>`), bare},
+		"bold lines":      {all(`<div><p><strong>@</strong></p><p>March #, 2025</p><p>Notice number #, which has no page of its own and so is printed here in full.</p></div>`), "@||2025-03-0#|March #, 2025 Notice number #, which has no page of its own and so is printed here in full.|"},
+		"short title":     {all(`<a href="/news/#"><div>Week #</div><p>@, and a good deal more has happened in the town since the week before.</p><time>2025-03-0#</time></a>`), "Week #|/news/#|2025-03-0#|@, and a good deal more has happened in the town since the week before.|"},
 		"label in link":   {all(`<div><a href="/news/#"><span>Announcements</span><span>@</span><span>March #, 2025</span></a></div>`), bare},
 		"two links":       {all(`<li>[<a href="/topic/#">Sport</a>] <a href="/news/#">@</a> (2025-03-0#)</li>`), bare},
 		"one title":       {all(`<article><h2>Update</h2><time datetime="2025-03-0#"></time><p>@</p></article>`), "Update||2025-03-0#|@|"},
@@ -103,7 +109,7 @@ func TestListOfTwo(t *testing.T) {
 }
 
 func TestListOfShortTitles(t *testing.T) {
-	page := each(`<p><a href="/essays/#">On the number #</a></p>`, 4, 3, 2, 1)
+	page := each(`<p><a href="/essays/#">On the number #</a><br>and why it is so odd</p>`, 4, 3, 2, 1)
 	if p, err := List([]byte(page), "text/html", town, Options{}); len(p.Items) != 4 {
 		t.Errorf("got %+v, %v", p.Items, err)
 	}
@@ -133,6 +139,7 @@ func TestListStoresNoMenu(t *testing.T) {
 	prose := "<p>" + strings.Repeat("These terms apply to everyone who uses the service. ", 9) + "</p>"
 	for _, main := range []string{
 		"<p>We are down for repairs.</p>",
+		each(`<div><time>2025-03-0#</time> <h2><a href="/news/#">Read more</a></h2></div>`, 1, 2, 3, 4),
 		"<h1>Terms</h1><p>1 March 2025</p>" + each("<h2>#. @</h2>"+prose, 1, 2, 3, 4),
 		"<h2>What the council does for you</h2><p>1 March 2025</p>" + prose + each("<h2>More on what @ means</h2><div>#</div>"+prose, 1, 2),
 		each(`<p>You may also want to read <a href="/news/#">@</a> before you come.</p>`, 1, 2, 3, 4),

@@ -231,6 +231,8 @@ func (o *outline) noteHead(n *node, inner int) {
 	case n.DataAtom == atom.A:
 		o.heads = append(o.heads, n)
 	case n.size() > maxTitle:
+	case n.anchor == nil && (n.DataAtom == atom.B || n.DataAtom == atom.Strong) && n.PrevSibling == nil && n.NextSibling == nil && breaksLine(n.Parent):
+		o.heads = append(o.heads, n) // a bold line
 	case isNamedTitle(n), n.anchor == nil && slices.Contains([]atom.Atom{atom.Td, atom.Dt, atom.Summary}, n.DataAtom):
 		o.heads = append(o.heads, n)
 	}

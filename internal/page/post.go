@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/lazy"
 	"github.com/rssd-dev/rssd/semantic"
 )
 
@@ -67,6 +68,17 @@ func (o *outline) titleOf(n *node) string {
 	}
 	if n.rank > 0 {
 		return strings.Join(lines, " ")
+	}
+	return titleIn(lines)
+}
+
+// titleIn picks the title from the lines of a card. It comes before the summary, however short it is.
+func titleIn(lines []string) string {
+	isSummary := func(line string) bool {
+		return width(line) > 70 && strings.TrimRight(line, ".…。") != line
+	}
+	if i := slices.IndexFunc(lines, isSummary); i > 0 {
+		lines = lines[:i]
 	}
 	return leading(lines, 12)
 }
@@ -213,20 +225,45 @@ func (o *outline) borrowLinks(posts []*post) {
 	}
 }
 
-// retitle names posts by their text, if their links all say the like of "Read more".
-func (o *outline) retitle(posts []*post) {
-	uses := map[string]int{}
+// invitation matches the whole of a link's words, if they only ask to follow it.
+var invitation = lazy.Regexp(`(?i)^\PL*(` +
+	`(read|learn|see|view|show|find out) (more|on|all|details|(the )?(full |whole )?(post|article|story))|(continue|keep) reading|more( info\pL*)?|details|` +
+	`download|pdf|weiter(lesen)?|mehr( lesen| erfahren)?|lire (la suite|plus)|en savoir plus|(leer|ver) más|(seguir|sigue) leyendo|(leia|ler|saiba) mais|` +
+	`leggi (tutto|di più)|lees (meer|verder)|läs mer|les mer|czytaj (więcej|dalej)|devamını oku|подробнее|(читать )?далее|` +
+	`[阅閱][读讀](全文|更多)|更多|続きを読む|もっと(読む|見る)|더 ?보기` +
+	`)( ?\(.*\))?\PL*$`)
+
+func isInvitation(line string) bool { return len(line) < 50 && invitation().MatchString(line) }
+
+// retitle names by their text the linked posts whose titles are labels: the like of "Read more", or words that
+// most of the posts have, such as an author's name. A post that has only an invitation to show is dropped.
+func (o *outline) retitle(posts []*post) []*post {
+	uses, lines := map[string]int{}, map[*post][]string{}
 	for _, p := range posts {
-		uses[p.title]++
-	}
-	for _, p := range posts {
-		if p.head.rank == 0 && p.link != "" && uses[p.title] > max(1, len(posts)/2) {
-			lines := o.lines(p.span, func(n *node) bool { return n == p.head || n.stamp != nil && n.stamp.rest <= 3 })
-			if title := leading(lines, 12); title != "" && len(title) <= maxTitle {
-				p.title = title
+		if p.link != "" && (p.head.rank == 0 || isInvitation(p.title)) {
+			lines[p] = o.lines(o.opening(p), func(n *node) bool { return n.stamp != nil && n.stamp.rest <= 3 })
+			for _, line := range slices.Compact(slices.Sorted(slices.Values(append(lines[p], p.title)))) {
+				uses[line]++
 			}
 		}
 	}
+	isLabel := func(line string) bool { return uses[line] > max(1, len(posts)/2) || isInvitation(line) }
+	for p, lines := range lines {
+		if isLabel(p.title) {
+			lines = slices.DeleteFunc(lines, func(line string) bool { return isLabel(line) || len(line) > maxTitle })
+			p.title = cmp.Or(titleIn(lines), p.title)
+		}
+	}
+	return slices.DeleteFunc(posts, func(p *post) bool { return isInvitation(p.title) })
+}
+
+// opening returns the start of a post, which may be shown in full.
+func (o *outline) opening(p *post) span {
+	s := p.span
+	if cut := p.first + 120; cut < p.end {
+		s.end, s.to = cut, o.nodes[cut].from
+	}
+	return s
 }
 
 // items returns what is to be stored of posts.
@@ -235,7 +272,6 @@ func (o *outline) items(posts []*post) []entry.Item {
 	for i, p := range posts {
 		stamps[i] = p.stamp
 	}
-	o.retitle(posts)
 	items := make([]entry.Item, len(posts))
 	for i, day := range days(stamps) {
 		p := posts[i]
@@ -253,11 +289,7 @@ func (o *outline) items(posts []*post) []entry.Item {
 
 // summaryOf returns the first line of a post that reads like prose.
 func (o *outline) summaryOf(p *post) string {
-	opening := p.span
-	if cut := p.first + 120; cut < p.end { // a post may be shown in full
-		opening.end, opening.to = cut, o.nodes[cut].from
-	}
-	lines := o.lines(opening, func(n *node) bool {
+	lines := o.lines(o.opening(p), func(n *node) bool {
 		isLabel := n.DataAtom == atom.A && n.size() < 40 && (n.href == p.link || n.previous == nil || n.previous.size() < 12)
 		return n == p.head && n.rank > 0 || isLabel || n.DataAtom == atom.Button || n.DataAtom == atom.Footer
 	})
