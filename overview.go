@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -63,6 +64,20 @@ func (o *Overview) Refresh() (versions map[string]uint64, err error) {
 	return versions, err
 }
 
+// Forget has some feeds counted again, for a program that learns of changes from events,
+// and so needs only one refresh. The name "" stands for all that the last refresh found.
+// Unlike a refresh, it also takes in a file that was repaired in place.
+func (o *Overview) Forget(feeds ...string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	versions := map[string]uint64{}
+	maps.Copy(versions, o.versions) // which described may share
+	for _, feed := range feeds {
+		versions[feed] = rand.Uint64()
+	}
+	o.versions = versions
+}
+
 // Feeds is like [Reader.Feeds] as of the last refresh, but Polled and Due may be
 // behind. The list is shared, and must not be changed.
 func (o *Overview) Feeds() ([]FeedInfo, error) {
@@ -118,7 +133,7 @@ func (o *Overview) Count(search string) (map[string]Count, error) {
 	stale := differing(is.states, was.states)
 	if was.counts != nil && stale == nil && len(is.states) == len(was.states) {
 		return was.counts, nil
-	} else if was.counts == nil || len(stale) > manyFeeds || len(is.states) != len(was.states) {
+	} else if was.counts == nil || len(stale) > manyFeeds || len(is.states) < len(was.states) {
 		stale, was = nil, counted{}
 	}
 	fresh, err := o.marks.reader.Count(Query{Text: search, Marks: o.marks, Feeds: stale})

@@ -1,6 +1,7 @@
 package rssd_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -27,6 +28,8 @@ func TestAnOverviewAgreesWithCountingAfresh(t *testing.T) {
 		func() error { return elsewhere.Set(rssd.MarkUnread, a) },
 		func() error { return marks.Mute("feed:two", time.Time{}) },
 		func() error { s.put(shelfPost("three", 22, "C")); _, err := o.Refresh(); return err },
+		func() error { s.put(shelfPost("four", 23, "D")); o.Forget("four"); return nil },
+		func() error { s.put(shelfPost("one", 24, "E")); o.Forget(""); return nil },
 	} {
 		if err := change(); err != nil {
 			t.Fatal(err)
@@ -44,5 +47,26 @@ func TestAnOverviewAgreesWithCountingAfresh(t *testing.T) {
 				t.Errorf("step %d: the newest unread is %v, want %v", i, got, want)
 			}
 		}
+	}
+}
+
+func TestAnOverviewThatForgetsCountsAFileThatWasRepairedInPlace(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	s, post := newShelf(), shelfPost("blog", 20, "Owls", "They hoot.")
+	s.put(post)
+	for path, file := range s.MapFS {
+		if strings.Contains(path, "owls") && file.Mode.IsRegular() {
+			file.Data = []byte("<cut")
+		}
+	}
+	o := rssd.NewMarks(rssd.NewReader(s), t.TempDir()).Overview()
+	o.Refresh()
+	if counts, _ := o.Count("hoot"); counts[""].Entries != 0 {
+		t.Fatalf("a damaged entry was found: %v", counts)
+	}
+	s.put(post)
+	o.Forget("blog")
+	if counts, err := o.Count("hoot"); counts[""].Entries != 1 || err != nil {
+		t.Errorf("got %v, %v, want one entry", counts, err)
 	}
 }

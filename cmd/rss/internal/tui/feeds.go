@@ -156,20 +156,6 @@ func (d directory) includes(s scope, name string) bool {
 	return s.feed == "" || s.feed == name
 }
 
-// namesIn returns the names of a set that are in the directory, as a query takes them.
-func (d directory) namesIn(set feedSet) []string {
-	if set[""] {
-		return nil
-	}
-	names := []string{}
-	for name := range set {
-		if d.byName[name] != nil {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 // isCounted reports whether the unread entries of a feed in a scope wait to be read
 // there. Those of a retired feed do so only in its own row, and in saved searches.
 func (d directory) isCounted(s scope, name string) bool {

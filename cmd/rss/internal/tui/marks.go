@@ -38,16 +38,15 @@ func (j markJob) isAwaited() bool { return j.do != nil }
 type marking struct {
 	how    rssd.Marking
 	count  int
-	feeds  feedSet
 	first  rssd.Stub
 	undo   func() error
 	undone bool
 }
 
 func newMarking(how rssd.Marking, changed []rssd.Stub, undo func() error) marking {
-	done := marking{how: how, count: len(changed), feeds: feedSet{}, undo: undo}
-	for _, stub := range changed {
-		done.first, done.feeds[stub.Feed] = changed[0], true
+	done := marking{how: how, count: len(changed), undo: undo}
+	if len(changed) > 0 {
+		done.first = changed[0]
 	}
 	return done
 }
@@ -180,9 +179,6 @@ func (m *model) takeSaved(msg savedMsg) tea.Cmd {
 	}
 	m.noteTrouble(msg.refreshErr)
 	m.fail(msg.err)
-	if msg.othersChanged {
-		msg.feeds = everyFeed()
-	}
 	if q.closing && msg.err != nil {
 		q.closeErr = msg.err
 	}
@@ -190,7 +186,7 @@ func (m *model) takeSaved(msg savedMsg) tea.Cmd {
 	if m.source().mayGoByMarks() && (job.isAwaited() || msg.othersChanged || msg.count > 0 && job.how != rssd.MarkRead) {
 		m.listing.stale = true // more entries may fit now, as after an undo
 	}
-	recount := survey{count: msg.feeds, awaited: job.isAwaited() && msg.count > 0}
+	recount := survey{count: msg.count > 0 || msg.othersChanged || job.then != nil, awaited: job.isAwaited() && msg.count > 0}
 	switch {
 	case len(q.jobs) > 0:
 		return tea.Batch(q.start(), m.startSurvey(recount), follows)

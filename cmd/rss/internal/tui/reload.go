@@ -20,8 +20,6 @@ type feedSet map[string]bool
 
 func everyFeed() feedSet { return feedSet{"": true} }
 
-func (s feedSet) has(feed string) bool { return s[""] || s[feed] }
-
 // union returns a new set. It takes all for many, since those cost less at once
 // than one by one.
 func (s feedSet) union(other feedSet) feedSet {
@@ -43,7 +41,7 @@ type changedMsg struct {
 
 func (m *model) noteChange(msg changedMsg) tea.Cmd {
 	m.refresh.polled += msg.polled
-	return m.startSurvey(survey{describe: msg.feeds, count: msg.feeds})
+	return m.startSurvey(survey{describe: msg.feeds, count: len(msg.feeds) > 0})
 }
 
 // reloadAll is for changes that come with no event, as in a copy made by rsync.
@@ -52,16 +50,15 @@ func (m *model) reloadAll() tea.Cmd {
 	return tea.Batch(m.relistInPlace(), m.noteChange(changedMsg{feeds: everyFeed()}), m.refreshMarks())
 }
 
-func (m *model) recount(feeds feedSet) tea.Cmd { return m.startSurvey(survey{count: feeds}) }
-
-// A survey names the feeds that are to be read, and those that are to be counted.
+// A survey reads some feeds again, and asks the [rssd.Overview] for the counts.
 type survey struct {
-	describe, count feedSet
-	awaited         bool // it follows a marking that may hide or show whole feeds
+	describe feedSet
+	count    bool // or else there is nothing to do
+	awaited  bool // it follows a marking that may hide or show whole feeds
 }
 
 func (s survey) union(other survey) survey {
-	return survey{s.describe.union(other.describe), s.count.union(other.count), s.awaited || other.awaited}
+	return survey{s.describe.union(other.describe), s.count || other.count, s.awaited || other.awaited}
 }
 
 // A surveyQueue lets one survey run at a time, and gathers what is asked meanwhile.
@@ -86,27 +83,31 @@ type surveyMsg struct {
 func (m *model) startSurvey(s survey) tea.Cmd {
 	q := &m.surveys
 	q.waiting = q.waiting.union(s)
-	if q.running != nil || len(q.waiting.count) == 0 {
+	if q.running != nil || !q.waiting.count {
 		return nil
 	}
 	s = q.waiting
 	*q = surveyQueue{running: &s}
-	reader, marks, directory, counts := m.reader, m.marks, m.directory, m.counts
-	return func() tea.Msg { return s.run(reader, marks, directory, counts) }
+	reader, overview, directory, counts := m.reader, m.marks.Overview(), m.directory, m.counts
+	return func() tea.Msg { return s.run(reader, overview, directory, counts) }
 }
 
-// run takes what it is not asked about from the directory and the counts so far.
-func (s survey) run(r *rssd.Reader, marks *rssd.Marks, d directory, known map[scope]rssd.Count) surveyMsg {
+// run takes what it cannot find out from the directory and the counts so far.
+func (s survey) run(r *rssd.Reader, overview *rssd.Overview, d directory, known map[scope]rssd.Count) surveyMsg {
 	msg := surveyMsg{survey: s, directory: d}
 	if len(s.describe) > 0 {
 		var infos []rssd.FeedInfo
 		infos, msg.err = describe(r, d, s.describe)
 		msg.directory = newDirectory(infos)
 	}
-	counts, err := r.Count(rssd.Query{Marks: marks, Feeds: msg.directory.namesIn(s.count)})
-	msg.damage = err
+	if s.describe[""] || known == nil {
+		_, msg.damage = overview.Refresh()
+	}
+	overview.Forget(slices.Collect(maps.Keys(s.describe))...)
+	counts, err := overview.Count("")
+	msg.damage = cmp.Or(msg.damage, err)
 	msg.counts = msg.directory.sum(func(feed string) rssd.Count {
-		if s.count.has(feed) && counts != nil {
+		if counts != nil {
 			return counts[feed]
 		}
 		return known[scope{feed: feed}]
@@ -151,7 +152,8 @@ func (m *model) takeSurvey(msg surveyMsg) tea.Cmd {
 		}
 	}
 	m.directory, m.counts = msg.directory, msg.counts
-	return tea.Batch(m.goToScope(selected), m.countSaved(msg.count), m.startSurvey(survey{}))
+	m.saved.due = len(m.saved.all)
+	return tea.Batch(m.goToScope(selected), m.countSaved(), m.startSurvey(survey{}))
 }
 
 // settleTime gathers the events of a poll into one change.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -20,15 +19,15 @@ import (
 // since a search can take long, and no key waits for that.
 type savedSearches struct {
 	all      []rssd.SavedSearch
-	counts   map[string]map[string]rssd.Count // by name, and as [rssd.Reader.Count] gives them
+	counts   map[string]map[string]rssd.Count // by name, and as [rssd.Overview.Count] gives them
 	trouble  map[string]error                 // of those that cannot be counted
-	waiting  map[string]feedSet               // where each is to be counted again
+	due      int                              // how many are to be counted again, in turn
 	counting bool
 	turn     int // the search that was counted last
 }
 
 func newSavedSearches(all []rssd.SavedSearch) savedSearches {
-	return savedSearches{all: all, counts: map[string]map[string]rssd.Count{}, trouble: map[string]error{}, waiting: map[string]feedSet{}, turn: -1}
+	return savedSearches{all: all, counts: map[string]map[string]rssd.Count{}, trouble: map[string]error{}, turn: -1}
 }
 
 // find takes a name, or the start of one, with its sign.
@@ -58,52 +57,27 @@ type countedMsg struct {
 	err    error
 }
 
-// countSaved counts the saved searches again in some feeds. They take turns, so that
+// countSaved counts the next saved search that is due. They take turns, so that
 // each count appears when it is ready.
-func (m *model) countSaved(feeds feedSet) tea.Cmd {
+func (m *model) countSaved() tea.Cmd {
 	s := &m.saved
-	for _, search := range s.all {
-		s.waiting[search.Name] = s.waiting[search.Name].union(feeds)
-	}
-	if s.counting {
+	if s.counting || s.due == 0 || len(s.all) == 0 {
 		return nil
 	}
-	for range s.all {
-		s.turn = (s.turn + 1) % len(s.all)
-		name := s.all[s.turn].Name
-		feeds, before, reader := s.waiting[name], s.counts[name], m.reader
-		if len(feeds) == 0 {
-			continue
-		} else if before == nil {
-			feeds = everyFeed()
+	s.turn, s.due, s.counting = (s.turn+1)%len(s.all), s.due-1, true
+	name, overview := s.all[s.turn].Name, m.marks.Overview()
+	return func() tea.Msg {
+		counts, err := overview.Count(savedSign + name)
+		if counts == nil {
+			return countedMsg{name: name, err: err}
 		}
-		s.waiting[name], s.counting = nil, true
-		q := rssd.Query{Text: savedSign + name, Feeds: m.directory.namesIn(feeds), Marks: m.marks}
-		return func() tea.Msg {
-			counts, err := reader.Count(q)
-			if counts == nil {
-				return countedMsg{name: name, err: err}
-			}
-			return countedMsg{name: name, counts: updated(before, counts, feeds)}
-		}
+		return countedMsg{name: name, counts: counts}
 	}
-	return nil
-}
-
-// updated returns counts by feed in which those of some feeds are fresh.
-func updated(before, fresh map[string]rssd.Count, feeds feedSet) map[string]rssd.Count {
-	counts := maps.Clone(fresh)
-	for feed, c := range before {
-		if feed != "" && !feeds.has(feed) {
-			counts[feed], counts[""] = c, plus(counts[""], c)
-		}
-	}
-	return counts
 }
 
 func (m *model) takeCounted(msg countedMsg) tea.Cmd {
 	m.saved.counts[msg.name], m.saved.trouble[msg.name], m.saved.counting = msg.counts, msg.err, false
-	return tea.Batch(m.goToScope(m.scope()), m.countSaved(nil))
+	return tea.Batch(m.goToScope(m.scope()), m.countSaved())
 }
 
 // noteSearches takes in the searches that were saved or removed, here or elsewhere.
@@ -125,7 +99,7 @@ func (m *model) changeQueries(change func(*rssd.Marks) (done string, _ error)) t
 	return m.enqueue(markJob{
 		do: func(k *marker) (_ marking, err error) {
 			done, err = change(k.marks)
-			return marking{feeds: everyFeed()}, err
+			return marking{}, err
 		},
 		then: func() tea.Cmd {
 			m.say("%s", done)

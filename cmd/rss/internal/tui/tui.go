@@ -181,7 +181,7 @@ func (m *model) firstSurvey() tea.Cmd {
 	if m.directory.isMissing() {
 		return m.noteChange(changedMsg{feeds: everyFeed()})
 	}
-	return m.recount(everyFeed())
+	return m.startSurvey(survey{count: true})
 }
 
 // A tickMsg keeps relative dates true, and brings in marks made elsewhere.
