@@ -293,10 +293,7 @@ func (m *Marks) adopt(how Marking, stubs []Stub) error {
 }
 
 // isDamage reports whether err, if there is one, concerns single files.
-func isDamage(err error) bool {
-	var damaged *FileError
-	return err == nil || errors.As(err, &damaged)
-}
+func isDamage(err error) bool { return err == nil || IsDamage(err) }
 
 // A reversal is the change that takes another back.
 type reversal struct {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 	"github.com/rssd-dev/rssd/entry"
 )
 
@@ -39,7 +40,7 @@ func parseContinuation(c string) (place, error) {
 	arrived, err := strconv.ParseInt(number, 10, 64)
 	stub, ok := rssd.StubOf(&entry.Entry{Path: path})
 	if err != nil || !ok {
-		return place{}, refusef(http.StatusBadRequest, "c is not a continuation that this server gave.")
+		return place{}, fault.Refusef(http.StatusBadRequest, "c is not a continuation that this server gave.")
 	}
 	return place{stub, micros(arrived)}, nil
 }

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 )
 
 const (
@@ -24,10 +26,10 @@ func parseForm(w http.ResponseWriter, r *http.Request, limit int64) error {
 	r.Form, r.PostForm = url.Values{}, url.Values{} // so net/http adds only the parts of a multipart form
 	err := cmp.Or(parseBody(r), addParameters(r.Form, r.URL.RawQuery))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return refusef(http.StatusRequestEntityTooLarge, "A request may have %d bytes at most.", limit)
+		return fault.Refusef(http.StatusRequestEntityTooLarge, "A request may have %d bytes at most.", limit)
 	}
 	if err != nil {
-		return refusef(http.StatusBadRequest, "The parameters cannot be read: %v.", err)
+		return fault.Refusef(http.StatusBadRequest, "The parameters cannot be read: %v.", err)
 	}
 	count, size := 0, 0
 	for name, values := range r.Form {
@@ -36,7 +38,7 @@ func parseForm(w http.ResponseWriter, r *http.Request, limit int64) error {
 		}
 	}
 	if count > maxParameters || size > maxParameterText {
-		return refusef(http.StatusBadRequest, "Besides i, a request may have %d parameters and %d bytes at most.", maxParameters, maxParameterText)
+		return fault.Refusef(http.StatusBadRequest, "Besides i, a request may have %d parameters and %d bytes at most.", maxParameters, maxParameterText)
 	}
 	return nil
 }

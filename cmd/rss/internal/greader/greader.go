@@ -3,15 +3,14 @@ package greader
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/login"
 )
 
@@ -32,8 +31,7 @@ type Handler struct {
 	guard  *login.Guard
 	manage *Manage
 	warn   func(error)
-	told   sync.Map      // the damage that warn has heard of
-	skips  atomic.Uint64 // how often damage was passed over
+	damage fault.Damage
 
 	mu       sync.Mutex // for [Handler.look]
 	feeds    view
@@ -52,7 +50,7 @@ func New(opts Options) (*Handler, error) {
 }
 
 // A call answers a request whose form is parsed. It returns an error only if it
-// has written nothing.
+// has written nothing. Apps take 401 and 403 for a wrong password, so no other refusal has those.
 type call func(h *Handler, w http.ResponseWriter, r *http.Request) error
 
 // calls are those under reader/api/0/.
@@ -79,7 +77,7 @@ func postOnly(change call) call {
 	return func(h *Handler, w http.ResponseWriter, r *http.Request) error {
 		if r.Method != http.MethodPost {
 			w.Header().Set("Allow", http.MethodPost)
-			return refusef(http.StatusMethodNotAllowed, "A change needs POST.")
+			return fault.Refusef(http.StatusMethodNotAllowed, "A change needs POST.")
 		}
 		return change(h, w, r)
 	}
@@ -118,8 +116,8 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 
 	err := h.serve(w, r)
-	if refused, ok := errors.AsType[*refusal](err); ok {
-		http.Error(w, refused.reason, refused.status)
+	if refused, ok := errors.AsType[*fault.Refusal](err); ok {
+		http.Error(w, refused.Reason, refused.Status)
 	} else if err != nil {
 		h.warn(err)
 		http.Error(w, "rss serve cannot read its tree or save a change. Its log has the cause.", http.StatusInternalServerError)
@@ -138,7 +136,7 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request) error {
 	}
 	answer, stream := route(path)
 	if answer == nil {
-		return refusef(http.StatusNotFound, "rss serve does not have this call.")
+		return fault.Refusef(http.StatusNotFound, "rss serve does not have this call.")
 	}
 	if err := parseForm(w, r, maxBody); err != nil {
 		return err
@@ -150,37 +148,14 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request) error {
 	return answer(h, w, r)
 }
 
-// A refusal is an error that is the client's to hear of. Apps take 401 and 403 for
-// a wrong password, so no other refusal has those.
-type refusal struct {
-	status int
-	reason string
-}
-
-func (r *refusal) Error() string { return r.reason }
-
-func refusef(status int, format string, args ...any) error {
-	return &refusal{status, fmt.Sprintf(format, args...)}
-}
-
-var errReadOnly = refusef(http.StatusUnprocessableEntity,
+var errReadOnly = fault.Refusef(http.StatusUnprocessableEntity,
 	"rss serve gives no tags to entries, and changes subscriptions only with --manage. Run 'rssd add', or edit feeds.d, on the machine that polls.")
 
 func refuseImport(*Handler, http.ResponseWriter, *http.Request) error {
-	return refusef(http.StatusUnprocessableEntity, "rss serve cannot import a list. Run 'rssd import' on the machine that polls.")
+	return fault.Refusef(http.StatusUnprocessableEntity, "rss serve cannot import a list. Run 'rssd import' on the machine that polls.")
 }
 
-// skipDamaged warns of a damaged file, once, and returns any other error.
-func (h *Handler) skipDamaged(err error) error {
-	if _, damaged := errors.AsType[*rssd.FileError](err); !damaged {
-		return err
-	}
-	h.skips.Add(1)
-	if _, known := h.told.LoadOrStore(err.Error(), true); !known {
-		h.warn(fmt.Errorf("passing over %w", err))
-	}
-	return nil
-}
+func (h *Handler) skipDamaged(err error) error { return h.damage.Skip(err, h.warn) }
 
 // An object is a small part of an answer in JSON.
 type object = map[string]any

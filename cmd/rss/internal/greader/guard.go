@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/login"
 )
 
@@ -17,9 +18,9 @@ func (h *Handler) login(w http.ResponseWriter, r *http.Request) error {
 	switch {
 	case errors.Is(err, login.ErrWrong):
 		h.warn(fmt.Errorf("a wrong password came from %s", r.RemoteAddr))
-		return refusef(http.StatusUnauthorized, "Error=BadAuthentication")
+		return fault.Refusef(http.StatusUnauthorized, "Error=BadAuthentication")
 	case err != nil:
-		return refusef(http.StatusTooManyRequests, "There were too many wrong passwords. Try again later.")
+		return fault.Refusef(http.StatusTooManyRequests, "There were too many wrong passwords. Try again later.")
 	case r.Form.Get("output") == "json":
 		return sendJSON(w, object{"SID": token, "LSID": token, "Auth": token})
 	}
@@ -32,7 +33,7 @@ func (h *Handler) authorize(w http.ResponseWriter, r *http.Request) error {
 	}
 	w.Header().Set("Google-Bad-Token", "true")          // as FreshRSS says it
 	w.Header().Set("X-Reader-Google-Bad-Token", "true") // and Miniflux
-	return refusef(http.StatusUnauthorized, "Unauthorized. Log in with an app that speaks the Google Reader API.")
+	return fault.Refusef(http.StatusUnauthorized, "Unauthorized. Log in with an app that speaks the Google Reader API.")
 }
 
 // editToken gives what apps send back as T with each change. It once kept other

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 )
 
 // Manage lets apps change the subscriptions of a root.
@@ -29,7 +30,7 @@ func managing(change call) call {
 func (h *Handler) quickAdd(w http.ResponseWriter, r *http.Request) error {
 	address := strings.TrimPrefix(r.Form.Get("quickadd"), feedKind)
 	if address == "" {
-		return refusef(http.StatusBadRequest, "quickadd must be an address.")
+		return fault.Refusef(http.StatusBadRequest, "quickadd must be an address.")
 	}
 	f, err := h.subscribe(r, rssd.Subscription{URL: address})
 	if err != nil {
@@ -54,7 +55,7 @@ func (h *Handler) subscribe(r *http.Request, sub rssd.Subscription) (*feed, erro
 func (h *Handler) editSubscription(w http.ResponseWriter, r *http.Request) error {
 	action, titles := r.Form.Get("ac"), r.Form["t"]
 	if !slices.Contains([]string{"subscribe", "edit", "unsubscribe"}, action) || len(r.Form["s"]) == 0 {
-		return refusef(http.StatusBadRequest, "ac must be subscribe, edit or unsubscribe, and s a feed.")
+		return fault.Refusef(http.StatusBadRequest, "ac must be subscribe, edit or unsubscribe, and s a feed.")
 	}
 	feeds, err := h.look()
 	if err != nil {
@@ -69,10 +70,10 @@ func (h *Handler) editSubscription(w http.ResponseWriter, r *http.Request) error
 		switch f := feeds.named(meant); {
 		case f == nil && action == "subscribe":
 			if _, err := h.subscribe(r, rssd.Subscription{URL: meant, Title: title, Tags: moved(nil, "", to)}); err != nil {
-				return refusef(http.StatusBadRequest, "%v", err)
+				return fault.Refusef(http.StatusBadRequest, "%v", err)
 			}
 		case f == nil:
-			return refusef(http.StatusBadRequest, "s is no feed of this server.")
+			return fault.Refusef(http.StatusBadRequest, "s is no feed of this server.")
 		case action == "unsubscribe":
 			err = rssd.Unsubscribe(h.manage.Root, f.Name)
 		default: // some apps follow quickadd with subscribe, to give the folder
@@ -131,7 +132,7 @@ func labelIn(id string) string {
 func (h *Handler) renameTag(w http.ResponseWriter, r *http.Request) error {
 	from, to := labelIn(r.Form.Get("s")), labelIn(r.Form.Get("dest"))
 	if from == "" || to == "" {
-		return refusef(http.StatusBadRequest, "s and dest must be labels.")
+		return fault.Refusef(http.StatusBadRequest, "s and dest must be labels.")
 	}
 	if err := rssd.RenameTag(h.manage.Root, from, to); err != nil {
 		return refuseInvalid(err)
@@ -144,7 +145,7 @@ func (h *Handler) renameTag(w http.ResponseWriter, r *http.Request) error {
 func (h *Handler) disableTag(w http.ResponseWriter, r *http.Request) error {
 	ids := r.Form["s"]
 	if len(ids) == 0 || slices.ContainsFunc(ids, func(id string) bool { return labelIn(id) == "" }) {
-		return refusef(http.StatusBadRequest, "s must be a label.")
+		return fault.Refusef(http.StatusBadRequest, "s must be a label.")
 	}
 	for _, id := range ids {
 		if err := rssd.RenameTag(h.manage.Root, labelIn(id), ""); err != nil && !errors.Is(err, rssd.ErrNotFound) {
@@ -157,7 +158,7 @@ func (h *Handler) disableTag(w http.ResponseWriter, r *http.Request) error {
 // refuseInvalid tells the app of a change that cannot be made as it was asked for.
 func refuseInvalid(err error) error {
 	if _, invalid := errors.AsType[*rssd.SubscriptionError](err); invalid || errors.Is(err, rssd.ErrNotFound) {
-		return refusef(http.StatusBadRequest, "%v", err)
+		return fault.Refusef(http.StatusBadRequest, "%v", err)
 	}
 	return err
 }

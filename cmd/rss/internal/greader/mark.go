@@ -2,13 +2,13 @@ package greader
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"net/http"
 	"net/url"
 	"slices"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 )
 
 // What it means to add a state to an item, and to remove it. Apps send other
@@ -27,7 +27,7 @@ func parseMarkings(form url.Values) (markings []rssd.Marking, _ error) {
 	}
 	all := slices.Concat(added, removed)
 	if len(all) == 0 {
-		return nil, refusef(http.StatusBadRequest, "a or r must name a state.")
+		return nil, fault.Refusef(http.StatusBadRequest, "a or r must name a state.")
 	}
 	if slices.ContainsFunc(all, func(s stream) bool { return s.kind != stateKind }) {
 		return nil, errReadOnly
@@ -43,7 +43,7 @@ func parseMarkings(form url.Values) (markings []rssd.Marking, _ error) {
 	for _, pair := range [][2]rssd.Marking{{rssd.MarkRead, rssd.MarkUnread}, {rssd.MarkStar, rssd.MarkUnstar}} {
 		switch do, undo := pair[0], pair[1]; {
 		case asked[do] && asked[undo]:
-			return nil, refusef(http.StatusBadRequest, "a and r ask for both %s and %s.", do, undo)
+			return nil, fault.Refusef(http.StatusBadRequest, "a and r ask for both %s and %s.", do, undo)
 		case asked[do]:
 			markings = append(markings, do)
 		case asked[undo]:
@@ -78,7 +78,7 @@ func (h *Handler) markAllAsRead(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if streams == nil {
-		return refusef(http.StatusBadRequest, "s must name a stream.")
+		return fault.Refusef(http.StatusBadRequest, "s must name a stream.")
 	}
 	hits, _, err := h.page(selection{streams: streams, without: []stream{read}, until: until, limit: math.MaxInt})
 	if err != nil {
@@ -98,7 +98,7 @@ func (h *Handler) mark(how rssd.Marking, hits []hit) error {
 		stubs[i] = hits[i].Stub
 	}
 	err := h.marks.Set(how, stubs...)
-	if _, damaged := errors.AsType[*rssd.FileError](err); !damaged {
+	if !rssd.IsDamage(err) {
 		return err
 	}
 	_, _, err = h.marks.SetAll(how, func(yield func(rssd.Stub, error) bool) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 )
 
 // An itemID is the hexadecimal digit 1, and then the first 13 of an entry's id. So it
@@ -50,7 +51,7 @@ func parseItemIDs(texts []string) ([]itemID, error) {
 		// An app may remember ids of another server, which can be negative.
 		id, err := strconv.ParseUint(strings.TrimPrefix(digits, "-"), base, 64)
 		if err != nil {
-			return nil, refusef(http.StatusBadRequest, "%.80q is not the id of an item.", text)
+			return nil, fault.Refusef(http.StatusBadRequest, "%.80q is not the id of an item.", text)
 		}
 		if !strings.HasPrefix(digits, "-") {
 			ids[i] = itemID(id)
@@ -83,7 +84,7 @@ func parseStreams(ids []string) (streams []stream, _ error) {
 	for _, id := range ids {
 		s, ok := parseStream(id)
 		if !ok {
-			return nil, refusef(http.StatusBadRequest, "%.80q is not a feed, a label or a state.", id)
+			return nil, fault.Refusef(http.StatusBadRequest, "%.80q is not a feed, a label or a state.", id)
 		}
 		streams = append(streams, s)
 	}
@@ -171,7 +172,7 @@ func parseNumber(form url.Values, name string) (int64, error) {
 	whole, _, _ := strings.Cut(cmp.Or(form.Get(name), "0"), ".")
 	n, err := strconv.ParseInt(whole, 10, 64)
 	if err != nil || n < 0 {
-		return 0, refusef(http.StatusBadRequest, "%s must be a number that is not negative.", name)
+		return 0, fault.Refusef(http.StatusBadRequest, "%s must be a number that is not negative.", name)
 	}
 	return n, nil
 }

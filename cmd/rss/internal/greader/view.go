@@ -33,7 +33,7 @@ func (h *Handler) look() (view, error) {
 func remembered[T any](h *Handler, key string, work func(view) (T, error)) (answer T, _ error) {
 	h.mu.Lock()
 	feeds, err := h.catchUp()
-	answers, skips := h.answers, h.skips.Load()
+	answers, skips := h.answers, h.damage.Skips()
 	h.mu.Unlock()
 	if err != nil {
 		return answer, err
@@ -41,7 +41,7 @@ func remembered[T any](h *Handler, key string, work func(view) (T, error)) (answ
 		return kept.(T), nil
 	}
 	answer, err = work(feeds)
-	if err == nil && key != "" && h.skips.Load() == skips {
+	if err == nil && key != "" && h.damage.Skips() == skips {
 		answers.Store(key, answer)
 	}
 	return answer, err

@@ -62,7 +62,7 @@ func Cite(change rssd.Change, feed rssd.FeedInfo) Citation {
 		Before: before, After: after, Changes: []citedChange{}, Keyed: keyed,
 		label: Label(to), diff: entry.Compare(from, to),
 	}
-	if isOnWeb(to.FeedURL) {
+	if IsOnWeb(to.FeedURL) {
 		c.FeedURL = to.FeedURL
 	}
 	for _, change := range entry.Changes(from, to) {
@@ -71,9 +71,10 @@ func Cite(change rssd.Change, feed rssd.FeedInfo) Citation {
 	return c
 }
 
-func isOnWeb(address string) bool {
-	scheme, _, _ := strings.Cut(strings.ToLower(address), "://")
-	return scheme == "http" || scheme == "https"
+// IsOnWeb reports whether an address is one to link to: that of HTTP or HTTPS.
+func IsOnWeb(address string) bool {
+	scheme, _, found := strings.Cut(strings.ToLower(address), "://")
+	return found && (scheme == "http" || scheme == "https")
 }
 
 // Page returns a web page that needs no other file.
@@ -109,7 +110,7 @@ func (r citedRevision) html() string {
 }
 
 func anchor(address string) string {
-	if !isOnWeb(address) {
+	if !IsOnWeb(address) {
 		return escape(address)
 	}
 	return fmt.Sprintf(`<a href="%[1]s" rel="noreferrer">%[1]s</a>`, escape(address))

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
 
@@ -52,18 +53,13 @@ func (h *Handler) keyedFile(w http.ResponseWriter, r *http.Request) error {
 	stub.Revision, _ = strconv.Atoi(r.PathValue("rev"))
 	e, _ := h.Reader.Load(stub) // a missing one has no files
 	for i, file := range e.Files() {
-		if strconv.Itoa(i) == r.PathValue("number") && isOnWeb(*file) {
+		if strconv.Itoa(i) == r.PathValue("number") && view.IsOnWeb(*file) {
 			w.Header().Set("Location", *file)
 			w.WriteHeader(http.StatusFound)
 			return nil
 		}
 	}
 	return rssd.ErrNotFound
-}
-
-func isOnWeb(address string) bool {
-	u, err := url.Parse(address)
-	return err == nil && (u.Scheme == "http" || u.Scheme == "https")
 }
 
 // These need no parser, since package entry escapes every "<" and quote that is not its own.
@@ -119,7 +115,7 @@ type attachment struct {
 func (h *Handler) attachments(e *entry.Entry) (all []attachment) {
 	replace, pictures := h.replacer(e), e.Pictures()
 	for _, file := range e.Enclosures {
-		if !isOnWeb(file.URL) || slices.Contains(pictures, file.URL) {
+		if !view.IsOnWeb(file.URL) || slices.Contains(pictures, file.URL) {
 			continue
 		}
 		a := attachment{Address: cmp.Or(replace(entry.Embed, file.URL), file.URL), Name: cmp.Or(file.Description, file.Type, "file")}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/gate"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -62,7 +63,7 @@ func (h *Handler) find(id string) (*entry.Entry, error) {
 	case len(found) == 0:
 		return nil, rssd.ErrNotFound
 	case found[0].ID != found[len(found)-1].ID:
-		return nil, refusef(http.StatusNotFound, "Several ids start with %s.", id)
+		return nil, fault.Refusef(http.StatusNotFound, "Several ids start with %s.", id)
 	}
 	return &found[0], nil
 }

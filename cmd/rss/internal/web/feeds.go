@@ -12,6 +12,7 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -146,13 +147,13 @@ func toFeeds(w http.ResponseWriter, r *http.Request) error { return goBack(w, r,
 func (m *manager) managing(serve answer) answer {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		if !m.Manage {
-			return refusef(http.StatusForbidden, "To manage feeds here, start rss serve with --manage.")
+			return fault.Refusef(http.StatusForbidden, "To manage feeds here, start rss serve with --manage.")
 		}
 		err := serve(w, r)
 		if _, invalid := errors.AsType[*rssd.SubscriptionError](err); invalid {
-			return refusef(http.StatusBadRequest, "Nothing was changed: %v.", err)
+			return fault.Refusef(http.StatusBadRequest, "Nothing was changed: %v.", err)
 		} else if errors.Is(err, rssd.ErrNotFound) {
-			return refusef(http.StatusNotFound, "Nothing was changed: %v.", err)
+			return fault.Refusef(http.StatusNotFound, "Nothing was changed: %v.", err)
 		}
 		return err
 	}
@@ -172,7 +173,7 @@ func (m *manager) formFor(name string) (feedForm, error) {
 	}
 	i := slices.IndexFunc(subs, func(sub rssd.Subscription) bool { return sub.Name == name })
 	if i < 0 {
-		return feedForm{}, refusef(http.StatusNotFound, "There is no such subscription.")
+		return feedForm{}, fault.Refusef(http.StatusNotFound, "There is no such subscription.")
 	}
 	info, err := m.Reader.Feed(name)
 	form := feedForm{feedReport: reportOn(info), TypedTags: strings.Join(subs[i].Tags, ", "), Paused: subs[i].Paused}
@@ -232,7 +233,7 @@ func (m *manager) renameTag(w http.ResponseWriter, r *http.Request) error {
 	if r.PostForm.Has("remove") {
 		to = ""
 	} else if to == "" {
-		return refusef(http.StatusBadRequest, "The tag needs a new name.")
+		return fault.Refusef(http.StatusBadRequest, "The tag needs a new name.")
 	}
 	return backToFeeds(w, r, "saved", rssd.RenameTag(m.Root, r.PostFormValue("tag"), to))
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 )
 
 // Offers are the subscriptions of the latest previews. A page has only a ticket for
@@ -41,7 +42,7 @@ func (o *offers) find(ticket string) (offer, error) {
 	defer o.mu.Unlock()
 	i := slices.IndexFunc(o.latest, func(o offer) bool { return o.ticket == ticket })
 	if i < 0 {
-		return offer{}, refusef(http.StatusGone, "This preview has expired. Go to Feeds, and enter the address again.")
+		return offer{}, fault.Refusef(http.StatusGone, "This preview has expired. Go to Feeds, and enter the address again.")
 	}
 	return o.latest[i], nil
 }
@@ -139,7 +140,7 @@ func (m *manager) subscribe(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	} else if !offered.read {
-		return refusef(http.StatusBadRequest, "This address has had no preview.")
+		return fault.Refusef(http.StatusBadRequest, "This address has had no preview.")
 	}
 	sub := offered.sub
 	sub.Title, sub.Tags = strings.TrimSpace(r.PostFormValue("title")), typedTags(r.PostFormValue("tags"), nil)

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 )
 
 const (
@@ -25,9 +26,9 @@ func (m *manager) importFeeds(w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(w, r.Body, maxListSize)
 	list, err := uploadedList(r)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || len(list) > maxListFeeds {
-		return refusef(http.StatusRequestEntityTooLarge, "A list may have %d MiB and %d feeds here. Give a longer one to rssd import.", maxListSize>>20, maxListFeeds)
+		return fault.Refusef(http.StatusRequestEntityTooLarge, "A list may have %d MiB and %d feeds here. Give a longer one to rssd import.", maxListSize>>20, maxListFeeds)
 	} else if err != nil {
-		return refusef(http.StatusBadRequest, "Nothing was imported: %v.", err)
+		return fault.Refusef(http.StatusBadRequest, "Nothing was imported: %v.", err)
 	}
 	for i := range list {
 		list[i].PublicOnly = !m.AllowPrivate

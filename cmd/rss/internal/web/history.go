@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -136,14 +137,14 @@ func (h *Handler) compare(r *http.Request, hist *history, stub rssd.Stub) error 
 	to := index("to", 0)
 	from := index("from", hist.before(to))
 	if from < 0 || to < 0 {
-		return refusef(http.StatusNotFound, "The entry has no such revision.")
+		return fault.Refusef(http.StatusNotFound, "The entry has no such revision.")
 	}
 	from, to = max(from, to), min(from, to)
 	hist.From, hist.To = all[from].Revision, all[to].Revision
 	change, err := h.loadChange(stub, hist.From, hist.To)
 	if err != nil {
 		_ = h.skipDamaged(err)
-		return refusef(http.StatusNotFound, "The file of one of these revisions is damaged.")
+		return fault.Refusef(http.StatusNotFound, "The file of one of these revisions is damaged.")
 	}
 	hist.Compared = h.redlineOf(r, change.Before, change.After, whole)
 	hist.Cited = hist.Compared.Cited

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/gate"
 )
 
@@ -18,7 +19,7 @@ import (
 func (h *Handler) stubsOf(ids []string) (map[string][]rssd.Stub, error) {
 	const most, fewestDigits = 1000, 8
 	if len(ids) > most || slices.ContainsFunc(ids, func(id string) bool { return len(id) < fewestDigits }) {
-		return nil, refusef(http.StatusBadRequest, "Give up to %d ids, each of %d digits or more.", most, fewestDigits)
+		return nil, fault.Refusef(http.StatusBadRequest, "Give up to %d ids, each of %d digits or more.", most, fewestDigits)
 	}
 	stubs := map[string][]rssd.Stub{}
 	for stub, err := range h.Reader.List(rssd.Query{IDs: append([]string{}, ids...)}) {
@@ -47,7 +48,7 @@ func (h *Handler) mark(w http.ResponseWriter, r *http.Request) error {
 		how = rssd.MarkRead
 	}
 	if !slices.Contains([]rssd.Marking{rssd.MarkRead, rssd.MarkUnread, rssd.MarkStar, rssd.MarkUnstar}, how) {
-		return refusef(http.StatusBadRequest, "An entry can be marked as read, unread, star or unstar.")
+		return fault.Refusef(http.StatusBadRequest, "An entry can be marked as read, unread, star or unstar.")
 	}
 	ids := r.PostForm["id"]
 	found, err := h.stubsOf(ids)
@@ -107,7 +108,7 @@ func (h *Handler) following(stub rssd.Stub, in string) string {
 func timeIn(r *http.Request, field string) (time.Time, error) {
 	n, err := strconv.ParseInt(r.PostFormValue(field), 10, 64)
 	if err != nil || n <= 0 {
-		return time.Time{}, refusef(http.StatusBadRequest, "The field %q needs a time, in Unix milliseconds.", field)
+		return time.Time{}, fault.Refusef(http.StatusBadRequest, "The field %q needs a time, in Unix milliseconds.", field)
 	}
 	return time.UnixMilli(n), nil
 }
@@ -184,7 +185,7 @@ func (h *Handler) awaited(stub rssd.Stub, t time.Time) bool {
 func (h *Handler) undo(w http.ResponseWriter, r *http.Request) error {
 	last := h.undoable.Swap(nil)
 	if last == nil {
-		return refusef(http.StatusConflict, "There is nothing to undo.")
+		return fault.Refusef(http.StatusConflict, "There is nothing to undo.")
 	}
 	if err := h.skipDamaged(last.undo()); err != nil {
 		h.undoable.CompareAndSwap(nil, last)

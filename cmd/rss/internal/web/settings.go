@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 )
 
 // picturesCookie holds a setting of one browser, since a phone may want another than a desk.
@@ -57,7 +58,7 @@ func (h *Handler) changeSaved(w http.ResponseWriter, r *http.Request) (err error
 	case "unmute":
 		err = h.Marks.Unmute(query)
 	default:
-		err = refusef(http.StatusBadRequest, "A search can be saved, removed, muted or unmuted.")
+		err = fault.Refusef(http.StatusBadRequest, "A search can be saved, removed, muted or unmuted.")
 	}
 	if err != nil {
 		return err

@@ -4,12 +4,11 @@ package web
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
-	"sync"
 	"sync/atomic"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/gate"
 )
 
@@ -27,8 +26,8 @@ type Options struct {
 // A Handler answers with the pages. It asks for no login.
 type Handler struct {
 	Options
-	mux  *http.ServeMux
-	told sync.Map // the damage that Warn has heard of
+	mux    *http.ServeMux
+	damage fault.Damage
 
 	sidePane sidePane
 	undoable atomic.Pointer[markedAll]
@@ -49,23 +48,11 @@ func New(opts Options) *Handler {
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.mux.ServeHTTP(w, r) }
 
-// A refusal is an error that is the user's to hear of.
-type refusal struct {
-	status int
-	reason string
-}
-
-func (r *refusal) Error() string { return r.reason }
-
-func refusef(status int, format string, args ...any) error {
-	return &refusal{status, fmt.Sprintf(format, args...)}
-}
-
 // fail answers with a page that tells of err, or for the script with a line.
 func (h *Handler) fail(w http.ResponseWriter, r *http.Request, err error) {
 	status, reason := http.StatusInternalServerError, "rss cannot read its tree or save a change. Its log has the cause."
-	if refused, ok := errors.AsType[*refusal](err); ok {
-		status, reason = refused.status, refused.reason
+	if refused, ok := errors.AsType[*fault.Refusal](err); ok {
+		status, reason = refused.Status, refused.Reason
 	} else if _, invalid := errors.AsType[*rssd.QueryError](err); invalid {
 		status, reason = http.StatusBadRequest, err.Error()
 	} else if errors.Is(err, rssd.ErrNotFound) {
@@ -79,16 +66,7 @@ func (h *Handler) fail(w http.ResponseWriter, r *http.Request, err error) {
 	}
 }
 
-// skipDamaged warns of a damaged file, once, and returns any other error.
-func (h *Handler) skipDamaged(err error) error {
-	if !rssd.IsDamage(err) {
-		return err
-	}
-	if _, known := h.told.LoadOrStore(err.Error(), true); !known {
-		h.Warn(fmt.Errorf("passing over %w", err))
-	}
-	return nil
-}
+func (h *Handler) skipDamaged(err error) error { return h.damage.Skip(err, h.Warn) }
 
 func fromScript(r *http.Request) bool { return r.Header.Get("X-Script") != "" }
 
