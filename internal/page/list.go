@@ -16,6 +16,8 @@ import (
 // headings, links, titles that are long and differ, and summaries. A group that holds items that are stored
 // already is much preferred. Headings nearby whose links are like the winner's, such as a lead story, join it.
 //
+// Words such as "Read more" are no title: the text beside them is.
+//
 // With a selector, each element that matches is a post, unless there is only one and it holds a list.
 //
 // A post with no link of its own has all its text as its body, and as its GUID its title.

@@ -76,6 +76,7 @@ func TestListFindsPosts(t *testing.T) {
 		"date headings":   {all(`<h3>March #, 2025</h3><ul><li><a href="/news/#">@</a></ul>`), bare},
 		"bold lines":      {all(`<div><p><strong>@</strong></p><p>March #, 2025</p><p>Notice number #, which has no page of its own and so is printed here in full.</p></div>`), "@||2025-03-0#|March #, 2025 Notice number #, which has no page of its own and so is printed here in full.|"},
 		"short title":     {all(`<a href="/news/#"><div>Week #</div><p>@, and a good deal more has happened in the town since the week before.</p><time>2025-03-0#</time></a>`), "Week #|/news/#|2025-03-0#|@, and a good deal more has happened in the town since the week before.|"},
+		"time to read":    {all(`<a href="/news/#"><div>1# minute read</div><div>@</div><div>March #, 2025</div></a>`), bare},
 		"label in link":   {all(`<div><a href="/news/#"><span>Announcements</span><span>@</span><span>March #, 2025</span></a></div>`), bare},
 		"two links":       {all(`<li>[<a href="/topic/#">Sport</a>] <a href="/news/#">@</a> (2025-03-0#)</li>`), bare},
 		"one title":       {all(`<article><h2>Update</h2><time datetime="2025-03-0#"></time><p>@</p></article>`), "Update||2025-03-0#|@|"},

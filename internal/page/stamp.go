@@ -225,7 +225,7 @@ const (
 	ago      = `(?:\b(?:about |over |almost )?` + amount + ` ?` + timeUnit + ` (?:ago\b|fa\b|geleden|sedan|siden|temu|önce|atrás|назад|тому)` +
 		`|\b(?:vor|il y a|hace|há) ` + amount + ` ?` + timeUnit +
 		`|\d+ ?(?:秒|分钟|分鐘|分|小时|小時|時間|天|日|周|週間|个月|か月|ヶ月|年|분|시간|일) ?[前전])`
-	count = `\b(?:\d[\d.,]*k?|no|one|keine) ?(?:comments?\b|[ck]omm?ent[aei]\pL*|repl(?:y|ies)|responses?|views?\b|likes?\b|points?\b|reacties?|коммент\pL*|просмотр\pL*|条评论|评论|件のコメント)` +
+	count = `\b(?:\d[\d.,]*k?|no|one|keine) ?(?:min(?:ute)?s? read\b|comments?\b|[ck]omm?ent[aei]\pL*|repl(?:y|ies)|responses?|views?\b|likes?\b|points?\b|reacties?|коммент\pL*|просмотр\pL*|条评论|评论|件のコメント)` +
 		`|(?:[ck]omm?ent\pL*|views|hits|коммент\pL*|просмотр\pL*|评论|阅读|浏览|コメント|댓글) ?[(:：] ?\d+\)?`
 )
 
