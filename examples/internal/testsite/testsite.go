@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -19,9 +18,8 @@ import (
 type Site struct {
 	URL string
 
-	mu       sync.Mutex
-	pages    map[string]http.HandlerFunc
-	requests []string
+	mu    sync.Mutex
+	pages map[string]http.HandlerFunc
 }
 
 // New starts a site that has no pages yet.
@@ -30,7 +28,6 @@ func New(t *testing.T) *Site {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		page := s.pages[r.URL.Path]
-		s.requests = append(s.requests, r.URL.Path)
 		s.mu.Unlock()
 		if page == nil {
 			page = http.NotFound
@@ -58,15 +55,6 @@ func (s *Site) Serve(path, body string) {
 func (s *Site) Publish(items ...string) {
 	s.Serve("/feed", fmt.Sprintf(`<rss version="2.0"><channel><title>Tools &amp; &lt;Toys&gt;</title><item>%s</item></channel></rss>`,
 		strings.Join(items, "</item><item>")))
-}
-
-// Requested returns the paths that were asked for since the last call, sorted.
-func (s *Site) Requested() (paths []string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	paths, s.requests = s.requests, nil
-	slices.Sort(paths)
-	return paths
 }
 
 // NewRoot returns a root that subscribes to /feed as "site".
