@@ -56,6 +56,7 @@ func serveCommand() cli.Command {
 // inServer is [inSession] for work that goes on until a signal ends ctx.
 func inServer(flags *pflag.FlagSet, work func(ctx context.Context, s *session) error) cli.Action {
 	return func(env *cli.Env, _ []string) error {
+		cli.LetHeapGrow(100) // a server keeps its listings, so its heap is not small
 		s, err := newSession(env, flags)
 		if err != nil {
 			return err
