@@ -130,7 +130,7 @@ func (m *manager) feeds(w http.ResponseWriter, r *http.Request) error {
 // those say how to begin.
 func (m *manager) orBeginning(serve answer) answer {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		if r.URL.RawQuery == "" {
+		if r.URL.RawQuery == "" && !m.sidePane.hadStoredFeeds() {
 			if names, err := m.Reader.FeedNames(); err == nil && len(names) == 0 {
 				return m.feeds(w, r)
 			}

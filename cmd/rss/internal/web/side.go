@@ -28,6 +28,13 @@ type sidePane struct {
 	looked time.Time
 }
 
+// hadStoredFeeds spares a look at a store that was not empty at the last one.
+func (s *sidePane) hadStoredFeeds() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.feeds, func(f rssd.FeedInfo) bool { return !f.Unpolled })
+}
+
 // feeds are sorted by name.
 type feeds []rssd.FeedInfo
 
