@@ -43,6 +43,9 @@ func keepLooseLines(src string) string {
 	start, depth := 0, 0
 	flush := func(end int) {
 		loose := src[start:end]
+		if strings.TrimSpace(loose) == "" {
+			return
+		}
 		lines, footer := loose, ""
 		if at := breakTag.FindStringIndex(loose); at != nil {
 			lines, footer = loose[:at[0]], loose[at[0]:]

@@ -118,11 +118,32 @@ var (
 	typePattern = regexp.MustCompile(`^[A-Z][a-z]*$`)
 )
 
+// findTag returns what tagPattern finds. It reads the usual tags itself, since the
+// pattern would take a tenth of a first poll.
+func findTag(s string) []int {
+	start := strings.IndexByte(s, '<')
+	if start < 0 {
+		return nil
+	}
+	fromName := strings.TrimPrefix(s[start+1:], "/")
+	afterName := strings.TrimLeft(fromName, "abcdefghijklmnopqrstuvwxyz123456")
+	name, attrs := len(s)-len(fromName), len(s)-len(afterName)
+	end := attrs + strings.IndexAny(afterName, "<>")
+	switch {
+	case attrs == name || s[name] < 'a' || s[end] != '>':
+	case end == attrs:
+		return []int{start, end + 1, name, attrs, -1, -1}
+	case s[attrs] == ' ' && s[end-1] != '/' && strings.Count(s[attrs:end], `"`)%2 == 0:
+		return []int{start, end + 1, name, attrs, attrs, end}
+	}
+	return tagPattern.FindStringSubmatchIndex(s)
+}
+
 func tags(src string) iter.Seq[tag] {
 	return func(yield func(tag) bool) {
 		for from := 0; ; {
 			rest := src[from:]
-			at := tagPattern.FindStringSubmatchIndex(rest)
+			at := findTag(rest)
 			if at == nil {
 				return
 			}
