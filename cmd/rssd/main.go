@@ -27,7 +27,7 @@ func main() {
 			demoCommand(), demoMutateCommand(), serveFixturesCommand(),
 		},
 	}
-	cli.LetHeapGrow(140)
+	cli.LetHeapGrow(110) // to keep a first poll of 500 feeds under 60 MiB
 	os.Exit(program.Run(os.Args[1:], os.Stdout, os.Stderr))
 }
 
