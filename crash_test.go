@@ -86,6 +86,7 @@ var changes = map[string]change{
 		r.must(r.run(putting("First")))
 	}},
 	"a Backfill":         {step: backfilling, history: func(r *rig) { r.subscribe("blog", "") }},
+	"a retired Backfill": {step: backfillingRetired},
 	"a prune of entries": {step: pruningEntries, history: withOldEntries},
 	"an undo": {step: undoing, history: func(r *rig) {
 		withOldEntries(r)
@@ -191,6 +192,11 @@ func pruning(_ *rig, s *Store) error {
 func backfilling(r *rig, s *Store) error {
 	copies := append(copiesOf(posts(3, 2)...), KeptItem{Item: nth(1).asItem(), Deleted: true})
 	_, err := s.Backfill(r.Context(), Subscription{Name: "blog", File: "blog.xml", URL: urlOf("blog")}, nil, copies...)
+	return err
+}
+
+func backfillingRetired(r *rig, s *Store) error {
+	_, err := s.Backfill(r.Context(), Subscription{URL: urlOf("blog"), Title: "Blog"}, nil, copiesOf(posts(2, 1)...)...)
 	return err
 }
 
