@@ -34,7 +34,6 @@ const (
 	maxUnpacked = 8 << 30
 	maxRatio    = 500
 	maxArticle  = 16 << 20
-	batchBytes  = 4 << 20
 
 	zipSignature = "PK\x03\x04"
 )
@@ -251,7 +250,7 @@ func (e *Export) batch(articles []spooled) (batch []rssd.KeptItem, _ error) {
 			return nil, err
 		}
 		batch = append(batch, rssd.KeptItem{Item: it.asItem(), Mark: rssd.Mark{Read: it.isRead(), Starred: a.starred}})
-		if size += len(raw); size > batchBytes {
+		if size += len(raw); size > moving.BatchBytes {
 			break
 		}
 	}

@@ -21,10 +21,7 @@ import (
 	"github.com/rssd-dev/rssd/cmd/rssd/internal/moving"
 )
 
-const (
-	pageSize      = 100
-	maxBatchBytes = 8 << 20 // of content
-)
+const pageSize = 100
 
 // Read returns the account's feeds. Their articles are fetched as they are asked for.
 func Read(ctx context.Context, address, token string) ([]moving.Feed, error) {
@@ -116,7 +113,7 @@ func (c *client) articles(ctx context.Context, feed int64, site string) iter.Seq
 				return
 			}
 			ended := len(page.Entries) == 0
-			if len(batch) > 0 && (ended || len(batch)+pageSize > moving.BatchSize || size > maxBatchBytes) {
+			if len(batch) > 0 && (ended || len(batch)+pageSize > moving.BatchSize || size > moving.BatchBytes) {
 				slices.Reverse(batch)
 				if !yield(batch, nil) {
 					return

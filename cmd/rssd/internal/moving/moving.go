@@ -9,8 +9,12 @@ import (
 	"github.com/rssd-dev/rssd/entry"
 )
 
-// BatchSize is the most articles that should be in memory at once.
-const BatchSize = 1000
+// A batch ends at so many articles, or bytes of them. It is in memory all at once,
+// but each costs a listing of the feed's folder, so it should be no smaller either.
+const (
+	BatchSize  = 3000
+	BatchBytes = 4 << 20
+)
 
 // A Feed is one that another reader has.
 type Feed struct {
