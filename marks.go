@@ -271,18 +271,20 @@ func (m *Marks) SetAll(how Marking, list iter.Seq2[Stub, error]) (changed []Stub
 
 // adopt records marks that were set in another reader. They have no time, and so
 // lose to every change that the user makes, on any machine, earlier or later.
-func (m *Marks) adopt(how Marking, stubs []Stub) error {
+func (m *Marks) adopt(verb marklog.Verb, entries []*entry.Entry) error {
+	m.load()
 	var changes []markChange
-	for _, stub := range stubs {
-		state := m.stateOf(stub)
+	for _, e := range entries {
+		state := m.log.ByID(idDigits(e))
 		last := state.Read
-		if how == MarkStar {
+		if verb == marklog.Star {
 			last = state.Star
 		}
 		if last != (marklog.Record{}) {
 			continue
 		}
-		change, err := m.changeOf(how, stub)
+		stub, _ := StubOf(e)
+		change, err := changeOfHead(verb, stub, e)
 		if err != nil {
 			return err
 		}
@@ -346,8 +348,12 @@ func (m *Marks) changeOf(how Marking, s Stub) (markChange, error) {
 	if err != nil {
 		return markChange{}, err
 	}
+	return changeOfHead(verb, s, &head)
+}
+
+func changeOfHead(verb marklog.Verb, s Stub, head *entry.Entry) (markChange, error) {
 	change := markChange{feed: s.Feed, Change: marklog.Change{
-		Verb: verb, ID: idDigits(&head), Stem: string(s.Stem),
+		Verb: verb, ID: idDigits(head), Stem: string(s.Stem),
 		Revision: cmp.Or(s.Revision, head.Revision, 1), Content: marklog.Digits(head.ContentHash),
 	}}
 	if !change.Valid() {

@@ -15,6 +15,7 @@ import (
 	"github.com/rssd-dev/rssd/internal/archive"
 	"github.com/rssd-dev/rssd/internal/feed"
 	"github.com/rssd-dev/rssd/internal/feedsd"
+	"github.com/rssd-dev/rssd/internal/marklog"
 	"github.com/rssd-dev/rssd/semantic"
 	"github.com/rssd-dev/rssd/storefs"
 )
@@ -251,18 +252,17 @@ func carryMarks(marks *Marks, entries []*entry.Entry, theirs []Mark) error {
 	if marks == nil {
 		return nil
 	}
-	var read, starred []Stub
+	var read, starred []*entry.Entry
 	for i, e := range entries {
 		if e == nil {
 			continue
 		}
-		stub, _ := StubOf(e)
 		if theirs[i].Read {
-			read = append(read, stub)
+			read = append(read, e)
 		}
 		if theirs[i].Starred {
-			starred = append(starred, stub)
+			starred = append(starred, e)
 		}
 	}
-	return cmp.Or(marks.adopt(MarkStar, starred), marks.adopt(MarkRead, read))
+	return cmp.Or(marks.adopt(marklog.Star, starred), marks.adopt(marklog.Read, read))
 }

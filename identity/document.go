@@ -70,6 +70,9 @@ func (d *document) gatherCandidates() {
 		return
 	}
 	window := 2 * len(d.items)
+	if d.rules.Copies { // how many come at once says nothing of what the feed lists
+		window = min(window, copiesWindow)
+	}
 	d.addCandidates(d.archive.Newest(window)...)
 	// The items' own entries do not count. Or else storing the news could push
 	// out of sight an entry that the same document was matched to a poll ago.
@@ -105,7 +108,10 @@ func (d *document) gatherCandidates() {
 	d.gatherRelisted()
 }
 
-const twinsPerItem = 8
+const (
+	twinsPerItem = 8
+	copiesWindow = 2000
+)
 
 func (d *document) addCandidates(entries ...*entry.Entry) {
 	for _, e := range entries {
