@@ -77,7 +77,7 @@ func TestReadsInBatchesPastFailures(t *testing.T) {
 	for batch, err := range f.Articles {
 		got += fmt.Sprint(" ", len(must(batch, err)))
 	}
-	if want := `A & B [Home] [{title "ad"}] not carried over: cookie: 1000 1000 1`; got != want {
+	if want := `A & B [Home] [{title "ad"}] not carried over: cookie: 3000 3000 1`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
