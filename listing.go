@@ -98,7 +98,9 @@ func (r *Reader) sourceOf(feed string, index catalog.Index, sel *selection) *sou
 	s.folder = index.Feed(feed)
 	bounds, known := s.folder.Bounds()
 	if !known { // damage is told of first
-		r.list(s, sel)
+		if sel.ids == nil || !s.folder.Lacks(sel.ids.mayHave) {
+			r.list(s, sel)
+		}
 		return s
 	}
 	sel.learn(all, &bounds.Min, &bounds.Max)

@@ -11,6 +11,9 @@
 // pass about eight times as much: 827 ms and 2.69 s at 10,000. A poll that adds one entry to a feed of
 // 7,000 takes 58 ms, and to one of 70,000, 491 ms.
 //
+// On a copy of 100,000 entries in 500 feeds, with no catalog, the page of unread entries costs rss serve
+// 23 ms of CPU time and that of an entry 16 ms, on two overloaded cores. It peaks at 125 MiB.
+//
 // Where the time goes:
 //
 //   - A first poll: Parsing and mapping HTML (a third), system calls (15%), parsing the feeds (10%),

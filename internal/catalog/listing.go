@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/stemkey"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -15,8 +16,9 @@ type listing struct {
 	folder stamp
 
 	mu      sync.Mutex
-	asked   bool    // for its entries
-	entries []Facts // oldest first; nil until they are kept
+	asked   bool          // for its entries
+	entries []Facts       // oldest first; nil until they are kept
+	keys    []stemkey.Key // of the entries; nil until they are asked for
 	ids     map[storefs.Stem]string
 	answers map[string][]answer // by the key of a term, one for each of the entries
 }
@@ -60,6 +62,20 @@ func (f *Feed) Entries() ([]Facts, error) {
 	}
 	l.asked = true
 	return entries, err
+}
+
+// Lacks reports whether the entries are remembered, and none has a key that is wanted.
+// In a tree with no catalog, that spares a search for an id a copy of every listing.
+func (f *Feed) Lacks(wanted func(stemkey.Key) bool) bool {
+	l := f.memo
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.keys == nil {
+		for _, facts := range l.entries {
+			l.keys = append(l.keys, facts.Key())
+		}
+	}
+	return l.entries != nil && !slices.ContainsFunc(l.keys, wanted)
 }
 
 func (f *Feed) readEntries() ([]Facts, error) {
