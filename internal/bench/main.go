@@ -5,14 +5,9 @@
 //
 // It needs Linux, GNU time, newsboat, sqlite3, sfeed, curl and ripgrep.
 //
-// Besides the manual's tables, it measures serving and growth. On two busy cores, rss serve
-// starts on a copy of 40,000 entries in 1.5 s and peaks at 83 MiB. A first sync takes 293 ms, and one
-// with nothing new 38 ms. On the manual's machine, ten times the feeds cost a start or an idle
-// pass about eight times as much: 827 ms and 2.69 s at 10,000. A poll that adds one entry to a feed of
-// 7,000 takes 58 ms, and to one of 70,000, 491 ms.
-//
-// On a copy of 100,000 entries in 500 feeds, with no catalog, the page of unread entries costs rss serve
-// 23 ms of CPU time and that of an entry 16 ms, on two overloaded cores. It peaks at 125 MiB.
+// Besides the manual's tables, it measures growth. On the manual's machine, ten times the feeds cost a
+// start or an idle pass about eight times as much: 827 ms and 2.69 s at 10,000. A poll that adds one
+// entry to a feed of 7,000 takes 58 ms, and to one of 70,000, 491 ms.
 //
 // Where the time goes:
 //
