@@ -29,6 +29,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/wholefile"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -77,17 +78,7 @@ func Init(root string) error {
 			return err
 		}
 	}
-	return syncFolder(root)
-}
-
-// syncFolder makes the names in a folder durable.
-func syncFolder(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return dir.Sync()
+	return wholefile.SyncFolder(root)
 }
 
 // wallClock returns the time without a monotonic reading, which stands still

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rssd-dev/rssd/internal/feedsd"
+	"github.com/rssd-dev/rssd/internal/wholefile"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -80,7 +81,7 @@ func SubscribeAll(root string, subs []Subscription) (added []Subscription, refus
 		}
 		writes.Go(func() error { return feedsd.Create(filepath.Join(dir, sub.File), sub.encode(), mode) })
 	}
-	err = cmp.Or(writes.Wait(), syncFolder(dir))
+	err = cmp.Or(writes.Wait(), wholefile.SyncFolder(dir))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -284,7 +285,7 @@ func replaceFile(root, file string, content, edited []byte) (Subscription, error
 	if err != nil {
 		return Subscription{}, err
 	}
-	return after, syncFolder(dir)
+	return after, wholefile.SyncFolder(dir)
 }
 
 // checkIsFree fails if another file has the URL or the name of sub.
@@ -346,7 +347,7 @@ func Unsubscribe(root, feed string) error {
 	if err := os.Remove(filepath.Join(dir, file)); err != nil {
 		return err
 	}
-	return syncFolder(dir)
+	return wholefile.SyncFolder(dir)
 }
 
 // NoteSubscriptions shows readers at once what has changed in the subscriptions of

@@ -21,7 +21,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/gofrs/flock"
 
-	"github.com/rssd-dev/rssd/storefs"
+	"github.com/rssd-dev/rssd/internal/wholefile"
 )
 
 const (
@@ -126,22 +126,7 @@ func (p *Place) Save(file string) error {
 		return nil
 	}
 	text, _ := json.Marshal(p) // numbers and strings cannot fail
-	file = target(file)
-	dir, name := storefs.Dir(filepath.Dir(file)), filepath.Base(file)
-	defer dir.Close()
-	temp := "." + name + ".tmp"
-	os.Remove(filepath.Join(filepath.Dir(file), temp)) // a crash may have left it
-	err := dir.WriteFile(temp, append(text, '\n'))
-	if err == nil {
-		err = dir.Sync(temp)
-	}
-	if err == nil {
-		err = dir.Rename(temp, name)
-	}
-	if err == nil {
-		err = dir.Sync(".")
-	}
-	if err != nil {
+	if err := wholefile.ReplaceDurably(target(file), append(text, '\n'), 0o666); err != nil {
 		return fmt.Errorf("cannot keep the place in %s: %w", file, err)
 	}
 	p.saved = true

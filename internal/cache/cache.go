@@ -9,13 +9,14 @@ package cache
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/rssd-dev/rssd/internal/wholefile"
 )
 
 // A Snapshot is a cache as any process can read it. It holds the text of each
@@ -141,25 +142,14 @@ func (c *Cache[V]) record(line []byte) {
 func (c *Cache[V]) rewrite() {
 	c.closeFile()
 	os.Mkdir(filepath.Dir(c.path), 0o777)
-	temp, err := os.Create(c.path + ".new")
-	if err != nil {
-		return
-	}
 	var journal []byte
 	for key, value := range c.values {
 		journal = appendLine(journal, key, value)
 	}
-	_, err = temp.Write(journal)
-	err = errors.Join(err, temp.Close())
-	if err == nil {
-		err = os.Rename(temp.Name(), c.path)
+	if wholefile.Replace(c.path, journal) == nil {
+		c.lines = len(c.values)
+		c.openFile()
 	}
-	if err != nil {
-		os.Remove(temp.Name())
-		return
-	}
-	c.lines = len(c.values)
-	c.openFile()
 }
 
 func (c *Cache[V]) openFile() {

@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 	"sync"
+
+	"github.com/rssd-dev/rssd/internal/wholefile"
 )
 
 // An indexWriter keeps the index, and a copy of its lines.
@@ -100,13 +102,7 @@ func (x *indexWriter) tidy() {
 }
 
 func (x *indexWriter) rewrite() error {
-	temp := x.path + ".new"
-	err := os.WriteFile(temp, slices.Concat(slices.Collect(maps.Values(x.lines))...), 0o666)
-	if err == nil {
-		err = os.Rename(temp, x.path)
-	}
-	if err != nil {
-		os.Remove(temp)
+	if err := wholefile.Replace(x.path, slices.Concat(slices.Collect(maps.Values(x.lines))...)); err != nil {
 		x.untidy = true
 		return err
 	}

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/rssd-dev/rssd/internal/wholefile"
 )
 
 // Append gives the changes their times, and returns once they are durable. Each
@@ -87,7 +89,7 @@ func appendTo(path string, lines []byte) error {
 		return err
 	}
 	if before == 0 {
-		return syncFolder(filepath.Dir(path))
+		return wholefile.SyncFolder(filepath.Dir(path))
 	}
 	compact(path, before) // the changes are saved, whatever comes of it
 	return nil
@@ -111,26 +113,7 @@ func compact(path string, sizeBefore int64) error {
 	if len(kept) > len(text)/2 {
 		return nil
 	}
-	return replace(path, kept, info.Mode())
-}
-
-// replace changes a file in one step.
-func replace(path string, text []byte, mode fs.FileMode) error {
-	temp, err := os.OpenFile(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(text)
-	err = errors.Join(err, temp.Sync(), temp.Close())
-	if err != nil {
-		return err
-	}
-	err = os.Rename(temp.Name(), path)
-	if err != nil {
-		return err
-	}
-	return syncFolder(filepath.Dir(path)) // or a crash could take later appends with it
+	return wholefile.ReplaceDurably(path, kept, info.Mode())
 }
 
 // makeFolder is [os.MkdirAll], made durable.
@@ -142,13 +125,5 @@ func makeFolder(path string) error {
 	if err != nil {
 		return err
 	}
-	return syncFolder(filepath.Dir(path))
-}
-
-func syncFolder(path string) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
+	return wholefile.SyncFolder(filepath.Dir(path))
 }

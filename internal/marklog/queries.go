@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/rssd-dev/rssd/internal/wholefile"
 )
 
 // Queries are the files of the saved searches and the mutes at one moment. They
@@ -84,7 +86,7 @@ func (l *Log) WriteQuery(path string, f QueryFile) error {
 			return err
 		}
 		old, statErr := os.Stat(path)
-		if err := replace(path, f.text(), 0o600); err != nil || statErr != nil {
+		if err := wholefile.ReplaceDurably(path, f.text(), 0o600); err != nil || statErr != nil {
 			return err
 		}
 		if after := old.ModTime().Add(time.Second); after.After(time.Now()) {

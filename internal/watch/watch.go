@@ -15,6 +15,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"github.com/rssd-dev/rssd/internal/feedsd"
+	"github.com/rssd-dev/rssd/internal/wholefile"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -160,12 +161,7 @@ func (q Queue) Request(root, name string, lines ...string) (file string, err err
 	if len(lines) == 0 {
 		return file, os.WriteFile(file, nil, 0o666)
 	}
-	draft := filepath.Join(dir, "."+name) // so that half a request is never taken
-	defer os.Remove(draft)
-	if err := os.WriteFile(draft, []byte(strings.Join(lines, "\n")+"\n"), 0o666); err != nil {
-		return "", err
-	}
-	return file, os.Rename(draft, file)
+	return file, wholefile.Replace(file, []byte(strings.Join(lines, "\n")+"\n")) // so that half a request is never taken
 }
 
 // Take returns the lines of each request by its name, and deletes the files.
