@@ -16,12 +16,12 @@ import (
 // conclude records how a poll ended, in the state, status.xml and the events.
 func (p *poll) conclude(result Result, err error) Result {
 	u, now := p.update, wallClock()
+	err = cmp.Or(err, p.writeFeedIfLoaded())
 	outcome := schedule.Outcome{
-		Interval: schedule.Interval(p.sub.interval(), p.sub.isFile() || fetch.IsLoopback(fetch.Host(p.sub.URL))),
+		Interval: p.interval(result, err, now),
 		Hints:    u.state.Hints, File: p.sub.isFile(), ByHand: p.occasion >= dueOrNot, ByName: p.occasion == byName,
 	}
 	var failure *entry.Failure
-	err = cmp.Or(err, p.writeFeedIfLoaded())
 	if pause, ok := errors.AsType[*fetch.Pause](err); ok {
 		outcome.Pause = schedule.Pause(*pause)
 	} else if err != nil {

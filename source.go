@@ -1,11 +1,9 @@
 package rssd
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
-	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/archive"
@@ -39,14 +37,6 @@ func readSelector(el feedsd.Element) (string, error) {
 		return "", fmt.Errorf("in <select>, %w", err)
 	}
 	return css, nil
-}
-
-// interval returns the one that is asked for, or zero for that of a feed.
-func (s *Subscription) interval() time.Duration {
-	if s.Page != "" {
-		return cmp.Or(s.Interval, time.Hour)
-	}
-	return s.Interval
 }
 
 // document turns a response into a document of items, as the subscription's kind of

@@ -37,6 +37,7 @@ type feedState struct {
 	Move         move           `json:"move,omitzero"`
 	Suspects     []string       `json:"suspects,omitempty"` // see identity.Plan
 	Listing      lastListing    `json:"listing,omitzero"`
+	Pace         knownPace      `json:"pace,omitzero"`
 	schedule.State
 
 	// Pages are those that may be fetched again, and Local says that the feed

@@ -29,7 +29,7 @@ type Subscription struct {
 	URL      string        // http or https, with any user and password; or file:///, so beware of one from a stranger
 	Name     string        // of the feed's folder; default: the file's name
 	Title    string        // default: the feed's own
-	Interval time.Duration // default: 15 minutes, or an hour for a page
+	Interval time.Duration // or [AutoInterval]; default: 15 minutes, or an hour for a page
 	Tags     []string
 	Paused   bool // poll it only when it is named
 	FullText bool // take each item's body from its web page

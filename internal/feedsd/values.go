@@ -16,6 +16,7 @@ import (
 	"unicode"
 
 	"github.com/rssd-dev/rssd/internal/fetch"
+	"github.com/rssd-dev/rssd/schedule"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -25,10 +26,10 @@ var (
 	Name     = plain(readName, verbatim[string]) // of a feed's folder
 	Line     = plain(readLine, verbatim[string]) // text, with one space between words
 	Bool     = plain(readBool, strconv.FormatBool)
-	Count    = plain(readCount, strconv.Itoa)  // a number from 1 up
-	Number   = plain(readNumber, strconv.Itoa) // from 0 up
-	Interval = plain(readInterval, formatInterval)
-	Period   = plain(readPeriod, formatInterval) // an Interval, or 0 for none
+	Count    = plain(readCount, strconv.Itoa)      // a number from 1 up
+	Number   = plain(readNumber, strconv.Itoa)     // from 0 up
+	Interval = plain(readInterval, formatInterval) // a length of time, or auto
+	Period   = plain(readPeriod, formatInterval)   // a length of time, or 0 for none
 )
 
 // OneOf is the codec of a choice among words in lower case.
@@ -102,7 +103,12 @@ func readNumber(el Element) (int, error) {
 	return n, nil
 }
 
-func readInterval(el Element) (time.Duration, error) { return ParseInterval(el.Text) }
+func readInterval(el Element) (time.Duration, error) {
+	if strings.EqualFold(el.Text, "auto") {
+		return schedule.Auto, nil
+	}
+	return ParseInterval(el.Text)
+}
 
 var noTime = regexp.MustCompile(`(?i)^(0+ *[smhdw]?|false|no|off)$`)
 
@@ -110,7 +116,7 @@ func readPeriod(el Element) (time.Duration, error) {
 	if noTime.MatchString(el.Text) {
 		return 0, nil
 	}
-	return readInterval(el)
+	return ParseInterval(el.Text)
 }
 
 var intervalPart = regexp.MustCompile(`^(\d+(?:\.\d+)?)\s*([a-z]+)\s*`)
@@ -175,6 +181,8 @@ func formatInterval(d time.Duration) string {
 	switch {
 	case d == 0:
 		return "0"
+	case d == schedule.Auto:
+		return "auto"
 	case d%day == 0:
 		return strconv.Itoa(int(d/day)) + "d"
 	case d%time.Hour == 0:
