@@ -6,11 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -40,43 +37,32 @@ or the diff in "text". If it fails it is run again later, and --once exits with 
 			flags.StringVar(&f.State, "state", "", "keep the place in this `file`, and miss nothing between runs")
 			flags.BoolVar(&f.Once, "once", false, "exit on having caught up; it needs --state")
 			command, asJSON := flags.String("exec", "", "run this shell `command` for each, and print nothing"), jsonFlag(flags)
-			return func(env *cli.Env, args []string) error {
+			return untilStopped(flags, func(ctx context.Context, s *session, args []string) error {
 				switch {
 				case f.State == "" && (f.Once || flags.Changed("state")):
 					return cli.Usagef("name a file with --state, to keep the place between runs")
 				case flags.Changed("exec") && strings.TrimSpace(*command) == "":
 					return cli.Usagef("the command of --exec is empty")
 				}
-				s, err := newSession(env, flags)
-				if err != nil {
-					return err
-				}
 				f.Query = rssd.Query{Text: strings.Join(args, " "), Marks: s.marks}
-				return s.nameRoot(s.follow(f, *command, *asJSON))
-			}
+				return s.follow(ctx, f, *command, *asJSON)
+			})
 		},
 	}
 }
 
-func (s *session) follow(f rssd.Following, command string, asJSON bool) (err error) {
+func (s *session) follow(ctx context.Context, f rssd.Following, command string, asJSON bool) (err error) {
 	if f.State, err = cli.ExpandHome(f.State); err != nil {
 		return err
 	}
-	s.out = s.env.Stdout // a line is out before the place moves
 	s.loadMarks()
-	for _, note := range s.notes {
-		s.env.Warnf("%s", note)
-	}
+	s.printNotes()
 	if err := s.reader.CheckQuery(f.Query); errors.Is(err, rssd.ErrNotFound) || errors.Is(err, rssd.ErrNoRoot) {
 		return err
 	} else if mistake, ok := errors.AsType[*rssd.QueryError](err); ok {
 		return cli.Usagef("%w", mistake.Err)
 	}
 	f.OnDamage = func(err error) { s.env.Warnf("passing over %s", cli.SafeLine(err.Error())) }
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal does not wait for the command
-
 	return s.reader.FollowNews(ctx, f, func(change rssd.Change) error {
 		e := &change.After
 		s.marks.Refresh() // loadMarks has told of any trouble

@@ -9,9 +9,7 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -48,25 +46,8 @@ func serveCommand() cli.Command {
 			flags.StringVar(&f.key, "tls-key", "", "and the key in this `file`")
 			flags.BoolVar(&f.manage, "manage", false, "let apps and the pages add, rename, move and remove feeds")
 			flags.BoolVar(&f.allowPrivate, "allow-private", false, "with --manage, let them add feeds on private addresses")
-			return inServer(flags, func(ctx context.Context, s *session) error { return s.serve(ctx, f) })
+			return untilStopped(flags, func(ctx context.Context, s *session, _ []string) error { return s.serve(ctx, f) })
 		},
-	}
-}
-
-// inServer is [inSession] for work that goes on until a signal ends ctx.
-func inServer(flags *pflag.FlagSet, work func(ctx context.Context, s *session) error) cli.Action {
-	return func(env *cli.Env, _ []string) error {
-		cli.LetHeapGrow(100) // a server keeps its listings, so its heap is not small
-		s, err := newSession(env, flags)
-		if err != nil {
-			return err
-		}
-		for _, note := range s.notes {
-			env.Warnf("%s", note)
-		}
-		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-		defer stop()
-		return s.nameRoot(work(ctx, s))
 	}
 }
 

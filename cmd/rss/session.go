@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -43,10 +44,24 @@ func inSession(flags *pflag.FlagSet, work func(s *session, args []string) error)
 		finish := s.openOutput()
 		err = s.nameRoot(work(s, args))
 		err = cmp.Or(finish(), err)
-		for _, note := range s.notes {
-			env.Warnf("%s", note)
-		}
+		s.printNotes()
 		return err
+	}
+}
+
+// untilStopped is [inSession] for work that goes on until a signal ends ctx. It holds no output back.
+func untilStopped(flags *pflag.FlagSet, work func(ctx context.Context, s *session, args []string) error) cli.Action {
+	return func(env *cli.Env, args []string) error {
+		cli.LetHeapGrow(100) // it keeps its listings, so its heap is not small
+		s, err := newSession(env, flags)
+		if err != nil {
+			return err
+		}
+		s.out = env.Stdout
+		s.printNotes()
+		ctx, stop := cli.UntilSignal()
+		defer stop()
+		return s.nameRoot(work(ctx, s, args))
 	}
 }
 
@@ -92,6 +107,13 @@ func (s *session) openOutput() (finish func() error) {
 // notef adds a warning or a hint for standard error.
 func (s *session) notef(format string, args ...any) {
 	s.notes = append(s.notes, fmt.Sprintf(format, args...))
+}
+
+func (s *session) printNotes() {
+	for _, note := range s.notes {
+		s.env.Warnf("%s", note)
+	}
+	s.notes = nil
 }
 
 // skipDamaged notes a damaged file, and returns any other error.

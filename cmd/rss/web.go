@@ -29,7 +29,7 @@ func webCommand() cli.Command {
 			listen := flags.String("listen", "127.0.0.1:8768", "listen at this loopback `host:port`; if the default is taken, at a free port")
 			noBrowser := flags.Bool("no-browser", false, "print the link, and open no browser")
 			settings.AddFlags(flags, "browser")
-			return inServer(flags, func(ctx context.Context, s *session) error {
+			return untilStopped(flags, func(ctx context.Context, s *session, _ []string) error {
 				listener, err := listenOnLoopback(*listen, !flags.Changed("listen"))
 				if err != nil {
 					return err

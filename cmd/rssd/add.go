@@ -69,7 +69,7 @@ type addOptions struct {
 
 // discover reads what a subscription, with its URL as it was typed, would follow.
 func discover(sub rssd.Subscription, opts *rssd.Options) (rssd.Discovery, error) {
-	ctx, stop := untilSignal()
+	ctx, stop := cli.UntilSignal()
 	defer stop()
 	switch {
 	case sub.Page != "" || len(sub.Skip) > 0:

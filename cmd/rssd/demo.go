@@ -31,7 +31,7 @@ func demoCommand() cli.Command {
 }
 
 func (j job) demo(port uint16) error {
-	ctx, stop := untilSignal()
+	ctx, stop := cli.UntilSignal()
 	defer stop()
 	if err := j.scaffoldFixtures(port); err != nil {
 		return err
@@ -106,7 +106,7 @@ func demoMutateCommand() cli.Command {
 }
 
 func (j job) demoMutate([]string) error {
-	ctx, stop := untilSignal()
+	ctx, stop := cli.UntilSignal()
 	defer stop()
 	s, err := j.openSampleSite()
 	if err != nil {
@@ -269,7 +269,7 @@ func serveFixtures(env *cli.Env, dir string, port uint16) error {
 		defer folder.Close()
 		feeds, what = folder.FS(), dir
 	}
-	ctx, stop := untilSignal()
+	ctx, stop := cli.UntilSignal()
 	defer stop()
 	server, err := fixtures.Serve(feeds, port)
 	if err != nil {

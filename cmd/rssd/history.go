@@ -16,7 +16,7 @@ func (j job) pollHistory(opts rssd.Options, feeds ...string) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := untilSignal()
+	ctx, stop := cli.UntilSignal()
 	defer stop()
 	var r report
 	pollHistory := func(ctx context.Context, feed string) (rssd.HistoryResult, error) {

@@ -96,7 +96,7 @@ func (j job) toKeep(refs []string, starred bool) (entries []rssd.Stub, _ error) 
 }
 
 func (j job) keep(opts rssd.Options, entries []rssd.Stub, quiet bool) error {
-	ctx, stop := untilSignal()
+	ctx, stop := cli.UntilSignal()
 	defer stop()
 	terminal := io.Discard
 	if _, ok := cli.Terminal(j.env.Stderr); ok && !quiet && os.Getenv("TERM") != "dumb" {

@@ -3,10 +3,7 @@
 package main
 
 import (
-	"context"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 )
@@ -29,12 +26,4 @@ func main() {
 	}
 	cli.LetHeapGrow(110) // to keep a first poll of 500 feeds under 60 MiB
 	os.Exit(program.Run(os.Args[1:], os.Stdout, os.Stderr))
-}
-
-// untilSignal returns a context that ends at SIGINT or SIGTERM. A second signal
-// ends the program at once.
-func untilSignal() (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }

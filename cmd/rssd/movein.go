@@ -18,7 +18,7 @@ import (
 // It changes nothing until read has succeeded and the root has no other writer.
 func (j job) moveIn(source string, tags []string, read func(context.Context) ([]moving.Feed, error)) error {
 	cli.LetHeapGrow(40) // all the marks stay in memory, and the names of a feed's entries
-	ctx, stop := untilSignal()
+	ctx, stop := cli.UntilSignal()
 	defer stop()
 	config, err := settings.Load(j.root)
 	if err != nil {

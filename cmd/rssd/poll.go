@@ -60,7 +60,7 @@ type pass struct {
 
 // run calls poll, shows its progress, and reports how it went.
 func (j job) run(p pass, opts rssd.Options, poll func(context.Context, *rssd.Options) ([]rssd.Result, error)) error {
-	ctx, stop := untilSignal()
+	ctx, stop := cli.UntilSignal()
 	defer stop()
 	r := report{env: j.env, quiet: p.quiet}
 	bar := j.startProgress(p)
@@ -126,7 +126,7 @@ If a daemon is running, it is asked to do it, and the outcome is reported here.`
 }
 
 func (j job) poll(opts rssd.Options, feeds ...string) error {
-	ctx, stop := untilSignal()
+	ctx, stop := cli.UntilSignal()
 	defer stop()
 	feeds, err := j.subscribed(feeds)
 	if err != nil {
@@ -217,7 +217,7 @@ and stops cleanly on SIGINT or SIGTERM.`,
 }
 
 func (j job) daemon(opts rssd.Options, least level) error {
-	ctx, stop := untilSignal()
+	ctx, stop := cli.UntilSignal()
 	defer stop()
 	store, err := rssd.Open(j.root)
 	if err != nil {

@@ -194,7 +194,7 @@ func (j job) starsFolder() (string, error) {
 }
 
 func (j job) withStore(do func(context.Context, *rssd.Store) error) error {
-	ctx, stop := untilSignal()
+	ctx, stop := cli.UntilSignal()
 	defer stop()
 	store, err := j.openStore()
 	if err != nil {

@@ -2,12 +2,15 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"golang.org/x/term"
 )
@@ -45,6 +48,14 @@ func (e *Env) Root() (string, error) {
 		return "", errors.New("cannot tell where the root is: give --root, or set RSSD_ROOT or HOME")
 	}
 	return filepath.Join(data, "rssd"), nil
+}
+
+// UntilSignal returns a context that ends at SIGINT or SIGTERM. A second signal
+// ends the program at once.
+func UntilSignal() (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }
 
 // ExpandHome does what no shell has done for --root=~/feeds, or for a variable
