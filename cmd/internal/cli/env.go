@@ -74,6 +74,9 @@ func DataHome() (string, error) { return xdgDir("XDG_DATA_HOME", ".local/share")
 // ConfigHome returns $XDG_CONFIG_HOME, else ~/.config, on macOS too.
 func ConfigHome() (string, error) { return xdgDir("XDG_CONFIG_HOME", ".config") }
 
+// StateHome returns $XDG_STATE_HOME, else ~/.local/state.
+func StateHome() (string, error) { return xdgDir("XDG_STATE_HOME", ".local/state") }
+
 func xdgDir(variable, inHome string) (string, error) {
 	if dir := os.Getenv(variable); filepath.IsAbs(dir) { // XDG says to ignore a relative one
 		return dir, nil

@@ -4,6 +4,8 @@ import (
 	"crypto/rand"
 	"os"
 	"path/filepath"
+
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
 )
 
 // Secret returns this installation's secret, from $XDG_STATE_HOME/rss/login-secret.
@@ -11,13 +13,9 @@ import (
 // returns it with the error: it is good until the process ends.
 func Secret() (string, error) {
 	fresh := rand.Text()
-	state := os.Getenv("XDG_STATE_HOME")
-	if !filepath.IsAbs(state) {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return fresh, err
-		}
-		state = filepath.Join(home, ".local", "state")
+	state, err := cli.StateHome()
+	if err != nil {
+		return fresh, err
 	}
 	path := filepath.Join(state, "rss", "login-secret")
 	if kept, _ := os.ReadFile(path); len(kept) >= len(fresh) {
