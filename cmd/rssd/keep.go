@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"strings"
@@ -98,32 +97,28 @@ func (j job) toKeep(refs []string, starred bool) (entries []rssd.Stub, _ error) 
 func (j job) keep(opts rssd.Options, entries []rssd.Stub, quiet bool) error {
 	ctx, stop := cli.UntilSignal()
 	defer stop()
-	terminal := io.Discard
-	if _, ok := cli.Terminal(j.env.Stderr); ok && !quiet && os.Getenv("TERM") != "dumb" {
-		terminal = j.env.Stderr
-	}
+	line := j.statusLine(quiet)
 	var done, articles, files, lacking int
 	var mu sync.Mutex
 	left := map[string]int{} // by feed
 	for _, s := range entries {
 		left[s.Feed]++
 	}
-	erase := func() { fmt.Fprint(terminal, "\r\x1b[K") }
 	stopDrawing := every(500*time.Millisecond, func() {
 		mu.Lock()
 		defer mu.Unlock()
 		var size int64
 		for feed, n := range left {
-			if n > 0 && terminal != io.Discard {
+			if n > 0 && line.terminal != nil {
 				size += j.reader().Downloading(feed)
 			}
 		}
-		fmt.Fprintf(terminal, "\r%s\x1b[K", commaList(fmt.Sprintf("Keeping: %d of %d", done, len(entries)), ifAny(int(size>>20), "MiB so far")))
+		line.show(fmt.Sprintf("Keeping: %d of %d", done, len(entries)), ifAny(int(size>>20), "MiB so far"))
 	})
 	opts.OnKept = func(r rssd.KeepResult) {
 		mu.Lock()
 		defer mu.Unlock()
-		erase()
+		line.show()
 		done, files, left[r.Feed] = done+1, files+r.Files, left[r.Feed]-1
 		if r.Article {
 			articles++
@@ -134,14 +129,14 @@ func (j job) keep(opts rssd.Options, entries []rssd.Stub, quiet bool) error {
 		}
 		if r.Err != nil {
 			lacking++
-			for line := range strings.SplitSeq(r.Err.Error(), "\n") {
-				j.env.Warnf("%s: not kept: %s", label, cli.SafeLine(line))
+			for cause := range strings.SplitSeq(r.Err.Error(), "\n") {
+				j.env.Warnf("%s: not kept: %s", label, cli.SafeLine(cause))
 			}
 		}
 	}
 	_, err := rssd.KeepRoot(ctx, j.root, &opts, entries...)
 	stopDrawing()
-	erase()
+	line.show()
 	switch {
 	case ctx.Err() != nil:
 		return errInterrupted
@@ -178,20 +173,4 @@ func describeKept(title string, d rssd.EventData) (level, string) {
 		return news, title + ": kept " + parts
 	}
 	return detail, title + ": is whole"
-}
-
-// every calls do now and at intervals, until stop has returned.
-func every(interval time.Duration, do func()) (stop func()) {
-	stopped := make(chan struct{})
-	go func() {
-		for {
-			do()
-			select {
-			case <-time.After(interval):
-			case <-stopped:
-				return
-			}
-		}
-	}()
-	return func() { stopped <- struct{}{} }
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,6 +54,7 @@ func (j job) once(opts rssd.Options, due, quiet bool) error {
 type pass struct {
 	due   bool
 	tags  []string
+	named bool // each gets a line, and there is no summary
 	quiet bool
 }
 
@@ -62,11 +62,11 @@ type pass struct {
 func (j job) run(p pass, opts rssd.Options, poll func(context.Context, *rssd.Options) ([]rssd.Result, error)) error {
 	ctx, stop := cli.UntilSignal()
 	defer stop()
-	r := report{env: j.env, quiet: p.quiet}
+	r := report{env: j.env, quiet: p.quiet, everyFeed: p.named}
 	bar := j.startProgress(p)
 	opts.OnEvent, opts.OnResult = r.noteEvent, bar.advance
 	results, err := poll(ctx, &opts)
-	bar.clear()
+	bar.show()
 
 	failed := r.print(results)
 	switch {
@@ -74,7 +74,7 @@ func (j job) run(p pass, opts rssd.Options, poll func(context.Context, *rssd.Opt
 		return errInterrupted
 	case err != nil:
 		return err
-	case p.quiet:
+	case p.quiet, p.named:
 	case len(results) > 0:
 		j.env.Printf("%s\n", summary(results))
 	case p.due:
@@ -125,21 +125,14 @@ If a daemon is running, it is asked to do it, and the outcome is reported here.`
 	}
 }
 
-func (j job) poll(opts rssd.Options, feeds ...string) error {
-	ctx, stop := cli.UntilSignal()
-	defer stop()
-	feeds, err := j.subscribed(feeds)
+func (j job) poll(opts rssd.Options, typed ...string) error {
+	feeds, err := j.subscribed(typed)
 	if err != nil {
 		return err
 	}
-	r := report{env: j.env, everyFeed: true}
-	opts.OnEvent = r.noteEvent
-	results, err := rssd.PollRoot(ctx, j.root, &opts, feeds...)
-	failed := r.print(results)
-	if ctx.Err() != nil {
-		return errInterrupted
-	}
-	return cmp.Or(err, failed)
+	return j.run(pass{named: true}, opts, func(ctx context.Context, opts *rssd.Options) ([]rssd.Result, error) {
+		return rssd.PollRoot(ctx, j.root, opts, feeds...)
+	})
 }
 
 func (j job) pollAll(opts rssd.Options) error {

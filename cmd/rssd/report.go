@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -125,50 +123,6 @@ func ifAny(n int, what string) string {
 func commaList(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
-
-// A progress is one line on a terminal that counts the feeds of a pass.
-type progress struct {
-	terminal             io.Writer
-	width                int
-	total                int // 0 if it is not known
-	done, added, failing int
-}
-
-// startProgress shows the line, unless nobody is there to see it.
-func (j job) startProgress(of pass) *progress {
-	width, ok := cli.Terminal(j.env.Stderr)
-	if !ok || of.quiet || os.Getenv("TERM") == "dumb" {
-		return &progress{terminal: io.Discard, width: 1}
-	}
-	p := &progress{terminal: j.env.Stderr, width: width}
-	if !of.due {
-		valid, invalid, _ := rssd.Subscriptions(j.root)
-		if len(of.tags) > 0 {
-			valid, invalid = slices.DeleteFunc(valid, func(sub rssd.Subscription) bool { return !slices.ContainsFunc(of.tags, sub.HasTag) }), nil
-		}
-		p.total = len(valid) + len(invalid)
-	}
-	p.draw()
-	return p
-}
-
-func (p *progress) advance(r rssd.Result) {
-	p.done, p.added = p.done+1, p.added+r.New
-	if r.Err != nil {
-		p.failing++
-	}
-	p.draw()
-}
-
-func (p *progress) draw() {
-	count := fmt.Sprintf("Polling: %d done", p.done)
-	if p.total > 0 {
-		count = fmt.Sprintf("Polling: %d of %d", p.done, p.total)
-	}
-	fmt.Fprintf(p.terminal, "\r%.*s\x1b[K", p.width-1, commaList(count, ifAny(p.added, "new"), ifAny(p.failing, "failed")))
-}
-
-func (p *progress) clear() { fmt.Fprint(p.terminal, "\r\x1b[K") }
 
 // A level says who wants to hear of an event.
 type level int
