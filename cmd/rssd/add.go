@@ -39,15 +39,12 @@ give its path. With --page it looks for no feed, and follows the page itself.`,
 			flags.StringVar(&sub.Name, "name", "", "the feed's `name` (default: from its title)")
 			tagsFlag(flags, &sub.Tags, "give it these `tags`, such as a,b (repeatable)")
 			intervalFlag(flags, &sub.Interval, "interval", "the `time` between polls, such as 30m or 1d (default 15m; for a page, 1h)")
-			flags.BoolVar(&sub.FullText, "fulltext", false, "take each entry's body from its web page")
-			keepFlags(flags, func(c change) { c(&sub) })
-			pageFlags(flags, func(c change) { c(&sub) })
+			contentFlags(flags, func(c change) { c(&sub) })
 			flags.BoolVar(&opts.dryRun, "dry-run", false, "show what would be stored, and write nothing")
 			flags.BoolVar(&opts.poll, "poll", false, "fetch its entries now")
 			flags.BoolVar(&opts.history, "history", false, "as --poll, and "+historyUsage)
 			timeoutFlag(flags, &opts.Options)
 			return inRoot(func(j job, args []string) error {
-				sub.NoFullText = flags.Changed("fulltext") && !sub.FullText
 				if sub.Select != "" && sub.Page == "" {
 					return cli.Usagef("--select needs --page list or --page whole")
 				}

@@ -85,20 +85,32 @@ func changeFlags(flags *pflag.FlagSet) *[]change {
 		unwanted := rssd.Subscription{Tags: append(tags, text)} // an imported tag may hold a comma
 		return add(func(s *rssd.Subscription) { s.Tags = slices.DeleteFunc(s.Tags, unwanted.HasTag) }, err)
 	})
-	flags.BoolFunc("fulltext", "take each entry's body from its web page, or with =false do not", func(text string) error {
-		on, err := strconv.ParseBool(text)
-		if err != nil {
-			return errors.New("neither true nor false")
-		}
-		return add(func(s *rssd.Subscription) { s.FullText, s.NoFullText = on, !on }, nil)
-	})
-	keepFlags(flags, func(c change) { changes = append(changes, c) })
-	pageFlags(flags, func(c change) { changes = append(changes, c) })
+	contentFlags(flags, func(c change) { changes = append(changes, c) })
 	return &changes
 }
 
-// pageFlags declares the flags for a page with no feed, which add has too.
-func pageFlags(flags *pflag.FlagSet, apply func(change)) {
+// contentFlags declares the flags that say what is fetched, which add has too.
+func contentFlags(flags *pflag.FlagSet, apply func(change)) {
+	onOrOff := func(name, usage string, set func(s *rssd.Subscription, on bool)) {
+		flags.BoolFunc(name, usage+", or with =false do not", func(text string) error {
+			on, err := strconv.ParseBool(text)
+			if err != nil {
+				return errors.New("neither true nor false")
+			}
+			apply(func(s *rssd.Subscription) { set(s, on) })
+			return nil
+		})
+	}
+	onOrOff("fulltext", "take each entry's body from its web page", func(s *rssd.Subscription, on bool) { s.FullText, s.NoFullText = on, !on })
+	onOrOff("keep-images", "keep copies of new entries' pictures", func(s *rssd.Subscription, on bool) { s.KeepImages, s.NoKeepImages = on, !on })
+	flags.Func("keep-episodes", "keep the newest `n` episodes and all that follow; 0 for none", func(text string) error {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < 0 {
+			return errors.New("not a whole number from 0 up")
+		}
+		apply(func(s *rssd.Subscription) { s.KeepEpisodes, s.NoKeepEpisodes = n, n == 0 })
+		return nil
+	})
 	flags.Func("page", "`how` to follow a web page: list (of posts), whole (as one entry) or none", func(text string) error {
 		switch mode := rssd.PageMode(strings.ToLower(strings.TrimSpace(text))); mode {
 		case rssd.PageList, rssd.PageWhole:
@@ -112,26 +124,6 @@ func pageFlags(flags *pflag.FlagSet, apply func(change)) {
 	})
 	flags.Func("select", "a CSS `selector` for a page's items or content; '' to have them found", func(css string) error {
 		apply(func(s *rssd.Subscription) { s.Select = css })
-		return nil
-	})
-}
-
-// keepFlags declares the flags for pictures and episodes, which add has too.
-func keepFlags(flags *pflag.FlagSet, apply func(change)) {
-	flags.BoolFunc("keep-images", "keep copies of new entries' pictures, or with =false do not", func(text string) error {
-		on, err := strconv.ParseBool(text)
-		if err != nil {
-			return errors.New("neither true nor false")
-		}
-		apply(func(s *rssd.Subscription) { s.KeepImages, s.NoKeepImages = on, !on })
-		return nil
-	})
-	flags.Func("keep-episodes", "keep the newest `n` episodes and all that follow; 0 for none", func(text string) error {
-		n, err := strconv.Atoi(text)
-		if err != nil || n < 0 {
-			return errors.New("not a whole number from 0 up")
-		}
-		apply(func(s *rssd.Subscription) { s.KeepEpisodes, s.NoKeepEpisodes = n, n == 0 })
 		return nil
 	})
 }
