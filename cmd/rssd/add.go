@@ -15,7 +15,6 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
-	"github.com/rssd-dev/rssd/cmd/rssd/internal/newsboat"
 )
 
 func addCommand() cli.Command {
@@ -48,7 +47,7 @@ give its path. With --page it looks for no feed, and follows the page itself.`,
 				if sub.Select != "" && sub.Page == "" {
 					return cli.Usagef("--select needs --page list or --page whole")
 				}
-				if isExport(args[0]) || newsboat.IsDatabase(args[0]) {
+				if holdsArticles(startOf(args[0])) {
 					return fmt.Errorf("%s is no feed, but what another reader has kept; bring it in with: %s", args[0], j.command("rssd import "+shellQuote(args[0])))
 				}
 				sub.URL = pathAsURL(args[0])

@@ -3,30 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/rssd/internal/freshrss"
 	"github.com/rssd-dev/rssd/cmd/rssd/internal/moving"
 )
-
-// exportStart is how much of a file shows whether it is an export.
-const exportStart = 256 << 10
-
-// isExport takes nothing from a pipe.
-func isExport(file string) bool {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	f, err := os.Open(file)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	start, _ := io.ReadAll(io.LimitReader(f, exportStart))
-	return freshrss.IsExport(start)
-}
 
 // importExport brings in FreshRSS's export, or another in its format.
 func (j job) importExport(file string, tags []string) error {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -57,9 +58,11 @@ standard input.`,
 					})
 				case len(args) == 0:
 					return cli.Usagef("missing <file>")
-				case isExport(args[0]):
+				}
+				switch start := startOf(args[0]); {
+				case freshrss.IsExport(start):
 					return j.importExport(args[0], tags)
-				case !newsboat.IsDatabase(args[0]):
+				case !newsboat.IsDatabase(start):
 					return j.importList(args[0], tags)
 				case len(tags) > 0:
 					return cli.Usagef("--tag is for a list of feeds, and %s is a database", args[0])
@@ -69,6 +72,26 @@ standard input.`,
 		},
 	}
 }
+
+// tellingStart is how much of a file shows what it is.
+const tellingStart = 256 << 10
+
+// startOf takes nothing from a pipe.
+func startOf(file string) []byte {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	start, _ := io.ReadAll(io.LimitReader(f, tellingStart))
+	return start
+}
+
+// holdsArticles reports whether a file that starts so is what another reader has kept.
+func holdsArticles(start []byte) bool { return freshrss.IsExport(start) || newsboat.IsDatabase(start) }
 
 func (j job) importList(file string, tags []string) error {
 	feeds, err := readList(file)
@@ -154,8 +177,8 @@ func readList(file string) (feeds []rssd.ListedFeed, err error) {
 		}
 		defer in.Close()
 	}
-	list := bufio.NewReaderSize(in, exportStart)
-	if start, _ := list.Peek(exportStart); strings.HasPrefix(string(start), newsboat.Signature) || freshrss.IsExport(start) {
+	list := bufio.NewReaderSize(in, tellingStart)
+	if start, _ := list.Peek(tellingStart); holdsArticles(start) {
 		return nil, errors.New("a database or an export of articles cannot be read from a pipe or standard input: give its path")
 	}
 	feeds, err = rssd.ReadFeedList(list)

@@ -6,12 +6,11 @@
 package newsboat
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"errors"
-	"io"
 	"iter"
-	"os"
 
 	_ "modernc.org/sqlite" // the driver "sqlite"
 	"modernc.org/sqlite/vfs"
@@ -21,23 +20,8 @@ import (
 	"github.com/rssd-dev/rssd/semantic"
 )
 
-// Signature is what every SQLite database starts with.
-const Signature = "SQLite format 3\x00"
-
-// IsDatabase reports whether path is an SQLite file. It takes nothing from a pipe.
-func IsDatabase(path string) bool {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	start, _ := io.ReadAll(io.LimitReader(f, int64(len(Signature))))
-	return string(start) == Signature
-}
+// IsDatabase reports whether a file that starts so is one of SQLite.
+func IsDatabase(start []byte) bool { return bytes.HasPrefix(start, []byte("SQLite format 3\x00")) }
 
 // A Cache is a cache.db as it was when it was opened.
 type Cache struct {
