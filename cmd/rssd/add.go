@@ -130,7 +130,7 @@ func (j job) add(sub rssd.Subscription, opts addOptions) error {
 		return j.pollHistory(opts.Options, sub.Name)
 	}
 	if found.Older != "" {
-		j.env.Printf("It has older posts, at %s\nFetch those too with: %s\n", cli.SafeLine(found.Older), j.historyCommand(sub.Name))
+		j.env.Printf("It has older posts, at %s\nFetch those too with: %s\n", cli.SafeLine(found.Older), j.command("rssd poll --history "+sub.Name))
 	}
 	if opts.poll {
 		return j.poll(opts.Options, sub.Name)
@@ -169,7 +169,7 @@ func listItems(w io.Writer, found rssd.Discovery, n int, inDetail bool) {
 		if !inDetail {
 			continue
 		}
-		details := []string{it.Link, opening(it.Text)}
+		details := []string{it.Link, cli.Shorten(cli.SafeLine(it.Text), 100)}
 		if found.Page == rssd.PageWhole {
 			details = strings.Split(it.Text, "\n")
 		}
@@ -182,13 +182,4 @@ func listItems(w io.Writer, found rssd.Discovery, n int, inDetail bool) {
 	if more := found.Items - len(shown); more > 0 {
 		fmt.Fprintf(w, "  and %d more\n", more)
 	}
-}
-
-// opening returns as much of a text as fits in a line.
-func opening(text string) string {
-	line := strings.Join(strings.Fields(text), " ")
-	if start := fmt.Sprintf("%.100s", line); start != line {
-		return start + "…"
-	}
-	return line
 }

@@ -57,11 +57,3 @@ func (j job) pollHistory(opts rssd.Options, feeds ...string) error {
 	}
 	return failed
 }
-
-func (j job) historyCommand(feeds ...string) string {
-	line := "rssd poll --history"
-	for _, feed := range feeds {
-		line += " " + feed
-	}
-	return j.command(line)
-}

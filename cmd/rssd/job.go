@@ -130,9 +130,7 @@ func (j job) subscribed(typed []string) ([]string, error) {
 	}
 	feeds, err := findFeeds(known, typed, "subscription")
 	if err != nil {
-		for _, fault := range invalid {
-			j.warnFile(fault) // it may be the one that is meant
-		}
+		j.warnFiles(invalid) // one may be the one that is meant
 	}
 	return feeds, err
 }
@@ -153,9 +151,11 @@ func findFeeds(known []rssd.FeedInfo, typed []string, noun string) (feeds []stri
 	return feeds, nil
 }
 
-// warnFile reports a faulty file of the root.
-func (j job) warnFile(fault *rssd.FileError) {
-	j.env.Warnf("%s", cli.SafeLine(fault.Error()))
+// warnFiles reports faulty files of the root.
+func (j job) warnFiles(faults []*rssd.FileError) {
+	for _, fault := range faults {
+		j.env.Warnf("%s", cli.SafeLine(fault.Error()))
+	}
 }
 
 func portFlag(flags *pflag.FlagSet) *uint16 {

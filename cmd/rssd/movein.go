@@ -61,9 +61,7 @@ func (j job) importArticles(ctx context.Context, store *rssd.Store, marks *rssd.
 	if err != nil {
 		return err
 	}
-	for _, fault := range invalid {
-		j.warnFile(fault)
-	}
+	j.warnFiles(invalid)
 	stored, _ := j.reader().Feeds() // it only adds the addresses that feeds have moved to
 	var imported, retired, leftOut, failed int
 	for _, feed := range feeds {

@@ -146,9 +146,7 @@ func (j job) pollTagged(opts rssd.Options, typed []string) error {
 	if err != nil {
 		return err
 	}
-	for _, fault := range invalid {
-		j.warnFile(fault) // it may have the tag
-	}
+	j.warnFiles(invalid) // one may have the tag
 	var all rssd.Subscription
 	for _, sub := range valid {
 		all.Tags = append(all.Tags, sub.Tags...)

@@ -22,9 +22,7 @@ func checkCommand() cli.Command {
 
 func (j job) check([]string) error {
 	faults, err := j.reader().Check()
-	for _, fault := range faults {
-		j.warnFile(fault)
-	}
+	j.warnFiles(faults)
 	if err != nil {
 		return fmt.Errorf("%s: %w", j.root, err)
 	}

@@ -155,9 +155,7 @@ func (j job) validate([]string) error {
 			}
 		}
 	}
-	for _, fault := range invalid {
-		j.warnFile(fault)
-	}
+	j.warnFiles(invalid)
 	j.noteStrangers("feeds.d/")
 	defaults, defaultsErr := rssd.Defaults(j.root)
 	j.noteDoubts("defaults.xml", defaults)

@@ -23,6 +23,14 @@ func SafeLine(text string) string {
 	return strings.Join(strings.Fields(Safe(text)), " ")
 }
 
+// Shorten cuts a text after so many characters, and shows that it did.
+func Shorten(text string, most int) string {
+	if start := fmt.Sprintf("%.*s", most, text); start != text {
+		return start + "…"
+	}
+	return text
+}
+
 // Count returns a number with the form of a noun that fits it.
 func Count(n int, one, many string) string {
 	if n == 1 {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 )
 
@@ -60,14 +60,10 @@ type previewPage struct {
 
 // Opening returns as much of an item's text as is shown: more, if it is the only one.
 func (p previewPage) Opening(text string) string {
-	length := 160
 	if p.Found.Items == 1 {
-		length = 1000
+		return cli.Shorten(text, 1000)
 	}
-	if start := fmt.Sprintf("%.*s", length, text); start != text {
-		return start + "…"
-	}
-	return text
+	return cli.Shorten(text, 160)
 }
 
 type otherFeed struct{ Address, Ticket string }
