@@ -131,7 +131,7 @@ func subscriptionValues(env *cli.Env, param string) (found []string) {
 		switch param {
 		case "feed":
 			found = append(found, sub.Name)
-		case "tag":
+		case "tags":
 			found = append(found, sub.Tags...)
 		}
 	}
