@@ -205,6 +205,8 @@ func whatHappened(kind rssd.EventKind, d rssd.EventData) (level, string) {
 		return news, title + ": " + suppressedWarning(1)
 	case rssd.EntryContentDegraded:
 		return news, title + ": stored as plain text"
+	case rssd.EntryWithdrawn:
+		return detail, "withdrawn: " + title
 	case rssd.EntryKept:
 		return describeKept(title, d)
 	case rssd.MarksUnreadable:
