@@ -21,6 +21,7 @@ var commandWords = map[string]string{
 	"rssd once":     "once update fetch refresh reload sync",
 	"rssd daemon":   "daemon start run",
 	"rssd poll":     "poll",
+	"rssd keep":     "keep download",
 	"rssd check":    "check",
 	"rssd prune":    "prune",
 	"rssd demo":     "demo",
@@ -40,6 +41,9 @@ var commandWords = map[string]string{
 	"rss mark":        "mark",
 	"rss mark star":   "star",
 	"rss mark unstar": "unstar",
+	"rss saved":       "saved save",
+	"rss mute":        "mute",
+	"rss unmute":      "unmute",
 	"rss serve":       "serve",
 	"rss config":      "config",
 }
