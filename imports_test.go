@@ -20,7 +20,7 @@ const module = "github.com/rssd-dev/rssd"
 var importRules = []struct{ rule, folders, mayNotUse string }{
 	{
 		"pure packages do no I/O, and have no clock or randomness",
-		`entry|identity|schedule|semantic|internal/(article|audit|feed|feedlist|htmlcost|query|search|urlkey|xmltext)`,
+		`entry|identity|schedule|semantic|internal/(article|audit|dom|feed|feedlist|htmlcost|page|query|search|stemkey|transcode|urlkey|withdrawal|xmltext)`,
 		`os(/.*)?|io/fs|net|syscall|(math|crypto)/rand.*|golang.org/x/sys.*|http\.(Get|Head|Post.*|Client|Default.*)|` +
 			`time\.(Now|Since|Until|Sleep|After.*|Tick|NewTi.*|Local|LoadLocation)|` +
 			`storefs\.(Dir|FS|Lock)|` + module + `(/internal/(cache|eventlog|fetch))?`,

@@ -44,6 +44,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/dom"
 	"github.com/rssd-dev/rssd/internal/htmlcost"
 	"github.com/rssd-dev/rssd/internal/transcode"
 	"github.com/rssd-dev/rssd/semantic"
@@ -158,7 +159,7 @@ const realName = "data-rssd-element"
 
 func disguise(doc *html.Node) {
 	for n := range doc.Descendants() {
-		kind := strings.ToLower(attr(n.Attr, "type"))
+		kind := strings.ToLower(dom.Attr(n, "type"))
 		isTask := n.DataAtom == atom.Input && kind == "checkbox" && isInItem(n)
 		if isTask || n.DataAtom == atom.Script && strings.HasPrefix(kind, "math/tex") {
 			n.Attr = append(n.Attr, html.Attribute{Key: realName, Val: n.Data})
@@ -178,7 +179,7 @@ func isInItem(input *html.Node) bool {
 
 func reveal(article *html.Node) {
 	for n := range article.Descendants() {
-		if name := attr(n.Attr, realName); name == "script" || name == "input" && n.FirstChild == nil {
+		if name := dom.Attr(n, realName); name == "script" || name == "input" && n.FirstChild == nil {
 			n.DataAtom, n.Data = atom.Lookup([]byte(name)), name
 		}
 	}
@@ -199,11 +200,11 @@ func work(n *html.Node, depth int64) int64 {
 func headsOf(doc *html.Node) string {
 	var heads []string
 	for n := range doc.Descendants() {
-		switch name := attr(n.Attr, "name") + attr(n.Attr, "property"); {
+		switch name := dom.Attr(n, "name") + dom.Attr(n, "property"); {
 		case n.DataAtom == atom.Title || n.DataAtom == atom.H1:
-			heads = append(heads, textOf(n))
+			heads = append(heads, dom.Text(n))
 		case n.DataAtom == atom.Meta && (strings.HasSuffix(name, "title") || strings.HasSuffix(name, "description")):
-			heads = append(heads, attr(n.Attr, "content"))
+			heads = append(heads, dom.Attr(n, "content"))
 		}
 	}
 	return strings.Join(heads, "\n")
@@ -224,17 +225,8 @@ func linksIn(doc *html.Node) (count int) {
 
 func baseHref(doc *html.Node) string {
 	for n := range doc.Descendants() {
-		if href := attr(n.Attr, "href"); n.DataAtom == atom.Base && href != "" {
+		if href := dom.Attr(n, "href"); n.DataAtom == atom.Base && href != "" {
 			return href
-		}
-	}
-	return ""
-}
-
-func attr(attrs []html.Attribute, name string) string {
-	for _, a := range attrs {
-		if a.Key == name {
-			return a.Val
 		}
 	}
 	return ""

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/rssd-dev/rssd/internal/dom"
 	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
@@ -54,7 +55,7 @@ func number(doc *html.Node) layout {
 
 // placeOf is 0 for what the extractor has made itself.
 func placeOf(n *html.Node) int {
-	place, _ := strconv.Atoi(attr(n.Attr, placeKey))
+	place, _ := strconv.Atoi(dom.Attr(n, placeKey))
 	return place
 }
 
@@ -100,7 +101,7 @@ func (l layout) complete(article *html.Node) bool {
 			switch {
 			case row.Type != html.ElementNode || row == path[0]:
 			case l.kept[row]:
-				if row.DataAtom == atom.Aside || len(path) > 1 && columnName().MatchString(namesOf(row)) && isSideColumn(row, path, sizes[best]) {
+				if row.DataAtom == atom.Aside || len(path) > 1 && columnName().MatchString(dom.Names(row)) && isSideColumn(row, path, sizes[best]) {
 					isSide[row] = true
 				}
 			case standsBeside(row, path[0]) || leadsElsewhere(row):
@@ -167,13 +168,15 @@ func soleHeading(n *html.Node) *html.Node {
 	for inner != nil && !isHeading(inner) {
 		inner = firstElement(inner.FirstChild)
 	}
-	if inner == nil || inner.DataAtom == atom.H1 || strings.TrimSpace(textOf(inner)) != strings.TrimSpace(textOf(n)) {
+	if inner == nil || inner.DataAtom == atom.H1 || strings.TrimSpace(dom.Text(inner)) != strings.TrimSpace(dom.Text(n)) {
 		return nil
 	}
 	return inner
 }
 
-func headsOtherMatter(n *html.Node) bool { return isHeading(n) && otherMatter().MatchString(textOf(n)) }
+func headsOtherMatter(n *html.Node) bool {
+	return isHeading(n) && otherMatter().MatchString(dom.Text(n))
+}
 
 // isSideColumn reports whether a column beside path, whose text has that size, is short,
 // shows no picture and holds no box like the article's. The extractor keeps it for its class.
@@ -191,7 +194,7 @@ func markupOf(article *html.Node) (string, error) {
 
 // blocksAlong returns the text of the boxes in n that are wrapped as the last of path is.
 func blocksAlong(n *html.Node, path []*html.Node) (blocks []*html.Node) {
-	if !isAlike(n, path[0]) || isApart(n) && attr(n.Attr, "class") != attr(path[0].Attr, "class") || isFurniture(n) || isHidden(n) {
+	if !isAlike(n, path[0]) || isApart(n) && dom.Attr(n, "class") != dom.Attr(path[0], "class") || isFurniture(n) || isHidden(n) {
 		return nil
 	}
 	if len(path) == 1 && bareText(n) != nil {
@@ -208,9 +211,9 @@ func blocksAlong(n *html.Node, path []*html.Node) (blocks []*html.Node) {
 		}
 	}
 	isSentence := func(block *html.Node) bool {
-		return isPassage(block) || block.DataAtom == atom.P && sentenceEnds().MatchString(textOf(block))
+		return isPassage(block) || block.DataAtom == atom.P && sentenceEnds().MatchString(dom.Text(block))
 	}
-	isNamed := slices.ContainsFunc(path, func(box *html.Node) bool { return attr(box.Attr, "class") != "" })
+	isNamed := slices.ContainsFunc(path, func(box *html.Node) bool { return dom.Attr(box, "class") != "" })
 	if len(path) == 1 && !slices.ContainsFunc(blocks, isSentence) || len(path) > 1 && !isNamed && n.Parent.DataAtom != atom.Article {
 		return nil
 	}
@@ -221,7 +224,7 @@ func blocksAlong(n *html.Node, path []*html.Node) (blocks []*html.Node) {
 // and each its own variant of one, such as "block--2".
 func isAlike(a, b *html.Node) bool {
 	classes := func(n *html.Node) []string {
-		return strings.Fields(variant().ReplaceAllString(attr(n.Attr, "class"), ""))
+		return strings.Fields(variant().ReplaceAllString(dom.Attr(n, "class"), ""))
 	}
 	few, many := classes(a), classes(b)
 	if len(few) > len(many) {
@@ -247,10 +250,10 @@ func (l layout) leadBefore(first, scope *html.Node) *html.Node {
 		if l.kept[n] || n.DataAtom != atom.P && !isBare || sizeOutsideLinks(n) < shortest/2 || isMostlyLinks(n) || !l.isInLine(n) {
 			continue
 		}
-		if leadName().MatchString(namesOf(n) + " " + namesOf(n.Parent)) {
+		if leadName().MatchString(dom.Names(n) + " " + dom.Names(n.Parent)) {
 			return n
 		}
-		if text := textOf(n); len(text) >= shortest && len(text) <= longest && sentenceEnds().MatchString(text) {
+		if text := dom.Text(n); len(text) >= shortest && len(text) <= longest && sentenceEnds().MatchString(text) {
 			prose = append(prose, n)
 		}
 	}
@@ -274,14 +277,14 @@ func (l layout) isInLine(n *html.Node) bool {
 
 // standsBeside reports whether two siblings are columns.
 func standsBeside(a, b *html.Node) bool {
-	return a.DataAtom == atom.Td || columnName().MatchString(namesOf(a)) && columnName().MatchString(namesOf(b))
+	return a.DataAtom == atom.Td || columnName().MatchString(dom.Names(a)) && columnName().MatchString(dom.Names(b))
 }
 
 // leadsElsewhere reports whether n is another article, or the teaser of one.
 func leadsElsewhere(n *html.Node) bool {
 	for inner := range n.Descendants() {
-		if href := attr(inner.Attr, "href"); inner.DataAtom == atom.Article ||
-			href != "" && !strings.Contains(href, "#") && (isHeading(inner.Parent) && isMostlyLinks(inner.Parent) || readMore().MatchString(keyOf(textOf(inner)))) {
+		if href := dom.Attr(inner, "href"); inner.DataAtom == atom.Article ||
+			href != "" && !strings.Contains(href, "#") && (isHeading(inner.Parent) && isMostlyLinks(inner.Parent) || readMore().MatchString(keyOf(dom.Text(inner)))) {
 			return true
 		}
 	}
@@ -291,7 +294,7 @@ func leadsElsewhere(n *html.Node) bool {
 // isApart reports whether n says that it is no part of the text.
 func isApart(n *html.Node) bool {
 	return slices.Contains([]atom.Atom{atom.Aside, atom.Nav, atom.Footer, atom.Form, atom.Button, atom.Noscript, atom.Template}, n.DataAtom) ||
-		isHidden(n) || besideName().MatchString(namesOf(n))
+		isHidden(n) || besideName().MatchString(dom.Names(n))
 }
 
 func isHidden(n *html.Node) bool {
@@ -305,7 +308,5 @@ func isBlock(n *html.Node) bool {
 }
 
 func isMostlyLinks(n *html.Node) bool {
-	return n.DataAtom == atom.A || 2*sizeOutsideLinks(n) < len(strings.Join(strings.Fields(textOf(n)), ""))
+	return n.DataAtom == atom.A || 2*sizeOutsideLinks(n) < len(strings.Join(strings.Fields(dom.Text(n)), ""))
 }
-
-func namesOf(n *html.Node) string { return attr(n.Attr, "class") + " " + attr(n.Attr, "id") }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/rssd-dev/rssd/internal/dom"
 	"github.com/rssd-dev/rssd/internal/lazy"
 	"github.com/rssd-dev/rssd/internal/xmltext"
 	"github.com/rssd-dev/rssd/semantic"
@@ -38,24 +39,24 @@ func headlineOf(doc *html.Node) string {
 	isSite := map[string]bool{}
 	var headings []*html.Node
 	for n := range doc.Descendants() {
-		switch property := attr(n.Attr, "property"); {
+		switch property := dom.Attr(n, "property"); {
 		case n.DataAtom == atom.H1 && len(headings) < headlinesSought:
 			headings = append(headings, n)
 		case n.DataAtom == atom.Title && n.Namespace == "" && title == "":
-			title = textOf(n)
+			title = dom.Text(n)
 		case property == "og:title":
-			shared = attr(n.Attr, "content")
+			shared = dom.Attr(n, "content")
 		case property == "og:site_name":
-			isSite[line(attr(n.Attr, "content"))] = true
-		case n.DataAtom == atom.A && homeLink().MatchString(attr(n.Attr, "href")) && !isInArticle(n):
-			isSite[line(textOf(n))] = true
+			isSite[line(dom.Attr(n, "content"))] = true
+		case n.DataAtom == atom.A && homeLink().MatchString(dom.Attr(n, "href")) && !isInArticle(n):
+			isSite[line(dom.Text(n))] = true
 		}
 	}
 	parts := titleBreak().Split(line(cmp.Or(shared, title)), -1)
 	parts = slices.DeleteFunc(parts, func(part string) bool { return isSite[part] })
 	headline := slices.MaxFunc(append(parts, ""), func(a, b string) int { return len(a) - len(b) })
 	isHeading := func(part string) bool {
-		return slices.ContainsFunc(headings, func(h1 *html.Node) bool { return line(textOf(h1)) == part })
+		return slices.ContainsFunc(headings, func(h1 *html.Node) bool { return line(dom.Text(h1)) == part })
 	}
 	if len(parts) > 1 && isHeading(parts[0]) && !isHeading(headline) {
 		headline = parts[0] // the site's name, which mostly comes last, is longer
@@ -63,7 +64,7 @@ func headlineOf(doc *html.Node) string {
 
 	named, best := termsOf(strings.ToLower(headline)), -1.0
 	for _, h1 := range headings {
-		text := line(textOf(h1))
+		text := line(dom.Text(h1))
 		score := named.shareIn(termsOf(strings.ToLower(text)))
 		if isInArticle(h1) {
 			score += 0.5

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/rssd-dev/rssd/internal/dom"
 	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
@@ -79,7 +80,7 @@ func shapeOf(n *html.Node) (s shape, isSection bool) {
 		return shape{}, false
 	}
 	s.element = n.DataAtom
-	isNamedPart := n.Parent.DataAtom == atom.Article && attr(n.Attr, "id") != ""
+	isNamedPart := n.Parent.DataAtom == atom.Article && dom.Attr(n, "id") != ""
 	if heading := headingOf(n); heading != nil {
 		s.heading = heading.DataAtom
 	} else if n.DataAtom != atom.Section && !isNamedPart {
@@ -126,9 +127,7 @@ func sizeOutsideLinks(n *html.Node) (size int) {
 	return size
 }
 
-func isHeading(n *html.Node) bool {
-	return n != nil && slices.Contains([]atom.Atom{atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6}, n.DataAtom)
-}
+func isHeading(n *html.Node) bool { return n != nil && dom.Rank(n) > 0 }
 
 func isText(n *html.Node) bool {
 	return slices.Contains([]atom.Atom{atom.P, atom.Dl, atom.Blockquote, atom.Figure, atom.Table}, n.DataAtom)
@@ -136,14 +135,14 @@ func isText(n *html.Node) bool {
 
 // isFurniture reports whether n has a suspect name that says nothing else.
 func isFurniture(n *html.Node) bool {
-	return slices.ContainsFunc(strings.Fields(attr(n.Attr, "id")+" "+attr(n.Attr, "class")), func(name string) bool {
+	return slices.ContainsFunc(strings.Fields(dom.Names(n)), func(name string) bool {
 		return suspect().MatchString(name) && !slices.ContainsFunc(wordsOf(name), func(word string) bool { return !furnitureWord().MatchString(word) })
 	})
 }
 
 func isNamedAfterHeading(section *html.Node) bool {
-	heading, id := headingOf(section), wordsOf(attr(section.Attr, "id"))
-	return heading != nil && len(id) > 0 && slices.Equal(id, wordsOf(textOf(heading)))
+	heading, id := headingOf(section), wordsOf(dom.Attr(section, "id"))
+	return heading != nil && len(id) > 0 && slices.Equal(id, wordsOf(dom.Text(heading)))
 }
 
 func wordsOf(text string) []string {
@@ -174,17 +173,4 @@ func firstElement(n *html.Node) *html.Node {
 		n = n.NextSibling
 	}
 	return n
-}
-
-func textOf(n *html.Node) string {
-	if n.Type == html.TextNode {
-		return n.Data
-	}
-	var text strings.Builder
-	for inner := range n.Descendants() {
-		if inner.Type == html.TextNode {
-			text.WriteString(inner.Data)
-		}
-	}
-	return text.String()
 }

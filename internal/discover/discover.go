@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/rssd-dev/rssd/internal/dom"
 	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/internal/fetch"
 )
@@ -68,10 +69,7 @@ func Links(page []byte, address string) []string {
 	base, isPost := home, false
 	for z := html.NewTokenizer(bytes.NewReader(page)); z.Next() != html.ErrorToken; {
 		tag := z.Token()
-		attrs := map[string]string{}
-		for _, a := range tag.Attr {
-			attrs[a.Key] = strings.TrimSpace(a.Val)
-		}
+		attrs := dom.Attrs(tag)
 		target, err := base.Parse(attrs["href"])
 		if err != nil || attrs["href"] == "" {
 			continue

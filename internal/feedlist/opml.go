@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/rssd-dev/rssd/internal/dom"
 	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
@@ -122,10 +123,7 @@ func describes(text, title string) bool {
 }
 
 func readOutline(t html.Token, line int, isGPodder bool) Feed {
-	attrs := map[string]string{}
-	for _, a := range t.Attr {
-		attrs[a.Key] = strings.TrimSpace(a.Val)
-	}
+	attrs := dom.Attrs(t)
 	f := Feed{Line: line, URL: attrs["xmlurl"], Title: cmp.Or(attrs["text"], attrs["title"])}
 	if title := attrs["title"]; title != "" && (isGPodder || describes(f.Title, title)) {
 		f.Title = title

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/rssd-dev/rssd/internal/dom"
 )
 
 // An outline is the visible part of a page, laid flat so that questions about
@@ -78,7 +80,7 @@ func (o *outline) textOf(s span) string { return strings.TrimSpace(string(o.text
 
 // add appends h and all that it holds.
 func (o *outline) add(h *html.Node, parent *node, column int) *node {
-	n := &node{Node: h, parent: parent, anchor: parent.anchor, margin: parent.margin, rank: ranks[h.DataAtom]}
+	n := &node{Node: h, parent: parent, anchor: parent.anchor, margin: parent.margin, rank: dom.Rank(h)}
 	n.topRank = n.rank
 	if isMargin(h) {
 		n.margin = n
@@ -95,7 +97,7 @@ func (o *outline) add(h *html.Node, parent *node, column int) *node {
 		o.trace(n, column)
 	}
 	if h.DataAtom == atom.A {
-		n.anchor, n.href, o.links = n, o.target(attr(h, "href")), append(o.links, n)
+		n.anchor, n.href, o.links = n, o.target(dom.Attr(h, "href")), append(o.links, n)
 	}
 	if h.DataAtom == atom.Img {
 		o.images = append(o.images, n)
@@ -182,7 +184,7 @@ func (o *outline) trace(n *node, column int) {
 
 // classOf returns the first class of h, without the number that may count its posts.
 func classOf(h *html.Node) string {
-	class, _, _ := strings.Cut(strings.TrimSpace(attr(h, "class")), " ")
+	class, _, _ := strings.Cut(strings.TrimSpace(dom.Attr(h, "class")), " ")
 	return strings.TrimRight(class, "0123456789")
 }
 
@@ -202,7 +204,7 @@ func (o *outline) target(href string) string {
 func (o *outline) noteStamp(n *node, inner int) {
 	isTime := n.DataAtom == atom.Time
 	if isTime {
-		n.stamp = stampOfTime(attr(n.Node, "datetime"))
+		n.stamp = stampOfTime(dom.Attr(n.Node, "datetime"))
 	}
 	short := n.size() <= 40 || n.Type == html.TextNode && n.size() <= 120
 	if n.stamp == nil && short && n.size() > 3 && !slices.ContainsFunc(o.stamps[inner:], func(s *node) bool { return s.stamp.hasDay() }) {
@@ -241,11 +243,8 @@ func (o *outline) noteHead(n *node, inner int) {
 // maxTitle is the size in bytes of the longest title.
 const maxTitle = 600
 
-// ranks holds the level of each heading.
-var ranks = map[atom.Atom]int{atom.H1: 1, atom.H2: 2, atom.H3: 3, atom.H4: 4, atom.H5: 5, atom.H6: 6}
-
 func isNamedTitle(n *node) bool {
-	class := strings.ToLower(attr(n.Node, "class"))
+	class := strings.ToLower(dom.Attr(n.Node, "class"))
 	return strings.Contains(class, "title") && !strings.Contains(class, "subtitle") || strings.Contains(class, "headline")
 }
 
@@ -267,7 +266,7 @@ func isMargin(h *html.Node) bool {
 	case atom.Nav, atom.Aside, atom.Header, atom.Footer:
 		return true
 	}
-	return slices.Contains([]string{"navigation", "menu", "complementary", "contentinfo"}, attr(h, "role"))
+	return slices.Contains([]string{"navigation", "menu", "complementary", "contentinfo"}, dom.Attr(h, "role"))
 }
 
 func breaksLine(h *html.Node) bool {

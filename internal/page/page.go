@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/dom"
 	"github.com/rssd-dev/rssd/internal/htmlcost"
 	"github.com/rssd-dev/rssd/internal/transcode"
 	"github.com/rssd-dev/rssd/semantic"
@@ -76,17 +77,17 @@ func parse(body []byte, contentType, url string) (*document, error) {
 	for n := range root.Descendants() {
 		switch n.DataAtom {
 		case atom.Html:
-			d.about.Language = cmp.Or(d.about.Language, attr(n, "lang"))
+			d.about.Language = cmp.Or(d.about.Language, dom.Attr(n, "lang"))
 		case atom.Title:
 			if n.Namespace == "" && n.FirstChild != nil {
 				d.about.Title = cmp.Or(d.about.Title, semantic.Line(n.FirstChild.Data))
 			}
 		case atom.Base:
-			if href := attr(n, "href"); href != "" {
+			if href := dom.Attr(n, "href"); href != "" {
 				d.base = cmp.Or(d.base, semantic.URL(href, url))
 			}
 		case atom.Meta:
-			meta[strings.ToLower(cmp.Or(attr(n, "property"), attr(n, "name")))] = semantic.Line(attr(n, "content"))
+			meta[strings.ToLower(cmp.Or(dom.Attr(n, "property"), dom.Attr(n, "name")))] = semantic.Line(dom.Attr(n, "content"))
 		case atom.Script:
 			d.scripted = true
 		}
@@ -134,13 +135,4 @@ func isUnseen(n *html.Node) bool {
 		return true
 	}
 	return n.Type == html.CommentNode
-}
-
-func attr(n *html.Node, name string) string {
-	for _, a := range n.Attr {
-		if a.Key == name {
-			return a.Val
-		}
-	}
-	return ""
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/dom"
 	"github.com/rssd-dev/rssd/internal/lazy"
 	"github.com/rssd-dev/rssd/semantic"
 )
@@ -330,11 +331,11 @@ func (o *outline) contentOf(p *post) string {
 // pictureOf returns the first picture of a post that is no icon.
 func (o *outline) pictureOf(p *post) string {
 	for _, n := range within(o.images, p.span) {
-		if w := attr(n.Node, "width"); len(w) == 1 || len(w) == 2 && w < "50" {
+		if w := dom.Attr(n.Node, "width"); len(w) == 1 || len(w) == 2 && w < "50" {
 			continue
 		}
 		for _, name := range []string{"data-src", "data-lazy-src", "data-original", "src"} {
-			if address := o.resolve(attr(n.Node, name)); address != "" {
+			if address := o.resolve(dom.Attr(n.Node, name)); address != "" {
 				return address
 			}
 		}

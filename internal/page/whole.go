@@ -13,6 +13,7 @@ import (
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/article"
+	"github.com/rssd-dev/rssd/internal/dom"
 	"github.com/rssd-dev/rssd/internal/lazy"
 	"github.com/rssd-dev/rssd/internal/transcode"
 	"github.com/rssd-dev/rssd/semantic"
@@ -48,7 +49,7 @@ func Whole(body []byte, contentType, url string, o Options) (Page, error) {
 		return Page{}, err
 	}
 	needsScript := d.needsScript()
-	isShell := needsScript && outermost(d.root, func(n *html.Node) bool { return appRoot().MatchString(attr(n, "id")) }) != nil
+	isShell := needsScript && outermost(d.root, func(n *html.Node) bool { return appRoot().MatchString(dom.Attr(n, "id")) }) != nil
 	placeStreamed(d.root)
 	headline, content, err := d.content(o.Select)
 	switch {
@@ -105,7 +106,7 @@ func (d *document) content(css string) (headline string, it entry.Item, err erro
 func placeStreamed(root *html.Node) {
 	places := map[string]*html.Node{}
 	for _, n := range slices.Collect(root.Descendants()) {
-		kind, number, _ := strings.Cut(attr(n, "id"), ":")
+		kind, number, _ := strings.Cut(dom.Attr(n, "id"), ":")
 		if place := places[number]; kind == "S" && place != nil && !slices.Contains(slices.Collect(place.Ancestors()), n) {
 			n.Attr = nil
 			n.Parent.RemoveChild(n)
@@ -133,7 +134,7 @@ func reveal(n *html.Node) {
 				n.RemoveChild(child)
 			}
 		case atom.Script, atom.Style, atom.Svg, atom.Template:
-			if !strings.HasPrefix(attr(child, "type"), "math/") {
+			if !strings.HasPrefix(dom.Attr(child, "type"), "math/") {
 				n.RemoveChild(child)
 			}
 		}

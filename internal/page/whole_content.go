@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/rssd-dev/rssd/internal/dom"
 	"github.com/rssd-dev/rssd/internal/lazy"
 )
 
@@ -31,7 +32,7 @@ var (
 // mainContent returns the elements that hold a page's own matter, without its frame.
 func mainContent(doc *html.Node) []*html.Node {
 	roots := outermost(doc, func(n *html.Node) bool {
-		return (n.DataAtom == atom.Main || attr(n, "role") == "main") && wordsIn(n) != ""
+		return (n.DataAtom == atom.Main || dom.Attr(n, "role") == "main") && wordsIn(n) != ""
 	})
 	isMarked := len(roots) > 0
 	if !isMarked {
@@ -70,9 +71,9 @@ func weigh(root *html.Node) map[*html.Node]weight {
 		case atom.H1:
 			w.headline = true
 		case atom.A, atom.Button, atom.Input:
-			w.links, w.anchors, w.password = w.text, 1, attr(n, "type") == "password"
-			isControl := n.DataAtom != atom.A || !strings.Contains(attr(n, "href"), "/")
-			w.consent = isControl && w.text <= longestLabel && agreement().MatchString(wordsIn(n)+attr(n, "value"))
+			w.links, w.anchors, w.password = w.text, 1, dom.Attr(n, "type") == "password"
+			isControl := n.DataAtom != atom.A || !strings.Contains(dom.Attr(n, "href"), "/")
+			w.consent = isControl && w.text <= longestLabel && agreement().MatchString(wordsIn(n)+dom.Attr(n, "value"))
 		}
 		weights[n] = w
 		return w
@@ -96,7 +97,7 @@ func dropFrame(n *html.Node, weights map[*html.Node]weight, inContent bool) {
 }
 
 func isFrame(n *html.Node, w, page weight, inContent bool) bool {
-	role, isLinks := attr(n, "role"), 2*w.links > w.text
+	role, isLinks := dom.Attr(n, "role"), 2*w.links > w.text
 	switch {
 	case n.DataAtom == atom.Nav || role == "navigation" || role == "search":
 		return isLinks || !w.headline // else it was left open
@@ -131,7 +132,7 @@ func isBanner(n *html.Node, weights map[*html.Node]weight) bool {
 	switch {
 	case w.headline:
 		return false
-	case isNamed(n, bannerName()), isNamed(n, consentName()) && w.consent, w.cookies && strings.HasSuffix(attr(n, "role"), "dialog"):
+	case isNamed(n, bannerName()), isNamed(n, consentName()) && w.consent, w.cookies && strings.HasSuffix(dom.Attr(n, "role"), "dialog"):
 		return true
 	}
 	return asks(n) && !w.price && w.text > w.links && w.text <= longestUnnamed &&
@@ -139,7 +140,7 @@ func isBanner(n *html.Node, weights map[*html.Node]weight) bool {
 }
 
 func isNamed(n *html.Node, name *regexp.Regexp) bool {
-	return slices.ContainsFunc(strings.Fields(attr(n, "class")+" "+attr(n, "id")), name.MatchString)
+	return slices.ContainsFunc(strings.Fields(dom.Names(n)), name.MatchString)
 }
 
 // outermost returns the elements in n that fit, less those within another.
@@ -154,12 +155,4 @@ func outermost(n *html.Node, fits func(*html.Node) bool) (found []*html.Node) {
 	return found
 }
 
-func wordsIn(n *html.Node) string {
-	var text strings.Builder
-	for inner := range n.Descendants() {
-		if inner.Type == html.TextNode {
-			text.WriteString(inner.Data)
-		}
-	}
-	return strings.Join(strings.Fields(text.String()), " ")
-}
+func wordsIn(n *html.Node) string { return strings.Join(strings.Fields(dom.Text(n)), " ") }

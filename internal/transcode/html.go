@@ -6,6 +6,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/rssd-dev/rssd/internal/dom"
 )
 
 // HTML returns a web page as UTF-8, from the encoding that it states. The order
@@ -19,10 +21,7 @@ func HTML(page []byte, contentType string) string {
 			break
 		}
 		if tag.DataAtom == atom.Meta {
-			attrs := map[string]string{}
-			for _, a := range tag.Attr {
-				attrs[a.Key] = a.Val
-			}
+			attrs := dom.Attrs(tag)
 			label = OwnLabel(cmp.Or(attrs["charset"], HeaderLabel(attrs["content"])))
 		}
 	}
