@@ -8,7 +8,7 @@ import (
 )
 
 // Copy returns the path, from the root, of the copy that a feed has of a picture or
-// an episode. The address is as an entry has it, or [entry.Feed.Icon]. The
+// an episode. The address is as an entry has it, or [entry.Feed.IconURL]. The
 // file's extension is true to its bytes. Copy lists no folder, so it can be asked often.
 func (r *Reader) Copy(feed, address string) (path string, ok bool) {
 	stem := storefs.MediaDir(feed) + "/" + storefs.MediaKey(address) + "."

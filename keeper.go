@@ -188,7 +188,7 @@ func (k *keeper) addArticle(ctx context.Context) (entry.Entry, error) {
 // addMedia fetches the pictures and enclosures of e that have no copy.
 func (k *keeper) addMedia(ctx context.Context, c *courier, e *entry.Entry) {
 	files := slices.Concat(media.Pictures(&e.Item), media.Episodes(&e.Item))
-	if over := len(e.Pictures()) + len(e.Episodes()) - len(files); over > 0 {
+	if over := len(e.ImageURLs()) + len(e.EpisodeURLs()) - len(files); over > 0 {
 		k.missed = append(k.missed, fmt.Errorf("%d files beyond the limit for one entry", over))
 	}
 	if k.unasked { // nor is an episode wanted that the user has deleted

@@ -69,7 +69,7 @@ type rekeyed struct {
 func (r rekeyed) Whole(e *entry.Entry, revision int) (entry.Entry, bool) {
 	before, ok := r.Archive.Whole(e, revision)
 	if before.Keyed {
-		now, then := e.Files(), before.Files()
+		now, then := e.FileURLs(), before.FileURLs()
 		for i := range min(len(now), len(then)) {
 			if r.keys.SameButForKeys(*now[i], *then[i]) {
 				*then[i] = *now[i]

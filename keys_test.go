@@ -68,7 +68,7 @@ func TestAKeyStaysWhereItIsNeeded(t *testing.T) {
 
 	var files []entry.Enclosure
 	for _, e := range w.entries("club") {
-		e.DropKeyed()
+		e.Redact()
 		w.equal("a key is left for others", strings.Contains(string(e.XML()), firstKey), false)
 		files = append(files, e.Enclosures...)
 	}

@@ -126,7 +126,7 @@ func (u *update) wantedMedia(sub *Subscription, folder *media.Folder, now time.T
 	}
 	files = append(files, media.RecentPictures(stored, now)...)
 	err := u.loadFeed()
-	if icon := u.feed.Icon(); icon != "" {
+	if icon := u.feed.IconURL(); icon != "" {
 		files = append(files, media.File{Address: icon})
 	}
 	return files, cmp.Or(err, stored.Err())

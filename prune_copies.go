@@ -33,7 +33,7 @@ func divideCopies(root fs.FS, of PrunedFeed) (leaving, shared []string, _ error)
 		} else if needed.damage != nil && len(of.Episodes) > 0 {
 			return nil, nil, needed.damage
 		}
-		needed.keys[storefs.MediaKey(about.Icon())] = true
+		needed.keys[storefs.MediaKey(about.IconURL())] = true
 	}
 	for key, name := range copies {
 		switch file := storefs.MediaDir(feed) + "/" + name; {
@@ -70,7 +70,7 @@ func shownBy(root fs.FS, feed string, isOne func(storefs.Stem) bool) (shown, err
 		if err != nil {
 			s.damage = unreadable(name.Path(feed), err)
 		}
-		for _, address := range e.Files() {
+		for _, address := range e.FileURLs() {
 			s.keys[storefs.MediaKey(*address)] = true
 		}
 	}

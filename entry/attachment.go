@@ -60,9 +60,9 @@ func (it *Item) attachmentList() Node {
 	return list
 }
 
-// Episode returns the address of the enclosure to play or open: the first sound or
+// EpisodeURL returns the address of the enclosure to play or open: the first sound or
 // video, else the first file that is no picture. It is empty if there is none.
-func (it *Item) Episode() (address string) {
+func (it *Item) EpisodeURL() (address string) {
 	for _, file := range it.Enclosures {
 		switch kind := file.kind(); {
 		case kind == "audio" || kind == "video":
@@ -74,10 +74,10 @@ func (it *Item) Episode() (address string) {
 	return address
 }
 
-// PlayingTime returns how long the [Item.Episode] is, as a player writes it: 4:05,
+// PlayingTime returns how long the [Item.EpisodeURL] is, as a player writes it: 4:05,
 // or 1:02:03. It is empty if the feed does not say.
 func (it *Item) PlayingTime() string {
-	episode := it.Episode()
+	episode := it.EpisodeURL()
 	for _, file := range it.Enclosures {
 		if file.URL == episode && file.Duration > 0 {
 			return playingTime(file.Duration)
@@ -86,9 +86,9 @@ func (it *Item) PlayingTime() string {
 	return ""
 }
 
-// Media returns which of "audio", "video" and "image" the item carries: as an
+// MediaKinds returns which of "audio", "video" and "image" the item carries: as an
 // enclosure, as its picture, in its body, or as a link to a video site's player.
-func (it *Item) Media() (kinds []string) {
+func (it *Item) MediaKinds() (kinds []string) {
 	add := func(kind string) {
 		if (kind == "audio" || kind == "video" || kind == "image") && !slices.Contains(kinds, kind) {
 			kinds = append(kinds, kind)

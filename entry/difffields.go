@@ -9,10 +9,10 @@ type FieldChange struct {
 	Before, After string
 }
 
-// Changes returns what [Compare] finds, for a program: each changed paragraph by
+// FieldChanges returns what [Compare] finds, for a program: each changed paragraph by
 // itself, in the order of the entry. A line of code, of a list or of a table is a
 // paragraph, and a picture is an enclosed one, given by its address.
-func Changes(from, to *Entry) (all []FieldChange) {
+func FieldChanges(from, to *Entry) (all []FieldChange) {
 	was, is := fieldsOf(from.Item), fieldsOf(to.Item)
 	for _, field := range []string{"title", "author", "link", "enclosure", "picture", "body"} {
 		before, after := was[field], is[field]

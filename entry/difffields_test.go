@@ -19,10 +19,10 @@ func TestChanges(t *testing.T) {
 		{"body", "", "Write to us"},
 		{"body", "Gone.", ""},
 	}
-	if diff := cmp.Diff(want, Changes(from, to)); diff != "" {
+	if diff := cmp.Diff(want, FieldChanges(from, to)); diff != "" {
 		t.Error(diff)
 	}
-	if got := Changes(to, to); got != nil {
+	if got := FieldChanges(to, to); got != nil {
 		t.Errorf("an entry differs from itself: %v", got)
 	}
 }

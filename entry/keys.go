@@ -23,16 +23,16 @@ func (e *Entry) MaskKeys(addresses ...string) {
 			*text, e.Rewritten = masked, true
 		}
 	}
-	e.Keyed = e.Keyed || slices.ContainsFunc(e.Files(), func(address *string) bool { return keys.In(*address) })
+	e.Keyed = e.Keyed || slices.ContainsFunc(e.FileURLs(), func(address *string) bool { return keys.In(*address) })
 }
 
-// DropKeyed makes an entry fit for others to see. It calls [Entry.MaskKeys], and
+// Redact makes an entry fit for others to see. It calls [Entry.MaskKeys], and
 // takes out the enclosures and pictures that may hold a key.
-func (e *Entry) DropKeyed(addresses ...string) {
+func (e *Entry) Redact(addresses ...string) {
 	if e.MaskKeys(addresses...); !e.Keyed {
 		return
 	}
-	for _, address := range e.Files() {
+	for _, address := range e.FileURLs() {
 		if urlkey.MayHold(*address) {
 			*address = ""
 		}
@@ -41,8 +41,8 @@ func (e *Entry) DropKeyed(addresses ...string) {
 	e.Keyed = false
 }
 
-// Files returns the addresses of the enclosures and pictures, so that they may be changed.
-func (it *Item) Files() []*string {
+// FileURLs returns the addresses of the enclosures and pictures, so that they may be changed.
+func (it *Item) FileURLs() []*string {
 	addresses := []*string{&it.Image}
 	for i := range it.Enclosures {
 		addresses = append(addresses, &it.Enclosures[i].URL)

@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// Pictures returns the web addresses of the item's pictures, each once: its own,
+// ImageURLs returns the web addresses of the item's pictures, each once: its own,
 // those among its enclosures, and those in its body.
-func (it *Item) Pictures() []string {
+func (it *Item) ImageURLs() []string {
 	all := []string{it.Image}
 	for _, file := range it.Enclosures {
 		if file.kind() == "image" {
@@ -23,9 +23,9 @@ func (it *Item) Pictures() []string {
 	return webAddresses(all)
 }
 
-// Episodes returns the web addresses of the enclosures that are audio or video, or
+// EpisodeURLs returns the web addresses of the enclosures that are audio or video, or
 // do not say what they are, each once.
-func (it *Item) Episodes() []string {
+func (it *Item) EpisodeURLs() []string {
 	var all []string
 	for _, file := range it.Enclosures {
 		switch mediaType := strings.ToLower(file.label()); {
@@ -39,9 +39,9 @@ func (it *Item) Episodes() []string {
 	return webAddresses(all)
 }
 
-// Icon returns the address of the feed's picture, or else of its site's
+// IconURL returns the address of the feed's picture, or else of its site's
 // /favicon.ico. It is empty if the feed has no site.
-func (f *Feed) Icon() string {
+func (f *Feed) IconURL() string {
 	if isWebAddress(f.Image) {
 		return f.Image
 	}

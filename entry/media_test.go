@@ -9,7 +9,7 @@ func TestIcon(t *testing.T) {
 		"https://b.example/favicon.ico":     {URL: "https://b.example/feed"},
 		"":                                  {URL: "file:///feed.xml"},
 	} {
-		if got := f.Icon(); got != want {
+		if got := f.IconURL(); got != want {
 			t.Errorf("the icon of %+v is %q, want %q", f, got, want)
 		}
 	}

@@ -24,7 +24,7 @@ var redlineNames = map[Kind]string{deletedBlock: "del", insertedBlock: "ins", de
 //
 // Words are those of [Compare]. They also change with the address that they link
 // to. Words that only changed their style, as to bold or to a heading, take the
-// newer one unmarked. [Changes] has the other parts of an entry.
+// newer one unmarked. [FieldChanges] has the other parts of an entry.
 func Redline(from, to *Entry) (titleHTML string, body Body) {
 	var title htmlWriter
 	title.nodes(redlineWords([]Node{{Text: oneLine(from.Title)}}, []Node{{Text: oneLine(to.Title)}}))

@@ -63,7 +63,7 @@ func (s *session) export(sel *selection, title string) error {
 			return err
 		}
 		for _, revision := range []*entry.Entry{e, &change.Before, &change.After} {
-			revision.DropKeyed(byName[e.Feed].Status.MovedTo)
+			revision.Redact(byName[e.Feed].Status.MovedTo)
 		}
 		e.FeedTitle = byName[e.Feed].Title
 		return atom.WriteEdit(e, change.Diff())

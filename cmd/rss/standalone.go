@@ -72,7 +72,7 @@ func picturesBesideBody(it *entry.Item) (addresses []string) {
 	for n := range it.Body.All() {
 		seen[n.URL] = seen[n.URL] || n.Kind == entry.Image
 	}
-	for _, address := range it.Files() {
+	for _, address := range it.FileURLs() {
 		if !seen[*address] {
 			addresses, seen[*address] = append(addresses, *address), true
 		}

@@ -16,7 +16,7 @@ const revisionsSought = 20
 // that rotates, so that they are not fetched again. One that was deleted stays so. An
 // episode is the same if the file's name, its type and its stated length are.
 func (f *Folder) Follow(stored *archive.Archive, e *entry.Entry) error {
-	present := e.Episodes()
+	present := e.EpisodeURLs()
 	for _, file := range Episodes(&e.Item) {
 		is := e.Enclosures[slices.IndexFunc(e.Enclosures, func(is entry.Enclosure) bool { return is.URL == file.Address })]
 		for revision := e.Revision - 1; revision >= max(1, e.Revision-revisionsSought) && f.Lacks(file); revision-- {

@@ -23,10 +23,10 @@ type File struct {
 func (f File) Key() string { return storefs.MediaKey(f.Address) }
 
 // Pictures returns an item's first 200.
-func Pictures(it *entry.Item) []File { return filesAt(it.Pictures(), false, mostPictures) }
+func Pictures(it *entry.Item) []File { return filesAt(it.ImageURLs(), false, mostPictures) }
 
 // Episodes returns an item's first 10.
-func Episodes(it *entry.Item) []File { return filesAt(it.Episodes(), true, mostEpisodes) }
+func Episodes(it *entry.Item) []File { return filesAt(it.EpisodeURLs(), true, mostEpisodes) }
 
 func filesAt(addresses []string, episodes bool, most int) (files []File) {
 	for _, address := range addresses[:min(len(addresses), most)] {

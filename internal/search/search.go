@@ -38,7 +38,7 @@ func (f Field) values(e *entry.Entry) []string {
 	case Category:
 		return e.Categories
 	case Media:
-		return e.Media()
+		return e.MediaKinds()
 	}
 	return []string{e.Title}
 }

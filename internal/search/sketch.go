@@ -19,7 +19,7 @@ import (
 type Sketch []byte
 
 // SketchVersion changes when a stored Sketch would no longer be right: with
-// [eachGram], with folding, with [entry.Body.PlainText] and with [entry.Item.Media].
+// [eachGram], with folding, with [entry.Body.PlainText] and with [entry.Item.MediaKinds].
 const SketchVersion = "2 " + unicode.Version + " " + norm.Version + " " + cases.UnicodeVersion
 
 // MaxSketch is the size of the largest Sketch.

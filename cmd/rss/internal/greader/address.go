@@ -25,7 +25,7 @@ func titleOf(f *feed) string {
 // cleanAddresses masks an entry's keys, and drops its unsafe addresses. An app needs
 // the key in an enclosure or a picture, but has no use for the feed itself as one.
 func cleanAddresses(e *entry.Entry, movedTo string) {
-	for _, address := range e.Files() {
+	for _, address := range e.FileURLs() {
 		asFeed := entry.Entry{FeedURL: *address} // masked, as a Reader gives that of e
 		if asFeed.MaskKeys(); rssd.SameURL(asFeed.FeedURL, e.FeedURL) {
 			*address = ""

@@ -93,7 +93,7 @@ func (h *Handler) subscriptions(w http.ResponseWriter, _ *http.Request) error {
 // iconOf tells nothing of the feed's own address, and gives no picture that holds a key.
 func iconOf(f *feed) string {
 	public := entry.Feed{Link: f.Link, Image: f.PublicImage()}
-	return safeURL(public.Icon())
+	return safeURL(public.IconURL())
 }
 
 // export gives the list of subscriptions as OPML, with their keys masked. A feed that is not on the web gets its stand-in.

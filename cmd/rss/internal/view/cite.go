@@ -49,7 +49,7 @@ func Cite(change rssd.Change, feed rssd.FeedInfo) Citation {
 	keyed := from.Keyed || to.Keyed
 	revision := func(e *entry.Entry) citedRevision {
 		e.Keyed = keyed // what goes from one alone would look like a change
-		e.DropKeyed(feed.Status.MovedTo)
+		e.Redact(feed.Status.MovedTo)
 		cited := citedRevision{Revision: e.Revision, Hash: e.ContentHash, Stored: e.Stored().UTC()}
 		if e.Minor != "" {
 			cited.Minor = &e.Minor
@@ -65,7 +65,7 @@ func Cite(change rssd.Change, feed rssd.FeedInfo) Citation {
 	if IsOnWeb(to.FeedURL) {
 		c.FeedURL = to.FeedURL
 	}
-	for _, change := range entry.Changes(from, to) {
+	for _, change := range entry.FieldChanges(from, to) {
 		c.Changes = append(c.Changes, citedChange(change))
 	}
 	return c

@@ -121,7 +121,7 @@ func Address(e *entry.Entry, number int) (string, error) {
 	if number == 0 {
 		address := e.Link
 		if address == "" && len(e.Enclosures) > 0 {
-			address = cmp.Or(e.Episode(), e.Enclosures[0].URL)
+			address = cmp.Or(e.EpisodeURL(), e.Enclosures[0].URL)
 		}
 		address = cli.SafeLine(address)
 		if address == "" {

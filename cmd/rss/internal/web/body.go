@@ -29,7 +29,7 @@ var ownStrikes = strings.NewReplacer("<del>", "<s>", "</del>", "</s>")
 func (h *Handler) replacer(e *entry.Entry) entry.Replacer {
 	keyed := map[string]int{}
 	if e.Keyed {
-		for i, file := range e.Files() {
+		for i, file := range e.FileURLs() {
 			keyed[*file] = i
 		}
 	}
@@ -52,7 +52,7 @@ func (h *Handler) keyedFile(w http.ResponseWriter, r *http.Request) error {
 	stub, _ := rssd.StubOf(current)
 	stub.Revision, _ = strconv.Atoi(r.PathValue("rev"))
 	e, _ := h.Reader.Load(stub) // a missing one has no files
-	for i, file := range e.Files() {
+	for i, file := range e.FileURLs() {
 		if strconv.Itoa(i) == r.PathValue("number") && view.IsOnWeb(*file) {
 			w.Header().Set("Location", *file)
 			w.WriteHeader(http.StatusFound)
@@ -100,7 +100,7 @@ func coverOf(e *entry.Entry) (cover entry.Body) {
 			return nil
 		}
 	}
-	for _, address := range e.Pictures() {
+	for _, address := range e.ImageURLs() {
 		cover = append(cover, entry.Node{Kind: entry.Image, URL: address})
 	}
 	return cover
@@ -113,14 +113,14 @@ type attachment struct {
 }
 
 func (h *Handler) attachments(e *entry.Entry) (all []attachment) {
-	replace, pictures := h.replacer(e), e.Pictures()
+	replace, pictures := h.replacer(e), e.ImageURLs()
 	for _, file := range e.Enclosures {
 		if !view.IsOnWeb(file.URL) || slices.Contains(pictures, file.URL) {
 			continue
 		}
 		a := attachment{Address: cmp.Or(replace(entry.Embed, file.URL), file.URL), Name: cmp.Or(file.Description, file.Type, "file")}
 		alone := entry.Item{Enclosures: []entry.Enclosure{file}}
-		if kinds := alone.Media(); len(kinds) > 0 && kinds[0] != "image" {
+		if kinds := alone.MediaKinds(); len(kinds) > 0 && kinds[0] != "image" {
 			a.Player = kinds[0]
 		}
 		all = append(all, a)

@@ -92,7 +92,7 @@ func listsOf(feed *entry.Feed) map[string]string {
 func (h *Handler) indexEntryOf(r *http.Request, e *entry.Entry, feed *entry.Feed, row row) indexEntry {
 	kept := indexEntry{ID: row.ID, Unread: row.Unread, Starred: row.Starred, Lists: slices.Sorted(maps.Keys(listsOf(feed)))}
 	replace := h.replacer(e)
-	for _, address := range e.Pictures() {
+	for _, address := range e.ImageURLs() {
 		if ours := replace(entry.Image, address); strings.HasPrefix(ours, "/media/") {
 			kept.Pictures = append(kept.Pictures, ours)
 		}
