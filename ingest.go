@@ -107,7 +107,7 @@ func (u *update) rulesFor(d delivery, stored *archive.Archive) (identity.Matchin
 	case ended:
 		rules.Held = stored.Waiting()
 	case copied:
-		matching.From, matching.Copies = cmp.Or(d.sub.Identity, entry.BasisGUID), true
+		matching.From, matching.Backfill = cmp.Or(d.sub.Identity, entry.BasisGUID), true
 	case paged:
 		matching.From, matching.Wants, matching.Reread = d.sub.Identity, d.sub.wants, u.feed.Reread
 		matching.Pinned = d.sub.Identity == "" && u.feed.Identity == entry.BasisContent

@@ -17,7 +17,7 @@ import (
 // entry comes back whole even if a later prune has taken them.
 func divideCopies(root fs.FS, of PrunedFeed) (leaving, shared []string, _ error) {
 	feed := of.Feed.Name
-	copies, err := storefs.Copies(root, feed)
+	copies, err := storefs.MediaFiles(root, feed)
 	going := stemsByFeed(slices.Concat(of.Entries, of.Episodes))[feed]
 	if err != nil || len(copies) == 0 || len(going) == 0 && !of.Whole {
 		return nil, nil, err
@@ -92,11 +92,11 @@ func (u *update) removeCopies(files []string) error {
 
 // copiesOnlyIn returns the paths, by their keys, of a feed's copies that a lot has and the store lacks.
 func copiesOnlyIn(lot *trash.Lot, root fs.FS, feed string) (map[string]string, error) {
-	copies, err := storefs.Copies(lot.Root(), feed)
+	copies, err := storefs.MediaFiles(lot.Root(), feed)
 	if err != nil || len(copies) == 0 {
 		return nil, err
 	}
-	stored, err := storefs.Copies(root, feed)
+	stored, err := storefs.MediaFiles(root, feed)
 	files := map[string]string{}
 	for key, name := range copies {
 		if stored[key] == "" {
@@ -144,5 +144,5 @@ func (s *Store) rescueCopies(lot *trash.Lot, feed string, marks *Marks, result *
 	}
 	slices.Sort(files)
 	result.RestoredCopies += len(files)
-	return storefs.Copy(s.fsys, lot.Dir(), ".", files)
+	return storefs.CopyFiles(s.fsys, lot.Dir(), ".", files)
 }

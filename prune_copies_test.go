@@ -29,7 +29,7 @@ var planted = []string{"1.mp3", "2.mp3", "again.mp3", "earlier.png", "icon.png",
 func (w *world) wantCopies(want ...string) {
 	w.Helper()
 	w.equal("copies", slices.DeleteFunc(slices.Clone(planted), func(name string) bool {
-		_, ok := w.reader.Copy("blog", fileAt(name))
+		_, ok := w.reader.CopyPath("blog", fileAt(name))
 		return !ok
 	}), want)
 	faults, err := w.reader.Check()

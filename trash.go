@@ -270,7 +270,7 @@ func (u *update) putBack(lot *trash.Lot) (restored, left []Stub, err error) {
 		if err := storefs.Sweep(s.fsys, storefs.MediaDir(u.name)); err != nil { // of an earlier try
 			return err
 		}
-		if err := storefs.Copy(s.fsys, lot.Dir(), ".", files); err != nil {
+		if err := storefs.CopyFiles(s.fsys, lot.Dir(), ".", files); err != nil {
 			return err
 		}
 		return archive.Unprune(s.fsys, lot.Root(), u.name, stems)

@@ -64,7 +64,7 @@ func (d *document) anyBasisStep() step {
 			}
 		},
 		fits: func(it *item, e *entry.Entry) bool {
-			if d.rules.Copies || isBackfilled(e) {
+			if d.rules.Backfill || isBackfilled(e) {
 				return true
 			}
 			bothGUIDs := it.basis != entry.BasisLink && e.Basis != entry.BasisLink
@@ -79,7 +79,7 @@ func (d *document) madeUpDateStep() step {
 		same: func(t traits) traits { return traits{link: t.link, title: t.title} },
 		when: func(it *item) bool { return it.link != "" || it.title != "" },
 		fits: func(it *item, e *entry.Entry) bool {
-			if d.rules.Copies {
+			if d.rules.Backfill {
 				return !isBackfilled(e) && e.DateOrigin == entry.DateFirstSeen
 			}
 			return isBackfilled(e) && !hasDate(it)
@@ -99,7 +99,7 @@ func (d *document) resolvedIDStep() step {
 		},
 		when: func(it *item) bool { return it.link != "" },
 		fits: func(it *item, e *entry.Entry) bool {
-			return d.rules.Copies != isBackfilled(e) && (it.value == e.Link || e.GUID == it.link) && sharesText(it, e)
+			return d.rules.Backfill != isBackfilled(e) && (it.value == e.Link || e.GUID == it.link) && sharesText(it, e)
 		},
 	}
 }

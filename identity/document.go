@@ -70,7 +70,7 @@ func (d *document) gatherCandidates() {
 		return
 	}
 	window := 2 * len(d.items)
-	if d.rules.Copies { // how many come at once says nothing of what the feed lists
+	if d.rules.Backfill { // how many come at once says nothing of what the feed lists
 		window = min(window, copiesWindow)
 	}
 	d.addCandidates(d.archive.Newest(window)...)

@@ -54,9 +54,9 @@ type Matching struct {
 	// returning false. Matching and the hashes go by the item as it came.
 	Rewrite func(*entry.Item) (keep bool)
 
-	// Copies says that the items are what another reader has kept of the feed. No
+	// Backfill says that the items are what another reader has kept of the feed. No
 	// stored entry is revised, and each new one counts as first seen on its date.
-	Copies bool
+	Backfill bool
 
 	// Page says that the items were found in a web page's list. One has a GUID, which
 	// is its title, only if it has no link of its own.
@@ -94,7 +94,7 @@ type Plan struct {
 
 	Reread []string // with Matching.Upgraded, notes on the unchanged items that read otherwise
 
-	// Entries has, with Matching.Copies, the entry of each item, in the archive or
+	// Entries has, with Matching.Backfill, the entry of each item, in the archive or
 	// in Writes. That is nil for one that was pruned.
 	Entries []*entry.Entry
 }
@@ -115,7 +115,7 @@ func (p *Plan) Complete() bool {
 // plans what to store at the time now.
 func Decide(items []Item, archive Archive, rules Matching, now time.Time) Plan {
 	now = now.UTC().Truncate(time.Second)
-	if rules.Copies {
+	if rules.Backfill {
 		return backfill(items, archive, rules, now)
 	}
 	d := newDocument(items, archive, rules)

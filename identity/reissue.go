@@ -37,7 +37,7 @@ func (d *document) reissueStep(continues func(*item) bool) step {
 	return step{
 		same: func(t traits) traits { return traits{title: t.title} },
 		when: func(it *item) bool {
-			return it.title != "" && listed[it.title] == 1 && !d.trustsGUID(it) && !d.isKnown(it) && !d.rules.Copies
+			return it.title != "" && listed[it.title] == 1 && !d.trustsGUID(it) && !d.isKnown(it) && !d.rules.Backfill
 		},
 		gather: func(it *item) {
 			d.addCandidates(d.archive.Titled(it.title, time.Time{}, time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC), 2)...)

@@ -16,13 +16,13 @@ import (
 // TrashDir is the folder of a root that holds what was pruned.
 const TrashDir = "trash"
 
-// Copy gives files that are below the folder from the same paths below the folder
+// CopyFiles gives files that are below the folder from the same paths below the folder
 // to, durably. It passes over those that are there already. A crash leaves each
 // file whole or missing.
 //
 // With the FS of [Dir] a copy is a hard link where it can be, and so takes no
 // room, and a folder that is closed to others is closed in its new place too.
-func Copy(fsys FS, from, to string, files []string) error {
+func CopyFiles(fsys FS, from, to string, files []string) error {
 	c := copier{fsys, from, to, map[string]bool{}, map[string]string{}}
 	defer func() {
 		for temp := range c.temps {

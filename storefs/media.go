@@ -27,8 +27,8 @@ func ParseMediaName(file string) (key string, ok bool) {
 		extension != "" && strings.Trim(extension, "abcdefghijklmnopqrstuvwxyz0123456789") == ""
 }
 
-// Copies returns the file names of a feed's copies, by their keys.
-func Copies(fsys fs.FS, feed string) (map[string]string, error) {
+// MediaFiles returns the file names of a feed's copies, by their keys.
+func MediaFiles(fsys fs.FS, feed string) (map[string]string, error) {
 	files, err := readNames(fsys, MediaDir(feed))
 	copies := make(map[string]string, len(files))
 	for _, file := range files {

@@ -223,7 +223,7 @@ func (s *session) printLinks(t *target, asJSON bool) error {
 	links := []link{}
 	for _, ref := range t.entry.References() {
 		l := link{ref.Number, ref.URL, ref.Text, ref.Kind, nil}
-		if file, ok := t.reader.Copy(t.entry.Feed, ref.URL); ok {
+		if file, ok := t.reader.CopyPath(t.entry.Feed, ref.URL); ok {
 			l.File = &file
 		}
 		links = append(links, l)

@@ -32,7 +32,7 @@ const standalonePage = `<!doctype html>
 // showStandalone prints an entry as a page that holds the copies of its pictures.
 func (s *session) showStandalone(t *target) error {
 	copyOf := func(address string) (string, bool) {
-		file, ok := t.reader.Copy(t.entry.Feed, address)
+		file, ok := t.reader.CopyPath(t.entry.Feed, address)
 		return file, ok && strings.HasPrefix(rssd.CopyType(file), "image/")
 	}
 	it := t.entry.Item

@@ -70,7 +70,7 @@ func Fill(fsys storefs.FS, from string, files []string, now time.Time) (*Lot, er
 	if n := len(lots); n > 0 && !l.Time.After(lots[n-1].Time) {
 		l.Time = lots[n-1].Time.Add(time.Second)
 	}
-	if err := storefs.Copy(fsys, from, temp, files); err != nil {
+	if err := storefs.CopyFiles(fsys, from, temp, files); err != nil {
 		return nil, err
 	}
 	return l, rename(fsys, temp, l.Dir())

@@ -82,7 +82,7 @@ func (m *model) play(link int) tea.Cmd {
 // recording returns an address of an entry along with its copy.
 func (m *model) recording(e *entry.Entry, address string) settings.Recording {
 	r := settings.Recording{Address: cli.SafeLine(address)}
-	if file, ok := m.reader.Copy(e.Feed, address); ok {
+	if file, ok := m.reader.CopyPath(e.Feed, address); ok {
 		r.File, _ = filepath.Abs(filepath.Join(m.root, file)) // or else the address does
 	}
 	return r

@@ -34,7 +34,7 @@ func (h *Handler) replacer(e *entry.Entry) entry.Replacer {
 		}
 	}
 	return func(_ entry.Kind, address string) string {
-		if file, ok := h.Reader.Copy(e.Feed, address); ok {
+		if file, ok := h.Reader.CopyPath(e.Feed, address); ok {
 			return "/media/" + url.PathEscape(e.Feed) + "/" + path.Base(file)
 		} else if i, ok := keyed[address]; ok {
 			return fmt.Sprintf("/entry/%s/file/%d/%d", url.PathEscape(idOf(e)), e.Revision, i)

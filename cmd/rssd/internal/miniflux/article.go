@@ -38,7 +38,7 @@ func (a article) kept(site string) rssd.KeptItem {
 		Comments: semantic.URL(a.Comments, site), Published: a.Published.Truncate(time.Second),
 	}
 	if a.Hash != "" {
-		it.GUID = identity.HashedPrefix + a.Hash
+		it.GUID = identity.MinifluxPrefix + a.Hash
 	}
 	base := cmp.Or(it.Link, site)
 	for _, e := range a.Enclosures {
@@ -47,7 +47,7 @@ func (a article) kept(site string) rssd.KeptItem {
 		}
 	}
 	// A link that the hash was made from is the feed's own.
-	if it.GUID != identity.Hashed(a.URL) && (a.URL == site || moving.OwnLink(it) == "") {
+	if it.GUID != identity.MinifluxGUID(a.URL) && (a.URL == site || moving.OwnLink(it) == "") {
 		it.Link = ""
 	}
 	it.Body, it.Degraded = semantic.FromDescription(unproxied(a.Content, html.EscapeString), base)

@@ -139,7 +139,7 @@ func TestAPollKnowsEachArticle(t *testing.T) {
 		{"<title>Tracked</title><link>/8?utm_source=a</link>" + date, "/8?utm_source=a", "Tracked", site + "8", scraped},
 	} {
 		items += fmt.Sprintf("<item>%s<description>Summary %c.</description></item>", c.item, 'a'+i)
-		hash := strings.TrimPrefix(identity.Hashed(c.hashed), identity.HashedPrefix)
+		hash := strings.TrimPrefix(identity.MinifluxGUID(c.hashed), identity.MinifluxPrefix)
 		articles = append(articles, article{ID: int64(i + 1), Hash: hash, Title: c.title, URL: c.link, Content: c.content, Published: day})
 	}
 	for _, steps := range []string{"import poll import poll", "poll import poll"} {
