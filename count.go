@@ -26,7 +26,7 @@ func (r *Reader) Count(q Query) (map[string]Count, error) {
 		return nil, err
 	}
 	damage := []error{err}
-	if q.Text != "" || q.Also != nil || q.Withdrawn || q.Keep != nil || q.Changed || q.Limit > 0 {
+	if q.Text != "" || q.AlsoText != nil || q.Withdrawn || q.Keep != nil || q.Changed || q.Limit > 0 {
 		return r.countList(sel, damage)
 	}
 	sel.matcher = newMatcher(q, nil) // it is quicker to count all, and take off what is muted

@@ -27,12 +27,12 @@ type Discovery struct {
 	Others []string // further feeds that the page names, not tried
 	Older  string   // its page of older items, if it names one, with keys masked; see [Engine.PollHistory]
 
-	Page    PageMode  // to subscribe with; empty for a feed
-	Preview []Glimpse // its first 200 items, in its order
+	Page    PageMode      // to subscribe with; empty for a feed
+	Preview []PreviewItem // its first 200 items, in its order
 }
 
-// A Glimpse is an item as a preview shows it: in plain text, and with keys masked.
-type Glimpse struct {
+// A PreviewItem is an item as a preview shows it: in plain text, and with keys masked.
+type PreviewItem struct {
 	Title, Link, Image, Text string
 	Published                time.Time // zero if it has no date
 }
@@ -256,7 +256,7 @@ func readDiscovery(sub *Subscription, resp *fetch.Response) (Discovery, error) {
 		}
 		found.Items++
 		if shown {
-			found.Preview = append(found.Preview, Glimpse{keys.Mask(it.Title), keys.Mask(it.Link), keys.Mask(it.Image), keys.Mask(it.Body.PlainText()), it.Published})
+			found.Preview = append(found.Preview, PreviewItem{keys.Mask(it.Title), keys.Mask(it.Link), keys.Mask(it.Image), keys.Mask(it.Body.PlainText()), it.Published})
 		}
 	}
 	return found, nil

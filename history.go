@@ -103,7 +103,7 @@ func (m *Marks) SinceRead(e *entry.Entry) (Change, error) {
 // body. If none does, the error is [ErrNotFound], or a [*FileError] if one of
 // them is damaged.
 func (r *Reader) NewestMatch(q Query, e *entry.Entry) (entry.Entry, error) {
-	sel, err := r.newSelection(Query{Text: q.Text, Also: q.Also, History: true, Order: orderOf(q).by, Marks: q.Marks})
+	sel, err := r.newSelection(Query{Text: q.Text, AlsoText: q.AlsoText, History: true, Order: orderOf(q).by, Marks: q.Marks})
 	if sel == nil {
 		return entry.Entry{}, err
 	}

@@ -18,7 +18,7 @@ func TestAReaderKeepsWhatItHasListed(t *testing.T) {
 				time.Sleep(time.Until(then))
 				tree.opened = nil
 				for stub, err := range r.List(Query{Order: ByArrival}) {
-					if _, _, fault := r.Identify(stub); err == nil && fault == nil {
+					if _, _, fault := r.IDAndArrival(stub); err == nil && fault == nil {
 						count++
 					}
 				}

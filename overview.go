@@ -64,10 +64,10 @@ func (o *Overview) Refresh() (versions map[string]uint64, err error) {
 	return versions, err
 }
 
-// Forget has some feeds counted again, for a program that learns of changes from events,
+// Invalidate has some feeds counted again, for a program that learns of changes from events,
 // and so needs only one refresh. The name "" stands for all that the last refresh found.
 // Unlike a refresh, it also takes in a file that was repaired in place.
-func (o *Overview) Forget(feeds ...string) {
+func (o *Overview) Invalidate(feeds ...string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	versions := map[string]uint64{}

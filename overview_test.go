@@ -28,8 +28,8 @@ func TestAnOverviewAgreesWithCountingAfresh(t *testing.T) {
 		func() error { return elsewhere.Set(rssd.MarkUnread, a) },
 		func() error { return marks.Mute("feed:two", time.Time{}) },
 		func() error { s.put(shelfPost("three", 22, "C")); _, err := o.Refresh(); return err },
-		func() error { s.put(shelfPost("four", 23, "D")); o.Forget("four"); return nil },
-		func() error { s.put(shelfPost("one", 24, "E")); o.Forget(""); return nil },
+		func() error { s.put(shelfPost("four", 23, "D")); o.Invalidate("four"); return nil },
+		func() error { s.put(shelfPost("one", 24, "E")); o.Invalidate(""); return nil },
 	} {
 		if err := change(); err != nil {
 			t.Fatal(err)
@@ -65,7 +65,7 @@ func TestAnOverviewThatForgetsCountsAFileThatWasRepairedInPlace(t *testing.T) {
 		t.Fatalf("a damaged entry was found: %v", counts)
 	}
 	s.put(post)
-	o.Forget("blog")
+	o.Invalidate("blog")
 	if counts, err := o.Count("hoot"); counts[""].Entries != 1 || err != nil {
 		t.Errorf("got %v, %v, want one entry", counts, err)
 	}

@@ -30,9 +30,9 @@ type Query struct {
 	// body, in any case, also inside longer ones. Its states and @names go by Marks.
 	Text string
 
-	// Also holds further searches that an entry must match. To join texts instead
+	// AlsoText holds further searches that an entry must match. To join texts instead
 	// would go wrong where one has an OR, or an open quote.
-	Also []string
+	AlsoText []string
 
 	// History lets Text match any one revision of an entry. The entry still comes
 	// as it is now: [Reader.NewestMatch] gives the revision that matched.
@@ -41,7 +41,7 @@ type Query struct {
 	Edited   bool // the entries that have more than one revision, minor or not
 	Reworded bool // those that have an edit; see [entry.Entry.LastEdit]
 
-	Withdrawn bool // those that the publisher took down; see [Reader.Withdrawal]
+	Withdrawn bool // those that the publisher took down; see [Reader.WithdrawalOfStub]
 
 	// Order says which of its times is an entry's date, by which entries are sorted
 	// and Since and Before select. If it is not set, that is the last edit under

@@ -182,10 +182,10 @@ func (r *Reader) LoadHead(s Stub) (entry.Entry, error) {
 	return e, nil
 }
 
-// Identify returns the id of the entry that s stands for, and when it was first stored.
+// IDAndArrival returns the id of the entry that s stands for, and when it was first stored.
 // It reads the head of the file, and remembers that along with the feed's listing. Any
 // error is a [*FileError].
-func (r *Reader) Identify(s Stub) (id string, arrived time.Time, _ error) {
+func (r *Reader) IDAndArrival(s Stub) (id string, arrived time.Time, _ error) {
 	id, facts, err := r.readHead(s)
 	return id, time.Unix(facts.Arrived, 0), err
 }

@@ -111,9 +111,9 @@ func (m *Marks) Mutes() []Mute {
 	return mutes
 }
 
-// Hidden counts the entries that match a mute and have not been read. Its errors
+// CountMuted counts the entries that match a mute and have not been read. Its errors
 // are those of [Reader.Count].
-func (m *Marks) Hidden(mute Mute) (n int, _ error) {
+func (m *Marks) CountMuted(mute Mute) (n int, _ error) {
 	var damage []error
 	for stub, err := range m.reader.List(Query{Text: mute.Query, Marks: m}) {
 		if !isDamage(err) {

@@ -47,7 +47,7 @@ func (q Query) env() query.Env {
 
 // parse returns nil if q has no search.
 func (q Query) parse(env query.Env) (all *query.Expr, _ error) {
-	texts := append([]string{q.Text}, q.Also...)
+	texts := append([]string{q.Text}, q.AlsoText...)
 	if q.Withdrawn {
 		texts = append(texts, string(query.Withdrawn))
 	}

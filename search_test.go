@@ -73,7 +73,7 @@ func TestMutesHideOnlyFromWhatIsUnread(t *testing.T) {
 		{Query{}, Count{20, 19}}, {Query{Limit: 20}, Count{20, 19}}, {Query{Unread: true}, Count{19, 19}}, {Query{Text: "is:unread"}, Count{19, 19}},
 		{Query{Text: "@birds"}, Count{1, 0}}, {Query{Text: "heron", Unread: true}, Count{}}, {Query{Text: "-is:unread"}, Count{}},
 		{Query{Text: "is:muted is:unread"}, Count{1, 1}}, {Query{Text: "is:muted", Unread: true}, Count{1, 1}},
-		{Query{Text: "heron OR post", Also: []string{"-is:muted"}}, Count{19, 19}},
+		{Query{Text: "heron OR post", AlsoText: []string{"-is:muted"}}, Count{19, 19}},
 	} {
 		for _, hideCatalog := range []bool{false, true} {
 			r, listed, selected := NewReader(w.view(hideCatalog)), 0, 0

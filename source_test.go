@@ -133,7 +133,7 @@ func TestPageIsOffered(t *testing.T) {
 		t.Fatalf("got %v, want an offer", err)
 	}
 	w.equal("offer", []any{offer.URL, offer.Page, offer.Items}, []any{urlOf("town"), PageList, 3})
-	w.equal("first item", offer.Preview[0], Glimpse{
+	w.equal("first item", offer.Preview[0], PreviewItem{
 		Title: notices[3], Link: "https://town.example/n/3", Image: "https://town.example/3.jpg",
 		Text: "Notice 3 of the council. More is to come.", Published: time.Date(1999, 3, 3, 0, 0, 0, 0, time.UTC),
 	})

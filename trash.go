@@ -25,9 +25,9 @@ type TrashResult struct {
 	RestoredCopies, DeletedCopies int // of pictures and episodes
 }
 
-// Trashed returns how many entries are in the trash of a root, and how many copies
+// CountTrash returns how many entries are in the trash of a root, and how many copies
 // of pictures and episodes that the store lacks. It needs no lock.
-func Trashed(root string) (entries, copies int, err error) {
+func CountTrash(root string) (entries, copies int, err error) {
 	fsys := storefs.Dir(root)
 	defer fsys.Close()
 	lots, err := trash.Lots(fsys)

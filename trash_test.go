@@ -39,7 +39,7 @@ func (w *world) wantKept(trashed int, titles ...string) {
 		got = append(got, e.Title)
 	}
 	slices.Sort(got)
-	n, _, err := Trashed(w.root)
+	n, _, err := CountTrash(w.root)
 	faults, checkErr := w.reader.Check()
 	w.must(errors.Join(err, checkErr))
 	w.equal("titles, trashed and faults", []any{got, n, len(faults)}, []any{titles, trashed, 0})

@@ -6,10 +6,10 @@ import (
 	"github.com/rssd-dev/rssd/storefs"
 )
 
-// Withdrawal returns what was seen of an entry's withdrawal, or nil if it is not
+// WithdrawalOfStub returns what was seen of an entry's withdrawal, or nil if it is not
 // withdrawn. It costs a look at one file's times, so it can be asked for each row of a
 // list. A damaged withdrawn.xml tells of none; a [Query] for them reports the damage.
-func (r *Reader) Withdrawal(s Stub) *entry.Withdrawal {
+func (r *Reader) WithdrawalOfStub(s Stub) *entry.Withdrawal {
 	all, _ := r.withdrawals(s.Feed)
 	if one, ok := all[string(s.Stem)]; ok {
 		return &one
@@ -17,9 +17,9 @@ func (r *Reader) Withdrawal(s Stub) *entry.Withdrawal {
 	return nil
 }
 
-// WithdrawalOf is [Reader.Withdrawal] for any revision that this Reader gave.
+// WithdrawalOf is [Reader.WithdrawalOfStub] for any revision that this Reader gave.
 func (r *Reader) WithdrawalOf(e *entry.Entry) *entry.Withdrawal {
-	return r.Withdrawal(listingOf(e).stub(0))
+	return r.WithdrawalOfStub(listingOf(e).stub(0))
 }
 
 // A withdrawnFile is what a Reader remembers of one version of a withdrawn.xml.

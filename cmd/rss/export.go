@@ -115,7 +115,7 @@ func (sel *selection) name() string {
 	if sel.query.Tag != "" {
 		name += ", tagged " + sel.query.Tag
 	}
-	for _, text := range sel.query.Also {
+	for _, text := range sel.query.AlsoText {
 		if text != sel.saved {
 			name += ", matching " + text
 		}

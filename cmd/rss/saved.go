@@ -228,7 +228,7 @@ type muteRow struct {
 }
 
 func (s *session) muteRow(mute rssd.Mute) (muteRow, error) {
-	hidden, err := s.marks.Hidden(mute)
+	hidden, err := s.marks.CountMuted(mute)
 	if errors.Is(err, rssd.ErrNoRoot) {
 		err = nil
 	}

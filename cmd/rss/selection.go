@@ -21,13 +21,13 @@ type selection struct {
 	query         rssd.Query
 	since, before string
 	minor         bool
-	saved         string // "@name", if that stands for the feed; query.Also has it too
+	saved         string // "@name", if that stands for the feed; query.AlsoText has it too
 }
 
 func selectionFlags(flags *pflag.FlagSet) *selection {
 	var sel selection
 	settings.AddFlags(flags, "number")
-	flags.StringArrayVar(&sel.query.Also, "query", nil, "only entries that match a `query`, as for search")
+	flags.StringArrayVar(&sel.query.AlsoText, "query", nil, "only entries that match a `query`, as for search")
 	tagFlag(flags, &sel.query.Tag)
 	flags.StringVar(&sel.since, "since", "", "only entries since a `time`: 12h, 7d, 2w, today or 2026-07-13")
 	flags.StringVar(&sel.before, "before", "", "only entries before a `time`")
@@ -69,7 +69,7 @@ func (sel *selection) complete(s *session, args []string) (err error) {
 	} else if sel.minor {
 		sel.query.Reworded, sel.query.Edited = false, true
 	}
-	if slices.ContainsFunc(sel.query.Also, isBlank) {
+	if slices.ContainsFunc(sel.query.AlsoText, isBlank) {
 		return cli.Usagef("the query is empty")
 	}
 	sel.query.Feed, err = s.feedArg(args)
@@ -77,7 +77,7 @@ func (sel *selection) complete(s *session, args []string) (err error) {
 		return err
 	} else if strings.HasPrefix(sel.query.Feed, "@") {
 		sel.saved, sel.query.Feed = sel.query.Feed, ""
-		sel.query.Also = slices.Insert(sel.query.Also, 0, sel.saved)
+		sel.query.AlsoText = slices.Insert(sel.query.AlsoText, 0, sel.saved)
 	}
 	sel.query.Limit = s.config.Settings.Number
 	sel.query.Marks = s.marks
@@ -99,7 +99,7 @@ var smallOr = regexp.MustCompile(`\S\s+or\s+\S`)
 
 // searches returns the text of all queries, to look through.
 func (sel *selection) searches() string {
-	return strings.TrimSpace(sel.query.Text + " " + strings.Join(sel.query.Also, " "))
+	return strings.TrimSpace(sel.query.Text + " " + strings.Join(sel.query.AlsoText, " "))
 }
 
 // parseTime returns the zero time for a flag that was not given.
@@ -183,7 +183,7 @@ func (sel *selection) explainEmpty(s *session) {
 		s.notef("nothing is stored yet%s; %s polls the feeds", where, s.hint("rssd poll --all"))
 	case stored == 0 && sel.query.Text == "":
 		s.notef("no entries are stored yet; %s shows whether polls fail", s.hint("rss feeds"))
-	case filters == 1 && (sel.query.Also != nil || strings.ContainsAny(sel.query.Text, ":@") || strings.Contains(sel.query.Text, "OR")):
+	case filters == 1 && (sel.query.AlsoText != nil || strings.ContainsAny(sel.query.Text, ":@") || strings.Contains(sel.query.Text, "OR")):
 		s.notef("no entry matches")
 	case filters == 1 && sel.query.History:
 		s.notef("no entry matches; each word has to be in the title or the body of one revision")

@@ -25,7 +25,7 @@ func (j job) undoPrune() error {
 
 func (j job) emptyTrash(p rssd.Pruning, yes bool) error {
 	if !yes {
-		entries, copies, err := rssd.Trashed(j.root)
+		entries, copies, err := rssd.CountTrash(j.root)
 		if err != nil {
 			return err
 		}

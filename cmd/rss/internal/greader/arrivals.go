@@ -80,7 +80,7 @@ func (h *Handler) relist(f *feed) (files []file, _ error) {
 			entries = append(entries, place{stub, arrived})
 		} else if written, placed, ok := h.reader.Placed(stub); ok {
 			files = append(files, file{stub, microsOf(written), microsOf(placed)})
-		} else if _, stored, err := h.reader.Identify(stub); h.skipDamaged(err) == nil {
+		} else if _, stored, err := h.reader.IDAndArrival(stub); h.skipDamaged(err) == nil {
 			entries = append(entries, place{stub, microsOf(stored)})
 		}
 	}
@@ -132,7 +132,7 @@ func (h *Handler) dateCopied(found map[*feed][]file) {
 			if file.placed > last || file.written > begun && file.placed > paused {
 				return false
 			}
-			_, t, err := h.reader.Identify(file.Stub)
+			_, t, err := h.reader.IDAndArrival(file.Stub)
 			copied := err == nil && min(file.written, microsOf(t)+second) <= begun
 			if copied {
 				f.entries = append(f.entries, place{file.Stub, microsOf(t)})

@@ -18,7 +18,7 @@ type hit struct {
 
 // hitAt reports false for an entry whose file is damaged.
 func (h *Handler) hitAt(p place, f *feed) (hit, bool) {
-	id, _, err := h.reader.Identify(p.Stub)
+	id, _, err := h.reader.IDAndArrival(p.Stub)
 	h.skipDamaged(err)
 	found := hit{p, f, h.marks.OfStub(p.Stub), itemIDOf(id)}
 	return found, err == nil && found.id != 0

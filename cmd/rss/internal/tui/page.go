@@ -70,7 +70,7 @@ func (m *model) entry() *entry.Entry {
 
 // isWithdrawn is asked anew for each frame, since a withdrawal changes no stub.
 func (m *model) isWithdrawn(stub rssd.Stub) bool {
-	return stub.Feed != "" && m.reader.Withdrawal(stub) != nil
+	return stub.Feed != "" && m.reader.WithdrawalOfStub(stub) != nil
 }
 
 // togglePage shows a page in place of the article, or closes it again.
@@ -150,7 +150,7 @@ func (m *model) compose(s pageInputs, look view.Look) []string {
 	case err != nil:
 		return look.Wrap(look.Paint(view.Red, cli.SafeLine(err.Error())))
 	case s.kind != linksPage:
-		return look.Article(&e, m.about(e.Feed), m.reader.Withdrawal(s.stub))
+		return look.Article(&e, m.about(e.Feed), m.reader.WithdrawalOfStub(s.stub))
 	case len(e.References()) == 0:
 		return look.Wrap("This entry has no links." + m.keymap.hint("open", " %s opens the entry itself."))
 	}

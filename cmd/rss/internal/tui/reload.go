@@ -103,7 +103,7 @@ func (s survey) run(r *rssd.Reader, overview *rssd.Overview, d directory, known 
 	if s.describe[""] || known == nil {
 		_, msg.damage = overview.Refresh()
 	}
-	overview.Forget(slices.Collect(maps.Keys(s.describe))...)
+	overview.Invalidate(slices.Collect(maps.Keys(s.describe))...)
 	counts, err := overview.Count("")
 	msg.damage = cmp.Or(msg.damage, err)
 	msg.counts = msg.directory.sum(func(feed string) rssd.Count {

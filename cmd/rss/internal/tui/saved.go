@@ -197,7 +197,7 @@ func (m *model) mute(typed string) (tea.Cmd, error) {
 		if err := marks.Mute(query, until); err != nil {
 			return "", err
 		}
-		hidden, _ := marks.Hidden(rssd.Mute{Query: query}) // the counts tell of errors
+		hidden, _ := marks.CountMuted(rssd.Mute{Query: query}) // the counts tell of errors
 		return fmt.Sprintf("Muted %s%s. That hides %s.", query, ending, cli.Count(hidden, "unread entry", "unread entries")), nil
 	}), nil
 }

@@ -46,7 +46,7 @@ func (m *model) highlights(text string) [][2]int {
 	if m.search.shown {
 		return m.matches(text)
 	}
-	return rssd.Query{Also: m.list.searches(), Marks: m.marks}.Matches(text)
+	return rssd.Query{AlsoText: m.list.searches(), Marks: m.marks}.Matches(text)
 }
 
 // highlight marks the matches in a painted line.

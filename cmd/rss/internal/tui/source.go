@@ -71,7 +71,7 @@ func (s source) stubs(ctx context.Context, c cut) iter.Seq2[rssd.Stub, error] {
 		return ctx.Err() == nil && (c.keep == nil || c.keep(stub)) && (!unread || s.awaits(stub))
 	}
 	chosen := q
-	chosen.Also, chosen.Unread = s.searches(), c.unread || s.only == settings.Unread
+	chosen.AlsoText, chosen.Unread = s.searches(), c.unread || s.only == settings.Unread
 	chosen.Starred, chosen.Reworded, chosen.Changed = s.only == settings.Starred, s.only == settings.Edited, s.only == settings.Changed
 	chosen.Keep = func(stub rssd.Stub) bool { return keeps(stub, chosen.Unread) }
 	if len(s.kept) == 0 || !s.mayGoByMarks() {

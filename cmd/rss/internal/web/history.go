@@ -100,7 +100,7 @@ func (hist *history) before(i int) int { return min(i+1, len(hist.Revisions)-1) 
 func (h *Handler) timeline(r *http.Request, hist *history, stub rssd.Stub) {
 	all := hist.Revisions
 	hist.From, hist.To = all[len(all)-1].Revision, all[0].Revision
-	if hist.Withdrawal = h.Reader.Withdrawal(stub); hist.Withdrawal != nil {
+	if hist.Withdrawal = h.Reader.WithdrawalOfStub(stub); hist.Withdrawal != nil {
 		hist.Seen = view.Look{Now: time.Now()}.Seen(hist.Withdrawal)
 	}
 	feed, _ := h.Reader.Feed(stub.Feed) // a damaged one still has its name

@@ -152,7 +152,7 @@ func (h *Handler) rowOf(e *entry.Entry, feed *entry.Feed) row {
 	return row{
 		ID: idOf(e), Title: view.Label(e), Feed: view.Title(feed), PlayingTime: e.PlayingTime(), Date: e.Published,
 		Unread: !mark.Read, Starred: mark.Starred, Edited: view.Edited(e), Changed: h.Marks.Changed(stub),
-		Withdrawn: h.Reader.Withdrawal(stub) != nil,
+		Withdrawn: h.Reader.WithdrawalOfStub(stub) != nil,
 	}
 }
 

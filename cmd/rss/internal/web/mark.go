@@ -25,7 +25,7 @@ func (h *Handler) stubsOf(ids []string) (map[string][]rssd.Stub, error) {
 	for stub, err := range h.Reader.List(rssd.Query{IDs: append([]string{}, ids...)}) {
 		var whole string
 		if err == nil {
-			whole, _, err = h.Reader.Identify(stub)
+			whole, _, err = h.Reader.IDAndArrival(stub)
 		}
 		if h.skipDamaged(err) != nil {
 			return nil, err
@@ -177,7 +177,7 @@ func (h *Handler) awaited(stub rssd.Stub, t time.Time) bool {
 	}
 	_, placed, ok := h.Reader.Placed(stub)
 	if !ok {
-		_, placed, _ = h.Reader.Identify(stub)
+		_, placed, _ = h.Reader.IDAndArrival(stub)
 	}
 	return placed.UnixMilli() <= t.UnixMilli()
 }
