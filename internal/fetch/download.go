@@ -77,13 +77,11 @@ func (c *chain) stream(ctx context.Context, address *url.URL) (*Response, error)
 	defer stall.Stop()
 	explain := func(err error) error { return cmp.Or(context.Cause(ctx), c.asFailure(ctx, err)) }
 
-	raw, public, err := c.client.routes.send(c.newRequest(ctx, address), c.guarded)
+	raw, err := c.send(ctx, address)
 	if err != nil {
 		return nil, explain(err)
 	}
 	defer raw.Body.Close()
-	c.guarded = c.guarded || public
-	c.cookies.SetCookies(address, raw.Cookies())
 	resp := &Response{Status: raw.StatusCode, Header: raw.Header}
 	if isRedirect(resp.Status) {
 		return resp, nil

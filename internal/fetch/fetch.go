@@ -273,13 +273,11 @@ func (c *chain) step(ctx context.Context, address *url.URL) (*Response, error) {
 func (c *chain) exchange(ctx context.Context, address *url.URL) (*Response, body, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.client.timeout)
 	defer cancel()
-	raw, public, err := c.client.routes.send(c.newRequest(ctx, address), c.guarded)
+	raw, err := c.send(ctx, address)
 	if err != nil {
 		return nil, body{}, c.asFailure(ctx, err)
 	}
 	defer raw.Body.Close()
-	c.guarded = c.guarded || public
-	c.cookies.SetCookies(address, raw.Cookies())
 
 	resp := &Response{Status: raw.StatusCode, Header: raw.Header}
 	switch {
@@ -291,6 +289,16 @@ func (c *chain) exchange(ctx context.Context, address *url.URL) (*Response, body
 		return resp, body{}, nil
 	}
 	return nil, body{}, c.statusError(resp, hostOf(address))
+}
+
+// send makes a request, and notes what its answer means for the rest of the chain.
+func (c *chain) send(ctx context.Context, address *url.URL) (*http.Response, error) {
+	raw, public, err := c.client.routes.send(c.newRequest(ctx, address), c.guarded)
+	if err == nil {
+		c.guarded = c.guarded || public
+		c.cookies.SetCookies(address, raw.Cookies())
+	}
+	return raw, err
 }
 
 func (c *chain) newRequest(ctx context.Context, address *url.URL) *http.Request {
