@@ -43,7 +43,7 @@ type Part struct {
 func (c *Client) Download(ctx context.Context, req Request, d Download) error {
 	req.Page, req.download = true, &d
 	_, err := c.Get(ctx, req)
-	if failure, ok := err.(*entry.Failure); ok && d.Offset > 0 && failure.Kind == entry.FailureHTTP(http.StatusRequestedRangeNotSatisfiable) {
+	if d.Offset > 0 && KindOf(err) == entry.FailureHTTP(http.StatusRequestedRangeNotSatisfiable) {
 		d.Offset = 0
 		_, err = c.Get(ctx, req)
 	}

@@ -231,6 +231,14 @@ func fail(kind, format string, args ...any) error {
 	return &entry.Failure{Kind: kind, Message: err.Error(), Err: errors.Unwrap(err)}
 }
 
+// KindOf returns the kind of the [*entry.Failure] that err is or wraps, or "".
+func KindOf(err error) string {
+	if failure, ok := errors.AsType[*entry.Failure](err); ok {
+		return failure.Kind
+	}
+	return ""
+}
+
 func (r *Request) accept() string {
 	if r.Page || r.HTML {
 		return "text/html, application/xhtml+xml, */*;q=0.1"
@@ -348,7 +356,7 @@ func (c *chain) statusError(resp *Response, host string) error {
 
 // asFailure turns the error of an exchange into a failure of the right kind.
 func (c *chain) asFailure(ctx context.Context, err error) error {
-	if _, ok := errors.AsType[*entry.Failure](err); ok || err == nil {
+	if err == nil || KindOf(err) != "" {
 		return err
 	}
 	switch deadline, _ := ctx.Deadline(); {

@@ -52,7 +52,7 @@ func (c *Client) ReadFile(ctx context.Context, address string) (*Response, error
 		return nil, fail(entry.FailureConfig, "%w", err)
 	}
 	content, err := readFile(path)
-	if _, known := errors.AsType[*entry.Failure](err); known {
+	if KindOf(err) != "" {
 		return nil, err
 	} else if err != nil {
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

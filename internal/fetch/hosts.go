@@ -201,6 +201,5 @@ func isTooMany(err error, now time.Time) bool {
 	if pause, ok := errors.AsType[*Pause](err); ok {
 		return pause.Status() == http.StatusTooManyRequests && !pause.Until.After(now)
 	}
-	failure, ok := errors.AsType[*entry.Failure](err)
-	return ok && failure.Kind == entry.FailureHTTP(http.StatusTooManyRequests)
+	return KindOf(err) == entry.FailureHTTP(http.StatusTooManyRequests)
 }

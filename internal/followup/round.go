@@ -77,20 +77,17 @@ func MayPass(err error) bool {
 	if _, paused := errors.AsType[*fetch.Pause](err); paused {
 		return true
 	}
-	failure, ok := errors.AsType[*entry.Failure](err)
-	if !ok {
-		return false // the answer came, whether or not it was of use
-	}
-	switch failure.Kind {
+	kind := fetch.KindOf(err) // none if the answer came, whether or not it was of use
+	switch kind {
 	case entry.FailureNetwork, entry.FailureTimeout, entry.FailureStorage, entry.FailureConfig,
 		entry.FailureHTTP(http.StatusRequestTimeout), entry.FailureHTTP(http.StatusTooManyRequests):
 		return true
 	}
-	return strings.HasPrefix(failure.Kind, "http-5")
+	return strings.HasPrefix(kind, "http-5")
 }
 
 // IsAbsent reports whether a request has ended in 404 or 410.
 func IsAbsent(err error) bool {
-	failure, ok := errors.AsType[*entry.Failure](err)
-	return ok && (failure.Kind == entry.FailureHTTP(http.StatusNotFound) || failure.Kind == entry.FailureHTTP(http.StatusGone))
+	kind := fetch.KindOf(err)
+	return kind == entry.FailureHTTP(http.StatusNotFound) || kind == entry.FailureHTTP(http.StatusGone)
 }

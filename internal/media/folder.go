@@ -168,7 +168,7 @@ func (f *Folder) checkRoom(needed int64) error {
 
 // ours marks an error as the disk's, which may pass.
 func ours(err error) error {
-	if _, known := errors.AsType[*entry.Failure](err); known || err == nil {
+	if err == nil || fetch.KindOf(err) != "" {
 		return err
 	}
 	return &entry.Failure{Kind: entry.FailureStorage, Message: err.Error(), Err: err}

@@ -3,6 +3,7 @@ package media
 import (
 	"bytes"
 	"encoding/binary"
+	"path"
 	"regexp"
 	"strings"
 )
@@ -55,6 +56,16 @@ var signatures = []struct {
 	{Format{"avi", "video/x-msvideo"}, riff("AVI ")},
 	{Format{"webm", "video/webm"}, containing("\x1a\x45\xdf\xa3", "webm")},
 	{Format{"mkv", "video/x-matroska"}, containing("\x1a\x45\xdf\xa3", "matroska")},
+}
+
+// FormatOf returns the format that the extension of a copy's name stands for, or the zero Format.
+func FormatOf(file string) Format {
+	for _, format := range Formats {
+		if path.Ext(file) == "."+format.Extension {
+			return format
+		}
+	}
+	return Format{}
 }
 
 // Sniff tells the format of a file from its first [HeadSize] bytes.

@@ -79,7 +79,7 @@ func (t *transfer) receive(part fetch.Part) error {
 	}
 	length, err := t.write(out, rest)
 	err = cmp.Or(ours(out.Close()), err, broken)
-	if failure, ok := errors.AsType[*entry.Failure](err); err != nil && (!ok || failure.Kind != entry.FailureStorage) {
+	if err != nil && fetch.KindOf(err) != entry.FailureStorage {
 		t.checkpoint(length) // if that fails, the one before holds
 	}
 	return err
