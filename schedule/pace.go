@@ -52,11 +52,12 @@ func PaceOf(arrivals []Arrival, edits []time.Time) Pace {
 	}
 	listed := kept + len(unstored)
 	stored := whenTheyCame(entries, listed)
-	all := sorted(stored, distinct(datesOf(unstored)))
-	events := sorted(all, distinct(edits))
-	if len(events) == 0 {
-		return Pace{}
+	dates := datesOf(unstored)
+	if kept+len(dates) == 0 {
+		return Pace{} // what it lists says nothing
 	}
+	all := sorted(stored, distinct(dates))
+	events := sorted(all, distinct(edits))
 
 	// Of what a filter drops, only the present is known. So the entries that pass it are
 	// also held against the room that they have in the feed.

@@ -31,7 +31,8 @@
 //
 // With [Auto], the interval after a success comes from the feed's [Pace]. It is at
 // least the default one and, with the jitter, at most 12 hours. After a failure or a
-// pause, while a guard holds items back, and for a file, it is the default one.
+// pause, while a guard holds items back, for a file, and for a feed that lists
+// neither an entry nor a date, it is the default one.
 //
 // An entry came at its date, or when it was stored if it has no date, a later one, or
 // one over a day before the last entries were stored. A listed item that was filtered
