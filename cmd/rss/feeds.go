@@ -17,8 +17,8 @@ import (
 func feedsCommand() cli.Command {
 	return cli.Command{
 		Name:     "feeds",
-		Summary:  "List the feeds, with their counts and health",
-		Details:  "In a pipe, tabs part the columns: name, unread, entries, health, title, tags,\nthe cause of a failure and the date of the newest entry.",
+		Summary:  "List the feeds, with their counts, health and next poll",
+		Details:  "In a pipe, tabs part the columns: name, unread, entries, health, title, tags,\nthe cause of a failure, the date of the newest entry and that of the next poll.",
 		Examples: []string{"rss feeds", `rss feeds --json | jq '.[] | select(.health != "ok")'`},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			var tag string
@@ -74,15 +74,15 @@ func (s *session) countedFeeds(tag string) (feeds []countedFeed, _ error) {
 
 // printFeeds is for a terminal, where feeds go by their titles.
 func (s *session) printFeeds(feeds []countedFeed) error {
-	table, columns := s.table(1, 2), 7
+	table, columns := s.table(1, 2), 8
 	if s.columns < roomForDates {
 		columns = 4
 	} else if s.columns < roomForAll {
-		columns = 5
+		columns = 6
 	}
-	header := []string{"FEED", "UNREAD", "ALL", "HEALTH", "LATEST", "NAME", ""}
+	header := []string{"FEED", "UNREAD", "ALL", "HEALTH", "LATEST", "DUE", "NAME", ""}
 	if slices.ContainsFunc(feeds, func(f countedFeed) bool { return len(f.Tags) > 0 }) {
-		header[6] = "TAGS"
+		header[7] = "TAGS"
 	}
 	for i, name := range header {
 		header[i] = s.look.Paint(view.Faint, name)
@@ -100,7 +100,7 @@ func (s *session) printFeeds(feeds []countedFeed) error {
 		}
 		table.Add([]string{
 			s.look.Paint(view.Cyan, view.Title(&f.Feed)), strconv.Itoa(f.count.Unread), strconv.Itoa(f.count.Entries),
-			s.look.Paint(style, condition), s.latest(f), cli.SafeLine(f.Name),
+			s.look.Paint(style, condition), s.latest(f), s.look.Due(&f.FeedInfo), cli.SafeLine(f.Name),
 			s.look.Paint(view.Faint, cli.SafeLine(strings.Join(f.Tags, ","))),
 		}[:columns], notes...)
 	}
@@ -111,9 +111,13 @@ func (s *session) printPlainFeeds(feeds []countedFeed) error {
 	table := s.table()
 	for _, f := range feeds {
 		condition, _ := view.Condition(&f.FeedInfo)
+		var due string
+		if !f.Due.IsZero() {
+			due = s.look.FullDate(f.Due)
+		}
 		table.Add([]string{
 			cli.SafeLine(f.Name), strconv.Itoa(f.count.Unread), strconv.Itoa(f.count.Entries), condition,
-			cli.SafeLine(f.Title), cli.SafeLine(strings.Join(f.Tags, ",")), s.look.Trouble(&f.FeedInfo), s.latest(f),
+			cli.SafeLine(f.Title), cli.SafeLine(strings.Join(f.Tags, ",")), s.look.Trouble(&f.FeedInfo), s.latest(f), due,
 		})
 	}
 	return table.Flush()
@@ -137,6 +141,7 @@ type feedRow struct {
 	Entries    int          `json:"entries"`
 	Unread     int          `json:"unread"`
 	Latest     *string      `json:"latest"`
+	Due        *string      `json:"due"`
 	MediaBytes int64        `json:"media_bytes"`
 }
 
@@ -145,7 +150,8 @@ func (s *session) feedRows(feeds []countedFeed) []feedRow {
 	for i, f := range feeds {
 		rows[i] = feedRow{
 			Name: f.Name, Title: f.Title, URL: f.URL, Tags: jsonList(f.Tags),
-			State: f.State, Health: f.Status.Health, Entries: f.count.Entries, Unread: f.count.Unread, Latest: jsonTime(f.Latest),
+			State: f.State, Health: f.Status.Health, Entries: f.count.Entries, Unread: f.count.Unread,
+			Latest: jsonTime(f.Latest), Due: jsonTime(f.Due),
 		}
 		size, err := s.reader.CopiesSize(f.Name)
 		s.skipDamaged(err)

@@ -26,11 +26,11 @@ d818f0df  2d ago  The Blog  ●   Foxes
           Findings The quick brown fox reads the first and the second…
 8489922e  4d ago  The Blog  ● ✎ Prices
           Kept. It costs nine euros.
-FEED       UNREAD  ALL  HEALTH   LATEST  NAME  TAGS
-Down            0    0  failing          down
+FEED       UNREAD  ALL  HEALTH   LATEST  DUE      NAME  TAGS
+Down            0    0  failing          unknown  down
   └ 404 Not Found (since 2025-01-06 12:00)
-The Blog        3    3  ok       2d ago  blog  Go,work
-Town News       2    2  ok       3d ago  news
+The Blog        3    3  ok       2d ago  unknown  blog  Go,work
+Town News       2    2  ok       3d ago  unknown  news
 `,
 		32: `
 d818f0df  ●   Foxes
