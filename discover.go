@@ -37,15 +37,15 @@ type PreviewItem struct {
 	Published                time.Time // zero if it has no date
 }
 
-// A ListOffer is the error of [Discover] for a page that has no working feed, but
+// A PageListError is the error of [Discover] for a page that has no working feed, but
 // has a list of posts. It wraps [ErrNotFound].
-type ListOffer struct {
+type PageListError struct {
 	Discovery // subscribe to its URL with its Page, if the user agrees
 	err       error
 }
 
-func (e *ListOffer) Error() string { return e.err.Error() }
-func (e *ListOffer) Unwrap() error { return e.err }
+func (e *PageListError) Error() string { return e.err.Error() }
+func (e *PageListError) Unwrap() error { return e.err }
 
 // Discover finds the feed at an address: the document itself, or if that is a
 // web page, the nearest of its feeds that works. If the page names none, a few
@@ -53,7 +53,7 @@ func (e *ListOffer) Unwrap() error { return e.err }
 // tried with https, and if that cannot connect and it has no password, with
 // http. Of opts, which may be nil, Transport, Timeout and PublicOnly apply.
 //
-// The error wraps [ErrNotFound] if a page has no working feed, and a [*ListOffer] too if it has a list of posts.
+// The error wraps [ErrNotFound] if a page has no working feed, and a [*PageListError] too if it has a list of posts.
 // It wraps an [*entry.Failure] if the address could not be fetched, unless its server asked
 // for a pause. It holds no password or key.
 func Discover(ctx context.Context, address string, opts *Options) (Discovery, error) {
@@ -218,7 +218,7 @@ func withOffer(noFeed error, address string, resp *fetch.Response) error {
 	list, err := readDiscovery(&Subscription{URL: address, Page: PageList}, resp)
 	switch {
 	case err == nil:
-		return &ListOffer{list, noFeed}
+		return &PageListError{list, noFeed}
 	case errors.Is(err, page.ErrNeedsScript):
 		return fmt.Errorf("%w; %v", noFeed, err)
 	}

@@ -16,17 +16,17 @@ import (
 	"github.com/rssd-dev/rssd/storefs"
 )
 
-// A Following says what [Reader.FollowNews] tells of, and for how long.
-type Following struct {
+// NewsOptions say what [Reader.FollowNews] tells of, and for how long.
+type NewsOptions struct {
 	// Query is asked about each revision, as by [Reader.Selects]. Its Limit is ignored.
 	// Withdrawn and is:withdrawn hold for the news of a withdrawal alone.
 	Query Query
 
-	// State is a file that keeps the place between calls. Without it, or while it
+	// StateFile is a file that keeps the place between calls. Without it, or while it
 	// does not exist, the news starts from now. One that is damaged is an error.
-	// Calls that share it take turns, by a lock on State+".lock", and only one of
+	// Calls that share it take turns, by a lock on StateFile+".lock", and only one of
 	// them is told of each revision.
-	State string
+	StateFile string
 
 	Once bool // return on having caught up
 
@@ -47,7 +47,7 @@ type Following struct {
 //
 // The place names the entries that were stored or revised in the last week, and goes by
 // time for the rest. So it holds while the clock is set back by no more than a week.
-func (r *Reader) FollowNews(ctx context.Context, f Following, handle func(Change) error) error {
+func (r *Reader) FollowNews(ctx context.Context, f NewsOptions, handle func(Change) error) error {
 	f.Query.Limit = 0
 	for _, err := range r.List(Query{Feeds: f.Query.Feeds, Feed: f.Query.Feed, Limit: 1}) {
 		if !isDamage(err) {
@@ -60,7 +60,7 @@ func (r *Reader) FollowNews(ctx context.Context, f Following, handle func(Change
 	if f.OnDamage == nil {
 		f.OnDamage = func(error) {}
 	}
-	w := &follower{Following: f, reader: r, handle: handle}
+	w := &follower{NewsOptions: f, reader: r, handle: handle}
 	var last map[string]uint64
 	for {
 		versions, err := r.Versions() // first, so that what comes during a round brings on the next
@@ -82,7 +82,7 @@ func (r *Reader) FollowNews(ctx context.Context, f Following, handle func(Change
 
 // A follower is one call of [Reader.FollowNews].
 type follower struct {
-	Following
+	NewsOptions
 	reader *Reader
 	handle func(Change) error
 	place  *bookmark.Place
@@ -100,13 +100,13 @@ type arrival struct {
 
 // round tells of all that is new in some feeds.
 func (w *follower) round(ctx context.Context, feeds []string) (err error) {
-	if w.State != "" {
-		unlock, err := bookmark.Lock(ctx, w.State)
+	if w.StateFile != "" {
+		unlock, err := bookmark.Lock(ctx, w.StateFile)
 		if err != nil {
 			return err
 		}
 		defer unlock()
-		place, err := bookmark.Read(w.State) // another call may have moved it
+		place, err := bookmark.Read(w.StateFile) // another call may have moved it
 		if err != nil {
 			return err
 		}
@@ -200,10 +200,10 @@ func (w *follower) noteDamage(err error) {
 }
 
 func (w *follower) save() error {
-	if w.State == "" {
+	if w.StateFile == "" {
 		return nil
 	}
-	return w.place.Save(w.State)
+	return w.place.Save(w.StateFile)
 }
 
 // feedNews is what one feed has beyond a place.

@@ -23,7 +23,7 @@ func newsOf(e *entry.Entry) string { return fmt.Sprintf("%s r%d", e.Title, e.Rev
 // news catches up from the world's state file.
 func (w *world) news(q Query) (told []string) {
 	w.Helper()
-	w.must(NewReader(os.DirFS(w.root)).FollowNews(w.Context(), Following{Query: q, State: w.path("place"), Once: true}, func(c Change) error {
+	w.must(NewReader(os.DirFS(w.root)).FollowNews(w.Context(), NewsOptions{Query: q, StateFile: w.path("place"), Once: true}, func(c Change) error {
 		w.equal("the revision before", c.Before.Revision, c.After.Revision-1)
 		told = append(told, newsOf(&c.After))
 		return nil
@@ -69,7 +69,7 @@ func TestNewsRefusesADamagedPlace(t *testing.T) {
 	w := newWorld(t)
 	for _, text := range []string{"", "{}", "null", "my notes\n", `{"rssd_follow":1,"since":0,"feeds":{`} {
 		w.writeFile("place", text)
-		err := w.reader.FollowNews(t.Context(), Following{State: w.path("place"), Once: true}, nil)
+		err := w.reader.FollowNews(t.Context(), NewsOptions{StateFile: w.path("place"), Once: true}, nil)
 		if kept, _ := os.ReadFile(w.path("place")); err == nil || string(kept) != text {
 			t.Errorf("%q gave %v, and became %q", text, err, kept)
 		}
@@ -83,7 +83,7 @@ func TestNewsAsItIsStored(t *testing.T) {
 		var told []string
 		var run sync.WaitGroup
 		run.Go(func() {
-			if err := w.reader.FollowNews(ctx, Following{Query: Query{Text: "-2"}}, func(c Change) error {
+			if err := w.reader.FollowNews(ctx, NewsOptions{Query: Query{Text: "-2"}}, func(c Change) error {
 				told = append(told, newsOf(&c.After))
 				return nil
 			}); err != nil {
@@ -113,7 +113,7 @@ func TestNewsIsToldExactlyOnce(t *testing.T) {
 			var mu sync.Mutex
 			errRefused := errors.New("refused")
 			catchUp := func(failAfter int) {
-				err := w.reader.FollowNews(t.Context(), Following{State: w.path("place"), Once: true}, func(c Change) error {
+				err := w.reader.FollowNews(t.Context(), NewsOptions{StateFile: w.path("place"), Once: true}, func(c Change) error {
 					if failAfter--; failAfter == -1 {
 						return errRefused
 					}

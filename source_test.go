@@ -128,7 +128,7 @@ func TestPageIsOffered(t *testing.T) {
 	w := newWorld(t)
 	w.showPage(noticeBoard(asCard, 3, 2, 1))
 	_, err := Discover(t.Context(), urlOf("town"), &Options{Transport: w})
-	offer, ok := errors.AsType[*ListOffer](err)
+	offer, ok := errors.AsType[*PageListError](err)
 	if !ok || !errors.Is(err, ErrNotFound) {
 		t.Fatalf("got %v, want an offer", err)
 	}

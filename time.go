@@ -11,14 +11,14 @@ import (
 // capitalM is months to some programs and minutes to others, unless hours precede it.
 var capitalM = regexp.MustCompile(`^[^hH]*\d\s*M([^A-Za-z]|$)`)
 
-// ErrBareM refuses an age whose m may be meant for either.
-var ErrBareM = errors.New("write mo for months, or min for minutes")
+// ErrAmbiguousUnit is the error for an age whose m may mean months or minutes.
+var ErrAmbiguousUnit = errors.New("write mo for months, or min for minutes")
 
 // ParseTime reads an age such as 12h, 7d or "2 weeks ago", or a date such as today,
 // 2026-07 or 2026-07-13T09:00, as a search does. A date with no zone is in that of now.
 func ParseTime(text string, now time.Time) (time.Time, error) {
 	if capitalM.MatchString(text) {
-		return time.Time{}, ErrBareM
+		return time.Time{}, ErrAmbiguousUnit
 	}
 	text = strings.ToLower(strings.Join(strings.Fields(text), " "))
 	midnight := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())

@@ -63,7 +63,7 @@ func TestAReaderSelectsWhatIsWithdrawn(t *testing.T) {
 func TestNewsTellsOfAWithdrawalOnce(t *testing.T) {
 	w := newWorld(t)
 	news := func(text string) (told []string) {
-		f := Following{Query: Query{Text: text}, State: w.path("place" + text), Once: true}
+		f := NewsOptions{Query: Query{Text: text}, StateFile: w.path("place" + text), Once: true}
 		w.must(NewReader(os.DirFS(w.root)).FollowNews(t.Context(), f, func(c Change) error {
 			told = append(told, fmt.Sprint(c.After.Title, " ", c.Withdrawal != nil))
 			return nil

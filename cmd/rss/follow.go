@@ -33,13 +33,13 @@ or the diff in "text". If it fails it is run again later, and --once exits with 
 			"rss follow tag:work --state ~/work.place --once --exec ./notify # for cron",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
-			var f rssd.Following
-			flags.StringVar(&f.State, "state", "", "keep the place in this `file`, and miss nothing between runs")
+			var f rssd.NewsOptions
+			flags.StringVar(&f.StateFile, "state", "", "keep the place in this `file`, and miss nothing between runs")
 			flags.BoolVar(&f.Once, "once", false, "exit on having caught up; it needs --state")
 			command, asJSON := flags.String("exec", "", "run this shell `command` for each, and print nothing"), jsonFlag(flags)
 			return untilStopped(flags, func(ctx context.Context, s *session, args []string) error {
 				switch {
-				case f.State == "" && (f.Once || flags.Changed("state")):
+				case f.StateFile == "" && (f.Once || flags.Changed("state")):
 					return cli.Usagef("name a file with --state, to keep the place between runs")
 				case flags.Changed("exec") && strings.TrimSpace(*command) == "":
 					return cli.Usagef("the command of --exec is empty")
@@ -51,8 +51,8 @@ or the diff in "text". If it fails it is run again later, and --once exits with 
 	}
 }
 
-func (s *session) follow(ctx context.Context, f rssd.Following, command string, asJSON bool) (err error) {
-	if f.State, err = cli.ExpandHome(f.State); err != nil {
+func (s *session) follow(ctx context.Context, f rssd.NewsOptions, command string, asJSON bool) (err error) {
+	if f.StateFile, err = cli.ExpandHome(f.StateFile); err != nil {
 		return err
 	}
 	s.loadMarks()

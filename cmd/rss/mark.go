@@ -45,9 +45,9 @@ $RSS_MARKS, else the setting marks, else ~/.local/share/rss/marks.d.`,
 				case flags.Changed("tag") && sel.query.Tag == "", flags.Changed("since") && sel.since == "", flags.Changed("before") && sel.before == "":
 					return cli.Usagef("a flag has an empty value, which would mark every entry")
 				case *all && fewM.MatchString(sel.before):
-					return cli.Usagef("--before %q: %w", sel.before, rssd.ErrBareM)
+					return cli.Usagef("--before %q: %w", sel.before, rssd.ErrAmbiguousUnit)
 				case *all && fewMInQuery.MatchString(sel.searches()):
-					return cli.Usagef("--query %q: %w", sel.searches(), rssd.ErrBareM)
+					return cli.Usagef("--query %q: %w", sel.searches(), rssd.ErrAmbiguousUnit)
 				case *all:
 					marked, err = s.markAll(how, sel, args)
 				case given != "":

@@ -106,7 +106,7 @@ func (j job) reportFound(sub rssd.Subscription, found rssd.Discovery) {
 
 func (j job) add(sub rssd.Subscription, opts addOptions) error {
 	found, err := discover(sub, &opts.Options)
-	if offer, ok := errors.AsType[*rssd.ListOffer](err); ok {
+	if offer, ok := errors.AsType[*rssd.PageListError](err); ok {
 		found, err = offer.Discovery, j.offerList(offer, err, opts.dryRun)
 	}
 	if err != nil {
@@ -141,7 +141,7 @@ func (j job) add(sub rssd.Subscription, opts addOptions) error {
 
 // offerList shows the start of a page's list. It returns nil if the user wants to
 // follow that, which only one at a terminal can say.
-func (j job) offerList(offer *rssd.ListOffer, noFeed error, dryRun bool) error {
+func (j job) offerList(offer *rssd.PageListError, noFeed error, dryRun bool) error {
 	const few = 5
 	j.env.Warnf("%s", cli.SafeLine(noFeed.Error()))
 	fmt.Fprintf(j.env.Stderr, "The page has a list of %s:\n", cli.Count(offer.Items, "item", "items"))

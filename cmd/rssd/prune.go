@@ -88,7 +88,7 @@ func parseOlderThan(text string, now time.Time) (time.Time, error) {
 	case err != nil:
 		return before, err
 	case bareM.MatchString(text):
-		return before, rssd.ErrBareM
+		return before, rssd.ErrAmbiguousUnit
 	case before.After(now):
 		return before, errors.New("that is in the future")
 	case before.Year() <= 1: // the zero time would select whole feeds

@@ -33,8 +33,8 @@ func run(ctx context.Context, root, state string, command []string) error {
 	if err != nil {
 		return err
 	}
-	following := rssd.Following{State: state, OnDamage: func(err error) { log.Print(err) }}
-	return rssd.NewReader(os.DirFS(root)).FollowNews(ctx, following, func(change rssd.Change) error {
+	opts := rssd.NewsOptions{StateFile: state, OnDamage: func(err error) { log.Print(err) }}
+	return rssd.NewReader(os.DirFS(root)).FollowNews(ctx, opts, func(change rssd.Change) error {
 		e := change.After
 		if e.Revision > 1 || change.Withdrawal != nil {
 			return nil // no new entry

@@ -84,7 +84,7 @@ func (m *manager) preview(w http.ResponseWriter, r *http.Request) error {
 	var p previewPage
 	found, err := lookAt(r.Context(), sub)
 	p.NoFeed = errors.Is(err, rssd.ErrNotFound)
-	if list, ok := errors.AsType[*rssd.ListOffer](err); ok {
+	if list, ok := errors.AsType[*rssd.PageListError](err); ok {
 		found, err = list.Discovery, nil
 	}
 	if err != nil {
