@@ -1,14 +1,12 @@
 package rssd
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/feedsd"
@@ -101,7 +99,7 @@ func (s subscribed) update(f *entry.Feed) {
 	switch sub := s.byName[f.Name]; {
 	case f.URL == "": // it is not polled, or feed.xml is damaged
 	case sub != nil:
-		f.Title, f.Tags, f.State, f.RetiredAt = cmp.Or(sub.publicTitle(), f.Title), sub.Tags, sub.state(), time.Time{}
+		sub.describe(f)
 	case s.complete:
 		f.State = entry.Retired
 	}
@@ -111,7 +109,8 @@ func (s subscribed) update(f *entry.Feed) {
 func (s subscribed) unpolled(stored []string) (feeds []FeedInfo) {
 	for name, sub := range s.byName {
 		if _, found := slices.BinarySearch(stored, name); !found {
-			about := entry.Feed{Name: name, URL: sub.PublicURL(), Title: sub.publicTitle(), Tags: sub.Tags, State: sub.state()}
+			about := entry.Feed{Name: name, URL: sub.PublicURL()}
+			sub.describe(&about)
 			feeds = append(feeds, FeedInfo{Feed: about, Unpolled: true})
 		}
 	}

@@ -177,9 +177,8 @@ func (p *poll) adoptSubscription() error {
 		u.state.forgetResponse()
 	}
 	u.setAddress(p.sub)
-	u.feed.Tags = p.sub.Tags
-	u.feed.Title = cmp.Or(p.sub.publicTitle(), u.feed.Title, u.name)
-	u.feed.State, u.feed.RetiredAt = p.sub.state(), time.Time{}
+	u.feed.Title = cmp.Or(u.feed.Title, u.name)
+	p.sub.describe(&u.feed)
 	return nil
 }
 

@@ -204,7 +204,8 @@ func (s *Store) Backfill(ctx context.Context, sub Subscription, marks *Marks, co
 	}
 	if u.feed.State == "" { // no poll has made feed.xml yet
 		u.setAddress(&sub)
-		u.feed.Title, u.feed.Tags, u.feed.State = cmp.Or(sub.publicTitle(), u.name), sub.Tags, sub.state()
+		u.feed.Title = u.name
+		sub.describe(&u.feed)
 		if retired {
 			u.feed.State, u.feed.RetiredAt = entry.Retired, wallClock().Truncate(time.Second)
 		}

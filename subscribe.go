@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -388,8 +387,7 @@ func (u *update) noteSubscription(sub *Subscription) error {
 	u.state.Subscription = "" // even if the file is changed back, a poll must look at it
 	u.saveState()
 	u.noteKeys(sub.URL)
-	u.feed.Title, u.feed.Tags = cmp.Or(sub.publicTitle(), u.feed.Title), sub.Tags
-	u.feed.State, u.feed.RetiredAt = sub.state(), time.Time{}
+	sub.describe(&u.feed)
 	if err := u.writeFeed(); err != nil {
 		return err
 	}

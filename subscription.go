@@ -194,12 +194,12 @@ func (s *Subscription) hasSecrets() bool {
 	return s.PublicURL() != s.URL || slices.ContainsFunc(s.Headers, func(h Header) bool { return h.Value != "" })
 }
 
-// state returns what feed.xml is to say of the subscription's feed.
-func (s *Subscription) state() entry.State {
+// describe gives a feed the subscription's tags and state, and its title if it has one.
+func (s *Subscription) describe(f *entry.Feed) {
+	f.Title, f.Tags, f.State, f.RetiredAt = cmp.Or(s.publicTitle(), f.Title), s.Tags, entry.Active, time.Time{}
 	if s.Paused {
-		return entry.Paused
+		f.State = entry.Paused
 	}
-	return entry.Active
 }
 
 // wants reports whether the filters let an item through. A filter on the body
