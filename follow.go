@@ -63,7 +63,7 @@ func (r *Reader) FollowNews(ctx context.Context, f NewsOptions, handle func(Chan
 	w := &follower{NewsOptions: f, reader: r, handle: handle}
 	var last map[string]uint64
 	for {
-		versions, err := r.Versions() // first, so that what comes during a round brings on the next
+		versions, err := r.versions() // first, so that what comes during a round brings on the next
 		if err == nil && !maps.Equal(versions, last) {
 			changed := slices.DeleteFunc(slices.Sorted(maps.Keys(versions)), func(feed string) bool {
 				return feed == "" || last[feed] == versions[feed]

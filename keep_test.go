@@ -40,7 +40,7 @@ func (w *world) wantLastRevision(feed string, revision int, minor entry.Reason, 
 	e := w.entries(feed)[0]
 	w.equal("revision", fmt.Sprint(e.Revision, " ", e.Minor), fmt.Sprint(revision, " ", minor))
 	w.wantBody(feed, "fulltext:readability", start)
-	faults, err := NewReader(Dir(w.root)).Check()
+	faults, err := NewReader(DirFS(w.root)).Check()
 	w.must(err)
 	w.equal("faults", len(faults), 0)
 }
@@ -197,7 +197,7 @@ func TestADaemonKeepsWhatIsStarred(t *testing.T) {
 			}
 			w.equal("requests", []int{asked[good.link], asked[gone.link], asked[down.link]}, want)
 		}
-		reader, dir := NewReader(Dir(w.root)), w.TempDir()
+		reader, dir := NewReader(DirFS(w.root)), w.TempDir()
 		w.daemon(Options{KeepStarred: NewMarks(reader, dir)}, func(bell) {
 			elapse(time.Minute)
 			wantAsked(0, 0, 0)

@@ -22,7 +22,7 @@ func TestAReaderKeepsWhatItHasListed(t *testing.T) {
 						count++
 					}
 				}
-				versions, _ := r.Versions()
+				versions, _ := r.versions()
 				opened, version = tree.opened, versions["blog"]
 			})
 			return count, opened, version

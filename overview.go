@@ -54,11 +54,15 @@ const manyFeeds = 100
 // Overview returns the one that all users of m share. It has no feeds until it is refreshed.
 func (m *Marks) Overview() *Overview { return &m.overview }
 
-// Refresh takes in the changes of the tree, and returns what [Reader.Versions] does.
+// Refresh takes in the changes of the tree. It opens no feed's files, so it can be called often.
+//
+// It returns a number for each feed in the store, which differs from the last if its
+// entries, their withdrawals or its description may have changed since. Under "" is one
+// for the files that feeds.d lists.
 func (o *Overview) Refresh() (versions map[string]uint64, err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if versions, err = o.marks.reader.Versions(); err == nil {
+	if versions, err = o.marks.reader.versions(); err == nil {
 		o.versions = maps.Clone(versions)
 	}
 	return versions, err

@@ -70,10 +70,8 @@ func (r *Reader) feedsWith(subs subscribed) ([]FeedInfo, error) {
 	return feeds, nil
 }
 
-// Versions returns a number for each feed in the store, which differs from the last
-// if its entries, their withdrawals or its description may have changed since. Under ""
-// is one for the files that feeds.d lists. It opens no feed's files, so it can be asked often.
-func (r *Reader) Versions() (map[string]uint64, error) {
+// versions returns the numbers of [Overview.Refresh].
+func (r *Reader) versions() (map[string]uint64, error) {
 	names, err := r.allFeeds()
 	versions := map[string]uint64{"": catalog.Version(r.fsys, storefs.SubscriptionsDir)}
 	each := make([]uint64, len(names))

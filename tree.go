@@ -10,9 +10,9 @@ import (
 	"github.com/rssd-dev/rssd/storefs"
 )
 
-// Dir returns the tree in a folder, for [NewReader]. It is faster than os.DirFS,
+// DirFS returns the tree in a folder, for [NewReader]. It is faster than os.DirFS,
 // but may hold the folder open until the program ends.
-func Dir(root string) fs.FS { return storefs.Dir(root) }
+func DirFS(root string) fs.FS { return storefs.Dir(root) }
 
 // IsDamage reports whether err is or holds a [*FileError]. Such an error concerns
 // single files, and what came with it or follows it is still of use.
@@ -42,10 +42,10 @@ func (r *Reader) About(name string) entry.Feed {
 	return feed
 }
 
-// SplitPath cuts the path of an entry's file, as a shell gives it, into its root
+// SplitEntryPath cuts the path of an entry's file, as a shell gives it, into its root
 // and a ref for [Reader.Resolve]. The file need not be there: a copy may have
 // lost its symlinks.
-func SplitPath(file string) (root, ref string, ok bool) {
+func SplitEntryPath(file string) (root, ref string, ok bool) {
 	name, isEntry := storefs.ParseName(filepath.Base(file))
 	dir, err := filepath.Abs(filepath.Dir(file))
 	if !isEntry || err != nil {

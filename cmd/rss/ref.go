@@ -41,8 +41,8 @@ func onEntry(flags *pflag.FlagSet, work func(s *session, t *target, args []strin
 
 func (s *session) resolve(ref string) (*target, error) {
 	t := &target{root: s.root, reader: s.reader}
-	if root, inRoot, ok := rssd.SplitPath(ref); ok {
-		t.root, t.reader, ref = root, rssd.NewReader(rssd.Dir(root)), inRoot
+	if root, inRoot, ok := rssd.SplitEntryPath(ref); ok {
+		t.root, t.reader, ref = root, rssd.NewReader(rssd.DirFS(root)), inRoot
 	} else if strings.Contains(ref, "store/") {
 		ref = path.Clean(ref)
 	}

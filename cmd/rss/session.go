@@ -77,7 +77,7 @@ func newSession(env *cli.Env, flags *pflag.FlagSet) (*session, error) {
 	if err := config.ApplyFlags(flags); err != nil {
 		return nil, err
 	}
-	s := &session{env: env, root: root, reader: rssd.NewReader(rssd.Dir(root)), config: config, feeds: map[string]*entry.Feed{}}
+	s := &session{env: env, root: root, reader: rssd.NewReader(rssd.DirFS(root)), config: config, feeds: map[string]*entry.Feed{}}
 	s.marks = rssd.NewMarks(s.reader, config.Settings.Marks)
 	s.look = view.Look{Color: cli.Color(env.Stdout), Width: config.Settings.Width, Dates: config.Settings.DateFormat, Now: time.Now()}
 	s.columns, _ = cli.Terminal(env.Stdout)
