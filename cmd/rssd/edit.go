@@ -69,13 +69,7 @@ func changeFlags(flags *pflag.FlagSet) *[]change {
 		// It is checked later: the message for a bad flag would repeat a password.
 		return add(func(s *rssd.Subscription) { s.MoveTo(pathAsURL(typed)) }, nil)
 	})
-	flags.Func("interval", "the `time` between polls, such as 30m or 1d; or default", func(text string) (err error) {
-		var interval time.Duration
-		if !strings.EqualFold(text, "default") {
-			interval, err = rssd.ParseInterval(text)
-		}
-		return add(func(s *rssd.Subscription) { s.Interval = interval }, err)
-	})
+	intervalFlag(flags, func(c change) { changes = append(changes, c) })
 	flags.Func("tag", "give it these `tags`, such as a,b (repeatable)", func(text string) error {
 		tags, err := parseTags(text)
 		return add(func(s *rssd.Subscription) { s.Tags = append(s.Tags, tags...) }, err)
@@ -87,6 +81,23 @@ func changeFlags(flags *pflag.FlagSet) *[]change {
 	})
 	contentFlags(flags, func(c change) { changes = append(changes, c) })
 	return &changes
+}
+
+// intervalFlag declares --interval, which add has too.
+func intervalFlag(flags *pflag.FlagSet, apply func(change)) {
+	const usage = "the `interval` between polls, such as 30m or 1d; auto, for the feed's own pace; or default (15m; for a page, 1h)"
+	flags.Func("interval", usage, func(text string) (err error) {
+		var interval time.Duration
+		switch strings.ToLower(strings.TrimSpace(text)) {
+		case "default":
+		case "auto":
+			interval = rssd.AutoInterval
+		default:
+			interval, err = rssd.ParseInterval(text)
+		}
+		apply(func(s *rssd.Subscription) { s.Interval = interval })
+		return err
+	})
 }
 
 // contentFlags declares the flags that say what is fetched, which add has too.

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
@@ -174,13 +173,8 @@ func workersFlag(flags *pflag.FlagSet, opts *rssd.Options) {
 }
 
 func timeoutFlag(flags *pflag.FlagSet, opts *rssd.Options) {
-	intervalFlag(flags, &opts.Timeout, "timeout", "the `time` allowed for a request (default 30s)")
-}
-
-// intervalFlag declares a flag that is spelled like a subscription's <interval>.
-func intervalFlag(flags *pflag.FlagSet, value *time.Duration, name, usage string) {
-	flags.Func(name, usage, func(text string) (err error) {
-		*value, err = rssd.ParseInterval(text)
+	flags.Func("timeout", "the `time` allowed for a request (default 30s)", func(text string) (err error) {
+		opts.Timeout, err = rssd.ParseInterval(text)
 		return err
 	})
 }

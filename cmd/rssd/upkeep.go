@@ -122,6 +122,9 @@ func (j job) noteInStore(feeds []string) error {
 // subscriptionValues completes feeds and tags from feeds.d, which also has the
 // feeds that were never polled, and lacks the retired ones.
 func subscriptionValues(env *cli.Env, param string) (found []string) {
+	if param == "interval" {
+		return []string{"auto", "default"}
+	}
 	root, err := env.Root()
 	if err != nil {
 		return nil
