@@ -3,6 +3,7 @@ package entry
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -110,7 +111,7 @@ func (it *Item) MediaKinds() (kinds []string) {
 		case n.Kind == Embed && isPlayer(n.URL):
 			add("video")
 		case n.Kind == Embed:
-			add(Enclosure{URL: n.URL}.kind())
+			add(kindByName(n.URL))
 		}
 	}
 	return kinds
@@ -129,15 +130,23 @@ func (e Enclosure) kind() string {
 	if kind == "audio" || kind == "video" || kind == "image" {
 		return kind
 	}
-	switch strings.ToLower(path.Ext(e.withoutQuery())) {
+	return cmp.Or(kindByName(e.URL), kind)
+}
+
+// kindByName returns "image", "audio" or "video" if an address names such a file.
+func kindByName(address string) string {
+	if u, err := url.Parse(address); err == nil {
+		address = u.Path
+	}
+	switch strings.ToLower(path.Ext(address)) {
 	case ".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".svg":
 		return "image"
-	case ".mp3", ".m4a", ".ogg", ".opus":
+	case ".mp3", ".m4a", ".aac", ".ogg", ".oga", ".opus", ".flac", ".wav":
 		return "audio"
-	case ".mp4", ".m4v", ".webm":
+	case ".mp4", ".m4v", ".mov", ".webm", ".ogv":
 		return "video"
 	}
-	return kind
+	return ""
 }
 
 func (e Enclosure) withoutQuery() string {

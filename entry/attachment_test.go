@@ -84,3 +84,18 @@ func TestEpisode(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatAPagePlaysCountsAsMedia(t *testing.T) {
+	for address, want := range map[string]string{
+		"https://a.example/a.mp3#t=10": "audio", "https://a.example/a.FLAC?x=1": "audio", "https://a.example/a.wav": "audio",
+		"https://a.example/a.mov": "video", "https://example.mov": "", "https://a.example/?f=a.mp3": "",
+	} {
+		it := Item{Body: Body{{Kind: Embed, URL: address}}}
+		if got := strings.Join(it.MediaKinds(), " "); got != want {
+			t.Errorf("%s is %q, want %q", address, got, want)
+		}
+		if html := it.Body.HTML(); strings.HasPrefix(html, "<iframe") != (want == "") || !strings.HasPrefix(html, "<"+want) {
+			t.Errorf("%s is shown as %s", address, html)
+		}
+	}
+}

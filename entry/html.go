@@ -3,7 +3,6 @@ package entry
 import (
 	"cmp"
 	"net/url"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -131,18 +130,15 @@ var players = []string{
 }
 
 func (h *htmlWriter) embed(n *Node, address string) {
+	if kind := kindByName(address); kind == "audio" || kind == "video" {
+		h.element(nil, kind, "src", h.address(n), "controls", "controls", "preload", "none")
+		return
+	}
 	u, err := url.Parse(address)
 	if err != nil {
 		u = new(url.URL)
 	}
-	switch strings.ToLower(path.Ext(u.Path)) {
-	case ".mp4", ".m4v", ".mov", ".webm", ".ogv":
-		h.element(nil, "video", "src", h.address(n), "controls", "controls", "preload", "none")
-	case ".mp3", ".m4a", ".aac", ".ogg", ".oga", ".opus", ".flac", ".wav":
-		h.element(nil, "audio", "src", h.address(n), "controls", "controls", "preload", "none")
-	default:
-		h.element(nil, "iframe", slices.Concat([]string{"src", address}, frameRights(u.Host), []string{"loading", "lazy"})...)
-	}
+	h.element(nil, "iframe", slices.Concat([]string{"src", address}, frameRights(u.Host), []string{"loading", "lazy"})...)
 }
 
 // frameRights returns the attributes that say what a frame from host may do.

@@ -20,7 +20,7 @@ type Sketch []byte
 
 // SketchVersion changes when a stored Sketch would no longer be right: with
 // [eachGram], with folding, with [entry.Body.PlainText] and with [entry.Item.MediaKinds].
-const SketchVersion = "2 " + unicode.Version + " " + norm.Version + " " + cases.UnicodeVersion
+const SketchVersion = "3 " + unicode.Version + " " + norm.Version + " " + cases.UnicodeVersion
 
 // MaxSketch is the size of the largest Sketch.
 const MaxSketch = 32 << 10
