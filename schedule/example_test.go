@@ -14,7 +14,7 @@ func ExampleAfter() {
 	for _, hints := range []schedule.Hints{
 		{Validators: true},
 		{Validators: false},
-		{Validators: true, MaxAge: schedule.MaxAge("public, max-age=7200")},
+		{Validators: true, MaxAge: 2 * time.Hour},
 	} {
 		outcome := schedule.Outcome{Interval: 15 * time.Minute, Hints: hints}
 		fmt.Println(schedule.After(schedule.State{}, outcome, now, jitter).Due.Format("15:04"))

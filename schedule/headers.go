@@ -8,13 +8,7 @@ import (
 	"time"
 )
 
-// MaxAge returns the max-age of a Cache-Control header. It returns zero if there
-// is none, or if no-cache or no-store overrules it.
-func MaxAge(cacheControl string) time.Duration {
-	age, _ := maxAge(cacheControl)
-	return age
-}
-
+// maxAge reads a Cache-Control header, in which no-cache and no-store overrule max-age.
 func maxAge(cacheControl string) (age time.Duration, decided bool) {
 	for directive := range strings.SplitSeq(strings.ToLower(cacheControl), ",") {
 		name, value, hasValue := strings.Cut(directive, "=")
@@ -34,15 +28,15 @@ func maxAge(cacheControl string) (age time.Duration, decided bool) {
 // counts from Date, so the server's clock may be wrong.
 func Lifetime(now time.Time, header http.Header) (_ time.Duration, stated bool) {
 	control, expires := strings.Join(header.Values("Cache-Control"), ","), header.Get("Expires")
+	if age, decided := maxAge(control); decided {
+		return age, true
+	}
 	end, err := http.ParseTime(expires)
 	if err != nil {
-		return MaxAge(control), control != "" || expires != ""
+		return 0, control != "" || expires != ""
 	}
 	if date, err := http.ParseTime(header.Get("Date")); err == nil {
 		now = date
-	}
-	if age, decided := maxAge(control); decided {
-		return age, true
 	}
 	return max(end.Sub(now), 0), true
 }

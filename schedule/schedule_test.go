@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"net/http"
 	"testing"
 	"time"
 
@@ -203,8 +204,8 @@ func TestMaxAge(t *testing.T) {
 		"max-age=60, No-Cache": 0, "no-store,max-age=60": 0, `no-cache="Set-Cookie", max-age=60`: minute,
 		"public, max-age=60": minute, `Max-Age="3600" , private`: hour, "max-age=99999999999999999999": (1<<31 - 1) * time.Second,
 	} {
-		if got := MaxAge(header); got != want {
-			t.Errorf("MaxAge(%q) = %v, want %v", header, got, want)
+		if got, _ := Lifetime(now, http.Header{"Cache-Control": {header}}); got != want {
+			t.Errorf("%q lasts %v, want %v", header, got, want)
 		}
 	}
 }
