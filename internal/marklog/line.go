@@ -34,8 +34,6 @@ package marklog
 
 import (
 	"bytes"
-	"encoding/binary"
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"strconv"
@@ -115,16 +113,10 @@ func (c Change) record() Record {
 }
 
 // Digits returns the first 8 digits of a hash as a number, or 0 if it has none.
-func Digits(hash string) uint32 { return digits([]byte(strings.TrimPrefix(hash, "sha256:"))) }
-
-func digits(text []byte) uint32 {
-	var number [4]byte
-	hex.Decode(number[:], text[:min(len(text), 8)]) // what is no digit counts as 0
-	return binary.BigEndian.Uint32(number[:])
-}
+func Digits(hash string) uint32 { return stemkey.Prefix(strings.TrimPrefix(hash, "sha256:")) }
 
 // keyOf packs an id into the digits that a file name has, and a hash of the whole.
-func keyOf(id []byte) uint64 { return uint64(digits(id))<<32 | xxhash.Sum64(id)>>32 }
+func keyOf(id []byte) uint64 { return uint64(stemkey.Prefix(id))<<32 | xxhash.Sum64(id)>>32 }
 
 // wholeLines cuts a block of a file down to the lines that start and end in it.
 func wholeLines(block []byte, isFirst, isLast bool) []byte {
@@ -170,7 +162,7 @@ func (p *parser) parse(line []byte) (Record, bool) {
 	revision, err := strconv.Atoi(string(number))
 	return Record{
 		key: keyOf(line[len(p.start):][:idLength]), micros: p.micros, stem: uint32(xxhash.Sum64(bytes.TrimSpace(stem))),
-		Content: digits(content), Revision: int32(revision), Verb: p.verb,
+		Content: stemkey.Prefix(content), Revision: int32(revision), Verb: p.verb,
 	}, hasStem && err == nil && revision >= 0
 }
 

@@ -20,7 +20,7 @@ func New(idPrefix, stem string) Key { return Key(Prefix(idPrefix))<<32 | Key(Has
 func (k Key) Prefix() uint32 { return uint32(k >> 32) }
 
 // Prefix returns the first eight hexadecimal digits as a number. Missing ones count as 0.
-func Prefix(digits string) uint32 {
+func Prefix[T string | []byte](digits T) uint32 {
 	text, number := []byte("00000000"), [4]byte{}
 	copy(text, digits)
 	hex.Decode(number[:], text)
