@@ -26,8 +26,8 @@ var (
 	Name     = plain(readName, verbatim[string]) // of a feed's folder
 	Line     = plain(readLine, verbatim[string]) // text, with one space between words
 	Bool     = plain(readBool, strconv.FormatBool)
-	Count    = plain(readCount, strconv.Itoa)      // a number from 1 up
-	Number   = plain(readNumber, strconv.Itoa)     // from 0 up
+	Count    = numberFrom(1)
+	Number   = numberFrom(0)
 	Interval = plain(readInterval, formatInterval) // a length of time, or auto
 	Period   = plain(readPeriod, formatInterval)   // a length of time, or 0 for none
 )
@@ -87,20 +87,14 @@ func readBool(el Element) (bool, error) {
 	return false, el.mustBe("true or false")
 }
 
-func readCount(el Element) (int, error) {
-	n, err := strconv.Atoi(el.Text)
-	if err != nil || n < 1 {
-		return 0, el.mustBe("a whole number from 1 up, in digits alone")
-	}
-	return n, nil
-}
-
-func readNumber(el Element) (int, error) {
-	n, err := strconv.Atoi(el.Text)
-	if err != nil || n < 0 {
-		return 0, el.mustBe("a whole number from 0 up, in digits alone")
-	}
-	return n, nil
+func numberFrom(least int) Codec[int] {
+	return plain(func(el Element) (int, error) {
+		n, err := strconv.Atoi(el.Text)
+		if err != nil || n < least {
+			return 0, el.mustBe(fmt.Sprintf("a whole number from %d up, in digits alone", least))
+		}
+		return n, nil
+	}, strconv.Itoa)
 }
 
 func readInterval(el Element) (time.Duration, error) {
