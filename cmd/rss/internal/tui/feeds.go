@@ -62,16 +62,9 @@ func compareFeeds(a, b *feed) int {
 
 func newDirectory(infos []rssd.FeedInfo) directory {
 	d := directory{byName: make(map[string]*feed, len(infos))}
-	namesakes, spellings := map[string]int{}, map[string]string{}
+	namesakes, spellings := map[string]int{}, view.Spellings{}
 	for _, info := range infos {
-		f := &feed{FeedInfo: info, label: view.Title(&info.Feed)}
-		for _, tag := range info.Tags {
-			folded := strings.ToLower(tag)
-			spellings[folded] = cmp.Or(spellings[folded], tag)
-			if tag != "" && !slices.Contains(f.tags, spellings[folded]) {
-				f.tags = append(f.tags, spellings[folded])
-			}
-		}
+		f := &feed{FeedInfo: info, label: view.Title(&info.Feed), tags: spellings.Tags(&info.Feed)}
 		namesakes[f.label]++
 		d.feeds, d.byName[f.Name] = append(d.feeds, f), f
 	}
@@ -89,7 +82,7 @@ func newDirectory(infos []rssd.FeedInfo) directory {
 		}
 	}
 	slices.SortStableFunc(d.feeds, compareFeeds)
-	d.tags = slices.SortedFunc(maps.Keys(tags), func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) })
+	d.tags = slices.SortedFunc(maps.Keys(tags), view.ByLetter)
 	return d
 }
 

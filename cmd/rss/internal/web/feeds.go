@@ -81,7 +81,7 @@ func (m *manager) feeds(w http.ResponseWriter, r *http.Request) error {
 	p := feedsPage{Manage: m.Manage, Notice: feedNotices[r.FormValue("done")], Filter: r.FormValue("filter"), Total: len(infos)}
 	p.NothingStored = !slices.ContainsFunc(infos, func(f rssd.FeedInfo) bool { return !f.Unpolled })
 	subs, invalid, _ := rssd.Subscriptions(m.Root) // a copy may have the store alone
-	hasFile, tags := map[string]bool{}, map[string]bool{}
+	hasFile, spellings := map[string]bool{}, view.Spellings{}
 	for _, sub := range subs {
 		hasFile[sub.Name] = true
 	}
@@ -96,15 +96,13 @@ func (m *manager) feeds(w http.ResponseWriter, r *http.Request) error {
 		if f.has(p.Filter) {
 			p.Feeds = append(p.Feeds, f)
 		}
-		for _, tag := range f.Tags {
-			if key := strings.ToLower(tag); f.Subscribed() && !tags[key] {
-				p.Tags, tags[key] = append(p.Tags, tag), true
-			}
+		if f.Subscribed() {
+			p.Tags = append(p.Tags, spellings.Tags(&f.Feed)...)
 		}
 	}
-	byLetter := func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) }
-	slices.SortFunc(p.Tags, byLetter)
-	slices.SortStableFunc(p.Feeds, func(a, b feedReport) int { return cmp.Or(a.rank()-b.rank(), byLetter(a.Label, b.Label)) })
+	slices.SortFunc(p.Tags, view.ByLetter)
+	p.Tags = slices.Compact(p.Tags)
+	slices.SortStableFunc(p.Feeds, func(a, b feedReport) int { return cmp.Or(a.rank()-b.rank(), view.ByLetter(a.Label, b.Label)) })
 
 	start, _ := strconv.Atoi(r.FormValue("from"))
 	start = max(0, min(start, len(p.Feeds)-1))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"html/template"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -90,10 +91,6 @@ func (l *links) add(address, title string, count int) {
 	l.all = append(l.all, link{Address: address, Title: title, Count: count})
 }
 
-func (l *links) sort() {
-	slices.SortStableFunc(l.all, func(a, b link) int { return strings.Compare(strings.ToLower(a.Title), strings.ToLower(b.Title)) })
-}
-
 // HTML returns the items of a list. For 500 feeds, a template would take most of a page's time.
 func (l links) HTML() template.HTML {
 	var out strings.Builder
@@ -156,8 +153,6 @@ func (h *Handler) side(r *http.Request, p page) (template.HTML, error) {
 
 	var unread int
 	pane.Tags.all, pane.Feeds.all, unread = feedLinks(all, count(""))
-	pane.Tags.sort()
-	pane.Feeds.sort()
 	pane.States.add("/", "Unread", unread)
 	for _, state := range states {
 		pane.States.add(searchAddress(state.search), state.title, count(state.search)[""].Entries)
@@ -172,9 +167,9 @@ func (h *Handler) side(r *http.Request, p page) (template.HTML, error) {
 	return execute("side", pane)
 }
 
-// feedLinks leaves out the feeds that were removed. A tag is spelled as by the first feed that has it.
+// feedLinks leaves out the feeds that were removed.
 func feedLinks(all feeds, counts map[string]rssd.Count) (tags, each []link, unread int) {
-	places := map[string]int{}
+	spellings, byTag := view.Spellings{}, map[string]int{}
 	for i := range all {
 		f := &all[i]
 		if f.State == entry.Retired {
@@ -183,16 +178,13 @@ func feedLinks(all feeds, counts map[string]rssd.Count) (tags, each []link, unre
 		n := counts[f.Name].Unread
 		unread += n
 		each = append(each, link{feedAddress(f.Name), view.Title(&f.Feed), wording().Trouble(f), n})
-		for j, tag := range f.Tags {
-			folded := strings.ToLower(tag)
-			if slices.ContainsFunc(f.Tags[:j], func(other string) bool { return strings.ToLower(other) == folded }) {
-				continue
-			}
-			if _, known := places[folded]; !known {
-				places[folded], tags = len(tags), append(tags, link{Address: tagAddress(tag), Title: tag})
-			}
-			tags[places[folded]].Count += n
+		for _, tag := range spellings.Tags(&f.Feed) {
+			byTag[tag] += n
 		}
 	}
+	for _, tag := range slices.SortedFunc(maps.Keys(byTag), view.ByLetter) {
+		tags = append(tags, link{Address: tagAddress(tag), Title: tag, Count: byTag[tag]})
+	}
+	slices.SortStableFunc(each, func(a, b link) int { return view.ByLetter(a.Title, b.Title) })
 	return tags, each, unread
 }
