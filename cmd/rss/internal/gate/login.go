@@ -12,8 +12,6 @@ import (
 	"github.com/rssd-dev/rssd/cmd/rss/internal/login"
 )
 
-const cookieAge = 400 * 24 * 60 * 60 // in seconds; browsers allow no more
-
 //go:embed login.html
 var loginSource string
 
@@ -29,7 +27,7 @@ func (g *Gate) login(w http.ResponseWriter, r *http.Request) {
 		token, err := g.guard.Login(r.Context(), password)
 		switch {
 		case err == nil:
-			http.SetCookie(w, cookie(r, token, cookieAge))
+			SetCookie(w, r, cookieName(r), token)
 			http.Redirect(w, r, back, http.StatusSeeOther)
 			return
 		case !errors.Is(err, login.ErrWrong):
@@ -63,7 +61,7 @@ func (g *Gate) passwordOf(r *http.Request) (_ string, given bool) {
 }
 
 func logout(w http.ResponseWriter, r *http.Request) {
-	http.SetCookie(w, cookie(r, "", -1))
+	SetCookie(w, r, cookieName(r), "")
 	// Not "cookies", which would log the user out of every site of the domain.
 	w.Header().Set("Clear-Site-Data", `"cache", "storage"`)
 	http.Redirect(w, r, "/login", http.StatusSeeOther)
@@ -81,9 +79,14 @@ func (g *Gate) admits(r *http.Request) bool {
 // cookieName has the port in it, since servers on one host share their cookies.
 func cookieName(r *http.Request) string { return "rss" + hostOf(r).Port() }
 
-func cookie(r *http.Request, token string, age int) *http.Cookie {
+// SetCookie sets one that scripts cannot read, for as long as browsers allow. An empty value deletes it.
+func SetCookie(w http.ResponseWriter, r *http.Request, name, value string) {
+	age := 400 * 24 * 60 * 60
+	if value == "" {
+		age = -1
+	}
 	// The browser's Origin tells of TLS even if a proxy does not.
 	secure := r.TLS != nil || strings.HasPrefix(r.Header.Get("Origin"), "https:") ||
 		strings.HasPrefix(r.Header.Get("X-Forwarded-Proto"), "https") || strings.Contains(r.Header.Get("Forwarded"), "proto=https")
-	return &http.Cookie{Name: cookieName(r), Value: token, Path: "/", MaxAge: age, HttpOnly: true, Secure: secure, SameSite: http.SameSiteLaxMode}
+	http.SetCookie(w, &http.Cookie{Name: name, Value: value, Path: "/", MaxAge: age, HttpOnly: true, Secure: secure, SameSite: http.SameSiteLaxMode})
 }

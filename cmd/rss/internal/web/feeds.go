@@ -8,10 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/rssd-dev/rssd"
-	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
@@ -34,7 +32,7 @@ type feedReport struct {
 
 func reportOn(f rssd.FeedInfo) feedReport {
 	condition, _ := view.Condition(&f)
-	return feedReport{f, cmp.Or(f.Title, f.Name), condition, view.Look{Dates: settings.ISO, Now: time.Now()}.Trouble(&f)}
+	return feedReport{f, view.Title(&f.Feed), condition, wording().Trouble(&f)}
 }
 
 // Subscribed reports whether the feed has a file in feeds.d.

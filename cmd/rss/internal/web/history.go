@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
@@ -101,7 +100,7 @@ func (h *Handler) timeline(r *http.Request, hist *history, stub rssd.Stub) {
 	all := hist.Revisions
 	hist.From, hist.To = all[len(all)-1].Revision, all[0].Revision
 	if hist.Withdrawal = h.Reader.WithdrawalOfStub(stub); hist.Withdrawal != nil {
-		hist.Seen = view.Look{Now: time.Now()}.Seen(hist.Withdrawal)
+		hist.Seen = wording().Seen(hist.Withdrawal)
 	}
 	feed, _ := h.Reader.Feed(stub.Feed) // a damaged one still has its name
 	hist.Cited = view.Cite(rssd.Change{Before: all[0].Entry, After: all[0].Entry}, feed)

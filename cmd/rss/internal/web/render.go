@@ -40,7 +40,6 @@ type page struct {
 	Template string // of what stands in the main pane, if anything does
 	Data     any    // for that template
 	List     *list  // the middle pane, if there is one
-	Bare     bool   // there is no side pane, as before the login
 
 	// These are filled in by [Handler.show].
 	Side, Main template.HTML
@@ -57,11 +56,6 @@ func (p page) View() string {
 	return "other"
 }
 
-// render shows a template beside the side pane, with its name for a title.
-func (h *Handler) render(w http.ResponseWriter, r *http.Request, name string, data any) error {
-	return h.show(w, r, page{Title: strings.ToUpper(name[:1]) + name[1:], Template: name, Data: data})
-}
-
 // show answers with a page, or with the pane of it that the field "part" names.
 func (h *Handler) show(w http.ResponseWriter, r *http.Request, p page) (err error) {
 	part := r.URL.Query().Get("part")
@@ -70,7 +64,7 @@ func (h *Handler) show(w http.ResponseWriter, r *http.Request, p page) (err erro
 			return err
 		}
 	}
-	if !p.Bare && (part == "" || part == "side") {
+	if part == "" || part == "side" {
 		if p.Side, err = h.side(r, p); err != nil {
 			return err
 		}

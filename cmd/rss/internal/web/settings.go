@@ -8,6 +8,7 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/fault"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/gate"
 )
 
 // picturesCookie holds a setting of one browser, since a phone may want another than a desk.
@@ -23,20 +24,19 @@ func (h *Handler) settingsPage(w http.ResponseWriter, r *http.Request) error {
 	if _, err := h.look(lately); err != nil {
 		return err
 	}
-	return h.render(w, r, "settings", struct {
+	return h.show(w, r, page{Title: "Settings", Template: "settings", Data: struct {
 		Pictures bool
 		Searches []rssd.SavedSearch
 		Mutes    []rssd.Mute
-	}{showsPictures(r), h.Marks.Searches(), h.Marks.Mutes()})
+	}{showsPictures(r), h.Marks.Searches(), h.Marks.Mutes()}})
 }
 
 func (h *Handler) changeSettings(w http.ResponseWriter, r *http.Request) error {
-	const longest = 400 * 24 * 60 * 60 // that browsers allow
-	cookie := &http.Cookie{Name: picturesCookie, Value: "off", Path: "/", MaxAge: longest, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: r.TLS != nil}
-	if r.PostFormValue("pictures") != "off" {
-		cookie.MaxAge = -1
+	value := ""
+	if r.PostFormValue("pictures") == "off" {
+		value = "off"
 	}
-	http.SetCookie(w, cookie)
+	gate.SetCookie(w, r, picturesCookie, value)
 	return goBack(w, r, "/settings")
 }
 
