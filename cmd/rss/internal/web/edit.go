@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"html/template"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rssd-dev/rssd"
-	"github.com/rssd-dev/rssd/cmd/rss/internal/gate"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 	"github.com/rssd-dev/rssd/entry"
 )
@@ -66,8 +64,8 @@ func (h *Handler) editOf(r *http.Request, e *entry.Entry) *edit {
 		return nil
 	}
 	stub, _ := rssd.StubOf(e)
-	fields := keptFields(r)
-	ed := &edit{Edit: last, History: entryPath(e, "/history", fields)}
+	ed := &edit{Edit: last, History: entryAddress(idOf(e), "/history", openedFrom(r))}
+	marked := entryAddress(idOf(e), "", openedFrom(r))
 	seen, err := strconv.Atoi(r.FormValue("since"))
 	if err != nil {
 		seen = h.Marks.Seen(stub)
@@ -75,9 +73,8 @@ func (h *Handler) editOf(r *http.Request, e *entry.Entry) *edit {
 	stub.Revision = last.Revision - 1
 	if ed.SinceRead = 0 < seen && seen < last.Revision; ed.SinceRead {
 		stub.Revision = seen
-		fields.Set("since", strconv.Itoa(seen))
+		marked = withField(marked, "since="+strconv.Itoa(seen))
 	}
-	marked := entryPath(e, "", fields)
 	clean := withField(marked, "clean")
 	ed.Address = marked
 	if r.URL.Query().Has("clean") {
@@ -86,16 +83,4 @@ func (h *Handler) editOf(r *http.Request, e *entry.Entry) *edit {
 		ed.Changes, ed.Toggle = h.redlineOf(r, from, *e, whole), clean
 	}
 	return ed
-}
-
-// keptFields are those of a request that the links between an entry's pages pass on.
-func keptFields(r *http.Request) url.Values {
-	if in := r.FormValue("in"); in != "" {
-		return url.Values{"in": {gate.Local(in)}}
-	}
-	return url.Values{}
-}
-
-func entryPath(e *entry.Entry, page string, fields url.Values) string {
-	return (&url.URL{Path: "/entry/" + idOf(e) + page, RawQuery: fields.Encode()}).String()
 }

@@ -34,14 +34,24 @@ func (a article) Address() string {
 	if a.Edit != nil {
 		return a.Edit.Address
 	}
-	return entryAddress(a.ID, a.In)
+	return entryAddress(a.ID, "", a.In)
 }
 
-func entryAddress(id, in string) string {
+// entryAddress returns that of an entry or of its page "/history", beside the list at in, if any.
+func entryAddress(id, page, in string) string {
+	address := "/entry/" + url.PathEscape(id) + page
 	if in == "" {
-		return "/entry/" + url.PathEscape(id)
+		return address
 	}
-	return "/entry/" + url.PathEscape(id) + "?in=" + url.QueryEscape(in)
+	return address + "?in=" + url.QueryEscape(in)
+}
+
+// openedFrom returns the address of the list that an entry's pages were opened from, or "".
+func openedFrom(r *http.Request) string {
+	if in := r.FormValue("in"); in != "" {
+		return gate.Local(in)
+	}
+	return ""
 }
 
 // find returns the entry whose id starts with some digits.
@@ -69,16 +79,13 @@ func (h *Handler) find(id string) (*entry.Entry, error) {
 }
 
 func (h *Handler) articleOf(r *http.Request, e *entry.Entry, feed *entry.Feed) article {
-	a := article{row: h.rowOf(e, feed), Entry: e, Withdrawal: h.Reader.WithdrawalOf(e), Edit: h.editOf(r, e)}
+	a := article{row: h.rowOf(e, feed), Entry: e, In: openedFrom(r), Withdrawal: h.Reader.WithdrawalOf(e), Edit: h.editOf(r, e)}
 	if a.Edit != nil && a.Edit.Changes != nil {
 		a.Heading, a.Body = a.Edit.Changes.Title, a.Edit.Changes.Body
 	} else {
 		a.Body = h.bodyHTML(r, e, e.Body)
 	}
 	a.Heading = cmp.Or(a.Heading, template.HTML(template.HTMLEscapeString(a.Title)))
-	if in := r.URL.Query().Get("in"); in != "" {
-		a.In = gate.Local(in)
-	}
 	if authors := strings.Join(e.Authors, ", "); authors != a.Feed {
 		a.Authors = authors
 	}
@@ -104,7 +111,7 @@ func (h *Handler) entryPage(w http.ResponseWriter, r *http.Request) error {
 
 // showBesideList shows a page about e, with the list that the field "in" names.
 func (h *Handler) showBesideList(w http.ResponseWriter, r *http.Request, e *entry.Entry, p page) error {
-	if in, part := keptFields(r).Get("in"), r.URL.Query().Get("part"); in != "" && part != "entry" {
+	if in, part := openedFrom(r), r.URL.Query().Get("part"); in != "" && part != "entry" {
 		if part != "" {
 			in = withField(in, "part="+url.QueryEscape(part))
 		}

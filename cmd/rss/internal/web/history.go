@@ -60,10 +60,10 @@ func (h *Handler) historyPage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	fields := keptFields(r)
-	hist := &history{Title: view.Label(e), Entry: entryPath(e, "", fields), Address: entryPath(e, "/history", fields), In: fields.Get("in")}
+	id, in := idOf(e), openedFrom(r)
+	hist := &history{Title: view.Label(e), Entry: entryAddress(id, "", in), Address: entryAddress(id, "/history", in), In: in}
 	stub, _ := rssd.StubOf(e)
-	h.listRevisions(r, hist, stub)
+	h.listRevisions(hist, stub)
 	if len(hist.Revisions) == 0 {
 		return rssd.ErrNotFound // it was pruned a moment ago
 	}
@@ -79,13 +79,12 @@ func (h *Handler) historyPage(w http.ResponseWriter, r *http.Request) error {
 }
 
 // listRevisions reads only heads, so that a long history costs little.
-func (h *Handler) listRevisions(r *http.Request, hist *history, stub rssd.Stub) {
-	fields, seen := keptFields(r), h.Marks.Seen(stub)
+func (h *Handler) listRevisions(hist *history, stub rssd.Stub) {
+	seen := h.Marks.Seen(stub)
 	for ; stub.Revision > 0; stub.Revision-- {
 		if head, err := h.Reader.LoadHead(stub); err == nil {
-			fields.Set("to", strconv.Itoa(stub.Revision))
 			head.Revision = stub.Revision
-			hist.Revisions = append(hist.Revisions, &revision{Entry: head, Address: entryPath(&head, "/history", fields), Read: stub.Revision == seen})
+			hist.Revisions = append(hist.Revisions, &revision{Entry: head, Address: withField(hist.Address, "to="+strconv.Itoa(stub.Revision)), Read: stub.Revision == seen})
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			_ = h.skipDamaged(err) // it can be nothing else
 			hist.Lost++

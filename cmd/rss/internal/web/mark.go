@@ -78,7 +78,7 @@ func (h *Handler) mark(w http.ResponseWriter, r *http.Request) error {
 	back, in := r.PostFormValue("back"), gate.Local(r.PostFormValue("in"))
 	switch then {
 	case "open":
-		if back = entryAddress(ids[0], in); changed {
+		if back = entryAddress(ids[0], "", in); changed {
 			back = withField(back, "since="+strconv.Itoa(seen))
 		}
 	case "next":
@@ -98,7 +98,7 @@ func (h *Handler) following(stub rssd.Stub, in string) string {
 	s.query.After = s.query.Cursor(&e)
 	for next, err := range h.Reader.Entries(s.query) {
 		if err == nil {
-			return entryAddress(idOf(&next), in)
+			return entryAddress(idOf(&next), "", in)
 		}
 	}
 	return ""
