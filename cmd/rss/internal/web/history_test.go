@@ -48,7 +48,7 @@ func TestTimelinePassesOverDamage(t *testing.T) {
 	stub := s.tree.Revise("blog:2", 11, "", costing("twelve"))
 	stub.Revision = 2
 	s.tree.Write(stub.Path(), []byte("<entry"))
-	wantIn(t, s.get("/entry/"+s.id("blog:2")+"/history"), "<del>five</del><strong><ins>twelve</ins>", "One revision is damaged")
+	wantIn(t, s.get("/entry/"+s.id("blog:2")+"/history"), "<del>five</del><strong><ins>twelve</ins>", "One revision is damaged", "<code>rssd check</code>")
 	wantIn(t, s.get("/entry/"+s.id("blog:2")), "<strong>twelve</strong>")
 }
 
