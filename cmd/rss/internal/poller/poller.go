@@ -9,33 +9,33 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
+
+	"github.com/rssd-dev/rssd"
 )
 
-// Command returns the run of rssd that polls a feed, or all if that is "".
-func Command(root, feed string) (*exec.Cmd, error) {
+// Start has a feed polled, or all if that is "". It returns the process, and a function that waits for
+// its summary. A run that gives one is a success: it counts the feeds that failed, and those say why.
+func Start(root, feed string, attr *syscall.SysProcAttr) (_ *os.Process, wait func() (summary string, _ error), _ error) {
 	program, err := exec.LookPath("rssd")
 	if self, selfErr := os.Executable(); err != nil && selfErr == nil {
 		program, err = exec.LookPath(filepath.Join(filepath.Dir(self), "rssd"))
 	}
-	switch {
-	case err != nil:
-		return nil, errors.New("cannot refresh: rssd is neither in $PATH nor beside rss")
-	case feed == "":
-		return exec.Command(program, "poll", "--all", "--root", root), nil
+	if err != nil {
+		return nil, nil, errors.New("cannot refresh: rssd is neither in $PATH nor beside rss")
 	}
-	return exec.Command(program, "poll", "--root", root, "--", feed), nil
-}
-
-// Start starts a [Command], and returns a function that waits for its summary. A run
-// that gives one is a success: it counts the feeds that failed, and those say why.
-func Start(cmd *exec.Cmd) (wait func() (summary string, _ error), _ error) {
+	cmd := exec.Command(program, "poll", "--all", "--root", root)
+	if feed != "" {
+		cmd = exec.Command(program, "poll", "--root", root, "--", feed)
+	}
 	var stdout, stderr strings.Builder
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = &stdout, &stderr, attr
 	if err := cmd.Start(); err != nil {
-		return nil, fmt.Errorf("cannot refresh: %w", err)
+		return nil, nil, fmt.Errorf("cannot refresh: %w", err)
 	}
-	return func() (string, error) {
+	return cmd.Process, func() (string, error) {
 		err := cmd.Wait()
 		summary := lastLine(stdout.String())
 		if err != nil && summary == "" {
@@ -43,6 +43,11 @@ func Start(cmd *exec.Cmd) (wait func() (summary string, _ error), _ error) {
 		}
 		return cmp.Or(summary, "Refreshed"), nil
 	}, nil
+}
+
+// EndsPoll reports whether an event tells how a feed's poll went, and so a step of a run's progress.
+func EndsPoll(e rssd.Event) bool {
+	return slices.Contains([]rssd.EventKind{rssd.FeedPollSucceeded, rssd.FeedUnchanged, rssd.FeedThrottled, rssd.FeedPollFailed}, e.Kind)
 }
 
 func lastLine(text string) string {

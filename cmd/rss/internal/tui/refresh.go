@@ -45,18 +45,12 @@ func (m *model) startRefresh() tea.Cmd {
 	if m.refresh.isRunning() {
 		return nil
 	}
-	cmd, err := poller.Command(m.root, "")
+	process, wait, err := poller.Start(m.root, "", &syscall.SysProcAttr{Setpgid: true}) // ^C in a player is not meant for it
 	if err != nil {
 		m.fail(err)
 		return nil
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // ^C in a player is not meant for it
-	wait, err := poller.Start(cmd)
-	if err != nil {
-		m.fail(err)
-		return nil
-	}
-	m.refresh = refresh{process: cmd.Process}
+	m.refresh = refresh{process: process}
 	return tea.Batch(countFeedsToPoll(m.root, m.directory), func() tea.Msg {
 		summary, err := wait()
 		return refreshedMsg{summary, err}

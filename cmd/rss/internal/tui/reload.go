@@ -13,6 +13,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/rssd-dev/rssd"
+	"github.com/rssd-dev/rssd/cmd/rss/internal/poller"
 )
 
 // A feedSet holds names of feeds. As in a query, "" stands for all.
@@ -189,8 +190,7 @@ func follow(ctx context.Context, r *rssd.Reader, after rssd.Event, send func(tea
 }
 
 func changeOf(event, before rssd.Event) (change changedMsg) {
-	switch event.Kind {
-	case rssd.FeedPollSucceeded, rssd.FeedUnchanged, rssd.FeedThrottled, rssd.FeedPollFailed:
+	if poller.EndsPoll(event) {
 		change.polled = 1
 	}
 	switch {

@@ -45,7 +45,10 @@ func (m *manager) startRefresh(feed string) {
 		rs.turn.Lock()
 		defer rs.turn.Unlock()
 		close(run.begun)
-		run.summary, run.err = poll(m.Root, feed)
+		_, wait, err := poller.Start(m.Root, feed, nil)
+		if run.err = err; err == nil {
+			run.summary, run.err = wait()
+		}
 		close(run.ended)
 	}()
 }
@@ -63,18 +66,6 @@ func isClosed(c chan struct{}) bool {
 	default:
 		return false
 	}
-}
-
-func poll(root, feed string) (summary string, _ error) {
-	cmd, err := poller.Command(root, feed)
-	if err != nil {
-		return "", err
-	}
-	wait, err := poller.Start(cmd)
-	if err != nil {
-		return "", err
-	}
-	return wait()
 }
 
 // refresh polls the feed in the field of that name, or all.
@@ -127,8 +118,7 @@ func (m *manager) refreshing(w http.ResponseWriter, r *http.Request) error {
 func (m *manager) pollsSince(after rssd.Event) int {
 	polled := map[string]bool{}
 	for event := range m.Reader.Events(after) {
-		switch event.Kind {
-		case rssd.FeedPollSucceeded, rssd.FeedUnchanged, rssd.FeedThrottled, rssd.FeedPollFailed:
+		if poller.EndsPoll(event) {
 			polled[event.Feed] = true
 		}
 	}
