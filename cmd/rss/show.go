@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -172,18 +173,27 @@ func openCommand() cli.Command {
 				if err != nil {
 					return err
 				}
-				browser, err := s.config.Settings.Browser.Command(address)
-				if err != nil {
-					return err
-				}
-				browser.Stdin, browser.Stdout, browser.Stderr = os.Stdin, os.Stdout, os.Stderr
-				if err := browser.Run(); err != nil {
-					return fmt.Errorf("the browser %s failed: %w", browser.Args[0], err)
-				}
-				return nil
+				return s.browse(address, true)
 			})
 		},
 	}
+}
+
+// browse waits for the browser, which may run until the user closes it.
+func (s *session) browse(address string, inTerminal bool) error {
+	browser, err := s.config.Settings.Browser.Command(address)
+	if err != nil {
+		return err
+	}
+	if inTerminal {
+		browser.Stdin, browser.Stdout, browser.Stderr = os.Stdin, os.Stdout, os.Stderr
+	} else {
+		browser.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // or Ctrl-C would close all its windows
+	}
+	if err := browser.Run(); err != nil {
+		return fmt.Errorf("the browser %s failed: %w", browser.Args[0], err)
+	}
+	return nil
 }
 
 // addressArg returns the link whose number is in args, or else the entry's own.

@@ -3,11 +3,9 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net"
 	"os"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -73,27 +71,10 @@ func (s *session) web(ctx context.Context, listener net.Listener, openBrowser bo
 	s.env.Printf("Serving %s until you press Ctrl-C. Keep this link to yourself:\n\n  %s\n", s.root, site+door.Link())
 	if openBrowser {
 		go func() {
-			if err := s.browse(site + door.Ticket()); err != nil && ctx.Err() == nil {
+			if err := s.browse(site+door.Ticket(), s.config.Settings.Browser.InTerminal()); err != nil && ctx.Err() == nil {
 				s.env.Warnf("open the link yourself: %v", err)
 			}
 		}()
 	}
 	return s.serveUntil(ctx, door, listener)
-}
-
-// browse waits for the browser, which may run until the user closes it.
-func (s *session) browse(address string) error {
-	browser, err := s.config.Settings.Browser.Command(address)
-	if err != nil {
-		return err
-	}
-	if s.config.Settings.Browser.InTerminal() {
-		browser.Stdin, browser.Stdout, browser.Stderr = os.Stdin, os.Stdout, os.Stderr
-	} else {
-		browser.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // or Ctrl-C would close all its windows
-	}
-	if err := browser.Run(); err != nil {
-		return fmt.Errorf("the browser %s failed: %w", browser.Args[0], err)
-	}
-	return nil
 }
