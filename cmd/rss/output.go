@@ -66,6 +66,17 @@ func (s *session) table(right ...int) *view.Table {
 	return &view.Table{Out: s.out, Width: s.columns, Right: right}
 }
 
+// headed gives a table its header, on a terminal.
+func (s *session) headed(table *view.Table, header ...string) *view.Table {
+	for i, name := range header {
+		header[i] = s.look.Paint(view.Faint, name)
+	}
+	if s.columns > 0 {
+		table.Add(header)
+	}
+	return table
+}
+
 func (s *session) printJSON(v any) error { return s.print(indentedJSON(v, "") + "\n") }
 
 // A jsonArray is printed an element at a time, since it can be a whole archive.

@@ -31,6 +31,14 @@ func MinorNote(e *entry.Entry) string {
 	return " (minor: " + cli.SafeLine(string(e.Minor)) + ")"
 }
 
+// PlayingTime returns what follows the label of an episode in a list, or "" if the feed gives no duration.
+func (l Look) PlayingTime(e *entry.Entry) string {
+	if length := e.PlayingTime(); length != "" {
+		return " " + l.Paint(Faint, length)
+	}
+	return ""
+}
+
 // Signs returns three columns: whether an entry is unread, starred, and withdrawn or else edited.
 func (l Look) Signs(mark rssd.Mark, edited, withdrawn bool) string {
 	sign := func(shown bool, style Style, text string) string {
