@@ -120,20 +120,11 @@ func (sel *selection) name() string {
 			name += ", matching " + text
 		}
 	}
-	if sel.query.Unread {
-		name += ", unread"
-	}
-	if sel.query.Starred {
-		name += ", starred"
-	}
-	if sel.query.Reworded {
-		name += ", edited"
-	}
-	if sel.query.Edited {
-		name += ", revised"
-	}
-	if sel.query.Changed {
-		name += ", changed"
+	q := sel.query
+	for i, is := range []bool{q.Unread, q.Starred, q.Reworded, q.Edited, q.Changed, q.Withdrawn} {
+		if is {
+			name += ", " + []string{"unread", "starred", "edited", "revised", "changed", "withdrawn"}[i]
+		}
 	}
 	return name
 }
