@@ -27,11 +27,20 @@ func TestParseTime(t *testing.T) {
 	}
 }
 
-func FuzzGoBack(f *testing.F) {
-	f.Add("99999y 1d")
+func FuzzTimes(f *testing.F) {
+	for _, text := range []string{"99999y 1d", "1h30m", "2 weeks ago", "2025-1-5 9:30", "2025-01-05T10:00:00Z"} {
+		f.Add(text)
+	}
 	f.Fuzz(func(t *testing.T, age string) {
 		if since, ok := goBack(testNow, age); ok && since.After(testNow) {
 			t.Errorf("%q lies ahead", age)
+		}
+		if end, err := ParseMuteEnd(age, testNow); err == nil && !end.After(testNow) {
+			t.Errorf("a mute of %q ends at %v", age, end)
+		}
+		since, err := ParseTime(age, testNow)
+		if padded, _ := ParseTime(" "+age+"\n", testNow); err == nil && !padded.Equal(since) {
+			t.Errorf("%q is %v, but with spaces around it %v", age, since, padded)
 		}
 	})
 }

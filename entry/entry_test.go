@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/iotest"
 	"time"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
@@ -179,7 +180,18 @@ func FuzzParse(f *testing.F) {
 	for _, name := range []string{"entry.xml", "feed.xml", "status.xml"} {
 		f.Add([]byte(golden(f, name)))
 	}
+	kept := sample()
+	kept.Keyed, kept.Rewritten, kept.Minor = true, true, MinorUpgrade
+	kept.Body, kept.Page = kept.Body[:1], Page{Headline: "Low", ItemTitle: "High", FeedWords: WordsAside, Aside: kept.Body[2:4]}
+	f.Add(kept.XML())
+	f.Add((&Feed{KeyHash: "9f2c51", Reading: 2, Reread: []string{"a", "b"}}).XML())
+	f.Add(Withdrawals{"tides": {WithdrawnGone, updated, firstSeen}}.XML())
 	f.Fuzz(func(t *testing.T, doc []byte) {
+		if all, err := ParseWithdrawals(doc); err == nil {
+			if again, err := ParseWithdrawals(all.XML()); err != nil || !bytes.Equal(again.XML(), all.XML()) {
+				t.Fatalf("%s is read as %v, %v", all.XML(), again, err)
+			}
+		}
 		if feed, err := ParseFeed(doc); err == nil {
 			if _, err := ParseFeed(feed.XML()); err != nil {
 				t.Fatal(err)
@@ -201,6 +213,10 @@ func FuzzParse(f *testing.F) {
 			t.Fatal(err)
 		}
 		checkRendering(t, &e.Item, 30)
+		title, body := Redline(&kept, &e)
+		if html := body.HTML(); !utf8.ValidString(html) || strings.Contains(title+html, "<script") {
+			t.Fatalf("the redline %s %s", title, html)
+		}
 	})
 }
 

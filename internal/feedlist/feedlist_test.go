@@ -5,10 +5,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/rssd-dev/rssd/internal/marklog"
+	"github.com/rssd-dev/rssd/internal/query"
 )
 
 const sampleOPML = `<opml version="2.0"><head><title>Mine</title></head><body>
@@ -152,8 +156,22 @@ func TestExportComesBack(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(sampleOPML)
 	f.Add(sampleURLs)
+	f.Add(`"query:Mine:(tags # \"go\" or title !~ \"(a|c\\+)\") and age between 1:7 and unread != \"no\""` + "\nhttps://a.example/ \"go news\"")
+	f.Add(`"query::link =~ \"a.example\" or author =~ \"ann\" or flags = \"\" or age >= 3"`)
+	f.Add("Title;Feed URL;Tags\nA;https://a.example/;\"x, y\"")
+	f.Add("1\tA\thttps://a.example/feed\n\"https://b.example/\", B")
+	f.Add(`<opml><outline xmlUrl="https://a.example/" frss:ttl="-1" miniflux:blockFilterEntryRules="EntryTitle=(?i)ad" miniflux:keeplistRules="go "/></opml>`)
 	f.Fuzz(func(t *testing.T, file string) {
 		feeds, _ := Read(strings.NewReader(file))
+		for _, f := range feeds {
+			if f.Search == nil {
+				continue
+			}
+			_, err := query.Parse(f.Search.Query, query.Env{Time: func(string) (time.Time, error) { return time.Time{}, nil }})
+			if err != nil || !marklog.IsQueryName(f.Search.Name) {
+				t.Fatalf("%+v cannot be saved: %v", f.Search, err)
+			}
+		}
 		feeds = slices.DeleteFunc(feeds, func(f Feed) bool {
 			unclean := strings.ContainsFunc(f.URL, func(r rune) bool { return r <= ' ' || r > '~' })
 			return f.Skip != nil || f.Err != nil || unclean || !strings.HasPrefix(f.URL, "http") || len(strings.Join(f.Tags, "")) > maxFolderName/3

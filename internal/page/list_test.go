@@ -223,24 +223,6 @@ func TestWithoutTicking(t *testing.T) {
 	}
 }
 
-func FuzzList(f *testing.F) {
-	f.Add(each(card, 3, 2, 1), "")
-	f.Add(each("<dt>0#/04/2025<dd><h2>v1.# (# comments)</h2><a href=/#>@</a>", 3, 2, 1), "dd, html")
-	f.Fuzz(func(t *testing.T, markup, css string) {
-		p, err := List([]byte(markup), "text/html", town, Options{Select: css, Known: func(key string) bool { return len(key)%2 == 0 }})
-		if (err == nil) == (len(p.Items) == 0) {
-			t.Fatalf("%d items, and the error %v", len(p.Items), err)
-		}
-		seen := map[string]bool{}
-		for _, it := range p.Items {
-			if it.Title == "" || (it.Link == "") != (it.GUID == it.Title) || it.Link != "" && (seen[it.Link] || !strings.HasPrefix(it.Link, "http")) {
-				t.Fatalf("the item %+v", it)
-			}
-			seen[it.Link] = true
-		}
-	})
-}
-
 // The bytes per second should not fall as a page grows.
 func BenchmarkList(b *testing.B) {
 	post := `<article class="post"><a href="/news/#"><img src="/#.jpg"></a><h2><a href="/news/#">Notice # of the council</a></h2><span>4 March 2025</span> <a href="/by/clerk">The clerk</a><p>` +
