@@ -30,9 +30,10 @@ type document struct {
 
 func newDocument(items []Item, archive Archive, rules Matching) *document {
 	rules.GUIDBasis = cmp.Or(rules.GUIDBasis, entry.BasisGUID)
+	n := len(items)
 	d := &document{
 		rules: rules, archive: archive, hashed: map[string]*entry.Entry{},
-		linkUses: map[string]int{}, textUses: map[string]int{}, keyUses: map[key]int{}, plainUses: map[key]int{},
+		linkUses: make(map[string]int, n), textUses: make(map[string]int, n), keyUses: make(map[key]int, 5*n), plainUses: make(map[key]int, 2*n),
 		isCandidate: map[*entry.Entry]bool{}, bySource: map[string]*entry.Entry{}, storedTexts: map[string]bool{},
 	}
 	for _, it := range items {

@@ -15,7 +15,7 @@ import (
 
 // ID returns the id of the entry that a value identifies within a feed.
 func ID(feed string, basis entry.Basis, value string) string {
-	return spelt(sha256.Sum256([]byte(feed + "\x00" + string(basis) + "\x00" + value)))
+	return spelt(sha256.Sum256(append(appendFields(make([]byte, 0, 256), feed, string(basis)), value...)))
 }
 
 // TextHash returns the hash of an item's title and body. It leaves out the
@@ -69,7 +69,9 @@ func appendFields(data []byte, fields ...string) []byte {
 	return data
 }
 
-func spelt(sum [sha256.Size]byte) string { return "sha256:" + hex.EncodeToString(sum[:]) }
+func spelt(sum [sha256.Size]byte) string {
+	return string(hex.AppendEncode(append(make([]byte, 0, 80), "sha256:"...), sum[:]))
+}
 
 func exactURL(n *entry.Node) string { return n.URL }
 

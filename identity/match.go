@@ -223,7 +223,7 @@ func (d *document) match() {
 		}
 	}
 	unmatched = slices.DeleteFunc(unmatched, func(it *item) bool { return it.pruned })
-	if len(unmatched) == 0 {
+	if len(unmatched) == 0 || d.archive.Len() == 0 {
 		return
 	}
 	if !d.rules.Page {

@@ -40,7 +40,7 @@ func keepLooseLines(src string) string {
 		return src
 	}
 	var out strings.Builder
-	start, depth := 0, 0
+	copied, start, depth := 0, 0, 0
 	flush := func(end int) {
 		loose := src[start:end]
 		if strings.TrimSpace(loose) == "" {
@@ -54,10 +54,9 @@ func keepLooseLines(src string) string {
 		rest := strings.TrimSpace(breakTag.ReplaceAllString(footer, ""))
 		isFooter := rest == "" || !strings.Contains(rest, "\n") && strings.Count(strings.TrimSpace(lines), "\n") > 1
 		if isFooter && hasPlainLines(lines) && isBalanced(loose) {
-			loose = `<div style="white-space:pre-line">` + unwrapLines(lines) + "</div>" + footer
+			out.WriteString(src[copied:start] + `<div style="white-space:pre-line">` + unwrapLines(lines) + "</div>")
+			copied = start + len(lines)
 		}
-		out.WriteString(loose)
-		start = end
 	}
 	for t := range tags(src) {
 		if !isBlock(t.atom) {
@@ -71,13 +70,12 @@ func keepLooseLines(src string) string {
 		} else if t.atom != atom.Hr && !t.isEmpty {
 			depth++
 		}
-		out.WriteString(src[start:t.end])
 		start = t.end
 	}
 	if depth == 0 {
 		flush(len(src))
 	}
-	return out.String() + src[start:]
+	return out.String() + src[copied:]
 }
 
 var breakTag = regexp.MustCompile(`(?i)<br\s*/?>`)

@@ -14,7 +14,7 @@ func TestFindTagAgreesWithItsPattern(t *testing.T) {
 		for range random.IntN(10) {
 			text += pieces[random.IntN(len(pieces))]
 		}
-		if got, want := findTag(text), tagPattern.FindStringSubmatchIndex(text); !slices.Equal(got, want) {
+		if got, want := findTag(nil, text), tagPattern.FindStringSubmatchIndex(text); !slices.Equal(got, want) {
 			t.Fatalf("findTag(%q) = %v, want %v", text, got, want)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 func Title(src string) string {
 	return titleText(src, func(t tag) bool {
 		isShown := isCommon(t.atom) && !isDropped(t.atom)
-		return isShown && (t.hasAttrs || t.isEmpty || t.atom == atom.Br || t.atom == atom.Wbr)
+		return isShown && (t.hasAttrs() || t.isEmpty || t.atom == atom.Br || t.atom == atom.Wbr)
 	})
 }
 
@@ -85,9 +85,9 @@ func isWhollyMarkup(src string) bool {
 		endsSentence := strings.ContainsRune(".!?…。", lastRune(strings.TrimSpace(src[:firstBreak.start])))
 		return endsSentence && !isWord(firstBreak) && (last.atom == atom.A && last.closes || !isWord(last))
 	}
-	opens := first.start == 0 && first.isLikelyHTML() && !isDropped(first.atom) && (isClosed || first.hasAttrs) && !isWord(first)
-	endsWithTag := last.end == len(src) && (last.closes || last.hasAttrs || last.isEmpty || last.atom == atom.Br)
-	goesOn := last.end < len(src) && !isWord(last) && (first.atom == atom.P || first.hasAttrs)
+	opens := first.start == 0 && first.isLikelyHTML() && !isDropped(first.atom) && (isClosed || first.hasAttrs()) && !isWord(first)
+	endsWithTag := last.end == len(src) && (last.closes || last.hasAttrs() || last.isEmpty || last.atom == atom.Br)
+	goesOn := last.end < len(src) && !isWord(last) && (first.atom == atom.P || first.hasAttrs())
 	return opens && (endsWithTag || goesOn)
 }
 
@@ -98,12 +98,15 @@ type tag struct {
 	atom       atom.Atom // zero if it is no element of HTML
 	closes     bool      // an end tag or a comment
 	isEmpty    bool      // as in <br/>
-	hasAttrs   bool      // with a value
+	attrs      string    // as written
 }
+
+// hasAttrs reports whether the tag has an attribute with a value.
+func (t tag) hasAttrs() bool { return attrPattern.MatchString(t.attrs) }
 
 // isLikelyHTML is false for such as "<T>" and "<editor@example.org>".
 func (t tag) isLikelyHTML() bool {
-	return t.closes || t.hasAttrs || isCommon(t.atom) || t.isEmpty && t.atom != 0
+	return t.closes || t.hasAttrs() || isCommon(t.atom) || t.isEmpty && t.atom != 0
 }
 
 // isTypeName reports whether a name is spelt as in "Box<S>" or "Vec<Table>".
@@ -118,41 +121,41 @@ var (
 	typePattern = regexp.MustCompile(`^[A-Z][a-z]*$`)
 )
 
-// findTag returns what tagPattern finds. It reads the usual tags itself, since the
+// findTag appends to at what tagPattern finds. It reads the usual tags itself, since the
 // pattern would take a tenth of a first poll.
-func findTag(s string) []int {
+func findTag(at []int, s string) []int {
 	start := strings.IndexByte(s, '<')
 	if start < 0 {
-		return nil
+		return at
 	}
 	fromName := strings.TrimPrefix(s[start+1:], "/")
-	afterName := strings.TrimLeft(fromName, "abcdefghijklmnopqrstuvwxyz123456")
+	afterName := strings.TrimLeftFunc(fromName, func(r rune) bool { return 'a' <= r && r <= 'z' || '1' <= r && r <= '6' })
 	name, attrs := len(s)-len(fromName), len(s)-len(afterName)
 	end := attrs + strings.IndexAny(afterName, "<>")
 	switch {
 	case attrs == name || s[name] < 'a' || s[end] != '>':
 	case end == attrs:
-		return []int{start, end + 1, name, attrs, -1, -1}
+		return append(at, start, end+1, name, attrs, -1, -1)
 	case s[attrs] == ' ' && s[end-1] != '/' && strings.Count(s[attrs:end], `"`)%2 == 0:
-		return []int{start, end + 1, name, attrs, attrs, end}
+		return append(at, start, end+1, name, attrs, attrs, end)
 	}
-	return tagPattern.FindStringSubmatchIndex(s)
+	return append(at, tagPattern.FindStringSubmatchIndex(s)...)
 }
 
 func tags(src string) iter.Seq[tag] {
 	return func(yield func(tag) bool) {
 		for from := 0; ; {
 			rest := src[from:]
-			at := findTag(rest)
-			if at == nil {
+			at := findTag(make([]int, 0, 6), rest)
+			if len(at) == 0 {
 				return
 			}
 			t := tag{start: from + at[0], end: from + at[1]}
 			name := rest[max(at[2], 0):max(at[3], 0)]
 			t.name = strings.ToLower(name)
 			t.closes, t.isEmpty = name == "" || src[t.start+1] == '/', src[t.end-2] == '/'
-			t.hasAttrs = at[4] >= 0 && attrPattern.MatchString(rest[at[4]:at[5]])
-			if t.hasAttrs || !isTypeName(name) {
+			t.attrs = rest[max(at[4], 0):max(at[5], 0)]
+			if name == t.name || !isTypeName(name) || t.hasAttrs() {
 				t.atom = atom.Lookup([]byte(t.name))
 			}
 			if !yield(t) {

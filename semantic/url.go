@@ -67,8 +67,8 @@ func (b baseURL) resolve(ref string) string {
 	if u == nil {
 		return ""
 	}
-	if scheme := b.missingScheme(ref); scheme != "" && u.Scheme == "" {
-		u = cmp.Or(parseURL(scheme+"://"+strings.TrimSpace(ref)), u)
+	if u.Scheme == "" && !strings.HasPrefix(ref, "/") {
+		u = cmp.Or(b.withScheme(strings.TrimSpace(ref)), u)
 	}
 	u = b.url.ResolveReference(u)
 	var address string
@@ -94,22 +94,22 @@ var (
 	fileName    = regexp.MustCompile(`\.(?:html?|php|pdf|png|jpe?g|gif|webp|svg|mp[34])$`)
 )
 
-// missingScheme returns the scheme that ref lacks, if it starts with a host: the base's,
-// one above or within that, or any with "www.". With no base, nothing is supplied.
-func (b baseURL) missingScheme(ref string) string {
-	m := leadingHost.FindStringSubmatch(strings.TrimSpace(ref))
+// withScheme gives ref the scheme that it lacks, if it starts with a host: the base's,
+// one above or within that, or any with "www.". Otherwise, and with no base, it returns nil.
+func (b baseURL) withScheme(ref string) *url.URL {
+	m := leadingHost.FindStringSubmatch(ref)
 	if m == nil || b.url.Host == "" {
-		return ""
+		return nil
 	}
 	host, own := "."+strings.ToLower(m[1]), "."+strings.TrimPrefix(strings.ToLower(b.url.Hostname()), "www.")
 	switch {
 	case fileName.MatchString(host):
 	case strings.HasSuffix(host, own), strings.HasSuffix(own, host) && unicode.IsLetter(lastRune(host)):
-		return b.url.Scheme
+		return parseURL(b.url.Scheme + "://" + ref)
 	case strings.HasPrefix(host, ".www.") && strings.Count(host, ".") > 2:
-		return "https"
+		return parseURL("https://" + ref)
 	}
-	return ""
+	return nil
 }
 
 func withoutTracking(query string) string {

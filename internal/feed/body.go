@@ -17,28 +17,24 @@ const footerSize = 100
 // its words and says more. Long show notes follow a text that they do not hold.
 func fullestBody(contents, summaries []text, base string) (body entry.Body, origin entry.Origin, degraded bool) {
 	origin = entry.OriginNone
-	var said wording
-	texts := slices.Concat(contents, summaries)
-	for i, t := range texts {
-		if len(t.src) <= len(said.letters) {
+	var chosen entry.Body // body, less the pictures that it has taken over
+	for i, t := range slices.Concat(contents, summaries) {
+		if hasLetters(chosen, len(t.src)) {
 			continue // too short to say more, so not worth mapping
 		}
 		next, nextDegraded := t.body(base)
 		if len(next) == 0 {
 			continue
 		}
-		nextOrigin, says := entry.OriginSummary, wording{}
+		nextOrigin := entry.OriginSummary
 		if i < len(contents) {
 			nextOrigin = entry.OriginContent
 		}
-		if len(body) > 0 || i < len(texts)-1 {
-			says = wordingOf(next)
-		}
 		if len(body) == 0 {
-			body, origin, degraded, said = next, nextOrigin, nextDegraded, says
-		} else if said.givesWayTo(says, origin != nextOrigin) {
+			body, origin, degraded, chosen = next, nextOrigin, nextDegraded, next
+		} else if said, says := wordingOf(chosen), wordingOf(next); said.givesWayTo(says, origin != nextOrigin) {
 			body = append(picturesOnlyIn(body, next, said.letters == ""), next...)
-			origin, degraded, said = nextOrigin, nextDegraded, says
+			origin, degraded, chosen = nextOrigin, nextDegraded, next
 		} else if t.isShowNotes && len(says.letters) > 2*len(said.letters)+footerSize {
 			return append(body, next...), origin, degraded || nextDegraded
 		}
@@ -67,6 +63,17 @@ func wordingOf(body entry.Body) (w wording) {
 		w.hasLinks = w.hasLinks || n.Kind == entry.Link
 	}
 	return w
+}
+
+// hasLetters reports whether the wording of a body has so many bytes of letters.
+// It reads no further than it must, since most bodies are far longer than their summary.
+func hasLetters(body entry.Body, size int) bool {
+	for i := 0; i < len(body) && size > 0; i++ {
+		if body[i].Kind != entry.Caption {
+			size -= len(lettersOf(body[i : i+1].PlainText()))
+		}
+	}
+	return size <= 0
 }
 
 func lettersOf(words string) string {

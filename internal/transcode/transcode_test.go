@@ -6,6 +6,7 @@ func TestDecoding(t *testing.T) {
 	for _, test := range []struct{ doc, label, text, unrepaired string }{
 		{"café", "", "café", "café"},
 		{"caf\xe9", "", "caf\uFFFD", "caf\xe9"},
+		{"\uFEFFcafé", "", "café", "café"},
 		{"caf\xe9", "UTF-8", "caf\uFFFD", "caf\xe9"},
 		{"caf\xe9 \x80", "ISO-8859-1", "café €", "café €"},
 		{"\uFEFFcafé", "ISO-8859-1", "café", "café"},

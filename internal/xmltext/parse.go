@@ -183,11 +183,7 @@ func (s *scanner) name() (name string) {
 func (s *scanner) text(ends *[256]bool) string {
 	from := s.rest
 	for more := true; more; more = s.skipSpecial() {
-		rest, n := s.rest, 0
-		for n < len(rest) && !ends[rest[n]] {
-			n++
-		}
-		s.rest = rest[n:]
+		s.rest = s.rest[plainPrefix(s.rest, ends):]
 	}
 	return from[:len(from)-len(s.rest)]
 }

@@ -44,15 +44,30 @@ func AppendText(out []byte, s string) []byte { return appendEscaped(out, s, &inT
 func AppendAttr(out []byte, s string) []byte { return appendEscaped(out, s, &inAttr) }
 
 func appendEscaped(out []byte, s string, escapes *[256]string) []byte {
-	s = Clean(s)
-	from := 0
-	for i := range len(s) {
-		if escape := escapes[s[i]]; escape != "" {
-			out = append(append(out, s[from:i]...), escape...)
-			from = i + 1
+	for {
+		n := plainPrefix(s, &endsAnyText)
+		out, s = append(out, s[:n]...), s[n:]
+		if s == "" {
+			return out
 		}
+		r, size := utf8.DecodeRuneInString(s)
+		if escape := escapes[s[0]]; escape != "" {
+			out = append(out, escape...)
+		} else if legal(r) >= 0 {
+			out = utf8.AppendRune(out, r)
+		}
+		s = s[size:]
 	}
-	return append(out, s[from:]...)
+}
+
+var endsAnyText = notPlain("&<>\"\t\n")
+
+// plainPrefix returns how many bytes s has before the first of a set.
+func plainPrefix(s string, ends *[256]bool) (n int) {
+	for n < len(s) && !ends[s[n]] {
+		n++
+	}
+	return n
 }
 
 // Unescape decodes the entities of XML and HTML that end in a semicolon. HTML
