@@ -92,7 +92,7 @@ func (r *Reader) countList(sel *selection, damage []error) (map[string]Count, er
 	}
 	for stub, err := range r.stubs(sel) {
 		switch {
-		case !isDamage(err):
+		case !isNilOrDamage(err):
 			return nil, err
 		case err != nil:
 			damage = append(damage, err)

@@ -50,11 +50,11 @@ type NewsOptions struct {
 func (r *Reader) FollowNews(ctx context.Context, f NewsOptions, handle func(Change) error) error {
 	f.Query.Limit = 0
 	for _, err := range r.List(Query{Feeds: f.Query.Feeds, Feed: f.Query.Feed, Limit: 1}) {
-		if !isDamage(err) {
+		if !isNilOrDamage(err) {
 			return err
 		}
 	}
-	if _, err := r.newSelection(f.Query); !isDamage(err) {
+	if _, err := r.newSelection(f.Query); !isNilOrDamage(err) {
 		return err
 	}
 	if f.OnDamage == nil {

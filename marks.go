@@ -168,8 +168,8 @@ func markOf(s marklog.State) Mark {
 
 func idDigits(e *entry.Entry) string { return strings.TrimPrefix(e.ID, "sha256:") }
 
-// ReadAt returns when an entry was last marked as read, or the zero time if it is unread.
-func (m *Marks) ReadAt(s Stub) time.Time {
+// ReadTime returns when an entry was last marked as read, or the zero time if it is unread.
+func (m *Marks) ReadTime(s Stub) time.Time {
 	if read := m.stateOf(s).Read; read.Verb == marklog.Read {
 		return read.Time()
 	}
@@ -240,7 +240,7 @@ func (m *Marks) SetAt(at time.Time, how Marking, stubs ...Stub) error {
 // results hold. After any other error they are nil.
 func (m *Marks) SetAll(how Marking, list iter.Seq2[Stub, error]) (changed []Stub, undo func() error, err error) {
 	err = m.read()
-	if !isDamage(err) {
+	if !isNilOrDamage(err) {
 		return nil, nil, err
 	}
 	damage := []error{err}
@@ -258,7 +258,7 @@ func (m *Marks) SetAll(how Marking, list iter.Seq2[Stub, error]) (changed []Stub
 				changed, changes, reversals = append(changed, stub), append(changes, change), append(reversals, back)
 			}
 		}
-		if !isDamage(err) {
+		if !isNilOrDamage(err) {
 			return nil, nil, err
 		}
 	}
@@ -294,8 +294,8 @@ func (m *Marks) adopt(verb marklog.Verb, entries []*entry.Entry) error {
 	return m.save(changes)
 }
 
-// isDamage reports whether err, if there is one, concerns single files.
-func isDamage(err error) bool { return err == nil || IsDamage(err) }
+// isNilOrDamage reports whether err, if there is one, concerns single files.
+func isNilOrDamage(err error) bool { return err == nil || IsDamage(err) }
 
 // A reversal is the change that takes another back.
 type reversal struct {

@@ -152,7 +152,7 @@ func TestSetAllTellsWhatItChangedAndUndoesIt(t *testing.T) {
 	tree.files[damaged.Path()].Data = nil
 
 	changed, undo, err := tree.SetAll(MarkRead, tree.reader.List(Query{OldestFirst: true}))
-	if diff := cmp.Diff([]Stub{edited, unread}, changed); diff != "" || err == nil || !isDamage(err) {
+	if diff := cmp.Diff([]Stub{edited, unread}, changed); diff != "" || err == nil || !isNilOrDamage(err) {
 		t.Fatal(diff, err)
 	}
 	tree.want(Query{Unread: true}, "damaged")

@@ -112,7 +112,7 @@ func (p Pruning) editedSince(reader *Reader, feed string) (map[storefs.Stem]bool
 	}
 	edited := map[storefs.Stem]bool{}
 	for stub, err := range reader.List(Query{Feed: feed, Reworded: true, Since: p.Before}) {
-		if !isDamage(err) {
+		if !isNilOrDamage(err) {
 			return nil, err
 		}
 		edited[stub.Stem] = true

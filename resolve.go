@@ -133,7 +133,7 @@ func (r *Reader) byID(digits string) (entry.Entry, error) {
 	var candidates []Stub
 	var faults []error
 	for stub, err := range r.List(Query{IDs: []string{digits}}) {
-		if !isDamage(err) {
+		if !isNilOrDamage(err) {
 			return entry.Entry{}, err
 		} else if err != nil {
 			faults = append(faults, err)

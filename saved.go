@@ -116,7 +116,7 @@ func (m *Marks) Mutes() []Mute {
 func (m *Marks) CountMuted(mute Mute) (n int, _ error) {
 	var damage []error
 	for stub, err := range m.reader.List(Query{Text: mute.Query, Marks: m}) {
-		if !isDamage(err) {
+		if !isNilOrDamage(err) {
 			return 0, err
 		} else if err != nil {
 			damage = append(damage, err)

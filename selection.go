@@ -26,7 +26,7 @@ type selection struct {
 	subscribed func() subscribed // reads feeds.d, once
 }
 
-// newSelection refreshes the marks that q selects by. If the error [isDamage], it
+// newSelection refreshes the marks that q selects by. If the error [isNilOrDamage], it
 // concerns some of their files, and the selection holds.
 func (r *Reader) newSelection(q Query) (*selection, error) {
 	var damage error
@@ -46,7 +46,7 @@ func (r *Reader) newSelection(q Query) (*selection, error) {
 	if err == nil && sel.needsMarks() {
 		refresh()
 	}
-	if !isDamage(damage) {
+	if !isNilOrDamage(damage) {
 		return nil, damage
 	} else if err != nil {
 		return nil, err

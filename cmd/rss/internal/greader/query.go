@@ -100,7 +100,7 @@ func (h *Handler) lastRead(feeds view) (map[string]micros, error) {
 	for name, f := range feeds {
 		var latest micros
 		for _, p := range f.entries {
-			latest = max(latest, microsOf(h.marks.ReadAt(p.Stub)))
+			latest = max(latest, microsOf(h.marks.ReadTime(p.Stub)))
 		}
 		last[name] = latest
 	}
@@ -164,7 +164,7 @@ func (w *walk) candidates(f *feed) []place {
 
 // takes reports whether a candidate is in the selection.
 func (w *walk) takes(f *feed, p place) bool {
-	if p.arrived < w.since && microsOf(w.marks.ReadAt(p.Stub)) < w.since {
+	if p.arrived < w.since && microsOf(w.marks.ReadTime(p.Stub)) < w.since {
 		return false
 	}
 	var matched []stream
