@@ -118,6 +118,27 @@ var changes = map[string]change{
 		r.serve(blogIcon, document(somePicture))
 		r.publish("blog")
 	}},
+	"a Keep": {step: keepingFirst, history: func(r *rig) {
+		r.pollOnce(nth(1))
+		r.serve(nth(1).link, articlePage(`<img src="/own.png">The story`))
+		r.serve(fileAt("own.png"), document(somePicture))
+	}},
+	"a Keep while an edit waits": {step: keepingFirst, history: func(r *rig) {
+		r.useUpEdits()
+		r.must(r.run(passing))
+		r.serve(nth(1).link, articlePage("The story"))
+	}},
+	"older pages":         {step: paging, history: withOlderPage(posts(2, 1)...)},
+	"undated older pages": {step: paging, history: withOlderPage(post{title: "Old"}, post{title: "Older"})},
+	"the end of a watch": {history: func(r *rig) {
+		r.subscribe("blog", "<fulltext>true</fulltext><watch>12h</watch><max-revisions>1</max-revisions>")
+		r.publish("blog", nth(1))
+		for _, headline := range []string{"Denied", "Doubted", "Admitted"} {
+			r.serve(nth(1).link, headlinedPage(headline, opening))
+			r.must(r.run(fetchingMedia))
+		}
+		r.subscribe("blog", "")
+	}},
 	"a Prune": {step: pruning, history: withRetiredFeed},
 }
 
@@ -144,6 +165,15 @@ func withRetiredFeed(r *rig) {
 	r.remove("feeds.d/blog.xml")
 	r.must(r.run(passing))
 	r.remove("var/events.jsonl")
+}
+
+func withOlderPage(older ...post) func(*rig) {
+	return func(r *rig) {
+		r.subscribe("blog", "")
+		r.serve(urlOf("blog"), pageBefore("/2", nth(3)))
+		r.serve("https://blog.example/2", document(rss(older...)))
+		r.must(r.run(passing))
+	}
 }
 
 func rotated(turn string, numbers ...int) []post {
@@ -173,6 +203,19 @@ func fetchingMedia(r *rig, s *Store) error {
 		err = cmp.Or(err, result.Err)
 	}
 	return cmp.Or(err, missed)
+}
+
+func keepingFirst(r *rig, s *Store) error {
+	results, err := NewEngine(s, &Options{Transport: r.world}).Keep(r.Context(), stubOfPost(nth(1)))
+	for _, result := range results {
+		err = cmp.Or(err, result.Err)
+	}
+	return err
+}
+
+func paging(r *rig, s *Store) error {
+	h, err := NewEngine(s, &Options{Transport: r.world}).PollHistory(r.Context(), "blog")
+	return cmp.Or(err, h.Poll.Err)
 }
 
 func putting(title string) func(*rig, *Store) error {

@@ -1,6 +1,7 @@
 package rssd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -102,16 +103,36 @@ func (h comparableHistory) Whole(e *entry.Entry, revision int) (entry.Entry, boo
 // revisit fetches the pages that are due, or all that are still of interest. It
 // stores those that have changed, and adds them to result.
 func (p *pages) revisit(ctx context.Context, all bool, result *Result) error {
-	u := p.update
-	due := p.ledger.Due(p.began, all)
-	if len(due) == 0 {
-		return p.storeGone()
+	found, err := p.visitDue(ctx, p.ledger.Due(p.began, all))
+	var last Result
+	if err == nil && (p.sub.FullText || result.Outcome != Unchanged) { // as it is after <fulltext> was taken out
+		if last, err = p.storeOverdue(); err != nil {
+			p.update.state.forgetResponse()
+		}
 	}
-	if err := u.loadFeed(); err != nil {
+	if err != nil {
 		return err
 	}
+	if found.Revised+last.Revised > 0 {
+		result.Outcome = Succeeded
+	}
+	result.Revised += found.Revised + last.Revised
+	result.Minor += found.Minor + last.Minor
+	result.Suppressed += max(0, found.Suppressed-(last.Revised-last.Minor))
+	return p.storeGone()
+}
+
+// visitDue fetches some pages, and stores those that have changed.
+func (p *pages) visitDue(ctx context.Context, due map[storefs.Stem]bool) (Result, error) {
+	u := p.update
+	if len(due) == 0 {
+		return Result{}, nil
+	}
+	if err := u.loadFeed(); err != nil {
+		return Result{}, err
+	}
 	var looked []entry.Entry
-	watched := map[string]bool{} // the ids of those whose watch calls for this visit
+	ids := map[string]bool{}
 	look := func(stored *archive.Archive, plan *identity.Plan) error {
 		waiting, _ := splitWaiting(stored)
 		for _, stem := range slices.Backward(slices.Sorted(maps.Keys(p.ledger))) {
@@ -124,7 +145,7 @@ func (p *pages) revisit(ctx context.Context, all bool, result *Result) error {
 			if _, visited := p.visits[head.ID]; visited || !due[stem] {
 				continue
 			}
-			looked, watched[head.ID] = append(looked, *head), record.IsDue(p.began) && record.Owed.IsZero()
+			looked, ids[head.ID] = append(looked, *head), true
 			if !p.sub.FullText {
 				p.visit(ctx, head, nil, record.Validators)
 			} else if next, changed := p.nextRevision(ctx, stored, head, waiting); changed {
@@ -133,30 +154,29 @@ func (p *pages) revisit(ctx context.Context, all bool, result *Result) error {
 		}
 		return nil
 	}
-	found, plan, err := u.ingest(delivery{kind: revisited, sub: p.sub, amend: look, looked: watched})
-	if err != nil {
-		return err
+	found, plan, err := u.ingest(delivery{kind: revisited, sub: p.sub, amend: look, looked: ids})
+	if err == nil {
+		p.note(looked)
+		p.notePlan(plan)
 	}
-	p.note(looked)
-	p.notePlan(plan)
+	return found, err
+}
 
-	// What the last visit of a watch has found cannot wait for another.
-	overdue := slices.DeleteFunc(slices.Concat(plan.Suppressed, plan.Paced), func(e entry.Entry) bool {
-		return !watched[e.ID] || !p.ledger[archive.StemOf(&e)].Due.IsZero()
-	})
-	var last Result
-	if len(overdue) > 0 {
-		if last, _, err = u.ingest(delivery{kind: given, overdue: overdue}); err != nil {
-			return err
-		}
+// storeOverdue stores the revisions that wait for a visit that will not come, since
+// their watch has ended or was taken out.
+func (p *pages) storeOverdue() (Result, error) {
+	u := p.update
+	if !mayExist(u.store.fsys, storefs.WaitingFile(u.name)) {
+		return Result{}, nil
 	}
-	if found.Revised+last.Revised > 0 {
-		result.Outcome = Succeeded
+	stored := u.openArchive()
+	waiting, _ := splitWaiting(stored)
+	overdue := slices.DeleteFunc(waiting, func(e entry.Entry) bool { return !p.ledger[archive.StemOf(&e)].Due.IsZero() })
+	if err := cmp.Or(stored.Err(), u.loadFeed()); err != nil || len(overdue) == 0 {
+		return Result{}, err
 	}
-	result.Revised += found.Revised + last.Revised
-	result.Minor += found.Minor + last.Minor
-	result.Suppressed += found.Suppressed - (last.Revised - last.Minor)
-	return p.storeGone()
+	result, _, err := u.ingest(delivery{kind: given, overdue: overdue})
+	return result, err
 }
 
 // nextRevision returns an entry's next revision, if its page has one to give, or

@@ -40,3 +40,28 @@ func TestAPagesRevisionWaitsLikeAnItems(t *testing.T) {
 		})
 	}
 }
+
+func TestAPagesRevisionDoesNotOutwaitItsWatch(t *testing.T) {
+	for name, end := range map[string]func(*world){
+		"<watch> is taken out":  func(w *world) { w.subscribe("blog", "<fulltext>true</fulltext>") },
+		"<fulltext> is":         func(w *world) { w.subscribe("blog", "<watch>12h</watch>") },
+		"rssd is off meanwhile": func(*world) { time.Sleep(20 * time.Hour) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(w *world) {
+				w.subscribe("blog", "<fulltext>true</fulltext><watch>12h</watch><max-revisions>1</max-revisions>")
+				w.publish("blog", nth(1))
+				for _, headline := range []string{"Denied", "Doubted", "Admitted"} {
+					w.serve(nth(1).link, headlinedPage(headline, opening))
+					w.poll("blog")
+				}
+				w.wantEntries("blog", "Doubted r2")
+				end(w)
+				w.wantPoll("blog succeeded ~1")
+				w.wantEntries("blog", "Admitted r3")
+				w.equal("what waits", len(w.glob("store/blog/.waiting")), 0)
+				w.wantSettled()
+			})
+		})
+	}
+}

@@ -2,6 +2,8 @@ package rssd
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"slices"
 
 	"github.com/rssd-dev/rssd/entry"
@@ -19,7 +21,7 @@ type delivery struct {
 
 	rewrite func(*entry.Item) (keep bool) // see identity.Matching
 	overdue []entry.Entry                 // revisions that were held back, and can wait no longer
-	looked  map[string]bool               // its keys are the ids of the entries whose pages were asked for
+	looked  map[string]bool               // the ids of the entries whose pages were asked for
 
 	// amend, if set, may change the plan before it is judged, or give it up.
 	amend func(*archive.Archive, *identity.Plan) error
@@ -83,7 +85,7 @@ func (u *update) ingest(d delivery) (Result, *identity.Plan, error) {
 		}
 	}
 	result, err := u.carryOut(stored, &plan, rules, d.staged)
-	if err == nil && (d.kind != given && d.kind != copied || d.overdue != nil) {
+	if err == nil {
 		err = u.keepWaiting(d, stored, &plan)
 	}
 	if err == nil && matching.Upgraded { // only now, or a crash could turn what is left into edits
@@ -172,10 +174,7 @@ func (u *update) keepWaiting(d delivery, stored *archive.Archive, plan *identity
 	if d.kind == polled {
 		ofItems = nil // the plan has those that still wait
 	}
-	ofPages = slices.DeleteFunc(ofPages, func(e entry.Entry) bool {
-		_, looked := d.looked[e.ID]
-		return looked
-	})
+	ofPages = slices.DeleteFunc(ofPages, func(e entry.Entry) bool { return d.looked[e.ID] })
 	settled := map[string]bool{}
 	for i := range plan.Writes {
 		settled[plan.Writes[i].ID] = true
@@ -213,7 +212,7 @@ func splitWaiting(stored *archive.Archive) (ofPages, ofItems []entry.Entry) {
 
 // storeWaiting stores all that waits, for a feed that will list nothing again.
 func (u *update) storeWaiting() (Result, error) {
-	if mtimeOf(u.store.fsys, storefs.WaitingFile(u.name)) == 0 {
+	if !mayExist(u.store.fsys, storefs.WaitingFile(u.name)) {
 		return Result{}, nil
 	}
 	if err := u.loadFeed(); err != nil || u.feed.State == "" {
@@ -221,4 +220,10 @@ func (u *update) storeWaiting() (Result, error) {
 	}
 	result, _, err := u.ingest(delivery{kind: ended})
 	return result, err
+}
+
+// mayExist leaves a failure of the disk to be reported by whoever reads the file.
+func mayExist(fsys fs.FS, path string) bool {
+	_, err := fs.Stat(fsys, path)
+	return !errors.Is(err, fs.ErrNotExist)
 }

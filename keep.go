@@ -136,7 +136,7 @@ func (e *Engine) keepAll(ctx context.Context, paths []string, k keeping) (_ []Ke
 func (e *Engine) keep(ctx context.Context, sub *Subscription, path string, how keeping) (KeepResult, error) {
 	defer e.callbacks.Run()
 	r := KeepResult{Path: path, Err: fmt.Errorf("the entry: %w", ErrNotFound)}
-	if s, ok := parseEntryPath(path); ok && fs.ValidPath(path) && mtimeOf(e.store.fsys, storefs.EntriesDir(s.Feed)) != 0 {
+	if s, ok := parseEntryPath(path); ok && fs.ValidPath(path) && mayExist(e.store.fsys, storefs.EntriesDir(s.Feed)) {
 		r.Feed = s.Feed
 		r.Err = (&keeper{keeping: how, engine: e, sub: sub, stem: s.Stem, result: &r}).run(ctx)
 	}

@@ -159,7 +159,12 @@ func (k *keeper) addArticle(ctx context.Context) (entry.Entry, error) {
 	}
 
 	// The article takes the number of a revision that waits, which must not be lost.
-	if waiting := slices.DeleteFunc(u.openArchive().Waiting(), func(w entry.Entry) bool { return w.ID != e.ID }); len(waiting) > 0 {
+	stored := u.openArchive()
+	waiting := slices.DeleteFunc(stored.Waiting(), func(w entry.Entry) bool { return w.ID != e.ID })
+	if err := stored.Err(); err != nil {
+		return e, err
+	}
+	if len(waiting) > 0 {
 		if _, _, err = u.ingest(delivery{kind: given, overdue: waiting}); err == nil {
 			e, err = k.current()
 		}

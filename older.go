@@ -200,6 +200,7 @@ func (p *poll) storeOlder(pages []*feed.Document) (stored int, _ error) {
 	d.amend = func(_ *archive.Archive, plan *identity.Plan) error {
 		plan.Writes = slices.DeleteFunc(plan.Writes, func(e entry.Entry) bool { return e.Revision > 1 || current[e.SourceHash] })
 		plan.Backdate()
+		slices.Reverse(plan.Writes) // after a crash, the undated ones that are left go before those that are stored
 		return p.hookErr
 	}
 	u.state.Backlog = true

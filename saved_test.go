@@ -102,6 +102,27 @@ func TestARemovalIsTheNewerFile(t *testing.T) {
 	}
 }
 
+// The marks folder is not on the disk of TestPowerLoss, so this lays out what a
+// crash can leave there: a temp file with any part of the new text.
+func TestACutOffSaveChangesNothing(t *testing.T) {
+	for _, written := range []string{"", "wasp", "wasps\n"} {
+		tree := newMarkedTree(t)
+		tree.ok(errors.Join(tree.SaveSearch("hive", "bees"), tree.Mute("bees", time.Time{})))
+		dir, _ := DefaultMarksDir()
+		saved, _ := filepath.Glob(filepath.Join(dir, "*", "*.txt"))
+		for _, path := range saved {
+			tree.byHand(filepath.Join(filepath.Base(filepath.Dir(path)), "."+filepath.Base(path)+".tmp"), written)
+		}
+		tree.wantSaved([]SavedSearch{{"hive", "bees"}}, []Mute{{Query: "bees"}})
+
+		tree.ok(errors.Join(tree.SaveSearch("hive", "wasps"), tree.Unmute("bees")))
+		tree.wantSaved([]SavedSearch{{"hive", "wasps"}}, nil)
+		if left, _ := filepath.Glob(filepath.Join(dir, "*", "*")); len(saved) != 2 || !cmp.Equal(left, saved) {
+			t.Errorf("the files were %v, and are %v", saved, left)
+		}
+	}
+}
+
 func TestAMuteEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		tree, end := newMarkedTree(t), time.Now().Add(time.Hour)
