@@ -208,6 +208,6 @@ func (o *Overview) currentBasis() basis {
 	if len(mutes) > 0 {
 		period = time.Minute
 	}
-	saved := fmt.Sprint(mutes, o.marks.Searches())
+	saved := fmt.Sprint(mutes, o.marks.SavedSearches())
 	return basis{o.versions[""], o.marks.log.Versions().Foreign, saved, time.Now().Truncate(period)}
 }

@@ -100,7 +100,7 @@ func (m *Marks) Resolve(ref string) (entry.Entry, error) {
 	} else if err != nil {
 		return m.reader.Resolve(ref)
 	}
-	search, err := m.Search(name)
+	search, err := m.SavedSearch(name)
 	if err == nil {
 		return m.reader.byPosition(Query{Text: search.Query, Marks: m}, "@"+search.Name, position)
 	}

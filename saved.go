@@ -24,9 +24,9 @@ type Mute struct {
 	Until time.Time // zero for good
 }
 
-// Searches returns the saved searches, by name. It does not need the marks
+// SavedSearches returns the saved searches, by name. It does not need the marks
 // themselves, and is quick however many those are.
-func (m *Marks) Searches() []SavedSearch {
+func (m *Marks) SavedSearches() []SavedSearch {
 	var searches []SavedSearch
 	for _, f := range m.log.Queries().Searches {
 		if f.Query != "" && !slices.ContainsFunc(searches, func(s SavedSearch) bool { return sameName(s.Name, f.Name) }) {
@@ -37,11 +37,11 @@ func (m *Marks) Searches() []SavedSearch {
 	return searches
 }
 
-// Search returns the saved search with a name, which may come with its "@".
+// SavedSearch returns the saved search with a name, which may come with its "@".
 // If there is none, the error is [ErrNotFound].
-func (m *Marks) Search(name string) (SavedSearch, error) {
+func (m *Marks) SavedSearch(name string) (SavedSearch, error) {
 	name = strings.TrimPrefix(name, "@")
-	for _, search := range m.Searches() {
+	for _, search := range m.SavedSearches() {
 		if sameName(search.Name, name) {
 			return search, nil
 		}

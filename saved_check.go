@@ -20,7 +20,7 @@ func (m *Marks) CheckSaved() error {
 			err = errors.New(f.Fault)
 		} else if f.Query == "" {
 			return
-		} else if used, _ := m.Search(f.Name); !isMute && used.Query != f.Query {
+		} else if used, _ := m.SavedSearch(f.Name); !isMute && used.Query != f.Query {
 			err = fmt.Errorf("another file holds @%s: rename or empty one", used.Name)
 		} else {
 			err = m.checkQuery(f.Query, isMute, m.savedQuery)
@@ -70,7 +70,7 @@ func (m *Marks) checkChange(name, text string) error {
 		}
 	}
 	var broken []string
-	for _, other := range m.Searches() {
+	for _, other := range m.SavedSearches() {
 		if !sameName(other.Name, name) && m.checkQuery(other.Query, false, m.savedQuery) == nil && m.checkQuery(other.Query, false, changed) != nil {
 			broken = append(broken, "@"+other.Name)
 		}

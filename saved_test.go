@@ -31,7 +31,7 @@ func (tree markedTree) byHand(name, text string) string {
 
 func (tree markedTree) wantSaved(searches []SavedSearch, mutes []Mute) {
 	tree.Helper()
-	if diff := cmp.Diff(searches, tree.Searches()) + cmp.Diff(mutes, tree.Mutes()); diff != "" {
+	if diff := cmp.Diff(searches, tree.SavedSearches()) + cmp.Diff(mutes, tree.Mutes()); diff != "" {
 		tree.Error(diff)
 	}
 }

@@ -65,10 +65,10 @@ func (q Query) parse(env query.Env) (all *query.Expr, _ error) {
 func (m *Marks) savedQuery(name string) (string, error) {
 	var names []string
 	if m != nil {
-		if saved, err := m.Search(name); !errors.Is(err, ErrNotFound) {
+		if saved, err := m.SavedSearch(name); !errors.Is(err, ErrNotFound) {
 			return saved.Query, err
 		}
-		for _, saved := range m.Searches() {
+		for _, saved := range m.SavedSearches() {
 			names = append(names, "@"+saved.Name)
 		}
 	}
@@ -97,7 +97,7 @@ func (m *Marks) muted(env query.Env) *query.Expr {
 func (m *Marks) savedTerms(env query.Env) (terms []*search.Term) {
 	const most = 100 // well within what the catalog remembers
 	if m != nil {
-		for _, saved := range m.Searches() {
+		for _, saved := range m.SavedSearches() {
 			expr, _ := query.Parse(saved.Query, env)
 			terms = append(terms, expr.Terms()...)
 		}

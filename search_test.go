@@ -50,7 +50,7 @@ func TestOneSavedSearchAnswersForTheNext(t *testing.T) {
 	for _, word := range []string{"zq", "zx", "zz"} { // too short for a sketch
 		w.must(marks.SaveSearch(word, "-"+word))
 	}
-	for _, search := range marks.Searches() {
+	for _, search := range marks.SavedSearches() {
 		tree.opened = nil
 		counts, err := r.Count(Query{Text: "@" + search.Name, Marks: marks})
 		w.must(err)

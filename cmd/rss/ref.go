@@ -64,7 +64,7 @@ func (s *session) resolve(ref string) (*target, error) {
 	}
 	feed := position.ReplaceAllString(ref, "")
 	if strings.HasPrefix(feed, "@") {
-		if _, missing := s.marks.Search(feed); missing == nil {
+		if _, missing := s.marks.SavedSearch(feed); missing == nil {
 			return nil, err
 		}
 		return nil, s.suggestSearch(err, feed)

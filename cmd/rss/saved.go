@@ -50,12 +50,12 @@ In a pipe, tabs part the columns: name, unread and query.`,
 }
 
 func (s *session) save(name, query string) error {
-	old, _ := s.marks.Search(name)
+	old, _ := s.marks.SavedSearch(name)
 	if err := s.marks.SaveSearch(name, query); err != nil {
 		return refusal(err)
 	}
 	s.noteUnknown(query)
-	if saved, _ := s.marks.Search(name); old.Query != "" && old != saved {
+	if saved, _ := s.marks.SavedSearch(name); old.Query != "" && old != saved {
 		s.notef("@%s was: %s", old.Name, cli.SafeLine(old.Query))
 	}
 	return nil
@@ -74,7 +74,7 @@ func (s *session) findSearch(arg string) (string, error) {
 	if !strings.HasPrefix(arg, "@") {
 		return "", nil
 	}
-	search, err := s.marks.Search(arg)
+	search, err := s.marks.SavedSearch(arg)
 	if err == nil {
 		return "@" + search.Name, rssd.Query{Text: "@" + search.Name, Marks: s.marks}.Check()
 	}
@@ -99,7 +99,7 @@ func (s *session) suggestSearch(err error, typed string) error {
 		return err
 	}
 	var names []string
-	for _, search := range s.marks.Searches() {
+	for _, search := range s.marks.SavedSearches() {
 		names = append(names, "@"+search.Name)
 	}
 	return fmt.Errorf("%w%s; 'rss saved' lists them", err, cli.Suggest("@"+strings.TrimPrefix(typed, "@"), names))
@@ -125,7 +125,7 @@ func (s *session) listSaved(asJSON bool) error {
 		return err
 	}
 	rows := []savedRow{}
-	for _, search := range s.marks.Searches() {
+	for _, search := range s.marks.SavedSearches() {
 		row := savedRow{Name: search.Name, Query: search.Query}
 		if q := (rssd.Query{Text: "@" + search.Name, Marks: s.marks}); q.Check() == nil {
 			counts, err := s.reader.Count(q)
@@ -169,7 +169,7 @@ func completingSaved(commands []cli.Command) []cli.Command {
 				found = append(found, cli.FeedNames(env)...)
 			}
 			if config, err := settings.Load(root); err == nil {
-				for _, search := range rssd.NewMarks(nil, config.Settings.Marks).Searches() {
+				for _, search := range rssd.NewMarks(nil, config.Settings.Marks).SavedSearches() {
 					found = append(found, prefix+search.Name)
 				}
 			}

@@ -153,7 +153,7 @@ func (j job) importSearch(search rssd.SavedSearch) (skipped, err error) {
 		return nil, err
 	}
 	marks := rssd.NewMarks(j.reader(), config.Settings.Marks)
-	if had, err := marks.Search(search.Name); err == nil && had.Query == search.Query {
+	if had, err := marks.SavedSearch(search.Name); err == nil && had.Query == search.Query {
 		return fmt.Errorf("already saved as @%s", had.Name), nil
 	} else if err == nil {
 		return fmt.Errorf("@%s is another search; as a query, this one is %s", had.Name, search.Query), nil

@@ -10,7 +10,7 @@ import (
 
 // searchLabels returns one for each saved search. Its name, such as "@go", is also its query.
 func (h *Handler) searchLabels() (labels []stream) {
-	for _, saved := range h.marks.Searches() {
+	for _, saved := range h.marks.SavedSearches() {
 		labels = append(labels, stream{labelKind, "@" + saved.Name})
 	}
 	return labels

@@ -60,7 +60,7 @@ func (h *Handler) catchUp() (view, error) {
 	}
 	marked, changed := h.marks.Version(), !maps.Equal(versions, h.versions)
 	age := time.Since(h.begun) // a mute or a saved search may go by that of an entry
-	aged := age > time.Minute && len(h.marks.Mutes()) > 0 || age > time.Hour && len(h.marks.Searches()) > 0
+	aged := age > time.Minute && len(h.marks.Mutes()) > 0 || age > time.Hour && len(h.marks.SavedSearches()) > 0
 	if changed || aged || marked != h.marked {
 		h.marked, h.begun, h.answers = marked, time.Now(), new(sync.Map)
 	}

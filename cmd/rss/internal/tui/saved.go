@@ -82,7 +82,7 @@ func (m *model) takeCounted(msg countedMsg) tea.Cmd {
 
 // noteSearches takes in the searches that were saved or removed, here or elsewhere.
 func (m *model) noteSearches() tea.Cmd {
-	all := m.marks.Searches()
+	all := m.marks.SavedSearches()
 	if slices.Equal(all, m.saved.all) {
 		return nil
 	}

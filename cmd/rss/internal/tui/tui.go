@@ -145,7 +145,7 @@ func newModel(opts Options, now func() time.Time) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.saved = newSavedSearches(m.marks.Searches())
+	m.saved = newSavedSearches(m.marks.SavedSearches())
 	start := scope{tag: m.tag}
 	if opts.Feed != "" {
 		start, m.focus = scope{feed: opts.Feed}, entriesPane

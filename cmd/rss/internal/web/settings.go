@@ -28,7 +28,7 @@ func (h *Handler) settingsPage(w http.ResponseWriter, r *http.Request) error {
 		Pictures bool
 		Searches []rssd.SavedSearch
 		Mutes    []rssd.Mute
-	}{showsPictures(r), h.Marks.Searches(), h.Marks.Mutes()}})
+	}{showsPictures(r), h.Marks.SavedSearches(), h.Marks.Mutes()}})
 }
 
 func (h *Handler) changeSettings(w http.ResponseWriter, r *http.Request) error {

@@ -157,7 +157,7 @@ func (h *Handler) side(r *http.Request, p page) (template.HTML, error) {
 	for _, state := range states {
 		pane.States.add(searchAddress(state.search), state.title, count(state.search)[""].Entries)
 	}
-	for _, saved := range h.Marks.Searches() {
+	for _, saved := range h.Marks.SavedSearches() {
 		name := "@" + saved.Name
 		pane.Saved.add(searchAddress(name), name, count(name)[""].Unread)
 	}
