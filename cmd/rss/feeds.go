@@ -74,7 +74,7 @@ func (s *session) countedFeeds(tag string) (feeds []countedFeed, _ error) {
 
 // printFeeds is for a terminal, where feeds go by their titles.
 func (s *session) printFeeds(feeds []countedFeed) error {
-	table, columns := s.table(1, 2), 8
+	columns := 8
 	if s.columns < roomForDates {
 		columns = 4
 	} else if s.columns < roomForAll {
@@ -84,14 +84,8 @@ func (s *session) printFeeds(feeds []countedFeed) error {
 	if slices.ContainsFunc(feeds, func(f countedFeed) bool { return len(f.Tags) > 0 }) {
 		header[7] = "TAGS"
 	}
-	for i, name := range header {
-		header[i] = s.look.Paint(view.Faint, name)
-	}
-	table.Add(header[:columns])
-
-	slices.SortStableFunc(feeds, func(a, b countedFeed) int {
-		return strings.Compare(strings.ToLower(view.Title(&a.Feed)), strings.ToLower(view.Title(&b.Feed)))
-	})
+	table := s.headed(s.table(1, 2), header[:columns]...)
+	slices.SortStableFunc(feeds, func(a, b countedFeed) int { return view.ByLetter(view.Title(&a.Feed), view.Title(&b.Feed)) })
 	for _, f := range feeds {
 		condition, style := view.Condition(&f.FeedInfo)
 		var notes []string

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
 )
 
@@ -88,7 +89,7 @@ func (s *session) follow(ctx context.Context, f rssd.NewsOptions, command string
 		} else if e.Revision > 1 {
 			kind = "edited"
 		}
-		cells := []string{s.look.Paint(view.Yellow, view.ShortID(e)), when.Local().Format("2006-01-02 15:04"), s.look.Paint(view.Cyan, cli.SafeLine(e.Feed)), kind, view.Label(e)}
+		cells := []string{s.look.Paint(view.Yellow, view.ShortID(e)), settings.ISO.Format(when, s.look.Now), s.look.Paint(view.Cyan, cli.SafeLine(e.Feed)), kind, view.Label(e)}
 		return s.print(strings.Join(cells, "\t") + "\n")
 	})
 }

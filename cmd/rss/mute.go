@@ -10,6 +10,7 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/cmd/internal/settings"
 )
 
 func muteCommand() cli.Command {
@@ -82,8 +83,6 @@ func (s *session) muteRow(mute rssd.Mute) (muteRow, error) {
 	return muteRow{mute.Query, jsonTime(mute.Until), hidden}, s.skipDamaged(err)
 }
 
-const endLayout = "2006-01-02 15:04"
-
 func (s *session) mute(mute rssd.Mute, asJSON bool) error {
 	if err := s.marks.Mute(mute.Query, mute.Until); err != nil {
 		return refusal(err)
@@ -97,7 +96,7 @@ func (s *session) mute(mute rssd.Mute, asJSON bool) error {
 	}
 	end := "for good"
 	if !mute.Until.IsZero() {
-		end = "until " + mute.Until.Local().Format(endLayout)
+		end = "until " + settings.ISO.Format(mute.Until, s.look.Now)
 	}
 	return s.print(fmt.Sprintf("Muted %s. That hides %s.\n", end, cli.Count(row.Hidden, "unread entry", "unread entries")))
 }
@@ -124,7 +123,7 @@ func (s *session) listMutes(asJSON bool) error {
 	for i, row := range rows {
 		end := "never"
 		if row.Until != nil {
-			end = mutes[i].Until.Local().Format(endLayout)
+			end = settings.ISO.Format(mutes[i].Until, s.look.Now)
 		}
 		table.Add([]string{end, strconv.Itoa(row.Hidden), cli.SafeLine(row.Query)})
 	}
