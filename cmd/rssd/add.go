@@ -37,8 +37,7 @@ give its path. With --page it looks for no feed, and follows the page itself.`,
 			var opts addOptions
 			flags.StringVar(&sub.Name, "name", "", "the feed's `name` (default: from its title)")
 			tagsFlag(flags, &sub.Tags, "give it these `tags`, such as a,b (repeatable)")
-			intervalFlag(flags, func(c change) { c(&sub) })
-			contentFlags(flags, func(c change) { c(&sub) })
+			pollingFlags(flags, func(c change) { c(&sub) })
 			flags.BoolVar(&opts.dryRun, "dry-run", false, "show what would be stored, and write nothing")
 			flags.BoolVar(&opts.poll, "poll", false, "fetch its entries now")
 			flags.BoolVar(&opts.history, "history", false, "as --poll, and "+historyUsage)

@@ -69,7 +69,6 @@ func changeFlags(flags *pflag.FlagSet) *[]change {
 		// It is checked later: the message for a bad flag would repeat a password.
 		return add(func(s *rssd.Subscription) { s.MoveTo(pathAsURL(typed)) }, nil)
 	})
-	intervalFlag(flags, func(c change) { changes = append(changes, c) })
 	flags.Func("tag", "give it these `tags`, such as a,b (repeatable)", func(text string) error {
 		tags, err := parseTags(text)
 		return add(func(s *rssd.Subscription) { s.Tags = append(s.Tags, tags...) }, err)
@@ -79,14 +78,14 @@ func changeFlags(flags *pflag.FlagSet) *[]change {
 		unwanted := rssd.Subscription{Tags: append(tags, text)} // an imported tag may hold a comma
 		return add(func(s *rssd.Subscription) { s.Tags = slices.DeleteFunc(s.Tags, unwanted.HasTag) }, err)
 	})
-	contentFlags(flags, func(c change) { changes = append(changes, c) })
+	pollingFlags(flags, func(c change) { changes = append(changes, c) })
 	return &changes
 }
 
-// intervalFlag declares --interval, which add has too.
-func intervalFlag(flags *pflag.FlagSet, apply func(change)) {
-	const usage = "the `interval` between polls, such as 30m or 1d; auto, for the feed's own pace; or default (15m; for a page, 1h)"
-	flags.Func("interval", usage, func(text string) (err error) {
+// pollingFlags declares the flags that say when a feed is polled and what is fetched, which add has too.
+func pollingFlags(flags *pflag.FlagSet, apply func(change)) {
+	const intervalUsage = "the `interval` between polls, such as 30m or 1d; auto, for the feed's own pace; or default (15m; for a page, 1h)"
+	flags.Func("interval", intervalUsage, func(text string) (err error) {
 		var interval time.Duration
 		switch strings.ToLower(strings.TrimSpace(text)) {
 		case "default":
@@ -98,10 +97,6 @@ func intervalFlag(flags *pflag.FlagSet, apply func(change)) {
 		apply(func(s *rssd.Subscription) { s.Interval = interval })
 		return err
 	})
-}
-
-// contentFlags declares the flags that say what is fetched, which add has too.
-func contentFlags(flags *pflag.FlagSet, apply func(change)) {
 	onOrOff := func(name, usage string, set func(s *rssd.Subscription, on bool)) {
 		flags.BoolFunc(name, usage+", or with =false do not", func(text string) error {
 			on, err := strconv.ParseBool(text)
