@@ -64,7 +64,7 @@ The second of two plain words is a feed. Otherwise the words are one query.
   a OR b  (a OR b) c   either; a group
   title: author: link: category:   a word or a phrase in that field
   feed:NAME  tag:NAME  @NAME       that feed, tag or saved search
-  is:unread  is:read  is:starred  is:edited  is:changed  is:muted
+  is:unread  is:read  is:starred  is:edited  is:changed  is:withdrawn  is:muted
   has:audio  has:video  has:image
   since:7d  before:2025-03         as the flags do
   was:word             what an earlier revision said, and this one does not
