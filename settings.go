@@ -11,8 +11,8 @@ import (
 	"syscall"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/rssd-dev/rssd/internal/transcode"
 )
 
 // DefaultMarksDir returns the folder that the program rss uses: $RSS_MARKS, else the
@@ -61,7 +61,7 @@ func ReadSettings(path string) (map[string]any, error) {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxSettingsSize+1))
+	text, err := io.ReadAll(io.LimitReader(f, maxSettingsSize+1))
 	if err != nil {
 		return nil, err
 	} else if len(text) > maxSettingsSize {
@@ -71,7 +71,7 @@ func ReadSettings(path string) (map[string]any, error) {
 	var values map[string]any
 	// What a web page or a word processor leaves in pasted lines.
 	typed := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00A0", " ", "“", `"`, "”", `"`)
-	err = toml.Unmarshal([]byte(typed.Replace(string(text))), &values)
+	err = toml.Unmarshal([]byte(typed.Replace(transcode.Text(text, ""))), &values)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
 		cause := strings.TrimPrefix(err.Error(), "toml: ")

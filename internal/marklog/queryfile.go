@@ -11,9 +11,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/rssd-dev/rssd/internal/transcode"
 )
 
 // The subfolders of the marks folder. Each file in them holds a query on one line.
@@ -83,16 +83,16 @@ func (f *QueryFile) read() error {
 	case info.Size() > maxQueryFile:
 		return errors.New("it is too long for a query")
 	}
-	text, err := os.ReadFile(f.Path)
+	file, err := os.ReadFile(f.Path)
 	if err != nil {
 		return err
 	}
-	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	if err != nil || !utf8.Valid(text) || strings.ContainsRune(string(text), 0) {
+	text := transcode.Unrepaired(file, "")
+	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
 		return errors.New("it is not text in UTF-8")
 	}
 	isMute := filepath.Base(filepath.Dir(f.Path)) == MutesFolder
-	for line := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line = OneLine(line)
 		end, isEnd := strings.CutPrefix(strings.ToUpper(line), "UNTIL")
 		switch {
