@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -125,21 +124,11 @@ func (c *checker) checkCopies() {
 }
 
 func (c *checker) checkCopy(file string) error {
-	f, err := c.fsys.Open(file)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	head, err := io.ReadAll(io.LimitReader(f, media.HeadSize))
-	switch format, ok := media.Sniff(head); {
-	case err != nil:
-		return err
-	case !ok:
-		return errors.New("it is no picture, audio or video")
-	case format != media.FormatOf(file):
+	format, err := media.SniffFile(c.fsys, file, media.HeadSize)
+	if err == nil && format != media.FormatOf(file) {
 		return fmt.Errorf("by its bytes, its name should end in .%s", format.Extension)
 	}
-	return nil
+	return err
 }
 
 func (c *checker) checkRevisions(stem storefs.Stem, numbers []int) {

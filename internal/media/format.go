@@ -3,6 +3,8 @@ package media
 import (
 	"bytes"
 	"encoding/binary"
+	"io"
+	"io/fs"
 	"path"
 	"regexp"
 	"strings"
@@ -76,6 +78,21 @@ func Sniff(head []byte) (_ Format, ok bool) {
 		}
 	}
 	return Format{}, false
+}
+
+// SniffFile is [Sniff] for a file, of which so many bytes can be trusted.
+func SniffFile(fsys fs.FS, name string, trusted int64) (Format, error) {
+	file, err := fsys.Open(name)
+	if err != nil {
+		return Format{}, err
+	}
+	defer file.Close()
+	head, err := io.ReadAll(io.LimitReader(file, min(trusted, HeadSize)))
+	format, ok := Sniff(head)
+	if err == nil && !ok {
+		err = ErrNotMedia
+	}
+	return format, err
 }
 
 // svgStart allows before the root only what XML does, so a page with a drawing in it is none.

@@ -28,15 +28,9 @@ func (t *transfer) path() string { return t.dir + "/" + t.at.name() }
 
 // formatOfPartial also checks that the file is as long as its name says.
 func (t *transfer) formatOfPartial() (Format, bool) {
-	file, err := t.fsys.Open(t.path())
-	if err != nil {
-		return Format{}, false
-	}
-	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, min(t.at.length, HeadSize)))
-	info, err := file.Stat()
-	format, ok := Sniff(head)
-	return format, ok && err == nil && info.Size() >= t.at.length
+	format, sniffErr := SniffFile(t.fsys, t.path(), t.at.length)
+	info, err := fs.Stat(t.fsys, t.path())
+	return format, sniffErr == nil && err == nil && info.Size() >= t.at.length
 }
 
 func (t *transfer) checkSize(size int64) error {
