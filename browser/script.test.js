@@ -1,4 +1,4 @@
-// What static/app.js adds: panes that swap, keys, marks with no reload, and lists that go on.
+// What static/app.js and its modules add: panes that swap, keys, marks with no reload, and lists that go on.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { demo, eventually, password, phone } from "./harness.js";

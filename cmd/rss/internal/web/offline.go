@@ -118,7 +118,7 @@ func (h *Handler) offlineIndex(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	x := index{Entries: []indexEntry{}, Titles: map[string]string{"/": "Unread", "/search?q=is:starred": "Starred"}}
-	for _, name := range []string{"style.css", "app.js", "icon.svg"} {
+	for _, name := range []string{"style.css", "app.js", "keys.js", "marks.js", "page.js", "panes.js", "icon.svg"} {
 		x.Files = append(x.Files, "/static/"+name+"?v="+edition())
 	}
 	for i := range all {
