@@ -191,9 +191,13 @@ func (p *pages) nextRevision(ctx context.Context, stored *archive.Archive, head 
 	} else if v.article.Body == nil || !ok || !article.Revise(&e, v.article, page.Memo) {
 		return entry.Entry{}, false
 	}
-	e.Revision, e.Updated, e.EarlierEdit = head.Revision+1, wallClock().Truncate(time.Second), entry.Edit{}
-	e.AwaitsArticle = false
-	return e, true
+	return fromPage(e, head.Revision+1), true
+}
+
+// fromPage makes e, a stored revision that was given an article, a new one.
+func fromPage(e entry.Entry, revision int) entry.Entry {
+	e.Revision, e.Updated, e.EarlierEdit, e.AwaitsArticle = revision, wallClock().Truncate(time.Second), entry.Edit{}, false
+	return e
 }
 
 // expectation returns what is known of the article of e, whose last stored
@@ -207,16 +211,23 @@ func (p *pages) expectation(e, stored *entry.Entry) *article.Expectation {
 	return want
 }
 
-// visit asks for an entry's page, if the round allows.
-func (p *pages) visit(ctx context.Context, e *entry.Entry, want *article.Expectation, known fetch.Validators) (v visit) {
-	outcome, err := p.round.Try(ctx, e.Link, func() (err error) {
-		v, err = p.fetchArticle(ctx, e.Link, want, known)
+// try asks for a page, if the round allows.
+func (p *pages) try(ctx context.Context, link string, want *article.Expectation, known fetch.Validators) (v visit, _ error) {
+	outcome, err := p.round.Try(ctx, link, func() (err error) {
+		v, err = p.fetchArticle(ctx, link, want, known)
 		return err
 	})
+	v.Outcome = outcome
+	return v, err
+}
+
+// visit is try for an entry, and remembers how that went.
+func (p *pages) visit(ctx context.Context, e *entry.Entry, want *article.Expectation, known fetch.Validators) visit {
+	v, err := p.try(ctx, e.Link, want, known)
 	if err != nil && want != nil {
 		p.update.announce(FullTextError, EventData{Link: e.Link, Error: err.Error()})
 	}
-	v.Outcome, v.Absent, v.of, v.before = outcome, followup.IsAbsent(err), *e, p.ledger[archive.StemOf(e)]
+	v.Absent, v.of, v.before = followup.IsAbsent(err), *e, p.ledger[archive.StemOf(e)]
 	v.of.Body = nil
 	p.visits[e.ID] = v
 	return v

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/identity"
@@ -140,12 +139,7 @@ func (k *keeper) addArticle(ctx context.Context) (entry.Entry, error) {
 		return e, err
 	}
 	pages := newPages(&poll{engine: k.engine, update: u, sub: k.sub, began: wallClock()})
-	var v visit
-	outcome, err := pages.round.Try(ctx, e.Link, func() (err error) {
-		v, err = pages.fetchArticle(ctx, e.Link, pages.expectation(&e, &e), fetch.Validators{})
-		return err
-	})
-	v.Outcome = outcome
+	v, err := pages.try(ctx, e.Link, pages.expectation(&e, &e), fetch.Validators{})
 	if errors.Is(err, article.ErrSaysLess) {
 		k.settled = append(k.settled, feedSaysMore)
 	} else if k.again = v.Outcome.Again(); err != nil {
@@ -177,7 +171,7 @@ func (k *keeper) addArticle(ctx context.Context) (entry.Entry, error) {
 	} else {
 		article.Keep(&e, v.article)
 	}
-	e.Revision, e.Updated, e.EarlierEdit, e.AwaitsArticle = e.Revision+1, wallClock().Truncate(time.Second), entry.Edit{}, false
+	e = fromPage(e, e.Revision+1)
 	_, plan, err := u.ingest(delivery{kind: given, amend: func(_ *archive.Archive, plan *identity.Plan) error {
 		plan.Writes = append(plan.Writes, e)
 		return nil
