@@ -74,11 +74,7 @@ func Preview(ctx context.Context, sub Subscription, opts *Options) (Discovery, e
 		if isFile {
 			return client.ReadFile(ctx, sub.URL)
 		}
-		req, err := sub.request(sub.URL)
-		if err != nil {
-			return nil, err
-		}
-		return client.Get(ctx, req)
+		return sub.get(ctx, client, sub.URL, false)
 	}
 	read := func(address string) (Discovery, error) {
 		sub.URL = address
@@ -134,7 +130,7 @@ func trySpellings(address string, read func(address string) (Discovery, error)) 
 			return found, nil
 		}
 		err = maskedError{fmt.Errorf("%s: %w", feedsd.WithoutUser(address), err), urlkey.Of(address)}
-		if failure, ok := errors.AsType[*entry.Failure](err); !ok || failure.Kind != entry.FailureNetwork {
+		if fetch.KindOf(err) != entry.FailureNetwork {
 			return Discovery{}, err
 		}
 		first = cmp.Or(first, err)
@@ -228,11 +224,9 @@ func withOffer(noFeed error, address string, resp *fetch.Response) error {
 // isMiss reports whether an error says only that no feed is at an address, and
 // not that its server is in trouble or has had enough.
 func isMiss(err error) bool {
-	if failure, ok := errors.AsType[*entry.Failure](err); ok {
-		return failure.Kind == entry.FailureRedirect ||
-			strings.HasPrefix(failure.Kind, "http-4") && failure.Kind != entry.FailureHTTP(http.StatusTooManyRequests)
-	}
-	return errors.Is(err, feed.ErrNotAFeed)
+	kind := fetch.KindOf(err)
+	return errors.Is(err, feed.ErrNotAFeed) || kind == entry.FailureRedirect ||
+		strings.HasPrefix(kind, "http-4") && kind != entry.FailureHTTP(http.StatusTooManyRequests)
 }
 
 func readDiscovery(sub *Subscription, resp *fetch.Response) (Discovery, error) {

@@ -89,12 +89,7 @@ func (p *poll) followMove(ctx context.Context, result *Result) error {
 func (m move) trace(ctx context.Context, client *fetch.Client, sub *Subscription, guarded bool) (home string) {
 	seen := []string{m.From}
 	for address := m.To; len(seen) <= fetch.MaxRedirects; {
-		req, err := sub.request(address)
-		if err != nil {
-			return home
-		}
-		req.Guarded = guarded
-		resp, err := client.Get(ctx, req)
+		resp, err := sub.get(ctx, client, address, guarded)
 		if err != nil {
 			return home
 		}

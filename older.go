@@ -171,12 +171,7 @@ func (p *poll) requestPage(ctx context.Context, address string, first, guarded b
 		}
 		return resp, err
 	}
-	req, err := p.sub.request(address)
-	if err != nil {
-		return nil, err
-	}
-	req.Guarded = guarded
-	return p.engine.client.Get(ctx, req)
+	return p.sub.get(ctx, p.engine.client, address, guarded)
 }
 
 // storeOlder stores the new entries of all pages but the first. It matches the pages as

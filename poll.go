@@ -3,7 +3,6 @@ package rssd
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -238,7 +237,7 @@ func (p *poll) request(ctx context.Context) (*fetch.Response, error) {
 	moved.URL = u.status.MovedTo
 	moved.Guarded = !u.state.Local && !fetch.IsPrivate(home) && fetch.Host(moved.URL) != home
 	resp, err := client.Get(ctx, moved)
-	if failure, ok := errors.AsType[*entry.Failure](err); ok && failure.Kind == entry.FailureRedirect && moved.Guarded {
+	if fetch.KindOf(err) == entry.FailureRedirect && moved.Guarded {
 		// The feed's own name may be a private one too. Only asking it will tell.
 		u.status.MovedTo = ""
 		return client.Get(ctx, req)
@@ -264,6 +263,16 @@ func (s *Subscription) request(address string) (fetch.Request, error) {
 		req.Header.Add(h.Name, value)
 	}
 	return req, nil
+}
+
+// get fetches an address whole, for the subscription. If guarded, it must be public.
+func (s *Subscription) get(ctx context.Context, client *fetch.Client, address string, guarded bool) (*fetch.Response, error) {
+	req, err := s.request(address)
+	if err != nil {
+		return nil, err
+	}
+	req.Guarded = guarded
+	return client.Get(ctx, req)
 }
 
 // takeResponse stores what is new in a response, and notes what it says about
