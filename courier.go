@@ -112,11 +112,6 @@ func (c *courier) isCurrent() bool {
 	return store.states.Get(c.sub.Name).Subscription == store.subscriptionKey(c.sub)
 }
 
-// publicAddress returns an address fit for a message.
-func (c *courier) publicAddress(address string) string {
-	return c.keys.Mask((&Subscription{URL: address}).PublicURL())
-}
-
 func (s *Store) isHeld(name string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -109,7 +109,7 @@ func (k *keeper) staysSettled(what string) bool {
 
 // miss records a part that could not be kept.
 func (k *keeper) miss(what, address string, err error) {
-	k.missed = append(k.missed, fmt.Errorf("%s %.300s: %w", what, k.update.keys.Mask((&Subscription{URL: address}).PublicURL()), err))
+	k.missed = append(k.missed, fmt.Errorf("%s %.300s: %w", what, k.update.keys.Mask(publicURL(address)), err))
 }
 
 // current returns the highest revision of an entry.

@@ -146,7 +146,7 @@ func (e *Engine) noteMedia(ctx context.Context, c *courier, downloads []download
 		noRoom := errors.Is(d.err, media.ErrNoRoom)
 		isGuess := d.outcome == followup.Settled && strings.HasSuffix(d.Address, "/favicon.ico") // no feed has promised it
 		if d.err != nil && !isGuess && !(noRoom && isFull) {
-			u.announce(MediaError, EventData{Link: c.publicAddress(d.Address), Error: d.err.Error()})
+			u.announce(MediaError, EventData{Link: publicURL(d.Address), Error: d.err.Error()})
 		}
 		isFull = isFull || noRoom
 	}

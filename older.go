@@ -142,7 +142,7 @@ func (p *poll) readPages(ctx context.Context, h *HistoryResult) (pages []*feed.D
 			resp.Close()
 		}
 		if err != nil {
-			return pages, maskedError{fmt.Errorf("%s: %w", (&Subscription{URL: address}).PublicURL(), err), keys}
+			return pages, maskedError{fmt.Errorf("%s: %w", publicURL(address), err), keys}
 		}
 		if n := len(page.Items); n > 0 && len(pages) > 0 {
 			// Some servers give their last page for every number beyond it.

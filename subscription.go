@@ -165,7 +165,9 @@ func ParseInterval(text string) (time.Duration, error) { return feedsd.ParseInte
 
 // PublicURL returns the URL as it was written, less its user and password, and
 // with any key in its path or query masked.
-func (s *Subscription) PublicURL() string { return urlkey.Masked(s.address()) }
+func (s *Subscription) PublicURL() string { return publicURL(s.URL) }
+
+func publicURL(address string) string { return urlkey.Masked(feedsd.WithoutUser(address)) }
 
 // publicTitle returns Title with no password or key of the URL, which some lists give as a title.
 func (s *Subscription) publicTitle() string {
