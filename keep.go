@@ -107,14 +107,14 @@ func (e *Engine) keepAll(ctx context.Context, paths []string, k keeping) (_ []Ke
 		byFeed[s.Feed] = append(byFeed[s.Feed], path)
 	}
 	subs, _, _ := Subscriptions(e.store.root) // an entry needs none
+	if defaults, err := Defaults(e.store.root); err == nil {
+		applyDefaults(subs, &defaults)
+	}
 	var mu sync.Mutex
 	results, workers := map[string]KeepResult{}, e.newPool()
 	for feed, paths := range byFeed {
 		var sub *Subscription
 		if i := slices.IndexFunc(subs, func(sub Subscription) bool { return sub.Name == feed }); i >= 0 {
-			if defaults, err := Defaults(e.store.root); err == nil {
-				applyDefaults(subs[i:i+1], &defaults)
-			}
 			sub = &subs[i]
 		}
 		workers.Submit(feed, false, func(*pool.Turn) {
