@@ -178,7 +178,7 @@ func (q Queue) Take(root string) map[string][]string {
 			text, _ = os.ReadFile(path)
 		}
 		if err := os.Remove(path); err == nil {
-			requests[file.Name()] = strings.Fields(string(text))
+			requests[file.Name()] = strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
 		}
 	}
 	return requests
