@@ -33,11 +33,11 @@ func FeedName(text string) string { return storefs.FeedName(text) }
 // FeedNames returns the names of the stored feeds, sorted. It opens none of their files.
 func (r *Reader) FeedNames() ([]string, error) { return r.allFeeds() }
 
-// About returns what to show of a feed beside its entries, and reads one file for
+// DescribeFeed returns what to show of a feed beside its entries, and reads one file for
 // that. The Title is the one that the feed goes by today, which is the user's if
 // there is one, while an entry's FeedTitle is a copy from when it was stored. A
 // feed that is missing or damaged has only its Name.
-func (r *Reader) About(name string) entry.Feed {
+func (r *Reader) DescribeFeed(name string) entry.Feed {
 	feed, _ := readOptional(r.fsys, storefs.FeedFile(name), entry.ParseFeed)
 	feed.Name = name
 	feed.MaskKeys() // 0.2.0 did not
@@ -66,10 +66,10 @@ func SplitEntryPath(file string) (root, ref string, ok bool) {
 	return "", "", false
 }
 
-// Placed returns when the file of an entry's first revision was written, which a copy may
+// FileTimes returns when the file of an entry's first revision was written, which a copy may
 // keep, and when it was put into this tree, which no copy does. They are the file's mtime
 // and ctime. It reports false if there is no such file, or the file system does not tell.
-func (r *Reader) Placed(s Stub) (written, placed time.Time, ok bool) {
+func (r *Reader) FileTimes(s Stub) (written, placed time.Time, ok bool) {
 	s.Revision = 1
 	return catalog.Times(r.fsys, s.Path())
 }

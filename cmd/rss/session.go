@@ -162,7 +162,7 @@ func (s *session) loadMarks() {
 // feed returns what a list shows of a feed. Only the feeds in the list are read.
 func (s *session) feed(name string) *entry.Feed {
 	if s.feeds[name] == nil {
-		s.feeds[name] = new(s.reader.About(name))
+		s.feeds[name] = new(s.reader.DescribeFeed(name))
 	}
 	return s.feeds[name]
 }

@@ -67,7 +67,7 @@ func (s *session) show(t *target, format string) error {
 		}
 		return s.printXML(string(doc))
 	}
-	return s.printLines(s.look.Article(t.entry, new(t.reader.About(t.entry.Feed)), t.withdrawal()))
+	return s.printLines(s.look.Article(t.entry, new(t.reader.DescribeFeed(t.entry.Feed)), t.withdrawal()))
 }
 
 func infoCommand() cli.Command {
@@ -91,7 +91,7 @@ func infoCommand() cli.Command {
 					Origin entry.Origin `json:"origin"`
 					Hash   string       `json:"hash"`
 					Basis  entry.Basis  `json:"basis"`
-				}{newEntryRow(t.entry, mark, t.reader.About(t.entry.Feed).Tags, t.withdrawal()), t.entry.Origin, t.entry.ContentHash, t.entry.Basis})
+				}{newEntryRow(t.entry, mark, t.reader.DescribeFeed(t.entry.Feed).Tags, t.withdrawal()), t.entry.Origin, t.entry.ContentHash, t.entry.Basis})
 			})
 		},
 	}

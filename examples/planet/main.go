@@ -36,7 +36,7 @@ func run(out io.Writer, root string, query rssd.Query) error {
 		} else if err != nil {
 			return err
 		} else {
-			e.FeedTitle = reader.About(e.Feed).Title // as it is today
+			e.FeedTitle = reader.DescribeFeed(e.Feed).Title // as it is today
 			entries = append(entries, &e)
 		}
 	}

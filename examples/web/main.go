@@ -59,7 +59,7 @@ func (s site) list(w http.ResponseWriter, r *http.Request) {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		e.FeedTitle = s.reader.About(e.Feed).Title // as it is today
+		e.FeedTitle = s.reader.DescribeFeed(e.Feed).Title // as it is today
 		change, err := s.reader.ChangeFor(query, &e)
 		if err != nil {
 			log.Print(err) // the entry is of use without its diff

@@ -53,7 +53,7 @@ func (f *feed) lastArrival() micros {
 	return f.entries[len(f.entries)-1].arrived
 }
 
-// A file is an entry that is still to be dated, with the times of [rssd.Reader.Placed].
+// A file is an entry that is still to be dated, with the times of [rssd.Reader.FileTimes].
 type file struct {
 	rssd.Stub
 	written, placed micros
@@ -78,7 +78,7 @@ func (h *Handler) relist(f *feed) (files []file, _ error) {
 			return nil, err
 		} else if arrived, ok := known[string(stub.Stem)]; ok {
 			entries = append(entries, place{stub, arrived})
-		} else if written, placed, ok := h.reader.Placed(stub); ok {
+		} else if written, placed, ok := h.reader.FileTimes(stub); ok {
 			files = append(files, file{stub, microsOf(written), microsOf(placed)})
 		} else if _, stored, err := h.reader.IDAndArrival(stub); h.skipDamaged(err) == nil {
 			entries = append(entries, place{stub, microsOf(stored)})

@@ -101,7 +101,7 @@ func TestMarkAllSparesWhatCameLater(t *testing.T) {
 	until := matchesIn(s.get("/feed/news"), `name="until" value="(\d+)`)[0]
 	later := s.tree.Post("news", 1, "Backdated", "")
 	for placed := (time.Time{}); fmt.Sprint(max(0, placed.UnixMilli())) <= until; { // a file's clock has ticks
-		_, placed, _ = s.Reader.Placed(s.tree.Put(later))
+		_, placed, _ = s.Reader.FileTimes(s.tree.Put(later))
 	}
 	s.post("/mark-all", "in", "/feed/news", "until", until)
 	back := s.post("/mark-all", "in", "/feed/news", "until", until).Header().Get("Location")

@@ -175,7 +175,7 @@ func (h *Handler) awaited(stub rssd.Stub, t time.Time) bool {
 		head, err := h.Reader.LoadHead(stub)
 		return err == nil && !head.LastEdit().Time.After(t)
 	}
-	_, placed, ok := h.Reader.Placed(stub)
+	_, placed, ok := h.Reader.FileTimes(stub)
 	if !ok {
 		_, placed, _ = h.Reader.IDAndArrival(stub)
 	}
