@@ -296,7 +296,7 @@ func (p *pages) noteNeed(e *entry.Entry, v visit) {
 	if p.sub.FullText && e.Origin.IsFullText() || p.ledger[stem].Left {
 		need.Watch = p.sub.Watch
 	}
-	if e.Page.Headline != "" {
+	if e.FullText.Headline != "" {
 		v.Memo = "" // the entry records its own headline
 	}
 	p.ledger.Note(stem, need, v.Attempt, wallClock())

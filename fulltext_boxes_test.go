@@ -18,7 +18,7 @@ func TestAWatchedPageThatReadsFullerIsNotEdited(t *testing.T) {
 	w.publish("blog", nth(1))
 	w.poll()
 	e := w.entries("blog")[0]
-	e.Page = entry.Page{} // as 0.2.0 stored it, with the best box alone
+	e.FullText = entry.FullText{} // as 0.2.0 stored it, with the best box alone
 	w.writeFile(e.Path, string(e.XML()))
 	w.remove("var")
 

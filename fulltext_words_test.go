@@ -150,7 +150,7 @@ func TestAnEntryWithNoRecordOfItsPage(t *testing.T) {
 			w.publish("blog", nth(1))
 			w.poll()
 			e := w.entries("blog")[0]
-			e.Page = entry.Page{}
+			e.FullText = entry.FullText{}
 			w.writeFile(e.Path, string(e.XML()))
 			w.remove("var")
 			w.wantPoll("blog succeeded", "blog")

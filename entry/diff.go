@@ -62,10 +62,10 @@ func Compare(from, to *Entry) Diff {
 // other revision shows them. Otherwise a diff would not tell what those words replaced.
 func (e *Entry) itemBeside(other *Entry) Item {
 	it := e.Item
-	if e.Page.FeedWords != WordsAside || other.Page.FeedWords != WordsAbove {
+	if e.FullText.FeedWords != WordsAside || other.FullText.FeedWords != WordsAbove {
 		return it
 	}
-	words := slices.DeleteFunc(slices.Clone(e.Page.Aside), func(block Node) bool { // the body has its pictures
+	words := slices.DeleteFunc(slices.Clone(e.FullText.Aside), func(block Node) bool { // the body has its pictures
 		return len(block.Children) == 1 && (block.Children[0].Kind == Image || block.Children[0].Kind == Embed)
 	})
 	if len(words) > 0 {

@@ -73,7 +73,7 @@ type Entry struct {
 	// AwaitsArticle says that the item's web page could not be fetched for this
 	// revision, and that it was worth trying again.
 	AwaitsArticle bool
-	Page          Page // zero unless the body is full text
+	FullText      FullText // zero unless the body is full text
 
 	Feed      string // the feed's name
 	FeedTitle string
@@ -95,9 +95,9 @@ type Entry struct {
 	Path string
 }
 
-// A Page is what a full-text revision remembers, to tell later whether the page's
+// A FullText is what a full-text revision remembers, to tell later whether the page's
 // headline or the feed's own words have changed.
-type Page struct {
+type FullText struct {
 	Headline  string // the page's own, if one was found
 	ItemTitle string // the title in the feed, if there is a Headline; see [Entry.ItemTitle]
 
@@ -117,10 +117,10 @@ const (
 // ItemTitle returns the title that the feed gave. That is the entry's Title,
 // unless its page has changed its headline since.
 func (e *Entry) ItemTitle() string {
-	if e.Page.Headline == "" {
+	if e.FullText.Headline == "" {
 		return e.Title
 	}
-	return e.Page.ItemTitle
+	return e.FullText.ItemTitle
 }
 
 // Stored returns the time at which this revision was stored.
@@ -236,10 +236,10 @@ func (e *Entry) AppendXML(buf []byte) []byte {
 
 	w.block("content", []string{
 		"origin", string(e.Origin), "hash", e.ContentHash, "degraded", boolean(e.Degraded), "awaits-article", boolean(e.AwaitsArticle),
-		"headline", e.Page.Headline, "item-title", e.Page.ItemTitle, "feed-words", string(e.Page.FeedWords),
+		"headline", e.FullText.Headline, "item-title", e.FullText.ItemTitle, "feed-words", string(e.FullText.FeedWords),
 	}, e.Body)
-	if len(e.Page.Aside) > 0 {
-		w.block("aside", nil, e.Page.Aside)
+	if len(e.FullText.Aside) > 0 {
+		w.block("aside", nil, e.FullText.Aside)
 	}
 	w.close("entry")
 	return w.out
@@ -270,7 +270,7 @@ func (d *decoder) entry() Entry {
 	e.Body = d.nodes(0)
 	for el := range d.children() {
 		if el.Name.Local == "aside" {
-			e.Page.Aside = d.nodes(0)
+			e.FullText.Aside = d.nodes(0)
 		} else {
 			d.skip()
 		}
@@ -324,7 +324,7 @@ func (d *decoder) head() (e Entry) {
 		case "content":
 			e.Origin, e.ContentHash = Origin(el.attr("origin")), el.attr("hash")
 			e.Degraded, e.AwaitsArticle = el.attr("degraded") == "true", el.attr("awaits-article") == "true"
-			e.Page = Page{Headline: el.attr("headline"), ItemTitle: el.attr("item-title"), FeedWords: Placement(el.attr("feed-words"))}
+			e.FullText = FullText{Headline: el.attr("headline"), ItemTitle: el.attr("item-title"), FeedWords: Placement(el.attr("feed-words"))}
 			return e
 		default:
 			d.skip()

@@ -182,7 +182,7 @@ func FuzzParse(f *testing.F) {
 	}
 	kept := sample()
 	kept.Keyed, kept.Rewritten, kept.Minor = true, true, MinorUpgrade
-	kept.Body, kept.Page = kept.Body[:1], Page{Headline: "Low", ItemTitle: "High", FeedWords: WordsAside, Aside: kept.Body[2:4]}
+	kept.Body, kept.FullText = kept.Body[:1], FullText{Headline: "Low", ItemTitle: "High", FeedWords: WordsAside, Aside: kept.Body[2:4]}
 	f.Add(kept.XML())
 	f.Add((&Feed{KeyHash: "9f2c51", Reading: 2, Reread: []string{"a", "b"}}).XML())
 	f.Add(Withdrawals{"tides": {WithdrawnGone, updated, firstSeen}}.XML())

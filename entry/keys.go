@@ -58,7 +58,7 @@ func (it *Item) FileURLs() []*string {
 // Texts returns each text and address of the entry, so that it may be changed. It
 // leaves out the addresses of enclosures and pictures.
 func (e *Entry) Texts() []*string {
-	texts := []*string{&e.GUID, &e.Link, &e.Title, &e.Comments, &e.Page.Headline, &e.Page.ItemTitle}
+	texts := []*string{&e.GUID, &e.Link, &e.Title, &e.Comments, &e.FullText.Headline, &e.FullText.ItemTitle}
 	for _, list := range [][]string{e.Authors, e.Categories, e.Related} {
 		for i := range list {
 			texts = append(texts, &list[i])
@@ -73,7 +73,7 @@ func (e *Entry) Texts() []*string {
 			texts = append(texts, &n.URL)
 		}
 	}
-	for n := range e.Page.Aside.All() {
+	for n := range e.FullText.Aside.All() {
 		texts = append(texts, &n.Text, &n.Title, &n.URL)
 	}
 	return texts

@@ -62,7 +62,7 @@ func TestAFullerReadingIsNoEdit(t *testing.T) {
 		"and edited":        {"", strings.Replace(main, "came in", "rose", 1) + more, ""},
 		"a box that is new": {entry.WordsAside, main + more, ""},
 	} {
-		e := entry.Entry{Page: entry.Page{FeedWords: c.record}}
+		e := entry.Entry{FullText: entry.FullText{FeedWords: c.record}}
 		e.Origin, e.Body = Origin, extract(t, main).Body
 		if changed := Revise(&e, extract(t, c.story), ""); !changed || e.Minor != c.want {
 			t.Errorf("%s: changed is %v and minor %q, want %q", name, changed, e.Minor, c.want)

@@ -14,12 +14,12 @@ func Of(e *entry.Entry) Article {
 	if !e.Origin.IsFullText() {
 		return Article{}
 	}
-	return Article{Body: e.Body[min(len(e.Body), len(preface(e))+len(feedPictures(e))):], Headline: e.Page.Headline}
+	return Article{Body: e.Body[min(len(e.Body), len(preface(e))+len(feedPictures(e))):], Headline: e.FullText.Headline}
 }
 
 // preface returns the quotation of the feed that e's body starts with, if any.
 func preface(e *entry.Entry) entry.Body {
-	if e.Page.FeedWords == entry.WordsAbove && len(e.Body) > 0 {
+	if e.FullText.FeedWords == entry.WordsAbove && len(e.Body) > 0 {
 		return e.Body[:1]
 	}
 	return nil
@@ -40,7 +40,7 @@ func quoted(words entry.Body) entry.Body {
 func Compose(e, before *entry.Entry, a Article) {
 	told := slices.Concat(a.Body, Of(before).Body) // a feed may lag behind its page
 	words := beyond(e.Body, told)
-	had, place := before.Page.Aside, before.Page.FeedWords
+	had, place := before.FullText.Aside, before.FullText.FeedWords
 	switch {
 	case !before.Origin.IsFullText():
 		had = before.Body
@@ -64,10 +64,10 @@ func Compose(e, before *entry.Entry, a Article) {
 		if before.Title != before.ItemTitle() {
 			e.Title = before.Title
 		}
-		e.Title = titleAfter(e.Title, before.Page.Headline, a.Headline)
+		e.Title = titleAfter(e.Title, before.FullText.Headline, a.Headline)
 	}
-	e.Page = entry.Page{}
-	noteHeadline(e, cmp.Or(a.Headline, before.Page.Headline), itemTitle)
+	e.FullText = entry.FullText{}
+	noteHeadline(e, cmp.Or(a.Headline, before.FullText.Headline), itemTitle)
 	arrange(e, a, words, place)
 	if e.Title == before.Title && slices.Equal(e.Authors, before.Authors) && !retraction().MatchString(plain(preface(e))) && onlyReadsFuller(before, a) {
 		e.Minor = entry.MinorUpgrade
@@ -78,7 +78,7 @@ func Compose(e, before *entry.Entry, a Article) {
 // stored, with the boxes that it left out. A notice of correction among them is news.
 func onlyReadsFuller(stored *entry.Entry, a Article) bool {
 	was := Of(stored).Body
-	return stored.Page.FeedWords == "" && was != nil && a.core != nil && keyOf(plain(was)) == keyOf(plain(a.core)) &&
+	return stored.FullText.FeedWords == "" && was != nil && a.core != nil && keyOf(plain(was)) == keyOf(plain(a.core)) &&
 		len(retraction().FindAllString(plain(a.Body), -1)) == len(retraction().FindAllString(plain(was), -1))
 }
 
@@ -106,7 +106,7 @@ func Revise(e *entry.Entry, a Article, seen string) (changed bool) {
 	if e.Origin.IsFullText() {
 		pictures := picturesBeyond(e.Body[len(preface(e)):len(e.Body)-len(was.Body)], a.Body)
 		e.Body, e.Title = slices.Concat(preface(e), pictures, a.Body), titleAfter(e.Title, seen, a.Headline)
-		e.Page.Aside = slices.Concat(withoutPictures(e.Page.Aside), pictures)
+		e.FullText.Aside = slices.Concat(withoutPictures(e.FullText.Aside), pictures)
 	} else {
 		arrange(e, a, beyond(e.Body, a.Body), firstPlace(e))
 	}
@@ -120,16 +120,16 @@ func arrange(e *entry.Entry, a Article, words entry.Body, place entry.Placement)
 	words = withoutPictures(words)
 	if place == entry.WordsAbove && len(words) > 0 {
 		pictures := picturesBeyond(e.Body, slices.Concat(words, a.Body))
-		e.Body, e.Page.FeedWords, e.Page.Aside = slices.Concat(quoted(words), pictures, a.Body), entry.WordsAbove, pictures
+		e.Body, e.FullText.FeedWords, e.FullText.Aside = slices.Concat(quoted(words), pictures, a.Body), entry.WordsAbove, pictures
 	} else {
 		pictures := picturesBeyond(e.Body, a.Body)
-		e.Body, e.Page.FeedWords, e.Page.Aside = slices.Concat(pictures, a.Body), entry.WordsAside, slices.Concat(words, pictures)
+		e.Body, e.FullText.FeedWords, e.FullText.Aside = slices.Concat(pictures, a.Body), entry.WordsAside, slices.Concat(words, pictures)
 	}
 }
 
 func noteHeadline(e *entry.Entry, headline, itemTitle string) {
 	if headline != "" {
-		e.Page.Headline, e.Page.ItemTitle = headline, itemTitle
+		e.FullText.Headline, e.FullText.ItemTitle = headline, itemTitle
 	}
 }
 
@@ -155,10 +155,10 @@ func ShowsOtherWords(e, before *entry.Entry) bool {
 // count as old, unless they speak of a retraction or a correction.
 func Comparable(stored, e *entry.Entry) entry.Body {
 	switch {
-	case e.Page.FeedWords != entry.WordsAbove && e.Revision > stored.Revision, !stored.Origin.IsFullText():
+	case e.FullText.FeedWords != entry.WordsAbove && e.Revision > stored.Revision, !stored.Origin.IsFullText():
 		return stored.Body
-	case stored.Page.FeedWords == "" && !retraction().MatchString(strings.ToLower(preface(e).PlainText())):
+	case stored.FullText.FeedWords == "" && !retraction().MatchString(strings.ToLower(preface(e).PlainText())):
 		return slices.Concat(preface(e), stored.Body)
 	}
-	return slices.Concat(quoted(withoutPictures(stored.Page.Aside)), stored.Body)
+	return slices.Concat(quoted(withoutPictures(stored.FullText.Aside)), stored.Body)
 }

@@ -25,7 +25,7 @@ func Keep(e *entry.Entry, a Article) {
 // that. Once the feed's words have changed, they stand above the article. e is left
 // without it if the feed has blanked the item, or has edited a post that it carries whole.
 func Carry(e, before *entry.Entry) {
-	had, place := before.Page.Aside, before.Page.FeedWords
+	had, place := before.FullText.Aside, before.FullText.FeedWords
 	if len(preface(before)) > 0 {
 		had = before.Body[0].Children
 	}
@@ -37,7 +37,7 @@ func Carry(e, before *entry.Entry) {
 		}
 		place = entry.WordsAbove
 	}
-	noteHeadline(e, before.Page.Headline, e.Title)
+	noteHeadline(e, before.FullText.Headline, e.Title)
 	if e.Title == before.ItemTitle() {
 		e.Title = before.Title
 	}

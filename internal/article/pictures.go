@@ -74,5 +74,5 @@ func withoutPictures(body entry.Body) entry.Body {
 
 // feedPictures returns the feed's pictures that e shows above its article. Its aside records them.
 func feedPictures(e *entry.Entry) entry.Body {
-	return slices.DeleteFunc(slices.Clone(e.Page.Aside), func(block entry.Node) bool { return !isPicture(block) })
+	return slices.DeleteFunc(slices.Clone(e.FullText.Aside), func(block entry.Node) bool { return !isPicture(block) })
 }

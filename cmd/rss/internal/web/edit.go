@@ -27,7 +27,7 @@ func (h *Handler) redlineOf(r *http.Request, from, to entry.Entry, part func(ent
 	}
 	red := &redline{Title: template.HTML(title), Body: restrain(r, part(body).HTMLWith(replace))}
 	for _, e := range []*entry.Entry{&from, &to} {
-		e.Body, e.Page.Aside, e.Enclosures = nil, nil, slices.Clone(e.Enclosures) // Cite takes some out
+		e.Body, e.FullText.Aside, e.Enclosures = nil, nil, slices.Clone(e.Enclosures) // Cite takes some out
 	}
 	feed, _ := h.Reader.Feed(to.Feed) // a damaged one still has its name
 	red.Cited = view.Cite(rssd.Change{Before: from, After: to}, feed)
