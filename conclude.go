@@ -84,7 +84,7 @@ func (u *update) fail(result *Result, failure *entry.Failure, asked bool) {
 
 // joinOutage notes a poll's failure, and reports whether the outage seems ours.
 func (e *Engine) joinOutage(p *poll, kind string, now time.Time) (isOurs bool) {
-	c := schedule.Casualty{Host: fetch.Host(p.sub.URL)}
+	c := schedule.OutageMember{Host: fetch.Host(p.sub.URL)}
 	c.Private = fetch.IsPrivate(c.Host)
 	if p.before.LastError == nil {
 		c.Fell = now

@@ -152,8 +152,8 @@ func (e *Engine) keep(ctx context.Context, sub *Subscription, path string, how k
 	return r, nil
 }
 
-// Downloading returns how many bytes have come so far of a feed's unfinished downloads.
-func (r *Reader) Downloading(feed string) (size int64) {
+// DownloadsSize returns how many bytes have come so far of a feed's unfinished downloads.
+func (r *Reader) DownloadsSize(feed string) (size int64) {
 	files, _ := fs.ReadDir(r.fsys, storefs.MediaDir(feed))
 	for _, file := range files {
 		if !strings.HasSuffix(file.Name(), ".part") {

@@ -28,10 +28,10 @@ const (
 
 // A HistoryResult says what [Engine.PollHistory] has done.
 type HistoryResult struct {
-	Poll  Result // of the feed itself
-	Pages int    // older pages that were read
-	New   int    // entries stored from those
-	Left  string // the next page, with keys masked, if the limit was reached before it
+	Poll     Result // of the feed itself
+	Pages    int    // older pages that were read
+	New      int    // entries stored from those
+	NextPage string // the next page, with keys masked, if the limit was reached before it
 }
 
 // PollHistory polls a feed by name and, if that works, stores the posts of its older
@@ -93,7 +93,7 @@ func RequestHistory(ctx context.Context, root, feed string) (h HistoryResult, er
 			h.Poll = resultOf(ev)
 		}
 		if done = ev.Data.Request == request; done {
-			h.Pages, h.New, h.Left = ev.Data.Pages, ev.Data.New, ev.Data.Link
+			h.Pages, h.New, h.NextPage = ev.Data.Pages, ev.Data.New, ev.Data.Link
 			if ev.Data.Error != "" {
 				err = errors.New(ev.Data.Error)
 			}
@@ -106,7 +106,7 @@ func RequestHistory(ctx context.Context, root, feed string) (h HistoryResult, er
 // answerHistory is the daemon's side of [RequestHistory].
 func (e *Engine) answerHistory(ctx context.Context, request, feed string) {
 	h, err := e.PollHistory(ctx, feed)
-	data := EventData{Request: request, Pages: h.Pages, New: h.New, Link: h.Left}
+	data := EventData{Request: request, Pages: h.Pages, New: h.New, Link: h.NextPage}
 	if _, invalid := errors.AsType[*FileError](h.Poll.Err); invalid {
 		err = h.Poll.Err // there was no poll whose event could tell
 	}
@@ -125,7 +125,7 @@ func (p *poll) readPages(ctx context.Context, h *HistoryResult) (pages []*feed.D
 	for address := p.sub.address(); address != "" && !seen[address]; {
 		keys := u.keys.With(address)
 		if h.Pages == maxOlderPages || h.Pages > 0 && (items >= maxOlderItems || size >= maxOlderBytes) {
-			h.Left = keys.Mask(address)
+			h.NextPage = keys.Mask(address)
 			break
 		}
 		if len(pages) > 0 && !fetch.IsLoopback(fetch.Host(address)) && !sleep(ctx, time.Second) {

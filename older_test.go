@@ -101,7 +101,7 @@ func TestEndlessOlderPages(t *testing.T) {
 			began := time.Now()
 			h, err := w.pollHistory("blog")
 			w.must(err)
-			w.equal("pages, entries, cut short", []any{h.Pages, h.New, h.Left != ""}, []any{want, want, want < last})
+			w.equal("pages, entries, cut short", []any{h.Pages, h.New, h.NextPage != ""}, []any{want, want, want < last})
 			w.equal("a second apart", time.Since(began) >= time.Duration(want)*time.Second, true)
 		})
 	}

@@ -16,34 +16,34 @@ import (
 // outage of public ones.
 type Outage struct {
 	worked time.Time // when a feed last did
-	failed map[string]Casualty
+	failed map[string]OutageMember
 	public bool // one of them is on a public host
 }
 
-// A Casualty is a feed's part in an outage. Its [State] keeps it, since each pass
+// A OutageMember is a feed's part in an outage. Its [State] keeps it, since each pass
 // may be a process of its own.
-type Casualty struct {
+type OutageMember struct {
 	Host    string    `json:"host"`
 	Private bool      `json:"private,omitempty"`
 	Fell    time.Time `json:"fell,omitzero"` // zero if it was failing before, or others worked beside it
 }
 
 // Add records a casualty as it is, unless it is none.
-func (o *Outage) Add(feed string, c Casualty) {
+func (o *Outage) Add(feed string, c OutageMember) {
 	if c.Host == "" {
 		return
 	}
 	if o.failed == nil {
-		o.failed = map[string]Casualty{}
+		o.failed = map[string]OutageMember{}
 	}
 	o.failed[feed], o.public = c, o.public || !c.Private
 }
 
 // Fail notes a kind of failure in a round of polls that began at the given time.
 // It returns the feed's part in the outage, and whether that seems to be ours.
-func (o *Outage) Fail(feed, kind string, c Casualty, round, now time.Time) (_ Casualty, isOurs bool) {
+func (o *Outage) Fail(feed, kind string, c OutageMember, round, now time.Time) (_ OutageMember, isOurs bool) {
 	if IsOurFault(kind) || kind == entry.FailureTooLarge || kind == entry.FailureHTTP(410) || kind == entry.FailureHTTP(429) {
-		return Casualty{}, false // no outage causes these
+		return OutageMember{}, false // no outage causes these
 	}
 	if !o.worked.Before(round) {
 		c.Fell = time.Time{}
@@ -55,7 +55,7 @@ func (o *Outage) Fail(feed, kind string, c Casualty, round, now time.Time) (_ Ca
 
 // End notes that a feed works, and returns those that had failed. Their next
 // states come from [State.AfterOutage].
-func (o *Outage) End(private bool, round, now time.Time) (failed map[string]Casualty, wasOurs bool) {
+func (o *Outage) End(private bool, round, now time.Time) (failed map[string]OutageMember, wasOurs bool) {
 	if private && o.public {
 		return nil, false
 	}
@@ -80,9 +80,9 @@ func (o *Outage) isOurs(before time.Time) bool {
 
 // AfterOutage returns the state of a feed whose outage has ended.
 func (s State) AfterOutage(wasOurs bool, now time.Time) State {
-	if wasOurs && s.Outage != (Casualty{}) && s.Due.After(now) {
+	if wasOurs && s.Outage != (OutageMember{}) && s.Due.After(now) {
 		s.Due = now
 	}
-	s.Outage = Casualty{}
+	s.Outage = OutageMember{}
 	return s
 }

@@ -95,13 +95,13 @@ type Hints struct {
 
 // A State is what a feed's polls have left to know. The zero State is due.
 type State struct {
-	Polled      time.Time `json:"polled,omitzero"`
-	Due         time.Time `json:"due,omitzero"`
-	Failures    int       `json:"failures,omitempty"`  // in a row
-	TimedOut    bool      `json:"timed_out,omitempty"` // when it was last asked
-	Pause       Pause     `json:"pause,omitzero"`
-	PausedSince time.Time `json:"paused_since,omitzero"` // the first of the pauses in a row
-	Outage      Casualty  `json:"outage,omitzero"`
+	Polled      time.Time    `json:"polled,omitzero"`
+	Due         time.Time    `json:"due,omitzero"`
+	Failures    int          `json:"failures,omitempty"`  // in a row
+	TimedOut    bool         `json:"timed_out,omitempty"` // when it was last asked
+	Pause       Pause        `json:"pause,omitzero"`
+	PausedSince time.Time    `json:"paused_since,omitzero"` // the first of the pauses in a row
+	Outage      OutageMember `json:"outage,omitzero"`
 }
 
 // A Pause is a server's request, by Retry-After, to be left alone.

@@ -108,15 +108,15 @@ func TestAfter(t *testing.T) {
 }
 
 func TestWhichOutagesAreOurs(t *testing.T) {
-	fell := func(host string) Casualty { return Casualty{Host: host, Fell: now} }
+	fell := func(host string) OutageMember { return OutageMember{Host: host, Fell: now} }
 	for name, c := range map[string]struct {
 		kind          string
-		second        Casualty
+		second        OutageMember
 		private, want bool // of the feed that works
 	}{
 		"two hosts":              {"network", fell("b"), false, true},
 		"one host":               {"network", fell("a"), false, false},
-		"one was failing before": {"network", Casualty{Host: "b"}, false, false},
+		"one was failing before": {"network", OutageMember{Host: "b"}, false, false},
 		"a server's own answer":  {"http-410", fell("b"), false, false},
 		"only our network is up": {"network", fell("b"), true, false},
 	} {

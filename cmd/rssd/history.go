@@ -46,8 +46,8 @@ func (j job) pollHistory(opts rssd.Options, feeds ...string) error {
 		case err != nil:
 			j.env.Warnf("%s: not all older pages were read: %s", feed, cli.SafeLine(err.Error()))
 			failed = cli.ErrReported
-		case h.Left != "":
-			j.env.Warnf("%s: stopped at the limit of 200 pages, 50,000 items or 64 MiB, before %s", feed, cli.SafeLine(h.Left))
+		case h.NextPage != "":
+			j.env.Warnf("%s: stopped at the limit of 200 pages, 50,000 items or 64 MiB, before %s", feed, cli.SafeLine(h.NextPage))
 		case h.Poll.Outcome == rssd.Throttled:
 			j.env.Warnf("%s: no older page was read; try again after the pause", feed)
 			failed = cli.ErrReported

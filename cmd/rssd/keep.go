@@ -110,7 +110,7 @@ func (j job) keep(opts rssd.Options, entries []rssd.Stub, quiet bool) error {
 		var size int64
 		for feed, n := range left {
 			if n > 0 && line.terminal != nil {
-				size += j.reader().Downloading(feed)
+				size += j.reader().DownloadsSize(feed)
 			}
 		}
 		line.show(fmt.Sprintf("Keeping: %d of %d", done, len(entries)), ifAny(int(size>>20), "MiB so far"))
