@@ -38,13 +38,18 @@ func (k Keys) With(addresses ...string) Keys {
 	k = slices.Clip(k)
 	for _, address := range addresses {
 		if !strings.HasPrefix(strings.ToLower(address), "file:") {
-			k.scan(address)
+			k.scan(address, 0)
 		}
 	}
 	return k
 }
 
-func (k *Keys) scan(address string) {
+// scan takes all of an address for a key if it stands too deep within others.
+func (k *Keys) scan(address string, depth int) {
+	if depth > maxDepth && isDistinct(address) {
+		k.add(key{value: address})
+		return
+	}
 	address, _, _ = strings.Cut(address, "#")
 	path, query, _ := strings.Cut(address, "?")
 	if _, rest, hasHost := strings.Cut(path, "//"); hasHost {
@@ -63,20 +68,20 @@ func (k *Keys) scan(address string) {
 		name, value, _ := strings.Cut(parameter, "=")
 		switch plain := unescaped(value); {
 		case value == "":
-			k.scan(name)
+			k.scan(name, depth+1)
 		case publicName.MatchString(name):
 		case keyName.MatchString(name) && !isDistinct(value):
 			k.add(key{value, name})
 		case keyName.MatchString(name), base64.MatchString(plain) && isRandom(plain):
 			k.add(key{value: value})
 		default:
-			k.scan(plain) // it may be an address itself, as for a proxy
+			k.scan(plain, depth+1) // it may be an address itself, as for a proxy
 		}
 	}
 }
 
-// maxKeys bounds the work that a redirect to a huge address can make.
-const maxKeys = 32
+// These bound the work that a redirect to a huge address can make.
+const maxKeys, maxDepth = 32, 8
 
 func (k *Keys) add(found key) {
 	if len(*k) < maxKeys && !IsMasked(found.value) && !slices.Contains(*k, found) {

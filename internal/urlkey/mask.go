@@ -3,7 +3,6 @@ package urlkey
 import (
 	"crypto/sha256"
 	"fmt"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,37 +28,65 @@ func IsMasked(text string) bool {
 // Masked returns an address with its own keys masked.
 func Masked(address string) string { return Of(address).Mask(address) }
 
-// Mask replaces each key in a text, whether it is percent-encoded or not.
+// Mask replaces each key in a text, however much of it is percent-encoded. The
+// longest go first, since one may hold another.
 func (k Keys) Mask(text string) string {
-	for i, key := range k {
-		plain := unescaped(key.value)
-		for _, spelling := range slices.Compact([]string{key.value, plain, url.QueryEscape(plain), url.QueryEscape(key.value)}) {
-			if !strings.Contains(text, spelling) {
-				continue
-			}
-			if key.name == "" {
-				text = strings.ReplaceAll(text, spelling, mask(i))
-				continue
-			}
-			for _, before := range []string{key.name + "=", key.name + "%3D", key.name + "%3d"} {
-				text = replaceWhole(text, before+spelling, before+mask(i))
-			}
+	for _, key := range slices.SortedStableFunc(slices.Values(k), func(a, b key) int { return len(b.value) - len(a.value) }) {
+		masked := mask(slices.Index(k, key))
+		if key.name == "" {
+			text = strings.ReplaceAll(text, key.value, masked) // also behind a stray percent sign
 		}
+		text = key.replace(text, masked)
 	}
 	return text
 }
 
-// replaceWhole replaces old where no letter or digit follows it.
-func replaceWhole(text, old, new string) string {
-	parts := strings.Split(text, old)
-	for i := 1; i < len(parts); i++ {
-		if next := parts[i]; next != "" && next[0] != '-' && run.MatchString(next[:1]) {
-			parts[i] = old + next
-		} else {
-			parts[i] = new + next
+// replace replaces each spelling of k. If k has a name, that must precede it, and no letter or digit follow.
+func (k key) replace(text, masked string) string {
+	name := ""
+	if k.name != "" {
+		name, _ = decoded(k.name + "=")
+	}
+	value, _ := decoded(k.value)
+	plain, offset := decoded(text)
+	var out strings.Builder
+	copied := 0
+	for end := 0; ; {
+		i := strings.Index(plain[end:], name+value)
+		if i < 0 {
+			break
+		}
+		end += i + len(name) + len(value)
+		if name == "" || end == len(plain) || plain[end] == '-' || !run.MatchString(plain[end:end+1]) {
+			out.WriteString(text[copied:offset(end-len(value))] + masked)
+			copied = offset(end)
 		}
 	}
-	return strings.Join(parts, "")
+	if copied == 0 {
+		return text
+	}
+	return out.String() + text[copied:]
+}
+
+// decoded undoes all layers of percent-encoding, and reads a plus as the space that it
+// may be. offset tells where a place in the result is in text.
+func decoded(text string) (_ string, offset func(int) int) {
+	if !strings.Contains(text, "%") {
+		return strings.ReplaceAll(text, "+", " "), func(i int) int { return i }
+	}
+	plain, offsets := make([]byte, 0, len(text)), make([]int32, 0, len(text)+1)
+	for i := range len(text) {
+		plain, offsets = append(plain, text[i]), append(offsets, int32(i))
+		for n := len(plain); n >= 3 && plain[n-3] == '%'; n -= 2 {
+			c, err := strconv.ParseUint(string(plain[n-2:]), 16, 8)
+			if err != nil {
+				break
+			}
+			plain, offsets = append(plain[:n-3], byte(c)), offsets[:n-2]
+		}
+	}
+	offsets = append(offsets, int32(len(text)))
+	return strings.ReplaceAll(string(plain), "+", " "), func(i int) int { return int(offsets[i]) }
 }
 
 // In reports whether a text holds one of the keys.

@@ -53,6 +53,21 @@ func TestWhichPartsAreKeys(t *testing.T) {
 	}
 }
 
+func TestNoPartOfAKeyIsLeft(t *testing.T) {
+	deep := strings.Repeat("?a=", maxDepth+1)
+	for address, want := range map[string]string{
+		"/Zq81%2DxTn4Lw0pVb7R/feed":                     "/HIDDEN-KEY/feed",
+		"/?url=%2ffeed%3ftoken%3dab12%2bcd34%2f":        "/?url=%2ffeed%3ftoken%3dHIDDEN-KEY",
+		"/?u=%3Fu%3D%253Fkey%253Dhush%2526a":            "/?u=%3Fu%3D%253Fkey%253DHIDDEN-KEY%2526a",
+		"/9c41d7e02ab6f3?token=9c41d7e02ab6f3.signed":   "/HIDDEN-KEY?token=HIDDEN-2-KEY",
+		"/" + deep + deep + deep + "?token=hush&page=2": "/" + deep + "HIDDEN-KEY&page=2",
+	} {
+		if got := Masked("https://example.org" + address); got != "https://example.org"+want {
+			t.Errorf("%s is masked as %s, want %s", address, got, want)
+		}
+	}
+}
+
 func TestRandomKeysAreFound(t *testing.T) {
 	const digits, lower, upper = "0123456789", "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	dice := rand.New(rand.NewPCG(1, 2))
