@@ -88,7 +88,7 @@ func Extract(page []byte, contentType, address string) (Article, error) {
 		return Article{}, errTooComplex
 	}
 	doc, err := html.Parse(strings.NewReader(text))
-	if err != nil || work(doc, 0) > maxWork {
+	if err != nil || work(doc, 0) > maxWork || htmlcost.Repetitive(doc, len(text)) {
 		return Article{}, errTooComplex
 	}
 	base, err := url.Parse(cmp.Or(semantic.URL(baseHref(doc), address), address))

@@ -36,14 +36,16 @@ var (
 type layout struct {
 	elements []*html.Node
 	kept     map[*html.Node]bool // with all that is around them
+	isMarker map[*html.Node]bool // the empty spans that stand for bare text
 }
 
 // number notes in each element of doc where it stands.
 func number(doc *html.Node) layout {
-	l := layout{kept: map[*html.Node]bool{}}
+	l := layout{kept: map[*html.Node]bool{}, isMarker: map[*html.Node]bool{}}
 	for n := range doc.Descendants() {
 		if text := bareText(n); text != nil { // the extractor may put a paragraph of its own in n's place
 			n.InsertBefore(&html.Node{Type: html.ElementNode, DataAtom: atom.Span, Data: "span"}, text)
+			l.isMarker[text.PrevSibling] = true
 		}
 		if n.Type == html.ElementNode {
 			n.Attr = slices.Insert(n.Attr, 0, html.Attribute{Key: placeKey, Val: strconv.Itoa(len(l.elements))})
@@ -75,7 +77,7 @@ func (l layout) complete(article *html.Node) bool {
 		for outer := source; outer != nil && !l.kept[outer]; outer = outer.Parent {
 			l.kept[outer] = true
 		}
-		if box := source.Parent; isParagraph(source) || source.DataAtom == atom.Span && source.FirstChild == nil && source.NextSibling != nil && source.NextSibling == bareText(box) {
+		if box := source.Parent; isParagraph(source) || l.isMarker[source] {
 			sizes[box] += sizeOutsideLinks(source)
 			if !isParagraph(source) {
 				sizes[box] = sizeOutsideLinks(box)

@@ -1,6 +1,7 @@
 package article
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
@@ -25,7 +26,7 @@ func FuzzExtract(f *testing.F) {
 			}
 			return
 		}
-		if again, _ := Extract(page, "text/html", address); !cmp.Equal(a.Body, again.Body) || a.Headline != again.Headline {
+		if again, _ := Extract(page, "text/html", address); !reflect.DeepEqual(a, again) {
 			t.Fatalf("a second reading differs: %s", cmp.Diff(a.Body, again.Body))
 		}
 		e := &entry.Entry{ID: "sha256:00", Revision: 1}

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -47,7 +48,7 @@ func FuzzList(f *testing.F) {
 			seen[it.Link] = true
 			checkItem(t, it)
 		}
-		if again, _ := List([]byte(markup), "text/html", town, options); !cmp.Equal(p, again) {
+		if again, _ := List([]byte(markup), "text/html", town, options); !reflect.DeepEqual(p, again) {
 			t.Fatalf("a second reading differs: %s", cmp.Diff(p, again))
 		}
 	})
@@ -66,7 +67,7 @@ func FuzzWhole(f *testing.F) {
 			t.Fatalf("the items %+v", p.Items)
 		}
 		checkItem(t, p.Items[0])
-		if again, _ := Whole([]byte(markup), "text/html", town, Options{Select: css}); !cmp.Equal(p, again) {
+		if again, _ := Whole([]byte(markup), "text/html", town, Options{Select: css}); !reflect.DeepEqual(p, again) {
 			t.Fatalf("a second reading differs: %s", cmp.Diff(p, again))
 		}
 	})

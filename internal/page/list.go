@@ -25,6 +25,8 @@ func List(body []byte, contentType, url string, opts Options) (Page, error) {
 	d, err := parse(body, contentType, url)
 	if err != nil {
 		return Page{}, err
+	} else if len(d.base) > maxLink {
+		return Page{}, errLongBase
 	}
 	o := outlineOf(d)
 	var posts []*post

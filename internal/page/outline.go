@@ -188,9 +188,12 @@ func classOf(h *html.Node) string {
 	return strings.TrimRight(class, "0123456789")
 }
 
+// maxLink is the size in bytes of the longest link or base, which every post may repeat.
+const maxLink = 2000
+
 // target returns where a link leads, unless that is this page.
 func (o *outline) target(href string) string {
-	if strings.HasPrefix(href, "#") || len(o.base) > 2000 { // every link would repeat a huge base
+	if strings.HasPrefix(href, "#") || len(href) > maxLink {
 		return ""
 	}
 	address := o.resolve(href)

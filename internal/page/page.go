@@ -25,6 +25,7 @@ var (
 	ErrNoMatch     = errors.New("the selector matches nothing")
 	ErrNeedsScript = errors.New("the page is empty without JavaScript, which rssd does not run")
 	errTooComplex  = errors.New("the page has too many elements, or nests them too deeply")
+	errLongBase    = errors.New("the page's own address is too long")
 )
 
 // Options say how a page is read.
@@ -68,7 +69,7 @@ func parse(body []byte, contentType, url string) (*document, error) {
 		return nil, errTooComplex
 	}
 	root, err := html.ParseWithOptions(strings.NewReader(text), html.ParseOptionEnableScripting(false))
-	if err != nil {
+	if err != nil || htmlcost.Repetitive(root, len(text)) {
 		return nil, errTooComplex
 	}
 	d := &document{root: root}

@@ -107,7 +107,7 @@ func placeStreamed(root *html.Node) {
 	places := map[string]*html.Node{}
 	for _, n := range slices.Collect(root.Descendants()) {
 		kind, number, _ := strings.Cut(dom.Attr(n, "id"), ":")
-		if place := places[number]; kind == "S" && place != nil && !slices.Contains(slices.Collect(place.Ancestors()), n) {
+		if place := places[number]; kind == "S" && place != nil && canTake(place, n) {
 			n.Attr = nil
 			n.Parent.RemoveChild(n)
 			place.Parent.InsertBefore(n, place)
@@ -115,6 +115,20 @@ func placeStreamed(root *html.Node) {
 			places[number] = n
 		}
 	}
+}
+
+// maxDepth is how deep the parser nests elements.
+const maxDepth = 512
+
+// canTake reports whether place is outside n, and not at the end of a long chain of such parts.
+func canTake(place, n *html.Node) bool {
+	depth := 0
+	for outer := range place.Ancestors() {
+		if depth++; outer == n || depth > maxDepth {
+			return false
+		}
+	}
+	return true
 }
 
 // reveal takes from n what nobody reads, and opens what an article's body would lose: a shop
