@@ -25,7 +25,7 @@ const (
 
 // Run polls each feed when it is due, until ctx ends; then it returns nil, and
 // leaves no goroutine behind. It follows changes to feeds.d and defaults.xml as
-// they happen, and takes the requests of [RequestPoll], [PollRoot] and [KeepRoot].
+// they happen, and takes the requests of [RequestPoll], [PollRoot], [PollHistoryRoot] and [KeepRoot].
 //
 // Feeds that fail and files that are invalid do not stop it: they are reported
 // as events and results. If the Store is closed, it ends with an error that

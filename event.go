@@ -120,7 +120,7 @@ const (
 	FeedRedirected         EventKind = "feed.redirected"     // From, To
 	FeedAnomaly            EventKind = "feed.anomaly"        // Deferred
 
-	// FeedHistoryRead answers [RequestHistory]. Link is [HistoryResult.NextPage].
+	// FeedHistoryRead answers [PollHistoryRoot]. Link is [HistoryResult.NextPage].
 	FeedHistoryRead EventKind = "feed.history-read" // Pages, New, Link, Error, Request
 
 	// One of these four ends a poll, with Next, Forced and Requested. A failure

@@ -258,7 +258,7 @@ func TestOlderPagesBesideADaemon(t *testing.T) {
 		w.daemon(Options{}, func(b bell) {
 			elapse(time.Minute)
 			time.AfterFunc(time.Second, func() { b <- struct{}{} })
-			h, err := RequestHistory(w.Context(), w.root, "blog")
+			h, err := PollHistoryRoot(w.Context(), w.root, nil, "blog")
 			w.must(err)
 			w.equal("history", fmt.Sprint(h.Poll.Outcome, " ", h.Pages, h.New), "unchanged 1 1")
 		})

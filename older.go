@@ -82,8 +82,16 @@ func (e *Engine) PollHistory(ctx context.Context, feed string) (h HistoryResult,
 	return h, cmp.Or(err, u.finish(), e.log(u.events), readErr)
 }
 
-// RequestHistory asks the daemon of a root for [Engine.PollHistory], as [RequestPoll] does for a poll.
-func RequestHistory(ctx context.Context, root, feed string) (h HistoryResult, err error) {
+// PollHistoryRoot is [Engine.PollHistory], whether or not a daemon is running, as
+// [PollRoot] is for a poll. Beside a daemon, opts do not apply.
+func PollHistoryRoot(ctx context.Context, root string, opts *Options, feed string) (h HistoryResult, err error) {
+	store, err := Open(root)
+	if err == nil {
+		defer store.Close()
+		return NewEngine(store, opts).PollHistory(ctx, feed)
+	} else if !errors.Is(err, ErrLocked) {
+		return h, err
+	}
 	if _, _, err := (wanted{names: []string{feed}}).choose(root); err != nil {
 		return h, err
 	}
@@ -103,7 +111,7 @@ func RequestHistory(ctx context.Context, root, feed string) (h HistoryResult, er
 	return h, err
 }
 
-// answerHistory is the daemon's side of [RequestHistory].
+// answerHistory is the daemon's side of [PollHistoryRoot].
 func (e *Engine) answerHistory(ctx context.Context, request, feed string) {
 	h, err := e.PollHistory(ctx, feed)
 	data := EventData{Request: request, Pages: h.Pages, New: h.New, Link: h.NextPage}

@@ -2,8 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
-	"errors"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
@@ -19,25 +17,18 @@ func (j job) pollHistory(opts rssd.Options, feeds ...string) error {
 	ctx, stop := cli.UntilSignal()
 	defer stop()
 	var r report
-	pollHistory := func(ctx context.Context, feed string) (rssd.HistoryResult, error) {
-		return rssd.RequestHistory(ctx, j.root, feed)
-	}
-	if store, err := rssd.Open(j.root); err == nil {
-		defer store.Close()
-		opts.OnEvent = r.noteEvent
-		pollHistory = rssd.NewEngine(store, &opts).PollHistory
-	} else if !errors.Is(err, rssd.ErrLocked) {
-		return err
-	}
+	opts.OnEvent = r.noteEvent
 	var failed error
 	for _, feed := range feeds {
 		r = report{env: j.env, everyFeed: true}
-		h, err := pollHistory(ctx, feed)
+		h, err := rssd.PollHistoryRoot(ctx, j.root, &opts, feed)
 		if h.Poll.Feed != "" {
 			failed = cmp.Or(r.print([]rssd.Result{h.Poll}), failed)
 		}
 		if ctx.Err() != nil {
 			return errInterrupted
+		} else if err != nil && h.Poll.Feed == "" {
+			return err
 		}
 		if h.Pages > 0 {
 			j.env.Printf("%s: %d new from %s\n", feed, h.New, cli.Count(h.Pages, "older page", "older pages"))
