@@ -41,6 +41,9 @@ func (p *poll) interval(result Result, err error, now time.Time) time.Duration {
 		if stored.Err() != nil {
 			return usual
 		}
+		if p.sub.Page == PageWhole { // its one entry never drops out
+			pace.Window = 0
+		}
 		u.state.Pace = knownPace{pace, of}
 	}
 	return u.state.Pace.Wait(usual, now)

@@ -91,7 +91,7 @@ func TestAutoIntervalOfAShortFeed(t *testing.T) {
 		elapse(20 * time.Hour)
 		w.publish("blog", all[1:]...)
 		w.poll()
-		w.wantWait("blog", 12*time.Hour*10/11) // those may be all that it ever had
+		w.wantWait("blog", 40*time.Minute) // it has dropped none yet, but may
 		w.publish("blog", all[:5]...)
 		w.poll()
 		w.wantWait("blog", 40*time.Minute)

@@ -12,8 +12,8 @@ const (
 	maxAuto     = 12 * time.Hour * 10 / 11 // and 12 hours with the jitter
 	fewestGaps  = 10                       // that are averaged
 	pollsPerGap = 12
-	silenceCost = 400 // so that a busy feed's long weekend still gives 15 minutes
-	burstMemory = 365 * 24 * time.Hour
+	silenceCost = 400            // so that a busy feed's long weekend still gives 15 minutes
+	shortWindow = 10             // a feed that lists fewer may keep no more
 	backdating  = 24 * time.Hour // that a bare day or a wrong zone explains
 )
 
@@ -53,8 +53,8 @@ func PaceOf(arrivals []Arrival, edits []time.Time) Pace {
 	listed := kept + len(unstored)
 	stored := whenTheyCame(entries, listed)
 	dates := datesOf(unstored)
-	if kept+len(dates) == 0 {
-		return Pace{} // what it lists says nothing
+	if listed == 0 || len(dates) < len(unstored) {
+		return Pace{} // there is no telling how fast its items pass
 	}
 	all := sorted(stored, distinct(dates))
 	events := sorted(all, distinct(edits))
@@ -62,8 +62,8 @@ func PaceOf(arrivals []Arrival, edits []time.Time) Pace {
 	// Of what a filter drops, only the present is known. So the entries that pass it are
 	// also held against the room that they have in the feed.
 	p := Pace{Last: events[len(events)-1], Gap: usualGap(events)}
-	p.Burst = shorter(fastest(all, listed, p.Last), fastest(stored, kept, p.Last))
-	if len(entries) > kept && listed < 10 {
+	p.Burst = shorter(fastest(all, listed), fastest(stored, kept))
+	if listed < shortWindow {
 		p.Window = 75 * time.Second << listed
 	}
 	return p
@@ -76,11 +76,8 @@ func (p Pace) Wait(floor time.Duration, now time.Time) time.Duration {
 	}
 	silence := now.Sub(p.Last)
 	wait := min(max(p.Gap/pollsPerGap, silence/silenceCost), silence, maxAuto)
-	wait = max(wait, floor)
-	if silence < burstMemory {
-		wait = shorter(wait, p.Burst)
-	}
-	return max(shorter(wait, p.Window), floor)
+	wait = shorter(max(wait, floor), shorter(p.Burst, p.Window))
+	return max(wait, floor)
 }
 
 // whenTheyCame returns when entries appeared in a feed that lists so many, oldest first.
@@ -93,9 +90,11 @@ func whenTheyCame(entries []Arrival, listed int) []time.Time {
 		for size < len(entries) && entries[size].Seen.Equal(seen) {
 			size++
 		}
-		for _, a := range entries[:size] {
+		batch := entries[:size]
+		datedAlike := size > 1 && len(distinct(datesOf(batch))) == 1
+		for _, a := range batch {
 			came := a.Dated
-			if came.IsZero() || came.After(seen) {
+			if came.IsZero() || came.After(seen) || datedAlike {
 				came = seen
 			}
 			switch {
@@ -122,14 +121,12 @@ func usualGap(times []time.Time) (gap time.Duration) {
 	return gap
 }
 
-// fastest returns the shortest time in which more than half of a window came, in the
-// year up to end. It returns zero if that never happened.
-func fastest(times []time.Time, window int, end time.Time) (span time.Duration) {
+// fastest returns the shortest time in which more than half of a window came, or zero
+// if that never happened.
+func fastest(times []time.Time, window int) (span time.Duration) {
 	half := max((window+1)/2, 1)
 	for i := half; i < len(times); i++ {
-		if end.Sub(times[i]) < burstMemory {
-			span = shorter(span, max(times[i].Sub(times[i-half]), 1))
-		}
+		span = shorter(span, max(times[i].Sub(times[i-half]), 1))
 	}
 	return span
 }

@@ -32,22 +32,22 @@
 // With [Auto], the interval after a success comes from the feed's [Pace]. It is at
 // least the default one and, with the jitter, at most 12 hours. After a failure or a
 // pause, while a guard holds items back, for a file, and for a feed that lists
-// neither an entry nor a date, it is the default one.
+// nothing, or an item with neither an entry nor a date, it is the default one.
 //
-// An entry came at its date, or when it was stored if it has no date, a later one, or
-// one over a day before the last entries were stored. A listed item that was filtered
-// out or pruned came at its date. Those of a first poll or an import count once for
-// each date, and so do the edits of one poll. A minor revision does not count. The
-// interval is the least of these:
+// An entry came at its date, or when it was stored if it has no date, a later one, the
+// same as all others of its poll, or one over a day before the last entries were stored.
+// A listed item that was filtered out or pruned came at its date. Those of a first poll
+// or an import count once for each date, and so do the edits of one poll. A minor
+// revision does not count. The interval is the least of these:
 //
 //   - A twelfth of the usual gap between entries and edits, which is the least mean of
 //     the last ten gaps or more. So eight a day give 15 minutes, by night too. Silence
 //     raises this to a 400th of itself, which is more only after four days.
 //   - The time since the last entry or edit, so that the waits after it double.
 //   - The shortest time in which more than half as many entries came as the feed lists,
-//     in the year up to the last one, unless that is a year ago.
-//   - For a feed that is seen to drop entries, and lists under ten: 20 minutes for four
-//     items, halved for each one fewer and doubled for each one more. That leaves room
+//     among its last 200. However long ago that was, it may happen again.
+//   - For a feed that lists under ten items, and so may keep no more: 20 minutes for
+//     four, halved for each one fewer and doubled for each one more. That leaves room
 //     for a burst such as it has never had.
 package schedule
 

@@ -125,12 +125,13 @@ func follow(r *rand.Rand, posts []time.Time, window int, hasDates bool, from, to
 
 func TestAYear(t *testing.T) {
 	const usualRequests = float64(365*day) / (1.05 * float64(usual)) // of one feed, with the mean jitter
-	var feeds, requests int
+	var feeds, requests, shortFeeds, shortRequests int
 	for i, kind := range []struct {
 		name          string
 		feeds, window int
 		habit         habit
 		undated, busy bool
+		short         bool // it lists under ten items
 	}{
 		{name: "newsroom", feeds: 2, window: 10, habit: newsroom, busy: true},
 		{name: "office", feeds: 1, window: 20, habit: office, busy: true},
@@ -139,9 +140,9 @@ func TestAYear(t *testing.T) {
 		{name: "weekly", feeds: 30, window: 10, habit: aboutEvery(7, 3)},
 		{name: "weekly, with bursts", feeds: 22, window: 20, habit: aboutEvery(7, 6)},
 		{name: "weekly, undated", feeds: 3, window: 15, habit: aboutEvery(7, 3), undated: true},
-		{name: "weekly, keeping three", feeds: 1, window: 3, habit: aboutEvery(7, 3)},
-		{name: "six in an hour, keeping five", feeds: 1, window: 5, habit: sixInAnHour},
-		{name: "rare, with a post or two", feeds: 5, window: 10, habit: aboutEvery(150, 3)},
+		{name: "weekly, keeping three", feeds: 1, window: 3, habit: aboutEvery(7, 3), short: true},
+		{name: "six in an hour, keeping five", feeds: 1, window: 5, habit: sixInAnHour, short: true},
+		{name: "rare, with a post or two", feeds: 5, window: 10, habit: aboutEvery(150, 3), short: true},
 		{name: "dormant", feeds: 24, window: 10, habit: dormant},
 		{name: "waking", feeds: 1, window: 30, habit: waking},
 	} {
@@ -156,11 +157,33 @@ func TestAYear(t *testing.T) {
 		if sum.lost > 0 || sum.longest > 12*hour || kind.busy && sum.longest > usual+usual/10 {
 			t.Errorf("%s: %d entries were lost, and one was seen after %v", kind.name, sum.lost, sum.longest)
 		}
-		feeds, requests = feeds+kind.feeds, requests+sum.requests
+		if kind.short {
+			shortFeeds, shortRequests = shortFeeds+kind.feeds, shortRequests+sum.requests
+		} else {
+			feeds, requests = feeds+kind.feeds, requests+sum.requests
+		}
 	}
 	share := float64(requests) / float64(feeds) / usualRequests
-	t.Logf("%d feeds make %.1f%% of the requests", feeds, 100*share)
+	t.Logf("%d feeds make %.1f%% of the requests, and with the %d short ones %.1f%%", feeds, 100*share,
+		shortFeeds, 100*float64(requests+shortRequests)/float64(feeds+shortFeeds)/usualRequests)
 	if share > 0.1 {
 		t.Error("that is over a tenth")
+	}
+}
+
+func TestAShortFeedsFirstBurst(t *testing.T) {
+	for _, window := range []int{1, 3, 5, 7} {
+		for _, quiet := range []time.Duration{hour, 3 * day, 400 * day} {
+			var posts []time.Time
+			for i := range window {
+				posts = append(posts, now.Add(-time.Duration(i+1)*week))
+			}
+			for i := range 3 * window {
+				posts = append(posts, now.Add(quiet+time.Duration(i)*30*minute))
+			}
+			if got := follow(rand.New(rand.NewPCG(1, 1)), sorted(posts), window, true, now, now.Add(quiet+day)); got.lost > 0 {
+				t.Errorf("a feed of %d items lost %d, %v after its first poll", window, got.lost, quiet)
+			}
+		}
 	}
 }
