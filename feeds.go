@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/feedsd"
@@ -62,6 +63,8 @@ func (r *Reader) feedMeant(typed string) (string, error) {
 type subscribed struct {
 	byName   map[string]*Subscription
 	complete bool // feeds.d is there, and has no invalid file, which may be any feed's
+
+	interval time.Duration // of defaults.xml
 }
 
 func (r *Reader) subscribed() subscribed {
@@ -79,7 +82,7 @@ func (r *Reader) subscribed() subscribed {
 		}
 	}
 	subs, _ = withoutClashes(subs)
-	s := subscribed{map[string]*Subscription{}, err == nil && len(subs) == len(files)}
+	s := subscribed{map[string]*Subscription{}, err == nil && len(subs) == len(files), r.defaultInterval()}
 	for i := range subs {
 		s.byName[subs[i].Name] = &subs[i]
 	}
@@ -89,7 +92,7 @@ func (r *Reader) subscribed() subscribed {
 // subscribedTo returns enough of feeds.d for one feed: as a rule its own file, else all.
 func (r *Reader) subscribedTo(feed string, all func() subscribed) subscribed {
 	if sub := r.subscriptionIn(feed + ".xml"); sub != nil && sub.Name == feed {
-		return subscribed{byName: map[string]*Subscription{feed: sub}}
+		return subscribed{byName: map[string]*Subscription{feed: sub}, interval: r.defaultInterval()}
 	}
 	return all()
 }
@@ -119,16 +122,25 @@ func (s subscribed) unpolled(stored []string) (feeds []FeedInfo) {
 
 // subscriptionIn returns what a file in feeds.d says, or nil if it is invalid.
 func (r *Reader) subscriptionIn(file string) *Subscription {
-	name := path.Join(storefs.SubscriptionsDir, file)
-	if info, err := fs.Stat(r.fsys, name); err != nil || !info.Mode().IsRegular() || info.Size() > feedsd.MaxSize {
-		return nil
-	}
-	content, _ := fs.ReadFile(r.fsys, name)
-	sub, err := decodeSubscription(content)
+	sub, err := decodeSubscription(r.settingsIn(path.Join(storefs.SubscriptionsDir, file)))
 	if err != nil {
 		return nil
 	}
 	return new(sub.inFile(file))
+}
+
+func (r *Reader) defaultInterval() time.Duration {
+	defaults, _ := decodeDefaults(r.settingsIn(feedsd.DefaultsFile))
+	return defaults.Interval
+}
+
+// settingsIn returns a file of settings, or nil if a poll could not read it.
+func (r *Reader) settingsIn(name string) []byte {
+	if info, err := fs.Stat(r.fsys, name); err != nil || !info.Mode().IsRegular() || info.Size() > feedsd.MaxSize {
+		return nil
+	}
+	content, _ := fs.ReadFile(r.fsys, name)
+	return content
 }
 
 // findAnyFeed is like [Reader.findFeed], but also returns a feed that is unpolled.

@@ -20,7 +20,9 @@ const AutoInterval = schedule.Auto
 // A knownPace spares a poll that finds nothing the reading of any entry.
 type knownPace struct {
 	schedule.Pace
-	Of uint64 `json:"of"` // a hash of the listing, and of the mtime of entries/
+	Of uint64 `json:"of,omitempty"` // a hash of the listing, and of the mtime of entries/
+
+	Asked time.Duration `json:"asked,omitempty"` // the subscription's Interval, by which a Reader tells that it has changed
 }
 
 // interval returns the time to the feed's next poll, before hints and backoff. With
@@ -44,7 +46,7 @@ func (p *poll) interval(result Result, err error, now time.Time) time.Duration {
 		if p.sub.Page == PageWhole { // its one entry never drops out
 			pace.Window = 0
 		}
-		u.state.Pace = knownPace{pace, of}
+		u.state.Pace.Pace, u.state.Pace.Of = pace, of
 	}
 	return u.state.Pace.Wait(usual, now)
 }

@@ -125,3 +125,29 @@ func TestAutoIntervalInAFile(t *testing.T) {
 		w.Error("<watch> takes auto")
 	}
 }
+
+func TestAFeedWhoseIntervalHasChangedIsDue(t *testing.T) {
+	simulate(t, func(w *world) {
+		for _, feed := range []string{"own", "plain"} {
+			w.subscribe(feed, map[string]string{"own": "<interval>1d</interval>"}[feed])
+			w.publish(feed, nth(1))
+		}
+		w.poll()
+		isDue := func(feed string) bool {
+			info, err := w.reader.Feed(feed)
+			w.must(err)
+			return !info.Due.After(time.Now())
+		}
+		for feed, change := range map[string]func(){
+			"own":   func() { w.subscribe("own", "<interval>2d</interval>") },
+			"plain": func() { w.writeFile("defaults.xml", "<defaults>"+autoSetting+"</defaults>") },
+		} {
+			change()
+			for _, name := range []string{"own", "plain"} {
+				w.equal(name+" is due", isDue(name), name == feed)
+			}
+			w.pollDue()
+			w.equal(feed+" is still due", isDue(feed), false)
+		}
+	})
+}

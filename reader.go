@@ -1,6 +1,7 @@
 package rssd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -49,7 +50,7 @@ type FeedInfo struct {
 
 	// Polled is when its last poll ended, well or not, and Due when the next is
 	// due. They come from var/, and are zero if unknown. A feed that is paused,
-	// retired or gone is never due.
+	// retired or gone is never due, and one whose interval has changed is due now.
 	Polled, Due time.Time
 }
 
@@ -120,7 +121,10 @@ func (r *Reader) findFeed(name string) error {
 }
 
 // feedTimes is the part of a [feedState] that a Reader shows.
-type feedTimes struct{ Polled, Due time.Time }
+type feedTimes struct {
+	Polled, Due time.Time
+	Pace        struct{ Asked time.Duration }
+}
 
 func (r *Reader) states() cache.Snapshot[feedTimes] { return cache.Read[feedTimes](r.fsys, cacheFile) }
 
@@ -138,6 +142,9 @@ func (r *Reader) describe(name string, subs subscribed, states cache.Snapshot[fe
 	info := FeedInfo{Feed: feed, Status: status, Err: errors.Join(feedErr, statusErr), Latest: index.Feed(name).Latest(), Polled: state.Polled}
 	if feed.State != entry.Retired && feed.State != entry.Paused && status.Health != entry.Gone {
 		info.Due = state.Due
+		if sub := subs.byName[name]; sub != nil && !info.Due.IsZero() && cmp.Or(sub.Interval, subs.interval) != state.Pace.Asked {
+			info.Due = wallClock()
+		}
 	}
 	return info
 }

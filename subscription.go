@@ -317,11 +317,16 @@ func readDefaults(root string) (defaults Subscription, exists bool, _ error) {
 	} else if err != nil {
 		return Subscription{}, true, &FileError{Path: feedsd.DefaultsFile, Err: err}
 	}
+	defaults, err = decodeDefaults(file)
+	return defaults, true, err
+}
+
+func decodeDefaults(file []byte) (defaults Subscription, _ error) {
 	fault := feedsd.DecodeDefaults(file, defaults.settings(), "interval", "fulltext", "watch", "keep-images", "keep-episodes", "skip", "ignore", "max-new", "max-revisions")
 	if fault != nil {
-		return Subscription{}, true, &FileError{Path: feedsd.DefaultsFile, Err: (*SubscriptionError)(fault)}
+		return Subscription{}, &FileError{Path: feedsd.DefaultsFile, Err: (*SubscriptionError)(fault)}
 	}
-	return defaults, true, nil
+	return defaults, nil
 }
 
 // applyDefaults makes subscriptions say how their feeds are polled. They are no
