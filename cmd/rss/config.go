@@ -20,7 +20,7 @@ func configCommand() cli.Command {
 		Details: `
 A setting comes from its flag, else from the first of these files that has it:
 $RSS_CONFIG, rss.toml in the root, ~/.config/rssd/rss.toml.
-$RSS_MARKS outvotes the setting marks. Each line of [keys] is shown as keys.<key>.`,
+$RSS_MARKS overrides the setting marks. Each line of [keys] is shown as keys.<key>.`,
 		Examples: []string{"rss config", "rss config --json | jq .width.value"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			asJSON := jsonFlag(flags)

@@ -18,7 +18,7 @@ func feedsCommand() cli.Command {
 	return cli.Command{
 		Name:     "feeds",
 		Summary:  "List the feeds, with their counts, health and next poll",
-		Details:  "In a pipe, tabs part the columns: name, unread, entries, health, title, tags,\nthe cause of a failure, the date of the newest entry and that of the next poll.",
+		Details:  "In a pipe, tabs separate the columns: name, unread, entries, health, title, tags,\nthe cause of a failure, the date of the newest entry and that of the next poll.",
 		Examples: []string{"rss feeds", `rss feeds --json | jq '.[] | select(.health != "ok")'`},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			var tag string

@@ -23,7 +23,7 @@ func lsCommand() cli.Command {
 		Args:    "[feed]",
 		Summary: "List entries, newest first",
 		Details: `
-● is unread, ★ starred, ✎ edited and ⊘ withdrawn. In a pipe, tabs part the
+● is unread, ★ starred, ✎ edited and ⊘ withdrawn. In a pipe, tabs separate the
 columns: id, date, feed, marks and title. An edit changes what an entry says.
 A minor revision, such as a moved link or a vote count, is no edit.`,
 		Examples: []string{
@@ -56,7 +56,7 @@ func searchCommand() cli.Command {
 		Summary: "Find entries by their words, fields, marks and edits",
 		Details: `
 An entry must match every part of the query. The status is 1 if no entry does.
-The second of two plain words is a feed. Otherwise the words are one query.
+Quote a query of several words: of just two plain ones, the second names a feed.
 
   fox report  -wolf    in the title or body, in any case, also within longer
                        words; a minus sign rules out what follows it

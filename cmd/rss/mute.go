@@ -21,7 +21,7 @@ func muteCommand() cli.Command {
 		Details: `
 What matches, old or new, stays stored, unread and searchable, and comes back when
 the mute ends. Each mute is a text file in mutes/ in the marks folder.
-In a pipe, tabs part the columns: the end, how many it hides, and the query.`,
+In a pipe, tabs separate the columns: the end, how many it hides, and the query.`,
 		Examples: []string{"rss mute 'title:sponsored'", `rss mute '"world cup"' --for 2w`, "rss mute", "rss search is:muted"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			length := flags.String("for", "", "end it after this `time`, such as 12h, 7d or 2w")

@@ -22,7 +22,7 @@ func savedCommand() cli.Command {
 		Details: `
 @name stands for a saved search in a query, and wherever rss takes a feed. Each is
 a text file in searches/ in the marks folder. Adding a name again replaces its query.
-In a pipe, tabs part the columns: name, unread and query.`,
+In a pipe, tabs separate the columns: name, unread and query.`,
 		Examples: []string{"rss saved add hive 'bees OR honey'", "rss ls @hive --unread", "rss saved", "rss saved remove hive"},
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			asJSON := jsonFlag(flags)

@@ -147,7 +147,7 @@ func (j job) keep(opts rssd.Options, entries []rssd.Stub, quiet bool) error {
 		j.env.Printf("No entry is starred. Star one with: %s\n", j.command("rss mark star <ref>"))
 	default:
 		j.env.Printf("%s: %s\n", cli.Count(done, "entry", "entries"), commaList(
-			cli.Count(articles, "new article", "new articles"), cli.Count(files, "new file", "new files"), ifAny(lacking, "not whole")))
+			cli.Count(articles, "new article", "new articles"), cli.Count(files, "new file", "new files"), ifAny(lacking, "incomplete")))
 	}
 	return failIf(lacking > 0)
 }

@@ -92,8 +92,8 @@ func pollCommand() cli.Command {
 		Name:    "poll",
 		Args:    "[feed]...",
 		Summary: "Poll some feeds now, or all, also beside a daemon",
-		Details: `A feed that you name is polled whatever it waits for. --all and --tag leave out
-the feeds that are paused or gone, or whose server has asked for a pause.
+		Details: `--all and --tag leave out the feeds that are paused or gone, or whose server has
+asked for a pause. A feed that you name is polled even then.
 
 If a daemon is running, it is asked to do it, and the outcome is reported here.`,
 		Examples: []string{"rssd poll go-blog", "rssd poll --all", "rssd poll --tag news", "rssd poll --history go-blog"},
@@ -182,7 +182,7 @@ and stops cleanly on SIGINT or SIGTERM.`,
 		Setup: func(flags *pflag.FlagSet) cli.Action {
 			var opts rssd.Options
 			flags.BoolVar(&opts.PollNow, "poll-now", false, "start by polling every feed, due or not")
-			keepStarred := flags.Bool("keep-starred", false, "keep each starred entry whole, as rssd keep does")
+			keepStarred := flags.Bool("keep-starred", false, "fetch the article and media of each starred entry, as rssd keep does")
 			quiet := flags.BoolP("quiet", "q", false, "log only failures and warnings")
 			verbose := flags.BoolP("verbose", "v", false, "log every poll and every entry")
 			workersFlag(flags, &opts)

@@ -26,7 +26,7 @@ func pruneCommand() cli.Command {
 		Details: `It only lists until you give --yes; for that, stop the daemon first. It spares the
 entries that you have starred. A pruned entry does not come back while its feed
 lists it. Nothing else in rssd ever deletes an entry. The pictures and episodes
-that no remaining entry shows go along.
+that no remaining entry shows are pruned too.
 
 What is pruned goes to trash/ in the root. A later prune puts back what is starred
 by then, and deletes for good what has been there for over 30 days.
@@ -39,7 +39,7 @@ Without --older-than, only such a feed can be pruned.`,
 			"rssd prune --older-than 1y # the old entries of all feeds",
 			"rssd prune --older-than 30d news --yes",
 			"rssd prune --episodes --older-than 90d # only their audio and video",
-			"rssd prune --undo # put the last lot back",
+			"rssd prune --undo # undo the last prune",
 			"rssd prune --empty-trash --yes # free the room now",
 		},
 		Setup: func(flags *pflag.FlagSet) cli.Action {

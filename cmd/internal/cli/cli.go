@@ -170,7 +170,7 @@ func (c Command) flags() (*pflag.FlagSet, Action) {
 	flags.SetOutput(io.Discard)
 	flags.SortFlags = false
 	action := c.Setup(flags)
-	flags.String("root", "", "the tree's `dir` (default $RSSD_ROOT, else ~/.local/share/rssd)")
+	flags.String("root", "", "the `dir` of your feeds (default $RSSD_ROOT, else ~/.local/share/rssd)")
 	flags.BoolP("help", "h", false, "show this help")
 	flags.Bool("version", false, "show the version")
 	return flags, action

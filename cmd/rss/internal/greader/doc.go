@@ -13,7 +13,7 @@
 //
 //   - token, user-info: Answer with constants
 //   - subscription/list, tag/list, unread-count: List the feeds, the labels and their counts
-//   - subscription/export: Gives the feeds as OPML, with the same stand-ins for their addresses
+//   - subscription/export: Gives the feeds as OPML, with the keys in their addresses masked
 //   - stream/items/ids, stream/contents: Give a page of a stream, as ids or as items
 //   - stream/items/contents: Gives the items i
 //   - edit-tag: Adds the states a to the items i, and removes the states r. It needs POST
