@@ -261,6 +261,10 @@ func TestOlderPagesBesideADaemon(t *testing.T) {
 			h, err := PollHistoryRoot(w.Context(), w.root, nil, "blog")
 			w.must(err)
 			w.equal("history", fmt.Sprint(h.Poll.Outcome, " ", h.Pages, h.New), "unchanged 1 1")
+
+			w.subscribe("broken", "<interval>soon</interval>")
+			h, err = PollHistoryRoot(w.Context(), w.root, nil, "broken")
+			w.equal("an invalid file, as with no daemon", fmt.Sprint(h.Poll.Feed, " ", h.Poll.Outcome, " ", err), "broken failed <nil>")
 		})
 	})
 }

@@ -92,8 +92,10 @@ func PollHistoryRoot(ctx context.Context, root string, opts *Options, feed strin
 	} else if !errors.Is(err, ErrLocked) {
 		return h, err
 	}
-	if _, _, err := (wanted{names: []string{feed}}).choose(root); err != nil {
+	if subs, invalid, err := (wanted{names: []string{feed}}).choose(root); err != nil {
 		return h, err
+	} else if len(subs) == 0 {
+		return HistoryResult{Poll: invalidResult(invalid[0])}, nil
 	}
 	request := rand.Text()
 	err = converse(ctx, root, watch.History, map[string][]string{request: {feed}}, func(ev Event) (done bool, err error) {
