@@ -16,29 +16,34 @@ import (
 const module = "github.com/rssd-dev/rssd"
 
 // importRules say what the files of some folders may not use: an import's path,
-// or a name such as time.Now. Both are regular expressions.
-var importRules = []struct{ rule, folders, mayNotUse string }{
+// or a name such as time.Now. All but the rule are regular expressions.
+var importRules = []struct{ rule, folders, mayNotUse, except string }{
 	{
 		"pure packages do no I/O, and have no clock or randomness",
 		`entry|identity|schedule|semantic|internal/(article|audit|dom|feed|feedlist|htmlcost|page|query|search|stemkey|transcode|urlkey|withdrawal|xmltext)`,
 		`os(/.*)?|io/fs|net|syscall|(math|crypto)/rand.*|golang.org/x/sys.*|http\.(Get|Head|Post.*|Client|Default.*)|` +
 			`time\.(Now|Since|Until|Sleep|After.*|Tick|NewTi.*|Local|LoadLocation)|` +
-			`storefs\.(Dir|FS|Lock)|` + module + `(/internal/(cache|eventlog|fetch))?`,
+			`storefs\.(Dir|FS|Lock)|` + module + `(/internal/(cache|eventlog|fetch))?`, "",
 	},
 	{
-		"commands and examples use the public packages only",
-		`(cmd|examples)/.*`,
-		module + `/internal/.*`,
+		"commands reach a tree through the public packages only",
+		`cmd/.*`,
+		module + `/internal/.*`, module + `/internal/home`,
+	},
+	{
+		"examples use the public packages only",
+		`examples/.*`,
+		module + `/internal/.*`, "",
 	},
 	{
 		"front ends leave the names on disk to the root package",
 		`(cmd|examples)/.*`,
-		module + `/storefs`,
+		module + `/storefs`, "",
 	},
 	{
 		"the library never prints, exits, reads flags or handles signals",
 		`\.|entry|identity|schedule|semantic|storefs|internal/.*`,
-		`flag|github.com/spf13/pflag|log|slog\.(Debug|Info|Warn|Error|Log|LogAttrs|With|Default|Set.*)(Context)?|os/signal|os\.(Exit|Args|Std(in|out|err))|fmt\.Print.*|` + module + `/(cmd|examples)/.*`,
+		`flag|github.com/spf13/pflag|log|slog\.(Debug|Info|Warn|Error|Log|LogAttrs|With|Default|Set.*)(Context)?|os/signal|os\.(Exit|Args|Std(in|out|err))|fmt\.Print.*|` + module + `/(cmd|examples)/.*`, "",
 	},
 }
 
@@ -46,7 +51,7 @@ func TestImportRules(t *testing.T) {
 	whole := func(pattern string) *regexp.Regexp { return regexp.MustCompile("^(" + pattern + ")$") }
 	uses := usesByFile(t)
 	for _, r := range importRules {
-		folders, forbidden, files := whole(r.folders), whole(r.mayNotUse), 0
+		folders, forbidden, excepted, files := whole(r.folders), whole(r.mayNotUse), whole(r.except), 0
 		for file, used := range uses {
 			// The one is a program, and the other writes trees for tests.
 			if dir := path.Dir(file); !folders.MatchString(dir) || dir == "internal/bench" || dir == "cmd/rss/internal/treetest" {
@@ -54,7 +59,7 @@ func TestImportRules(t *testing.T) {
 			}
 			files++
 			for _, name := range used {
-				if forbidden.MatchString(name) {
+				if forbidden.MatchString(name) && !excepted.MatchString(name) {
 					t.Errorf("%s uses %s, but %s", file, name, r.rule)
 				}
 			}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/home"
 	"github.com/rssd-dev/rssd/internal/marklog"
 	"github.com/rssd-dev/rssd/internal/stemkey"
 )
@@ -60,11 +61,11 @@ func NewMarks(r *Reader, dir string) *Marks {
 	if dir == "" {
 		dir, err = DefaultMarksDir()
 	} else {
-		dir, err = fullPath(dir)
+		dir, err = home.Abs(dir)
 	}
 	// With no home folder, marks can still be read. Only saving them fails.
-	released, _ := xdgPath("XDG_DATA_HOME", "~/.local/share", "rss/marks")
-	state, _ := xdgPath("XDG_STATE_HOME", "~/.local/state", "rss")
+	released, _ := home.Data("rss/marks")
+	state, _ := home.State("rss")
 	m := &Marks{reader: r, log: marklog.New(marklog.Paths{Folder: dir, State: state, Released: released}), err: err, saves: map[string]uint64{}}
 	m.overview.marks = m
 	return m

@@ -16,6 +16,7 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/view"
+	"github.com/rssd-dev/rssd/internal/home"
 )
 
 func followCommand() cli.Command {
@@ -53,7 +54,7 @@ or the diff in "text". If it fails it is run again later, and --once exits with 
 }
 
 func (s *session) follow(ctx context.Context, f rssd.NewsOptions, command string, asJSON bool) (err error) {
-	if f.StateFile, err = cli.ExpandHome(f.StateFile); err != nil {
+	if f.StateFile, err = home.Expand(f.StateFile); err != nil {
 		return err
 	}
 	s.loadMarks()

@@ -21,6 +21,7 @@ import (
 	"github.com/rssd-dev/rssd/cmd/rss/internal/greader"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/login"
 	"github.com/rssd-dev/rssd/cmd/rss/internal/web"
+	"github.com/rssd-dev/rssd/internal/home"
 )
 
 type serveFlags struct {
@@ -110,8 +111,8 @@ func loadTLS(cert, key string) (*tls.Config, error) {
 	if cert == "" || key == "" {
 		return nil, cli.Usagef("--tls-cert and --tls-key go together")
 	}
-	cert, certErr := cli.ExpandHome(cert)
-	key, keyErr := cli.ExpandHome(key)
+	cert, certErr := home.Expand(cert)
+	key, keyErr := home.Expand(key)
 	if err := errors.Join(certErr, keyErr); err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/home"
 )
 
 func pruneCommand() cli.Command {
@@ -181,7 +182,7 @@ func (j job) starsFolder() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir, err := cli.ExpandHome(config.Settings.Marks)
+	dir, err := home.Expand(config.Settings.Marks)
 	if err != nil {
 		return "", err
 	}

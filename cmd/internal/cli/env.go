@@ -8,11 +8,11 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
-	"strings"
 	"syscall"
 
 	"golang.org/x/term"
+
+	"github.com/rssd-dev/rssd/internal/home"
 )
 
 // An Env is what a running command has of the world.
@@ -41,13 +41,13 @@ func (e *Env) RootFlag() string { return e.root }
 // Root returns --root, else $RSSD_ROOT, else rssd in the user's data folder.
 func (e *Env) Root() (string, error) {
 	if root := cmp.Or(e.root, os.Getenv("RSSD_ROOT")); root != "" {
-		return ExpandHome(root)
+		return home.Expand(root)
 	}
-	data, err := DataHome()
+	root, err := home.Data("rssd")
 	if err != nil {
 		return "", errors.New("cannot tell where the root is: give --root, or set RSSD_ROOT or HOME")
 	}
-	return filepath.Join(data, "rssd"), nil
+	return root, nil
 }
 
 // UntilSignal returns a context that ends at SIGINT or SIGTERM. A second signal
@@ -56,32 +56,6 @@ func UntilSignal() (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
-}
-
-// ExpandHome does what no shell has done for --root=~/feeds, or for a variable
-// that is set in quotes or in a unit file.
-func ExpandHome(path string) (string, error) {
-	if path != "~" && !strings.HasPrefix(path, "~/") {
-		return path, nil
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, path[1:]), err
-}
-
-// DataHome returns $XDG_DATA_HOME, else ~/.local/share.
-func DataHome() (string, error) { return xdgDir("XDG_DATA_HOME", ".local/share") }
-
-// ConfigHome returns $XDG_CONFIG_HOME, else ~/.config, on macOS too.
-func ConfigHome() (string, error) { return xdgDir("XDG_CONFIG_HOME", ".config") }
-
-// StateHome returns $XDG_STATE_HOME, else ~/.local/state.
-func StateHome() (string, error) { return xdgDir("XDG_STATE_HOME", ".local/state") }
-
-func xdgDir(variable, inHome string) (string, error) {
-	if dir := os.Getenv(variable); filepath.IsAbs(dir) { // XDG says to ignore a relative one
-		return dir, nil
-	}
-	return ExpandHome("~/" + inHome)
 }
 
 // A checkedWriter remembers its first error, and writes no more after it.

@@ -8,19 +8,18 @@ package settings
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/internal/home"
 )
 
 // Settings are the values in force.
@@ -179,8 +178,6 @@ type Config struct {
 	Warnings []error            // about what was passed over
 }
 
-const fileName = "rss.toml"
-
 // Load takes each setting from the first file that has it: $RSS_CONFIG, the
 // root's rss.toml, then the user's. $RSS_MARKS outvotes them.
 func Load(root string) (*Config, error) {
@@ -192,25 +189,13 @@ func Load(root string) (*Config, error) {
 		c.Settings.Browser, c.Sources["browser"] = browser, "$BROWSER"
 	}
 
-	var userFile string
-	if dir, err := cli.ConfigHome(); err == nil {
-		userFile = filepath.Join(dir, "rssd", fileName)
+	files, err := home.Settings(root)
+	if err != nil {
+		return nil, err
 	}
-	rootFile, chosenFile := filepath.Join(root, fileName), os.Getenv("RSS_CONFIG")
-	for _, path := range slices.Compact([]string{userFile, rootFile, chosenFile}) {
-		if path == "" {
-			continue
-		}
-		values, err := rssd.ReadSettings(path)
-		if path != chosenFile && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)) {
-			continue
-		} else if errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("$RSS_CONFIG names %s, which does not exist", path)
-		} else if err != nil {
-			return nil, err
-		}
-		if err := c.apply(values, path, path == userFile || path == chosenFile); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+	for _, file := range files {
+		if err := c.apply(file.Values, file.Path, file.Own); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Path, err)
 		}
 	}
 	if os.Getenv("RSS_MARKS") != "" {

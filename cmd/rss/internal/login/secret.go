@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/internal/home"
 )
 
 // Secret returns this installation's secret, from $XDG_STATE_HOME/rss/login-secret.
@@ -13,11 +13,10 @@ import (
 // returns it with the error: it is good until the process ends.
 func Secret() (string, error) {
 	fresh := rand.Text()
-	state, err := cli.StateHome()
+	path, err := home.State("rss/login-secret")
 	if err != nil {
 		return fresh, err
 	}
-	path := filepath.Join(state, "rss", "login-secret")
 	if kept, _ := os.ReadFile(path); len(kept) >= len(fresh) {
 		return string(kept), nil
 	}
