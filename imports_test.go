@@ -20,7 +20,7 @@ const module = "github.com/rssd-dev/rssd"
 var importRules = []struct{ rule, folders, mayNotUse, except string }{
 	{
 		"pure packages do no I/O, and have no clock or randomness",
-		`entry|identity|schedule|semantic|internal/(article|audit|dom|feed|feedlist|htmlcost|page|query|search|stemkey|transcode|urlkey|withdrawal|xmltext)`,
+		`entry|identity|schedule|semantic|internal/(article|audit|dom|feed|feedlist|htmlcost|page|query|search|stemkey|transcode|urlkey|when|withdrawal|xmltext)`,
 		`os(/.*)?|io/fs|net|syscall|(math|crypto)/rand.*|golang.org/x/sys.*|http\.(Get|Head|Post.*|Client|Default.*)|` +
 			`time\.(Now|Since|Until|Sleep|After.*|Tick|NewTi.*|Local|LoadLocation)|` +
 			`storefs\.(Dir|FS|Lock)|` + module + `(/internal/(cache|eventlog|fetch))?`, "",
@@ -28,7 +28,7 @@ var importRules = []struct{ rule, folders, mayNotUse, except string }{
 	{
 		"commands reach a tree through the public packages only",
 		`cmd/.*`,
-		module + `/internal/.*`, module + `/internal/home`,
+		module + `/internal/.*`, module + `/internal/(home|when)`,
 	},
 	{
 		"examples use the public packages only",

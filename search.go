@@ -13,6 +13,7 @@ import (
 	"github.com/rssd-dev/rssd/internal/catalog"
 	"github.com/rssd-dev/rssd/internal/query"
 	"github.com/rssd-dev/rssd/internal/search"
+	"github.com/rssd-dev/rssd/internal/when"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -42,7 +43,7 @@ func (r *Reader) CheckQuery(q Query) error {
 }
 
 func (q Query) env() query.Env {
-	return query.Env{Saved: q.Marks.savedQuery, Time: func(text string) (time.Time, error) { return ParseTime(text, time.Now()) }}
+	return query.Env{Saved: q.Marks.savedQuery, Time: func(text string) (time.Time, error) { return when.Parse(text, time.Now()) }}
 }
 
 // parse returns nil if q has no search.

@@ -20,6 +20,7 @@ import (
 	"github.com/rssd-dev/rssd/internal/fetch"
 	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/internal/urlkey"
+	"github.com/rssd-dev/rssd/internal/when"
 	"github.com/rssd-dev/rssd/storefs"
 )
 
@@ -161,7 +162,7 @@ func distinctTags(tags []string) []string {
 
 // ParseInterval reads a length of time as it stands in a subscription file:
 // "90s", "30m", "1h30m", "1d", "2 weeks" or bare seconds, in any letter case.
-func ParseInterval(text string) (time.Duration, error) { return feedsd.ParseInterval(text) }
+func ParseInterval(text string) (time.Duration, error) { return when.ParseInterval(text) }
 
 // PublicURL returns the URL as it was written, less its user and password, and
 // with any key in its path or query masked.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
+	"github.com/rssd-dev/rssd/internal/when"
 )
 
 func markCommand() cli.Command {
@@ -44,10 +45,10 @@ $RSS_MARKS, else the setting marks, else ~/.local/share/rss/marks.d.`,
 					return cli.Usagef("--all takes one feed at most")
 				case flags.Changed("tag") && sel.query.Tag == "", flags.Changed("since") && sel.since == "", flags.Changed("before") && sel.before == "":
 					return cli.Usagef("a flag has an empty value, which would mark every entry")
-				case *all && fewM.MatchString(sel.before):
-					return cli.Usagef("--before %q: %w", sel.before, rssd.ErrAmbiguousUnit)
+				case *all && when.MayBeMonths(sel.before):
+					return cli.Usagef("--before %q: %w", sel.before, when.ErrAmbiguousUnit)
 				case *all && fewMInQuery.MatchString(sel.searches()):
-					return cli.Usagef("--query %q: %w", sel.searches(), rssd.ErrAmbiguousUnit)
+					return cli.Usagef("--query %q: %w", sel.searches(), when.ErrAmbiguousUnit)
 				case *all:
 					marked, err = s.markAll(how, sel, args)
 				case given != "":
@@ -67,11 +68,8 @@ $RSS_MARKS, else the setting marks, else ~/.local/share/rss/marks.d.`,
 	}
 }
 
-// fewM is an age that may be meant as months, and as minutes would mark every entry.
-var (
-	fewM        = regexp.MustCompile(`^\s*(\d|1[0-2])\s*m\b`)
-	fewMInQuery = regexp.MustCompile(`(?i)\b(before|since):["“(\s]*(\d|1[0-2])\s*m\b`)
-)
+// fewMInQuery is an age that may be meant as months, and as minutes would mark every entry.
+var fewMInQuery = regexp.MustCompile(`(?i)\b(before|since):["“(\s]*(\d|1[0-2])\s*m\b`)
 
 // firstGiven returns the name of a flag that the user gave, or "".
 func firstGiven(flags *pflag.FlagSet) (name string) {

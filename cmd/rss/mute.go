@@ -11,6 +11,7 @@ import (
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
+	"github.com/rssd-dev/rssd/internal/when"
 )
 
 func muteCommand() cli.Command {
@@ -35,7 +36,7 @@ In a pipe, tabs separate the columns: the end, how many it hides, and the query.
 				if flags.Changed("for") {
 					if len(args) == 0 {
 						return cli.Usagef("missing <query>")
-					} else if until, err = rssd.ParseMuteEnd(*length, s.look.Now); err != nil {
+					} else if until, err = when.MuteEnd(*length, s.look.Now); err != nil {
 						return cli.Usagef("--for %q: %w", *length, err)
 					}
 				}

@@ -14,6 +14,7 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/when"
 )
 
 // A selection is the entries that ls, search, export and mark are asked for.
@@ -107,7 +108,7 @@ func (s *session) parseTime(flag, text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	t, err := rssd.ParseTime(text, s.look.Now)
+	t, err := when.Parse(text, s.look.Now)
 	if err != nil {
 		return t, cli.Usagef("%s %q: %w", flag, text, err)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/home"
+	"github.com/rssd-dev/rssd/internal/when"
 )
 
 func pruneCommand() cli.Command {
@@ -84,12 +85,12 @@ var bareM = regexp.MustCompile(`(?i)\d *m\b`)
 
 // parseOlderThan refuses the slips that would select every entry.
 func parseOlderThan(text string, now time.Time) (time.Time, error) {
-	before, err := rssd.ParseTime(text, now)
+	before, err := when.Parse(text, now)
 	switch {
 	case err != nil:
 		return before, err
 	case bareM.MatchString(text):
-		return before, rssd.ErrAmbiguousUnit
+		return before, when.ErrAmbiguousUnit
 	case before.After(now):
 		return before, errors.New("that is in the future")
 	case before.Year() <= 1: // the zero time would select whole feeds

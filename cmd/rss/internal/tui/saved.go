@@ -13,6 +13,7 @@ import (
 	"github.com/rssd-dev/rssd"
 	"github.com/rssd-dev/rssd/cmd/internal/cli"
 	"github.com/rssd-dev/rssd/cmd/internal/settings"
+	"github.com/rssd-dev/rssd/internal/when"
 )
 
 // savedSearches are rows of the feeds pane. They are counted apart from the feeds,
@@ -184,7 +185,7 @@ func (m *model) mute(typed string) (tea.Cmd, error) {
 	query, until, ending := typed, time.Time{}, ""
 	if before, span, found := strings.Cut(" "+typed, " --for"); found {
 		var err error
-		if until, err = rssd.ParseMuteEnd(strings.Trim(span, "= "), m.now()); err != nil {
+		if until, err = when.MuteEnd(strings.Trim(span, "= "), m.now()); err != nil {
 			return nil, fmt.Errorf("--for%s: %w, after the query", span, err)
 		}
 		query, ending = strings.TrimSpace(before), " until "+m.look(0).FullDate(until)

@@ -1,4 +1,5 @@
-package rssd
+// Package when reads ages, dates and lengths of time as people type them. It is pure.
+package when
 
 import (
 	"errors"
@@ -14,9 +15,9 @@ var capitalM = regexp.MustCompile(`^[^hH]*\d\s*M([^A-Za-z]|$)`)
 // ErrAmbiguousUnit is the error for an age whose m may mean months or minutes.
 var ErrAmbiguousUnit = errors.New("write mo for months, or min for minutes")
 
-// ParseTime reads an age such as 12h, 7d or "2 weeks ago", or a date such as today,
+// Parse reads an age such as 12h, 7d or "2 weeks ago", or a date such as today,
 // 2026-07 or 2026-07-13T09:00, as a search does. A date with no zone is in that of now.
-func ParseTime(text string, now time.Time) (time.Time, error) {
+func Parse(text string, now time.Time) (time.Time, error) {
 	if capitalM.MatchString(text) {
 		return time.Time{}, ErrAmbiguousUnit
 	}
@@ -42,13 +43,15 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	return time.Time{}, errors.New("want an age such as 12h, 7d or 2w, or a date such as 2026-07-13")
 }
 
-// fewM is a length that may be meant as months.
 var fewM = regexp.MustCompile(`^\s*(\d|1[0-2])\s*m\b`)
 
-// ParseMuteEnd reads how long a mute is to last, such as 12h, 7d or 2w, and returns its end.
-func ParseMuteEnd(length string, now time.Time) (time.Time, error) {
+// MayBeMonths reports whether a text that is read as minutes, such as 6m, may be meant as months.
+func MayBeMonths(text string) bool { return fewM.MatchString(text) }
+
+// MuteEnd reads how long a mute is to last, such as 12h, 7d or 2w, and returns its end.
+func MuteEnd(length string, now time.Time) (time.Time, error) {
 	d, err := ParseInterval(length)
-	if fewM.MatchString(length) || capitalM.MatchString(length) {
+	if MayBeMonths(length) || capitalM.MatchString(length) {
 		return time.Time{}, errors.New("write min for minutes, or days for months, as in 90d")
 	} else if err != nil || d <= 0 || strings.Trim(length, "0123456789 ") == "" { // 7 is hardly meant as seconds
 		return time.Time{}, errors.New("want a time such as 12h, 7d or 2w")

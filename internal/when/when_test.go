@@ -1,4 +1,4 @@
-package rssd
+package when
 
 import (
 	"testing"
@@ -7,7 +7,7 @@ import (
 
 var testNow = time.Date(2025, 7, 13, 12, 0, 0, 0, time.FixedZone("", 2*3600))
 
-func TestParseTime(t *testing.T) {
+func TestParse(t *testing.T) {
 	for text, want := range map[string]string{
 		"7d": "2025-07-06 12:00", "1h30m": "2025-07-13 10:30", "2W": "2025-06-29 12:00", "3 months ago": "2025-04-13 12:00",
 		"today": "2025-07-13 00:00", "Yesterday": "2025-07-12 00:00", "2025-01-05": "2025-01-05 00:00", "2025-1-5 9:30": "2025-01-05 09:30",
@@ -18,7 +18,7 @@ func TestParseTime(t *testing.T) {
 		"": "", "7": "", "-7d": "", "1.5h": "", "7 fortnights": "", "01/02/2025": "", "2025-02-30": "", "9999999999h": "",
 	} {
 		got := ""
-		if since, err := ParseTime(text, testNow); err == nil {
+		if since, err := Parse(text, testNow); err == nil {
 			got = since.In(testNow.Location()).Format("2006-01-02 15:04")
 		}
 		if got != want {
@@ -35,11 +35,11 @@ func FuzzTimes(f *testing.F) {
 		if since, ok := goBack(testNow, age); ok && since.After(testNow) {
 			t.Errorf("%q lies ahead", age)
 		}
-		if end, err := ParseMuteEnd(age, testNow); err == nil && !end.After(testNow) {
+		if end, err := MuteEnd(age, testNow); err == nil && !end.After(testNow) {
 			t.Errorf("a mute of %q ends at %v", age, end)
 		}
-		since, err := ParseTime(age, testNow)
-		if padded, _ := ParseTime(" "+age+"\n", testNow); err == nil && !padded.Equal(since) {
+		since, err := Parse(age, testNow)
+		if padded, _ := Parse(" "+age+"\n", testNow); err == nil && !padded.Equal(since) {
 			t.Errorf("%q is %v, but with spaces around it %v", age, since, padded)
 		}
 	})
