@@ -87,7 +87,11 @@ func Preview(ctx context.Context, sub Subscription, opts *Options) (Discovery, e
 			return Discovery{}, err
 		}
 		defer resp.Close()
-		return readDiscovery(&sub, resp)
+		found, err := readDiscovery(&sub, resp)
+		if err != nil && isFile {
+			err = fmt.Errorf("%s: %w", sub.URL, err)
+		}
+		return found, err
 	}
 	if isFile {
 		return read(sub.URL)
@@ -95,27 +99,13 @@ func Preview(ctx context.Context, sub Subscription, opts *Options) (Discovery, e
 	return trySpellings(sub.URL, read)
 }
 
-// DiscoverAndSubscribe takes the URL of sub as someone typed it, finds its feed with
-// [Discover], and passes that to [Subscribe]. With a Page, it tries the page itself. It
-// never takes a file. If sub or opts is PublicOnly, so are this call and the subscription.
-func DiscoverAndSubscribe(ctx context.Context, root string, sub Subscription, opts *Options) (Subscription, Discovery, error) {
-	o := opts.withDefaults()
-	o.PublicOnly = o.PublicOnly || sub.PublicOnly
-	var found Discovery
-	var err error
-	if plain, _ := asReadBack(Subscription{URL: sub.URL}); plain.isFile() || sub.isFile() {
-		err = faultIn("url", "a file cannot be added here; if it is yours, give it to rssd add")
-	} else if sub.Page != "" {
-		found, err = Preview(ctx, sub, &o)
-	} else {
-		found, err = Discover(ctx, sub.URL, &o)
+// DiscoverFile is [Preview] for a file URL, which [Discover] refuses. Call it only
+// with an address from the user whose files they are.
+func DiscoverFile(ctx context.Context, address string) (Discovery, error) {
+	if !fetch.IsFile(address) {
+		return Discovery{}, faultIn("url", "it must start with file:")
 	}
-	if err != nil {
-		return Subscription{}, Discovery{}, err
-	}
-	sub.URL, sub.PublicOnly, sub.NameHint = found.URL, o.PublicOnly, cmp.Or(sub.NameHint, sub.publicTitle(), found.Title)
-	sub, err = Subscribe(root, sub)
-	return sub, found, err
+	return Preview(ctx, Subscription{URL: address}, nil)
 }
 
 // trySpellings reads what a typed address may mean, until a server answers.
@@ -146,21 +136,6 @@ type maskedError struct {
 
 func (e maskedError) Error() string { return e.keys.Mask(e.err.Error()) }
 func (e maskedError) Unwrap() error { return e.err }
-
-// DiscoverFile reads the feed at a file URL, which [Discover] refuses. Call it only
-// with an address from the user whose files they are.
-func DiscoverFile(ctx context.Context, address string) (Discovery, error) {
-	resp, err := newClient(nil).ReadFile(ctx, address)
-	if err != nil {
-		return Discovery{}, err
-	}
-	defer resp.Close()
-	found, err := readDiscovery(&Subscription{URL: address}, resp)
-	if err != nil {
-		return Discovery{}, fmt.Errorf("%s: %w", address, err)
-	}
-	return found, nil
-}
 
 func discoverAt(ctx context.Context, client *fetch.Client, address string) (Discovery, error) {
 	home, err := client.Get(ctx, fetch.Request{URL: address})

@@ -12,21 +12,22 @@ import (
 	"github.com/rssd-dev/rssd/entry"
 )
 
-func TestNoSpellingOfAFileIsSubscribedTo(t *testing.T) {
-	root := t.TempDir()
-	file := filepath.Join(root, "own.html")
-	if err := os.WriteFile(file, []byte("<title>Own</title><p>What only the owner of this file may read.</p>"), 0o600); err != nil {
+func TestNoSpellingOfAFileIsDiscovered(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "own.xml")
+	if err := os.WriteFile(file, []byte("<rss><channel><title>Own</title></channel></rss>"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if err := Init(root); err != nil {
-		t.Fatal(err)
-	}
-	if found, err := Preview(t.Context(), Subscription{URL: "file://" + file, Page: PageWhole}, nil); found.Title != "Own" {
+	if found, err := DiscoverFile(t.Context(), "file://"+file); found.Title != "Own" {
 		t.Fatalf("its owner's preview: %+v, %v", found, err)
 	}
 	for _, start := range []string{"file://", "FILE://", " file://", "feed:file://", "feed://file://", "\u200bfile://"} {
-		if _, found, err := DiscoverAndSubscribe(t.Context(), root, Subscription{URL: start + file, Page: PageWhole}, &Options{Transport: noTransport{}}); err == nil {
+		if found, err := Discover(t.Context(), start+file, &Options{Transport: noTransport{}}); err == nil {
 			t.Errorf("%q gave %+v", start, found)
+		}
+		// A caller that refuses what starts with file: must not be given one in another spelling.
+		found, err := Preview(t.Context(), Subscription{URL: start + file}, &Options{Transport: noTransport{}})
+		if (err == nil) != strings.EqualFold(start, "file://") {
+			t.Errorf("the preview of %q gave %+v, %v", start, found, err)
 		}
 	}
 }

@@ -24,13 +24,9 @@ func TestPublicOnlyReachesNoLoopbackServer(t *testing.T) {
 		_, discover := Discover(t.Context(), address, strict)
 		_, preview := Preview(t.Context(), Subscription{URL: address}, strict)
 		_, own := Preview(t.Context(), Subscription{URL: address, PublicOnly: true}, nil)
-		_, _, add := DiscoverAndSubscribe(t.Context(), w.root, Subscription{URL: address}, strict)
-		if discover == nil || preview == nil || own == nil || add == nil {
-			t.Errorf("%s: %v, %v, %v, %v", address, discover, preview, own, add)
+		if discover == nil || preview == nil || own == nil {
+			t.Errorf("%s: %v, %v, %v", address, discover, preview, own)
 		}
-	}
-	if _, _, err := DiscoverAndSubscribe(t.Context(), w.root, Subscription{URL: "file://" + w.path("own.xml"), Page: PageWhole}, nil); err == nil {
-		t.Error("a file was taken as a page")
 	}
 	_, err := Subscribe(w.root, Subscription{URL: server.URL, PublicOnly: true})
 	w.must(err)
@@ -44,7 +40,7 @@ func TestPublicOnlyReachesNoLoopbackServer(t *testing.T) {
 func TestPublicOnlyHoldsAtLaterPolls(t *testing.T) {
 	w := newWorld(t)
 	w.serve(urlOf("blog"), document(rss(nth(1))))
-	sub, _, err := DiscoverAndSubscribe(t.Context(), w.root, Subscription{URL: urlOf("blog"), Name: "blog"}, &Options{Transport: w, PublicOnly: true})
+	sub, err := Subscribe(w.root, Subscription{URL: urlOf("blog"), Name: "blog", PublicOnly: true})
 	w.must(err)
 	w.equal("the file says so", sub.PublicOnly, true)
 	for _, private := range []string{"http://10.0.0.1/feed", "http://printer/feed", "http://nas.local/feed", "http://127.1/feed"} {

@@ -66,11 +66,8 @@ type addOptions struct {
 func discover(sub rssd.Subscription, opts *rssd.Options) (rssd.Discovery, error) {
 	ctx, stop := cli.UntilSignal()
 	defer stop()
-	switch {
-	case sub.Page != "" || len(sub.Skip) > 0:
+	if sub.Page != "" || len(sub.Skip) > 0 || strings.HasPrefix(strings.ToLower(sub.URL), "file:") {
 		return rssd.Preview(ctx, sub, opts)
-	case strings.HasPrefix(strings.ToLower(sub.URL), "file:"):
-		return rssd.DiscoverFile(ctx, sub.URL)
 	}
 	return rssd.Discover(ctx, sub.URL, opts)
 }

@@ -41,7 +41,13 @@ func (h *Handler) quickAdd(w http.ResponseWriter, r *http.Request) error {
 
 func (h *Handler) subscribe(r *http.Request, sub rssd.Subscription) (*feed, error) {
 	sub.PublicOnly = !h.manage.AllowPrivate
-	sub, found, err := rssd.DiscoverAndSubscribe(r.Context(), h.manage.Root, sub, nil)
+	found, err := rssd.Discover(r.Context(), sub.URL, &rssd.Options{PublicOnly: sub.PublicOnly})
+	if err == nil {
+		if sub.URL = found.URL; sub.Title == "" {
+			sub.NameHint = found.Title
+		}
+		sub, err = rssd.Subscribe(h.manage.Root, sub)
+	}
 	if err != nil {
 		h.warn(err) // few apps show the cause
 		return nil, err
