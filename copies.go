@@ -1,7 +1,9 @@
 package rssd
 
 import (
+	"errors"
 	"io/fs"
+	"strings"
 
 	"github.com/rssd-dev/rssd/internal/media"
 	"github.com/rssd-dev/rssd/storefs"
@@ -23,16 +25,23 @@ func (r *Reader) CopyPath(feed, address string) (path string, ok bool) {
 // CopyType returns the media type of a path that [Reader.CopyPath] gave, such as "image/png".
 func CopyType(path string) string { return media.FormatOf(path).Type }
 
-// CopiesSize returns the bytes that a feed's copies take. It looks at each of them.
-func (r *Reader) CopiesSize(feed string) (size int64, _ error) {
-	copies, err := storefs.MediaFiles(r.fsys, feed)
-	if err != nil {
-		return 0, unreadable(storefs.MediaDir(feed), err)
+// CopiesSize returns the bytes that a feed's copies take, and those that have come so
+// far of its unfinished downloads. It looks at each file.
+func (r *Reader) CopiesSize(feed string) (whole, unfinished int64, _ error) {
+	dir := storefs.MediaDir(feed)
+	files, err := fs.ReadDir(r.fsys, dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, 0, unreadable(dir, err)
 	}
-	for _, name := range copies {
-		if info, err := fs.Stat(r.fsys, storefs.MediaDir(feed)+"/"+name); err == nil { // or it was just pruned
-			size += info.Size()
+	for _, file := range files {
+		info, err := fs.Stat(r.fsys, dir+"/"+file.Name())
+		if err != nil {
+			continue // it was just pruned, or finished
+		} else if strings.HasSuffix(file.Name(), ".part") {
+			unfinished += info.Size()
+		} else if _, isCopy := storefs.ParseMediaName(file.Name()); isCopy {
+			whole += info.Size()
 		}
 	}
-	return size, nil
+	return whole, unfinished, nil
 }

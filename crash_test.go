@@ -265,7 +265,7 @@ func undoing(r *rig, s *Store) error {
 }
 
 func emptying(r *rig, s *Store) error {
-	_, err := s.EmptyTrash(r.Context(), Pruning{Marks: NewMarks(NewReader(r.disk), r.path("marks"))})
+	_, err := s.EmptyTrash(r.Context(), NewMarks(NewReader(r.disk), r.path("marks")), false)
 	return err
 }
 

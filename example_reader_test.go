@@ -16,7 +16,7 @@ func ExampleReader_Entries() {
 			log.Print(err) // a damaged file; the others follow
 			continue
 		}
-		fmt.Println(e.Published.Format("Jan 2"), query.Snippet(&e))
+		fmt.Println(e.Published.Format("Jan 2"), reader.Snippet(query, &e))
 	}
 	// Output:
 	// Jan 5 The quick brown fox costs nothing.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/rssd-dev/rssd/internal/pool"
@@ -150,20 +149,6 @@ func (e *Engine) keep(ctx context.Context, sub *Subscription, path string, how k
 		e.callbacks.Add(func() { e.opts.OnKept(r) })
 	}
 	return r, nil
-}
-
-// DownloadsSize returns how many bytes have come so far of a feed's unfinished downloads.
-func (r *Reader) DownloadsSize(feed string) (size int64) {
-	files, _ := fs.ReadDir(r.fsys, storefs.MediaDir(feed))
-	for _, file := range files {
-		if !strings.HasSuffix(file.Name(), ".part") {
-			continue
-		}
-		if info, err := file.Info(); err == nil {
-			size += info.Size()
-		}
-	}
-	return size
 }
 
 // event returns the event that tells of the result.

@@ -50,9 +50,7 @@ func (u *update) unmask(e *entry.Entry) {
 	// The link may be requested, and a former host must not get the present one's key.
 	link, moved := e.Link, fetch.Host(e.FeedURL) != fetch.Host(u.addresses[0])
 	if e.MaskKeys(); e.Rewritten {
-		for _, text := range e.Texts() {
-			*text = u.keys.Unmask(*text)
-		}
+		e.UnmaskKeys(u.addresses...)
 	}
 	if moved {
 		e.Link = link

@@ -84,7 +84,7 @@ func TestAStarBringsBackCopiesThatALaterPruneTook(t *testing.T) {
 	w.pruneAll(Pruning{Before: fifthOfJanuary, Marks: NewMarks(w.reader, t.TempDir())})
 	w.prune("blog", "Post 9")
 	w.store(func(s *Store) {
-		_, err := s.EmptyTrash(w.Context(), Pruning{Marks: marks})
+		_, err := s.EmptyTrash(w.Context(), marks, false)
 		w.must(err)
 	})
 	w.wantCopies("1.mp3", "again.mp3", "earlier.png", "icon.png", "own.png", "shared.png")
@@ -121,7 +121,7 @@ func TestADamagedEntryKeepsAllCopies(t *testing.T) {
 
 func TestCheckKnowsCopies(t *testing.T) {
 	w := withCopies(t)
-	size, err := w.reader.CopiesSize("blog")
+	size, _, err := w.reader.CopiesSize("blog")
 	w.must(err)
 	w.equal("size", size, int64(3*14+4*8))
 	for name, content := range map[string]string{

@@ -130,13 +130,6 @@ func (q Query) Matches(text string) [][2]int {
 	return append(expr.Highlights(search.TitleOrBody, search.Title), expr.Former()...).Spans(text)
 }
 
-// Snippet returns a line of about 160 characters from the body of e: around the
-// first match of q.Text or, if only the title matches, from the start.
-func (q Query) Snippet(e *entry.Entry) string {
-	expr, _ := q.parse(q.env())
-	return expr.Highlights(search.TitleOrBody).Snippet(e.Body.PlainText())
-}
-
 // A Stub is what the name of its file tells of an entry: the feed, the date,
 // the first digits of the id, and the highest revision. Stubs come from
 // listings of folders, so they cost far less than entries.

@@ -30,7 +30,7 @@ type Reader struct {
 }
 
 // NewReader returns a Reader of the root that fsys holds, such as
-// os.DirFS(root) or the faster [storefs.Dir]. It uses fsys from several
+// os.DirFS(root) or the faster [DirFS]. It uses fsys from several
 // goroutines at once. If that has neither store nor feeds.d, a query over all
 // feeds fails with [ErrNoRoot].
 func NewReader(fsys fs.FS) *Reader { return &Reader{fsys: fsys, catalog: catalog.NewReader(fsys)} }

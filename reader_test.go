@@ -340,7 +340,7 @@ func TestMatchesAndSnippetOfAQuery(t *testing.T) {
 	if diff := cmp.Diff([][2]int{{2, 5}}, q.Matches("A Fox, a wolf")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if got := q.Snippet(&e); got != "A short Fox." {
+	if got := rssd.NewReader(fstest.MapFS{}).Snippet(q, &e); got != "A short Fox." {
 		t.Errorf("the snippet is %q", got)
 	}
 }

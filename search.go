@@ -201,8 +201,9 @@ func (m *matcher) matchEntry(r *Reader, s *query.Subject, stub Stub, e *entry.En
 	return answer, damage
 }
 
-// Snippet is like [Query.Snippet]. For an entry that was found by was:, it gives the
-// passage that is gone, behind "was: ".
+// Snippet returns a line of about 160 characters from the body of e: around the first
+// match of q.Text or, if only the title matches, from the start. For an entry that was
+// found by was:, it gives the passage that is gone, behind "was: ".
 func (r *Reader) Snippet(q Query, e *entry.Entry) string {
 	expr, _ := q.parse(q.env())
 	former := expr.Former()
@@ -219,7 +220,7 @@ func (r *Reader) Snippet(q Query, e *entry.Entry) string {
 			}
 		}
 	}
-	return q.Snippet(e)
+	return expr.Highlights(search.TitleOrBody).Snippet(e.Body.PlainText())
 }
 
 // aboutFeed returns what a search may ask of a feed, or nil if it lacks the tag of sel.

@@ -62,17 +62,17 @@ func (s *Store) UndoPrune(ctx context.Context) (result TrashResult, err error) {
 	return result, err
 }
 
-// EmptyTrash deletes what was pruned, for good. First it puts back the entries
-// that are starred in p.Marks, unless p.StarredToo is set or was when they were
-// pruned. The other fields of p do not count.
-func (s *Store) EmptyTrash(ctx context.Context, p Pruning) (result TrashResult, err error) {
-	if err := p.readStars(); err != nil {
+// EmptyTrash deletes all that was pruned, for good. First it puts back the entries that
+// are starred in marks, unless starredToo is set, or [Pruning.StarredToo] was when they
+// were pruned. Only with starredToo may marks be nil.
+func (s *Store) EmptyTrash(ctx context.Context, marks *Marks, starredToo bool) (result TrashResult, err error) {
+	if err := (Pruning{Marks: marks, StarredToo: starredToo}).readStars(); err != nil {
 		return result, err
 	}
 	err = s.withTrash(ctx, func(lots []*trash.Lot) error {
 		for _, lot := range slices.Backward(lots) {
-			if !p.StarredToo && lot.State != trash.StarredToo {
-				if err := s.rescue(lot, p.Marks, &result); err != nil {
+			if !starredToo && lot.State != trash.StarredToo {
+				if err := s.rescue(lot, marks, &result); err != nil {
 					return err
 				}
 			}

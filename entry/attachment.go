@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 )
 
 // An attachment is an address that an item has beside its link and its body,
@@ -30,10 +29,7 @@ func (it *Item) attachments() (list []attachment) {
 	}
 	body := "" // its words, once they are needed
 	for _, file := range it.Enclosures {
-		a := attachment{kind: "enclosure", url: file.URL, mediaType: oneLine(file.Type), label: file.label()}
-		if file.Duration > 0 {
-			a.label += ", " + playingTime(file.Duration)
-		}
+		a := attachment{kind: "enclosure", url: file.URL, mediaType: oneLine(file.Type), label: file.label() + prefixed(", ", file.PlayingTime())}
 		description := oneLine(file.Description)
 		if description != "" && body == "" {
 			body = oneLine(it.Body.PlainText())
@@ -61,30 +57,18 @@ func (it *Item) attachmentList() Node {
 	return list
 }
 
-// EpisodeURL returns the address of the enclosure to play or open: the first sound or
-// video, else the first file that is no picture. It is empty if there is none.
-func (it *Item) EpisodeURL() (address string) {
+// MainEnclosure returns the enclosure to play or open: the first sound or video, else
+// the first file that is no picture. It is zero if there is none.
+func (it *Item) MainEnclosure() (main Enclosure) {
 	for _, file := range it.Enclosures {
 		switch kind := file.kind(); {
 		case kind == "audio" || kind == "video":
-			return file.URL
+			return file
 		case kind != "image":
-			address = cmp.Or(address, file.URL)
+			main = cmp.Or(main, file)
 		}
 	}
-	return address
-}
-
-// PlayingTime returns how long the [Item.EpisodeURL] is, as a player writes it: 4:05,
-// or 1:02:03. It is empty if the feed does not say.
-func (it *Item) PlayingTime() string {
-	episode := it.EpisodeURL()
-	for _, file := range it.Enclosures {
-		if file.URL == episode && file.Duration > 0 {
-			return playingTime(file.Duration)
-		}
-	}
-	return ""
+	return main
 }
 
 // MediaKinds returns which of "audio", "video" and "image" the item carries: as an
@@ -160,8 +144,13 @@ func (e Enclosure) label() string {
 	return cmp.Or(mediaType, "enclosure")
 }
 
-// playingTime writes a duration as a player does: 4:05, or 1:02:03.
-func playingTime(d time.Duration) string {
+// PlayingTime returns the Duration as a player writes it: 4:05, or 1:02:03. It is
+// empty if the feed states none.
+func (e Enclosure) PlayingTime() string {
+	d := e.Duration
+	if d <= 0 {
+		return ""
+	}
 	hours, minutes, seconds := int(d.Hours()), int(d.Minutes())%60, int(d.Seconds())%60
 	if hours == 0 {
 		return fmt.Sprintf("%d:%02d", minutes, seconds)

@@ -79,7 +79,7 @@ func TestEpisode(t *testing.T) {
 		"a.pdf": {{URL: "cover.JPG?w=1"}, {URL: "a.pdf"}},
 		"":      {{URL: "cover.png"}},
 	} {
-		if got := (&Item{Enclosures: files}).EpisodeURL(); got != want {
+		if got := (&Item{Enclosures: files}).MainEnclosure().URL; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -110,7 +110,7 @@ type Placement string
 
 // The placements.
 const (
-	WordsAside Placement = "aside" // in Page.Aside, if there are any
+	WordsAside Placement = "aside" // in FullText.Aside, if there are any
 	WordsAbove Placement = "above" // in a quote, which is the first block of the body
 )
 

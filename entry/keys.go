@@ -18,12 +18,21 @@ func (e *Entry) MaskKeys(addresses ...string) {
 	}
 	e.FeedURL, e.FeedTitle = keys.Mask(e.FeedURL), keys.Mask(e.FeedTitle)
 	e.Authors, e.Categories = slices.Clone(e.Authors), slices.Clone(e.Categories) // other items may share them
-	for _, text := range e.Texts() {
+	for _, text := range e.texts() {
 		if masked := keys.Mask(*text); masked != *text {
 			*text, e.Rewritten = masked, true
 		}
 	}
 	e.Keyed = e.Keyed || slices.ContainsFunc(e.FileURLs(), func(address *string) bool { return keys.In(*address) })
+}
+
+// UnmaskKeys puts the keys that some addresses hold in place of their masks, as
+// [Entry.MaskKeys] made them from the same addresses. FeedURL and FeedTitle stay masked.
+func (e *Entry) UnmaskKeys(addresses ...string) {
+	keys := urlkey.Of(addresses...)
+	for _, text := range e.texts() {
+		*text = keys.Unmask(*text)
+	}
 }
 
 // Redact makes an entry fit for others to see. It calls [Entry.MaskKeys], and
@@ -55,9 +64,9 @@ func (it *Item) FileURLs() []*string {
 	return addresses
 }
 
-// Texts returns each text and address of the entry, so that it may be changed. It
+// texts returns each text and address of the entry, so that it may be changed. It
 // leaves out the addresses of enclosures and pictures.
-func (e *Entry) Texts() []*string {
+func (e *Entry) texts() []*string {
 	texts := []*string{&e.GUID, &e.Link, &e.Title, &e.Comments, &e.FullText.Headline, &e.FullText.ItemTitle}
 	for _, list := range [][]string{e.Authors, e.Categories, e.Related} {
 		for i := range list {

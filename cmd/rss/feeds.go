@@ -147,7 +147,7 @@ func (s *session) feedRows(feeds []countedFeed) []feedRow {
 			State: f.State, Health: f.Status.Health, Entries: f.count.Entries, Unread: f.count.Unread,
 			Latest: jsonTime(f.Latest), Due: jsonTime(f.Due),
 		}
-		size, err := s.reader.CopiesSize(f.Name)
+		size, _, err := s.reader.CopiesSize(f.Name)
 		s.skipDamaged(err)
 		rows[i].MediaBytes = size
 		if f.Unpolled {

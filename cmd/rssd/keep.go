@@ -110,7 +110,8 @@ func (j job) keep(opts rssd.Options, entries []rssd.Stub, quiet bool) error {
 		var size int64
 		for feed, n := range left {
 			if n > 0 && line.terminal != nil {
-				size += j.reader().DownloadsSize(feed)
+				_, unfinished, _ := j.reader().CopiesSize(feed)
+				size += unfinished
 			}
 		}
 		line.show(fmt.Sprintf("Keeping: %d of %d", done, len(entries)), ifAny(int(size>>20), "MiB so far"))

@@ -40,7 +40,7 @@ func (j job) emptyTrash(p rssd.Pruning, yes bool) error {
 		return err
 	}
 	return j.withStore(func(ctx context.Context, store *rssd.Store) error {
-		result, err := store.EmptyTrash(ctx, p)
+		result, err := store.EmptyTrash(ctx, p.Marks, p.StarredToo)
 		if err != nil {
 			return err
 		}

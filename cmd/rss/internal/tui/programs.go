@@ -60,7 +60,7 @@ func (m *model) play(link int) tea.Cmd {
 	if e == nil {
 		return nil
 	}
-	address := e.EpisodeURL()
+	address := e.MainEnclosure().URL
 	if link > 0 || address == "" {
 		address = m.address(link)
 	}
@@ -99,7 +99,7 @@ func (m *model) run(program settings.Program, link int) tea.Cmd {
 		m.fail(err)
 		return nil
 	}
-	enclosure := e.EpisodeURL()
+	enclosure := e.MainEnclosure().URL
 	if enclosure == "" && len(e.Enclosures) > 0 {
 		enclosure = e.Enclosures[0].URL
 	}

@@ -33,7 +33,7 @@ func MinorNote(e *entry.Entry) string {
 
 // PlayingTime returns what follows the label of an episode in a list, or "" if the feed gives no duration.
 func (l Look) PlayingTime(e *entry.Entry) string {
-	if length := e.PlayingTime(); length != "" {
+	if length := e.MainEnclosure().PlayingTime(); length != "" {
 		return " " + l.Paint(Faint, length)
 	}
 	return ""
@@ -129,7 +129,7 @@ func Address(e *entry.Entry, number int) (string, error) {
 	if number == 0 {
 		address := e.Link
 		if address == "" && len(e.Enclosures) > 0 {
-			address = cmp.Or(e.EpisodeURL(), e.Enclosures[0].URL)
+			address = cmp.Or(e.MainEnclosure().URL, e.Enclosures[0].URL)
 		}
 		address = cli.SafeLine(address)
 		if address == "" {

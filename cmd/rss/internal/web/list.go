@@ -150,7 +150,7 @@ func (h *Handler) rowOf(e *entry.Entry, feed *entry.Feed) row {
 	stub, _ := rssd.StubOf(e)
 	mark := h.Marks.Of(e)
 	return row{
-		ID: idOf(e), Title: view.Label(e), Feed: view.Title(feed), PlayingTime: e.PlayingTime(), Date: e.Published,
+		ID: idOf(e), Title: view.Label(e), Feed: view.Title(feed), PlayingTime: e.MainEnclosure().PlayingTime(), Date: e.Published,
 		Unread: !mark.Read, Starred: mark.Starred, Edited: view.Edited(e), Changed: h.Marks.Changed(stub),
 		Withdrawn: h.Reader.WithdrawalOfStub(stub) != nil,
 	}
