@@ -43,7 +43,9 @@
 //
 //   - the unique link and 250 bytes of words or more are the same, and it is no home page;
 //   - the words are the same within 15 hours, under a unique link that differs in more
-//     than its numbers and codes, and they are 60 bytes or more unless the link ends as before;
+//     than its numbers and codes, and the link ends as before; if it does not, they must be
+//     60 bytes or more, and the entry not pushed out: the feed still reaches back to its date,
+//     or lists a stored item that is newer than this one;
 //   - the date and the unique link's path are the same, on another site;
 //   - the unique link is the same within 15 hours, and the id is of another basis;
 //   - the entry was revised to the link that is the item's id;

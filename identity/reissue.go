@@ -27,6 +27,7 @@ func (d *document) reissueStep(continues func(*item) bool) step {
 	for _, it := range d.items {
 		listed[it.title]++
 	}
+	reach := sync.OnceValue(d.reach)
 	stored := sync.OnceValue(func() map[string]int { // once they are gathered
 		titles := map[string]int{}
 		for _, e := range d.candidates {
@@ -46,14 +47,34 @@ func (d *document) reissueStep(continues func(*item) bool) step {
 			if stored()[it.title] > 1 || d.keyUses[traitsOf(e).key] > 0 {
 				return false
 			}
-			return d.isRekeyed(it, e) || hasDate(it) && (d.isSamePost(it, e) || continues(it) && isSameEpisode(it, e))
+			return d.isRekeyed(it, e) || hasDate(it) && (d.isSamePost(it, e, reach()) || continues(it) && isSameEpisode(it, e))
 		},
 	}
 }
 
+// A reach has the date of a feed's oldest item, and that of the newest whose id is stored.
+type reach struct{ oldest, newestKnown time.Time }
+
+func (d *document) reach() (r reach) {
+	for _, it := range d.items {
+		if hasDate(it) && (r.oldest.IsZero() || it.date.Before(r.oldest)) {
+			r.oldest = it.date
+		}
+		if d.isKnown(it) && it.date.After(r.newestKnown) {
+			r.newestKnown = it.date
+		}
+	}
+	return r
+}
+
+// mayHavePushedOut reports whether the item can be news for which the entry had to make room.
+func (r reach) mayHavePushedOut(it *item, e *entry.Entry) bool {
+	return traitsOf(e).date.Before(r.oldest) && !it.date.Before(r.newestKnown)
+}
+
 // isSamePost goes by the link and the words. A feed of one item gives its latest
 // state, which may well be the last one again, unless a tag: id names the post.
-func (d *document) isSamePost(it *item, e *entry.Entry) bool {
+func (d *document) isSamePost(it *item, e *entry.Entry, r reach) bool {
 	if !d.ownsPlainLink(it) || e.Link == "" || len(d.items) == 1 && !strings.HasPrefix(it.GUID, "tag:") {
 		return false
 	}
@@ -64,6 +85,8 @@ func (d *document) isSamePost(it *item, e *entry.Entry) bool {
 		least := shortBody
 		if slug(path) == slug(storedPath) {
 			least = 1
+		} else if r.mayHavePushedOut(it, e) {
+			return false // it may be a notice that repeats, which a match would lose
 		}
 		return changedSite || isClose && !isNextInSeries(it.link, e.Link) && d.saysAgain(it, e, least)
 	}

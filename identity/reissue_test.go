@@ -49,6 +49,19 @@ func TestReissues(t *testing.T) {
 		func(r *identity.Matching) { r.From = entry.BasisGUID })
 }
 
+func TestANewSlugOrARepeatedNotice(t *testing.T) {
+	words := strings.Repeat("word,", 15)
+	first, second := "tag:a http://s/mail-down A "+words+" 2", "tag:b http://s/slow-disks A "+words
+	tell(t, map[string]story{
+		"the feed reaches further back": {first + " | o /o O o 1", "+guid:o +guid:tag:a", second + " 2+5h | o /o O o 1", "~guid:tag:a"},
+		"the oldest stays the oldest":   {"o /o O o 3 | " + first, "+guid:tag:a +guid:o", "o /o O o 3 | " + second + " 2+5h", "~guid:tag:a"},
+		"it pushes out the oldest":      {"o /o O o 2+1h | " + first, "+guid:tag:a +guid:o", second + " 2+5h | o /o O o 2+1h", "+guid:tag:b"},
+		"so it does with other news":    {first, "+guid:tag:a", "o /o O o 3 | " + second + " 2+5h", "+guid:tag:b +guid:o"},
+		"the only one keeps its date":   {first, "+guid:tag:a", second + " 2", "~guid:tag:a"},
+		"the only one gets a later one": {first, "+guid:tag:a", second + " 2+5h", "+guid:tag:b"},
+	})
+}
+
 func TestFromAtomToRSS(t *testing.T) {
 	for _, after := range []string{"/b/ - B new 2+5h | /a/ - A new 1+5h", "2 /b/ B new 2+5h | 1 /a/ A new 1+5h"} {
 		f := newFeed()
