@@ -19,6 +19,8 @@ type delivery struct {
 	sub  *Subscription  // for the kinds that go by one
 	doc  *feed.Document // nil if it has no items
 
+	stored *archive.Archive // the feed's entries, if they need no listing
+
 	rewrite func(*entry.Item) (keep bool) // see identity.Matching
 	overdue []entry.Entry                 // revisions that were held back, and can wait no longer
 	looked  map[string]bool               // the ids of the entries whose pages were asked for
@@ -45,7 +47,10 @@ const (
 // entries, judges the revisions, and stores those that need not wait. It also
 // returns the plan that it has carried out.
 func (u *update) ingest(d delivery) (Result, *identity.Plan, error) {
-	stored, doc := u.openArchive(), cmp.Or(d.doc, &feed.Document{})
+	stored, doc := d.stored, cmp.Or(d.doc, &feed.Document{})
+	if stored == nil {
+		stored = u.openArchive()
+	}
 	matching, rules := u.rulesFor(d, stored)
 	matching.GUIDBasis = doc.GUIDBasis
 

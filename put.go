@@ -211,7 +211,8 @@ func (s *Store) Backfill(ctx context.Context, sub Subscription, marks *Marks, co
 		}
 	}
 	unread := u.hasNeverBeenRead()
-	result, plan, err := u.ingest(delivery{kind: copied, sub: &sub, doc: &kept, amend: func(_ *archive.Archive, plan *identity.Plan) error {
+	entries := u.resumeBackfill()
+	result, plan, err := u.ingest(delivery{kind: copied, sub: &sub, doc: &kept, stored: entries, amend: func(_ *archive.Archive, plan *identity.Plan) error {
 		if len(plan.Writes) > 0 {
 			u.feed.Backfilled, u.state.Backlog = true, true
 			u.state.forgetResponse()
@@ -220,7 +221,8 @@ func (s *Store) Backfill(ctx context.Context, sub Subscription, marks *Marks, co
 	}})
 	u.state.Backlog = u.state.Backlog && unread
 	if err == nil && len(deleted.Items) > 0 {
-		_, _, err = u.ingest(delivery{kind: copied, sub: &sub, doc: &deleted, amend: u.keepOut})
+		entries.Advance()
+		_, _, err = u.ingest(delivery{kind: copied, sub: &sub, doc: &deleted, stored: entries, amend: u.keepOut})
 	}
 	if err != nil {
 		u.saveState()
@@ -229,7 +231,28 @@ func (s *Store) Backfill(ctx context.Context, sub Subscription, marks *Marks, co
 	if u.feedDoc == nil {
 		return 0, nil
 	}
+	entries.Advance()
+	s.backfilled.Store(&backfilled{u.name, u.state.Mtimes, entries})
 	return result.New, cmp.Or(u.finish(), s.log(u.events), carryMarks(marks, plan.Entries, theirMarks))
+}
+
+// backfilled is a feed as the last Backfill has left it. A large one comes in many
+// calls, and a listing for each would take quadratic time.
+type backfilled struct {
+	feed    string
+	mtimes  mtimes
+	entries *archive.Archive
+}
+
+// resumeBackfill is openArchive, with no listing if the feed is as a Backfill has left it.
+// It takes that archive out of the store, so that only a call that succeeds hands one on.
+func (u *update) resumeBackfill() *archive.Archive {
+	last := u.store.backfilled.Swap(nil)
+	if last == nil || last.feed != u.name || last.mtimes != u.state.Mtimes {
+		return u.openArchive()
+	}
+	last.entries.Adapt = u.unmask
+	return last.entries
 }
 
 // keepOut stores the traces of a plan's new entries, in place of those entries.

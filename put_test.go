@@ -159,3 +159,38 @@ func TestTheMarksOfCopies(t *testing.T) {
 	w.must(os.CopyFS(here, os.DirFS(elsewhere)))
 	wantMarks("synced", Mark{Read: true}, Mark{Read: true})
 }
+
+func TestBackfillsInARowNeedNoListing(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.subscribe("blog", "")
+		d, listings := newDisk(quirks{coarseClock: true}), 0
+		d.before = func(op operation) error {
+			if op.verb == "read" && op.name == "store/blog/entries" {
+				listings++
+			}
+			return nil
+		}
+		s, err := open(w.root, d)
+		w.must(err)
+		defer s.Close()
+		backfill := func(wantStored int, numbers ...int) {
+			w.Helper()
+			stored, err := s.Backfill(w.Context(), Subscription{Name: "blog", File: "blog.xml", URL: urlOf("blog")}, nil, copiesOf(posts(numbers...)...)...)
+			w.must(err)
+			w.equal("stored", stored, wantStored)
+		}
+		backfill(2, 6, 3)
+		backfill(3, 7, 6, 4, 1)
+		backfill(2, 7, 6, 5, 4, 3, 2, 1)
+		backfill(0, 7, 6, 5, 4, 3, 2, 1)
+		w.equal("listings", listings, 0)
+
+		w.publish("blog", nth(8))
+		_, err = NewEngine(s, &Options{Transport: w}).Poll(w.Context())
+		w.must(err)
+		backfill(1, 9, 8)
+
+		w.must(d.RemoveAll("store/blog"))
+		backfill(2, 9, 8)
+	})
+}

@@ -125,6 +125,7 @@ func (s *Store) checkWritable() error {
 // markDirty notes that a feed is about to be written. If the writer is killed,
 // its mtimes may be too coarse to show that.
 func (s *Store) markDirty(feed string) {
+	s.backfilled.Store(nil)
 	state := s.states.Get(feed)
 	state.Mtimes = dirty
 	s.states.Put(feed, state)

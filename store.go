@@ -36,6 +36,8 @@ type Store struct {
 	started   atomic.Pointer[string] // the mode of the last daemon.started, until its daemon.stopping
 	settled   *TrashResult           // of a prune or undo that was cut off, until the trash is next used
 
+	backfilled atomic.Pointer[backfilled] // until the next write, which mtimes may be too coarse to show
+
 	mu   sync.Mutex
 	lock rootLock
 	held map[string]chan struct{} // the feeds being written; closed when done

@@ -5,6 +5,7 @@ package archive
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -25,7 +26,7 @@ type Archive struct {
 	fsys     fs.FS
 	feed     string
 	names    []storefs.Name // oldest first
-	byPrefix map[string][]int
+	byPrefix map[string][]storefs.Stem
 	bySlug   map[string]map[string][]int // for the stamps that were asked for
 	titled   map[string][]int            // by slug, once it was asked for
 	heads    map[int]*entry.Entry
@@ -42,12 +43,32 @@ func Open(fsys fs.FS, feed string, now time.Time) *Archive {
 	names, err := storefs.List(fsys, feed)
 	a := &Archive{
 		fsys: fsys, feed: feed, names: names, named: map[storefs.Stem]bool{}, now: now, err: err,
-		byPrefix: make(map[string][]int, len(names)), bySlug: map[string]map[string][]int{}, heads: map[int]*entry.Entry{},
+		byPrefix: make(map[string][]storefs.Stem, len(names)), bySlug: map[string]map[string][]int{}, heads: map[int]*entry.Entry{},
 	}
-	for i, name := range names {
-		a.byPrefix[name.Stem.IDPrefix()] = append(a.byPrefix[name.Stem.IDPrefix()], i)
+	for _, name := range names {
+		a.index(name.Stem)
 	}
 	return a
+}
+
+func (a *Archive) index(stem storefs.Stem) {
+	a.byPrefix[stem.IDPrefix()] = append(a.byPrefix[stem.IDPrefix()], stem)
+}
+
+// Advance takes in the new entries that were named, and forgets all that was read. It
+// stands in for another listing if they are stored, and nothing else has changed.
+func (a *Archive) Advance() {
+	names, copied := make([]storefs.Name, 0, len(a.names)+len(a.named)), 0
+	for _, stem := range slices.Sorted(maps.Keys(a.named)) {
+		place := a.search(stem)
+		names = append(names, a.names[copied:place]...)
+		names, copied = append(names, storefs.Name{Stem: stem, Revision: 1}), place
+		a.index(stem)
+	}
+	a.names, a.titled, a.traces = append(names, a.names[copied:]...), nil, nil
+	clear(a.named)
+	clear(a.bySlug)
+	clear(a.heads)
 }
 
 // Err returns the error of the first file that could not be read. A plan made
@@ -59,8 +80,8 @@ func (a *Archive) Len() int { return len(a.names) }
 func (a *Archive) Find(basis entry.Basis, value string) *entry.Entry {
 	id := identity.ID(a.feed, basis, value)
 	var found *entry.Entry
-	for _, i := range a.byPrefix[storefs.IDPrefix(id)] {
-		if e := a.head(i); e.ID == id {
+	for _, stem := range a.byPrefix[storefs.IDPrefix(id)] {
+		if e := a.Current(stem); e.ID == id {
 			return e
 		} else if e.ID == "" {
 			found = e
@@ -172,7 +193,7 @@ func (a *Archive) Current(stem storefs.Stem) *entry.Entry {
 // ByPrefix returns the head of the one entry whose id starts with eight digits, or nil.
 func (a *Archive) ByPrefix(digits string) *entry.Entry {
 	if found := a.byPrefix[digits]; len(found) == 1 {
-		return a.head(found[0])
+		return a.Current(found[0])
 	}
 	return nil
 }

@@ -134,9 +134,9 @@ func changeTraces(fsys storefs.FS, feed string, add, remove []string) error {
 func (a *Archive) Displaces(lot fs.FS, pruned storefs.Name) bool {
 	old := &Archive{fsys: lot, feed: a.feed}
 	defer func() { a.noteError(old.err) }()
-	for _, i := range a.byPrefix[pruned.Stem.IDPrefix()] {
-		if a.names[i].Stem != pruned.Stem {
-			if head, ok := old.readHead(pruned); ok && head.ID == a.head(i).ID {
+	for _, stem := range a.byPrefix[pruned.Stem.IDPrefix()] {
+		if stem != pruned.Stem {
+			if head, ok := old.readHead(pruned); ok && head.ID == a.Current(stem).ID {
 				return true
 			}
 			continue

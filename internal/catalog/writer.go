@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"math"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -47,9 +49,11 @@ type Addition struct {
 	unlock func()
 }
 
+// shortJob is how many files a job may read while a feed waits for it.
+const shortJob = 64
+
 // Begin is called before revisions are stored, and [Addition.End] after.
 func (w *Writer) Begin(feed string) *Addition {
-	const shortJob = 64 // files
 	unlock := w.lock(feed)
 	return &Addition{w, job{feed, stampOf(w.fsys, storefs.EntriesDir(feed)), map[storefs.Name]record{}, shortJob}, unlock}
 }
@@ -60,10 +64,36 @@ func (a *Addition) Add(name storefs.Name, e *entry.Entry, docSize int) {
 }
 
 // End adds the revisions that have reached the tree. If the feed's catalog lacks
-// much else, it leaves that to the background.
+// much else, it leaves that to the background, and also the listing of a large feed after a large batch.
 func (a *Addition) End() {
 	defer a.unlock()
+	if len(a.job.stored) > shortJob && a.writer.extend(a.job) {
+		a.writer.takeWork() // so that it is put off for as long as such batches come
+		a.writer.CatchUpLater()
+		return
+	}
 	a.writer.run(context.Background(), a.job)
+}
+
+// extend only appends a job's records, and reports whether it could. An import brings batch
+// after batch, and a listing for each would take quadratic time. Readers do not believe
+// the line until a later job has listed the folder, and made it final.
+func (w *Writer) extend(j job) bool {
+	const largeFeed = 64 << 10 // bytes of names, or about 800 entries
+	l := w.index.get(j.feed)
+	if l.folder != j.before || l.names.size < largeFeed {
+		return false
+	}
+	var records []record
+	for name, r := range j.stored {
+		if _, err := fs.Stat(w.fsys, name.Path(j.feed)); err != nil {
+			return false // the batch has failed
+		}
+		records = append(records, r)
+	}
+	slices.SortFunc(records, func(a, b record) int { return strings.Compare(string(a.facts.Stem), string(b.facts.Stem)) })
+	l.folder, l.final, l.keys = stampOf(w.fsys, storefs.EntriesDir(j.feed)), false, nil
+	return w.appendRecords(j.feed, &l, records) == nil && w.index.put(j.feed, &l) == nil
 }
 
 func (w *Writer) run(ctx context.Context, j job) error {

@@ -186,3 +186,32 @@ func TestASmallFeedTakesAThirdOfItsRoomAtMost(t *testing.T) {
 		}
 	}
 }
+
+func TestLargeBatchesShareOneListing(t *testing.T) {
+	r := newRoot(t)
+	r.addFeed("blog", 1200)
+	r.settle()
+	for batch := range 3 {
+		added := r.Begin("blog")
+		for n := range 100 {
+			e := entry.Entry{ID: fmt.Sprintf("sha256:%08x%056x", 100*batch+n, 1), Revision: 1}
+			e.Published = time.Date(2021-batch, 1, 1+n, 1, 0, 0, 0, time.UTC)
+			name := storefs.Name{Stem: storefs.NewStem(e.Published, e.ID, "b"), Revision: 1}
+			r.must(os.WriteFile(filepath.Join(r.root, name.Path("blog")), nil, 0o666)) // so that only Add can tell its facts
+			e.FirstSeen = e.Published
+			added.Add(name, &e, 0)
+		}
+		added.End()
+		if len(r.index.get("blog").keys) > 0 {
+			t.Errorf("batch %d was listed", batch)
+		}
+		if entries, _ := NewReader(r.dir).Index().Feed("blog").Entries(); len(entries) != 1300+100*batch {
+			t.Errorf("after batch %d, a reader finds %d entries", batch, len(entries))
+		}
+	}
+	r.settle()
+	f := NewReader(r.dir).Index().Feed("blog")
+	if _, known := f.Bounds(); !known || len(f.Keys()) != 1500 {
+		t.Errorf("the catalog has %d entries, and knows their facts: %t", len(f.Keys()), known)
+	}
+}

@@ -10,7 +10,7 @@ import (
 )
 
 // A batch ends at so many articles, or bytes of them. It is in memory all at once,
-// but each costs a listing of the feed's folder, so it should be no smaller either.
+// but each is compared with the feed's newest entries, so it should be no smaller either.
 const (
 	BatchSize  = 3000
 	BatchBytes = 4 << 20
