@@ -45,9 +45,9 @@ type EventData struct {
 	Link     string `json:"link,omitempty"`
 	Revision int    `json:"revision,omitempty"`
 	Minor    bool   `json:"minor,omitempty"`   // the revision is no edit
-	Backlog  bool   `json:"backlog,omitempty"` // a new entry comes from its feed's first successful poll
+	Backlog  bool   `json:"backlog,omitempty"` // a new entry is no news; see [entry.Entry.Backlog]
 
-	Withdrawn entry.WithdrawalReason `json:"withdrawn,omitempty"` // what was seen
+	Withdrawn entry.WithdrawalReason `json:"withdrawn,omitempty"` // why the entry counts as taken down
 
 	Next           time.Time `json:"next,omitzero"` // when the feed is due again
 	New            int       `json:"new,omitempty"`
@@ -61,7 +61,7 @@ type EventData struct {
 	Reason         Outcome   `json:"reason,omitempty"`          // why the feed was skipped: Paused or Gone
 
 	Article bool   `json:"article,omitempty"` // an entry's article was stored
-	Files   int    `json:"files,omitempty"`   // how many of its pictures and enclosures were
+	Files   int    `json:"files,omitempty"`   // how many of its pictures and enclosures were copied
 	Pages   int    `json:"pages,omitempty"`   // how many older pages were read
 	Request string `json:"request,omitempty"` // the name of the file in var/keep or var/history that asked for it
 
@@ -110,7 +110,7 @@ const (
 	// DefaultsInvalid is a daemon's word that it cannot use defaults.xml.
 	DefaultsInvalid EventKind = "defaults.invalid" // Error
 
-	// MarksUnreadable is its word that it may miss stars; see [Options.KeepStarred].
+	// MarksUnreadable is a daemon's word that it may miss stars; see [Options.KeepStarred].
 	MarksUnreadable EventKind = "marks.unreadable" // Error
 
 	FeedCreated            EventKind = "feed.created"
@@ -141,7 +141,8 @@ const (
 
 	EntryWithdrawn EventKind = "entry.withdrawn" // ID, Path, Title, Link, Revision, Withdrawn
 
-	// EntryKept tells of a [KeepResult]. One with no news has it only on request.
+	// EntryKept tells of a [KeepResult]. If nothing was fetched and nothing failed,
+	// there is one only in answer to a request.
 	EntryKept EventKind = "entry.kept" // Path, Title, Article, Files, Error, Request
 
 	FullTextError EventKind = "fulltext.error" // Link, Error

@@ -21,7 +21,7 @@ type KeepResult struct {
 	Path        string // the entry's symlink, from the root
 
 	Article bool  // its article was fetched and stored
-	Files   int   // the pictures and enclosures that were
+	Files   int   // how many pictures and enclosures were copied
 	Err     error // what could not be kept, a line each; nil if the entry is whole
 }
 

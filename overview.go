@@ -51,7 +51,7 @@ type newestUnread struct {
 // manyFeeds cost less all at once than one by one.
 const manyFeeds = 100
 
-// Overview returns the one that all users of m share. It has no feeds until it is refreshed.
+// Overview returns the Overview that all users of m share. It has no feeds until it is refreshed.
 func (m *Marks) Overview() *Overview { return &m.overview }
 
 // Refresh takes in the changes of the tree. It opens no feed's files, so it can be called often.
@@ -68,9 +68,9 @@ func (o *Overview) Refresh() (versions map[string]uint64, err error) {
 	return versions, err
 }
 
-// Invalidate has some feeds counted again, for a program that learns of changes from events,
-// and so needs only one refresh. The name "" stands for all that the last refresh found.
-// Unlike a refresh, it also takes in a file that was repaired in place.
+// Invalidate marks some feeds as changed. It is for a program that learns of changes from
+// events, and so calls [Overview.Refresh] only once. The name "" stands for all that the
+// last refresh found. Unlike a refresh, it also takes in a file that was repaired in place.
 func (o *Overview) Invalidate(feeds ...string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

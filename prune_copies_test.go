@@ -121,9 +121,10 @@ func TestADamagedEntryKeepsAllCopies(t *testing.T) {
 
 func TestCheckKnowsCopies(t *testing.T) {
 	w := withCopies(t)
-	size, _, err := w.reader.CopiesSize("blog")
+	w.writeFile(storefs.MediaDir("blog")+"/."+strings.Repeat("2", 32)+".9..part", "begun")
+	whole, unfinished, err := w.reader.CopiesSize("blog")
 	w.must(err)
-	w.equal("size", size, int64(3*14+4*8))
+	w.equal("sizes", []int64{whole, unfinished}, []int64{3*14 + 4*8, 5})
 	for name, content := range map[string]string{
 		strings.Repeat("0", 32) + ".png": "", strings.Repeat("1", 32) + ".jpg": copyBytes["png"], "notes.txt": "", ".partial": "",
 	} {

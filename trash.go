@@ -20,7 +20,7 @@ const trashKeeps = 30 * 24 * time.Hour
 type TrashResult struct {
 	Restored []Stub // they are back in the store
 	Left     []Stub // they stay in the trash, since the store has another entry with their id
-	Deleted  int
+	Deleted  int    // for good
 
 	RestoredCopies, DeletedCopies int // of pictures and episodes
 }
