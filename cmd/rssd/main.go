@@ -24,6 +24,6 @@ func main() {
 			demoCommand(), demoMutateCommand(), serveFixturesCommand(),
 		},
 	}
-	cli.LetHeapGrow(110) // to keep a first poll of 500 feeds under 60 MiB
+	cli.LetHeapGrow(110)
 	os.Exit(program.Run(os.Args[1:], os.Stdout, os.Stderr))
 }

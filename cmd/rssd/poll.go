@@ -60,6 +60,7 @@ type pass struct {
 
 // run calls poll, shows its progress, and reports how it went.
 func (j job) run(p pass, opts rssd.Options, poll func(context.Context, *rssd.Options) ([]rssd.Result, error)) error {
+	hurry()
 	ctx, stop := cli.UntilSignal()
 	defer stop()
 	r := report{env: j.env, quiet: p.quiet, everyFeed: p.named}
