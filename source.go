@@ -21,7 +21,7 @@ const (
 	PageWhole PageMode = "whole" // it is one entry, and each change a revision
 )
 
-var selectorCodec = feedsd.Codec[string]{Read: readSelector, Write: feedsd.Line.Write}
+var selectorCodec = &feedsd.Codec[string]{Read: readSelector, Write: feedsd.Line.Write}
 
 // curledValue matches a string whose quotes a word processor has curled, which CSS
 // would take for part of a name.

@@ -88,7 +88,7 @@ func (s *Subscription) settings() []feedsd.Setting {
 		feedsd.One("url", &s.URL, feedsd.URL),
 		feedsd.One("name", &s.Name, feedsd.Name),
 		feedsd.One("title", &s.Title, feedsd.Line),
-		feedsd.One("page", &s.Page, feedsd.OneOf(PageList, PageWhole)),
+		feedsd.One("page", &s.Page, pageCodec),
 		feedsd.One("select", &s.Select, selectorCodec),
 		feedsd.One("interval", &s.Interval, feedsd.Interval),
 		feedsd.Many("tag", &s.Tags, feedsd.Line),
@@ -102,11 +102,16 @@ func (s *Subscription) settings() []feedsd.Setting {
 		feedsd.Many("ignore", &s.Ignore, feedsd.Pattern),
 		feedsd.Many("header", &s.Headers, headerCodec),
 		feedsd.One("public-only", &s.PublicOnly, feedsd.Bool),
-		feedsd.One("identity", &s.Identity, feedsd.OneOf(entry.BasisGUID, entry.BasisLink, entry.BasisContent)),
+		feedsd.One("identity", &s.Identity, identityCodec),
 		feedsd.One("max-new", &s.MaxNew, feedsd.Count),
 		feedsd.One("max-revisions", &s.MaxRevisions, feedsd.Count),
 	}
 }
+
+var (
+	pageCodec     = feedsd.OneOf(PageList, PageWhole)
+	identityCodec = feedsd.OneOf(entry.BasisGUID, entry.BasisLink, entry.BasisContent)
+)
 
 // encode returns the subscription's file in its canonical form, which is the
 // same for files that mean the same. File is no part of it.
@@ -236,7 +241,7 @@ func (f Filter) matches(it entry.Item) bool {
 	}
 }
 
-var filterCodec = feedsd.Codec[Filter]{Attrs: []string{"field"}, Read: readFilter, Write: Filter.element}
+var filterCodec = &feedsd.Codec[Filter]{Attrs: []string{"field"}, Read: readFilter, Write: Filter.element}
 
 func readFilter(el feedsd.Element) (Filter, error) {
 	field := strings.ToLower(el.Attrs["field"])
@@ -261,7 +266,7 @@ type Header struct {
 	Env   string // if set, the environment variable that holds the value
 }
 
-var headerCodec = feedsd.Codec[Header]{Attrs: []string{"name", "env"}, Read: readHeader, Write: Header.element}
+var headerCodec = &feedsd.Codec[Header]{Attrs: []string{"name", "env"}, Read: readHeader, Write: Header.element}
 
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/internal/wholefile"
 )
 
@@ -65,11 +66,14 @@ func Open[V any](path string) *Cache[V] {
 	journal, _ := os.ReadFile(path)
 	c.lines = bytes.Count(journal, []byte("\n"))
 	snapshot := replay[V](journal)
-	for key := range snapshot {
-		if value, ok := snapshot.Get(key); ok {
-			c.values[key] = value
+	keys := slices.Collect(maps.Keys(snapshot))
+	pool.Each(len(keys), func(i int) {
+		if value, ok := snapshot.Get(keys[i]); ok {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.values[keys[i]] = value
 		}
-	}
+	})
 	if bytes.HasSuffix(journal, []byte("\n")) {
 		c.openFile()
 	}
@@ -132,12 +136,16 @@ func (c *Cache[V]) Close() {
 func (c *Cache[V]) record(line []byte) {
 	info, err := os.Stat(c.path)
 	c.lines++
-	if c.file == nil || err != nil || !os.SameFile(info, c.info) || c.lines > 3*len(c.values)+64 {
+	if c.file == nil || err != nil || !os.SameFile(info, c.info) || c.lines > mostLines(len(c.values)) {
 		c.rewrite()
 	} else if _, err := c.file.Write(line); err != nil {
 		c.closeFile()
 	}
 }
+
+// mostLines lets some hundreds of values change several times over between two
+// rewrites, each of which stops all writers, and yet keeps the file quick to read.
+func mostLines(values int) int { return min(7*values+64, 2*values+4096) }
 
 func (c *Cache[V]) rewrite() {
 	c.closeFile()

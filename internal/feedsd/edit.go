@@ -70,7 +70,7 @@ type splice struct {
 // align turns the typed elements of a setting into those that it has now, in
 // their order, and returns the ones that must be added after them.
 func (e *editor) align(s Setting, typed []rawElement) (rest []Element) {
-	wanted := s.write()
+	wanted := s.codec.write(s)
 	markups := make([]string, len(wanted))
 	for i, el := range wanted {
 		markups[i] = s.markup(el)
@@ -78,7 +78,7 @@ func (e *editor) align(s Setting, typed []rawElement) (rest []Element) {
 	var stale []rawElement // since the last one that stays
 	for _, raw := range typed {
 		el, _ := raw.element(s.attrs...)
-		at := slices.Index(markups, s.markup(s.respell(el)))
+		at := slices.Index(markups, s.markup(s.codec.respell(el)))
 		if at < 0 {
 			stale = append(stale, raw)
 			continue

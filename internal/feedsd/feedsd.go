@@ -37,65 +37,75 @@ type Element struct {
 }
 
 // A Codec says how a value of type T stands in an element.
-type Codec[T any] struct {
+type Codec[T comparable] struct {
 	Attrs []string // those that the element may have, in the order of writing
 	Read  func(Element) (T, error)
 	Write func(T) Element // which need not have a Name
 }
 
-// A Setting ties the name of an element to the variable that it sets.
+// A Setting ties the name of an element to the variable that it sets. A table of them
+// is made for each file, so it holds only pointers.
 type Setting struct {
-	name    string
-	attrs   []string
-	repeats bool
+	name   string
+	attrs  []string
+	value  any   // a *T, or a *[]T if the element may be repeated
+	isZero *bool // see Overriding
+	codec  anyCodec
+}
 
-	read    func(Element) error
-	write   func() []Element
-	respell func(Element) Element // a valid element as write would give it
+// anyCodec is a *Codec[T], for the T of a Setting.
+type anyCodec interface {
+	read(Setting, Element) (repeats bool, _ error)
+	write(Setting) []Element
+	respell(Element) Element // a valid element as write would give it
 }
 
 // One is an element that may be given once. Its zero value is not written.
-func One[T comparable](name string, value *T, codec Codec[T]) Setting {
+func One[T comparable](name string, value *T, codec *Codec[T]) Setting {
 	return Overriding(name, value, nil, codec)
 }
 
 // Overriding is like [One], for a value that has a default elsewhere. So its zero
 // value is written too if isZero is set, and reading that value sets isZero.
-func Overriding[T comparable](name string, value *T, isZero *bool, codec Codec[T]) Setting {
-	var zero T
-	read := func(el Element) (err error) {
-		*value, err = codec.Read(el)
-		if isZero != nil {
-			*isZero = *value == zero
-		}
-		return err
-	}
-	write := func() []Element {
-		if *value == zero && (isZero == nil || !*isZero) {
-			return nil
-		}
-		return []Element{codec.Write(*value)}
-	}
-	return Setting{name, codec.Attrs, false, read, write, codec.respell}
+func Overriding[T comparable](name string, value *T, isZero *bool, codec *Codec[T]) Setting {
+	return Setting{name, codec.Attrs, value, isZero, codec}
 }
 
 // Many is an element that may be repeated.
-func Many[T any](name string, values *[]T, codec Codec[T]) Setting {
-	read := func(el Element) error {
-		value, err := codec.Read(el)
-		*values = append(*values, value)
-		return err
-	}
-	write := func() (elements []Element) {
-		for _, value := range *values {
-			elements = append(elements, codec.Write(value))
-		}
-		return elements
-	}
-	return Setting{name, codec.Attrs, true, read, write, codec.respell}
+func Many[T comparable](name string, values *[]T, codec *Codec[T]) Setting {
+	return Setting{name, codec.Attrs, values, nil, codec}
 }
 
-func (c Codec[T]) respell(el Element) Element {
+func (c *Codec[T]) read(s Setting, el Element) (repeats bool, _ error) {
+	var zero T
+	value, err := c.Read(el)
+	if values, ok := s.value.(*[]T); ok {
+		*values = append(*values, value)
+		return true, err
+	}
+	*s.value.(*T) = value
+	if s.isZero != nil {
+		*s.isZero = value == zero
+	}
+	return false, err
+}
+
+func (c *Codec[T]) write(s Setting) (elements []Element) {
+	var zero T
+	switch v := s.value.(type) {
+	case *[]T:
+		for _, value := range *v {
+			elements = append(elements, c.Write(value))
+		}
+	case *T:
+		if *v != zero || s.isZero != nil && *s.isZero {
+			elements = append(elements, c.Write(*v))
+		}
+	}
+	return elements
+}
+
+func (c *Codec[T]) respell(el Element) Element {
 	value, _ := c.Read(el)
 	return c.Write(value)
 }
@@ -135,10 +145,11 @@ func (f form) decode(file []byte, settings []Setting) *Fault {
 		if i < 0 {
 			return el.fault(unknownElement(el.name, settings))
 		}
-		if err := settings[i].decode(el); err != nil {
+		repeats, err := settings[i].decode(el)
+		if err != nil {
 			return el.fault(err)
 		}
-		if seen[i] && !settings[i].repeats {
+		if seen[i] && !repeats {
 			return el.fault(fmt.Errorf("<%s> is given twice", el.name))
 		}
 		seen[i] = true
@@ -146,12 +157,12 @@ func (f form) decode(file []byte, settings []Setting) *Fault {
 	return nil
 }
 
-func (s Setting) decode(raw rawElement) error {
+func (s Setting) decode(raw rawElement) (repeats bool, _ error) {
 	el, err := raw.element(s.attrs...)
 	if err != nil {
-		return err
+		return false, err
 	}
-	return s.read(el)
+	return s.codec.read(s, el)
 }
 
 func unknownElement(name string, settings []Setting) error {
@@ -175,7 +186,7 @@ func enumerate[T ~string](words []T, conjunction string) string {
 func Encode(settings []Setting) []byte {
 	out := []byte("<subscription>\n")
 	for _, s := range settings {
-		for _, el := range s.write() {
+		for _, el := range s.codec.write(s) {
 			if markup := s.markup(el); markup != "" {
 				out = append(out, "  "+markup+"\n"...)
 			}

@@ -75,7 +75,10 @@ func (f form) parse(file []byte) (document, *Fault) {
 	if len(file) > MaxSize {
 		return document{}, &Fault{Err: fmt.Errorf("too large: the file may have %d KiB at most; a list of feeds is for rssd import", MaxSize>>10)}
 	}
-	label := transcode.XMLLabel([]byte(replaceComments(string(file), blank)))
+	var label string
+	if bytes.Contains(file, []byte("<?")) {
+		label = transcode.XMLLabel([]byte(replaceComments(string(file), blank)))
+	}
 	text := transcode.Unrepaired(file, label)
 	if strings.Contains(text, "\x00") {
 		return document{}, &Fault{Err: errNotText}

@@ -33,7 +33,7 @@ var (
 )
 
 // OneOf is the codec of a choice among words in lower case.
-func OneOf[T ~string](words ...T) Codec[T] {
+func OneOf[T ~string](words ...T) *Codec[T] {
 	return plain(func(el Element) (T, error) {
 		word := T(strings.ToLower(el.Text))
 		if !slices.Contains(words, word) {
@@ -44,8 +44,8 @@ func OneOf[T ~string](words ...T) Codec[T] {
 }
 
 // plain returns the codec of an element that has no attributes.
-func plain[T any](read func(Element) (T, error), format func(T) string) Codec[T] {
-	return Codec[T]{Read: read, Write: func(value T) Element { return Element{Text: format(value)} }}
+func plain[T comparable](read func(Element) (T, error), format func(T) string) *Codec[T] {
+	return &Codec[T]{Read: read, Write: func(value T) Element { return Element{Text: format(value)} }}
 }
 
 func verbatim[T ~string](value T) string { return string(value) }
@@ -87,7 +87,7 @@ func readBool(el Element) (bool, error) {
 	return false, el.mustBe("true or false")
 }
 
-func numberFrom(least int) Codec[int] {
+func numberFrom(least int) *Codec[int] {
 	return plain(func(el Element) (int, error) {
 		n, err := strconv.Atoi(el.Text)
 		if err != nil || n < least {
@@ -211,7 +211,7 @@ func urlKey(address string) string {
 }
 
 // Pattern is a regular expression.
-var Pattern = Codec[*regexp.Regexp]{Read: readPattern, Write: patternElement}
+var Pattern = &Codec[*regexp.Regexp]{Read: readPattern, Write: patternElement}
 
 func readPattern(el Element) (*regexp.Regexp, error) {
 	if el.Text == "" {

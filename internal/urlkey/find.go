@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Keys are the keys of one feed, in the order in which they were found.
@@ -26,9 +27,15 @@ type key struct {
 var (
 	keyName    = regexp.MustCompile(`(?i)token|secret|passw|credential|auth($|[^o]|ori)|key($|[^w])|^(sig|signature|pass|pw|pwd|jwt)$`)
 	publicName = regexp.MustCompile(`(?i)^(channels?|playlists?|list|plc)(_?id)?$`) // did:plc: starts an account at Bluesky
-	run        = regexp.MustCompile(`[\w-]+`)
 	base64     = regexp.MustCompile(`^[A-Za-z0-9+/]+=+$`)
 )
+
+// runsOf returns the runs of ASCII letters, digits, hyphens and underscores in text.
+func runsOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool {
+		return r != '-' && r != '_' && (r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r))
+	})
+}
 
 // Of returns the keys that some addresses hold. The path of a file holds none.
 func Of(addresses ...string) Keys { return Keys(nil).With(addresses...) }
@@ -57,7 +64,7 @@ func (k *Keys) scan(address string, depth int) {
 	}
 	if path = unescaped(path); !strings.HasPrefix(path, "public/") {
 		before := ""
-		for _, part := range run.FindAllString(path, -1) {
+		for _, part := range runsOf(path) {
 			if isRandom(part) && !publicName.MatchString(before) {
 				k.add(key{value: part})
 			}

@@ -57,7 +57,7 @@ func (k key) replace(text, masked string) string {
 			break
 		}
 		end += i + len(name) + len(value)
-		if name == "" || end == len(plain) || plain[end] == '-' || !run.MatchString(plain[end:end+1]) {
+		if name == "" || end == len(plain) || plain[end] == '-' || len(runsOf(plain[end:end+1])) == 0 {
 			out.WriteString(text[copied:offset(end-len(value))] + masked)
 			copied = offset(end)
 		}
@@ -125,6 +125,6 @@ func (k Keys) Hash() string {
 
 // SameButForKeys reports whether old is an address with other keys in the places of k.
 func (k Keys) SameButForKeys(address, old string) bool {
-	now, then := run.FindAllString(address, -1), run.FindAllString(old, -1)
+	now, then := runsOf(address), runsOf(old)
 	return k.In(address) && slices.EqualFunc(now, then, func(a, b string) bool { return a == b || k.In(a) })
 }

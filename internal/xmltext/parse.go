@@ -8,12 +8,13 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // Verify parses a document strictly, and returns its first flaw. To be other
 // than rssd would write it is a flaw too.
 func Verify(doc []byte) error {
-	for s := (scanner{rest: string(doc)}); ; {
+	for s := (scanner{rest: unsafe.String(unsafe.SliceData(doc), len(doc))}); ; { // which keeps none of it
 		if err := s.next(); err == io.EOF {
 			return nil
 		} else if err != nil {
