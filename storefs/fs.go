@@ -50,6 +50,7 @@ func Dir(root string) FS {
 type dirFS interface {
 	fs.ReadLinkFS
 	fs.ReadDirFS
+	fs.ReadFileFS
 	fs.StatFS
 }
 
@@ -79,6 +80,32 @@ func (d *dir) Open(name string) (fs.File, error) {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.Unwrap(err)}
 	}
 	return f, nil
+}
+
+// ReadFile makes no [os.File], which for a small file costs as much as to read it.
+func (d *dir) ReadFile(name string) ([]byte, error) {
+	if fs.ValidPath(name) {
+		if data, ok := readRegular(d.path(name)); ok {
+			return data, nil
+		}
+	}
+	return d.dirFS.ReadFile(name) // for its retries and its errors
+}
+
+// readRegular reports false unless one read gave just as much as the file's size.
+func readRegular(path string) ([]byte, bool) {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, false
+	}
+	defer syscall.Close(fd)
+	var info syscall.Stat_t
+	if syscall.Fstat(fd, &info) != nil || info.Mode&syscall.S_IFMT != syscall.S_IFREG {
+		return nil, false
+	}
+	data := make([]byte, info.Size+1)
+	n, _ := syscall.Read(fd, data)
+	return data[:info.Size], int64(n) == info.Size
 }
 
 func (d *dir) WriteFile(name string, data []byte) error {

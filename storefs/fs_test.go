@@ -2,11 +2,29 @@ package storefs
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"syscall"
 	"testing"
 )
+
+func TestReadFile(t *testing.T) {
+	root := t.TempDir()
+	fsys := Dir(root)
+	defer fsys.Close()
+	if err := errors.Join(fsys.Mkdir("folder"), fsys.WriteFile("empty", nil), fsys.WriteFile("full", []byte("text")), fsys.Symlink("full", "link")); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"full", "empty", "link", "folder", "missing", "folder/../full"} {
+		got, err := fs.ReadFile(fsys, name)
+		want, wantErr := fs.ReadFile(os.DirFS(root), name)
+		if string(got) != string(want) || fmt.Sprint(err) != fmt.Sprint(wantErr) {
+			t.Errorf("%s: got %q, %v; want %q, %v", name, got, err, want, wantErr)
+		}
+	}
+}
 
 func TestNoWayOfRenamingReplacesAFile(t *testing.T) {
 	for name, rename := range map[string]func(d *dir, from, to string) error{

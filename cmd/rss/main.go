@@ -28,6 +28,6 @@ func main() {
 			exportCommand(), serveCommand(), configCommand(),
 		}),
 	}
-	cli.LetHeapGrow(200)
+	cli.LetHeapGrow(300)
 	os.Exit(program.Run(os.Args[1:], os.Stdout, os.Stderr))
 }

@@ -80,6 +80,7 @@ func (l *Log) ByName(name stemkey.Key) (_ State, sure bool) {
 func (l *Log) ByNames(names []stemkey.Key, found func(i int, _ State, sure bool)) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
+	l.table.prefetch(len(names), func(i int) uint32 { return names[i].Prefix() })
 	for i, name := range names {
 		state, sure := l.table.stateByName(name)
 		found(i, state, sure)

@@ -2,6 +2,7 @@ package marklog
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"time"
 
@@ -66,6 +67,7 @@ func (t *table) reserve(n int) {
 		return
 	}
 	t.slots = make([]slot, 3*cap(t.records)/2+2)
+	clear(t.slots) // a fresh page that is read before it is written faults twice
 	for i, r := range t.records {
 		*t.slotOf(r.key, r.Verb) = slot{r.prefix(), uint32(i + 1)}
 	}
@@ -82,6 +84,16 @@ func (t *table) next(i int) int {
 		return 0
 	}
 	return i + 1
+}
+
+// prefetch loads the first slot of each of n prefixes. A large table is not in the
+// processor's cache, and with no branch between them many loads can wait at once.
+func (t *table) prefetch(n int, prefix func(i int) uint32) {
+	var sum uint32
+	for i := range min(n, len(t.slots)) {
+		sum += t.slots[t.home(prefix(i))].place
+	}
+	runtime.KeepAlive(sum)
 }
 
 // slotOf returns the slot that has the mark which verb changes, or the free one for it.
@@ -118,6 +130,7 @@ func (t *table) add(r Record) bool {
 
 // addAll reports whether any of the changes won.
 func (t *table) addAll(records []Record) (anyWon bool) {
+	t.prefetch(len(records), func(i int) uint32 { return records[i].prefix() })
 	for _, r := range records {
 		won := t.add(r)
 		anyWon = anyWon || won
