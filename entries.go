@@ -142,15 +142,15 @@ func (r *Reader) files(sel *selection, load bool) iter.Seq[*batchFile] {
 		passed, found := 0, 0
 		flush := func() (goOn bool) {
 			skim := len(sel.terms) > 0 && passed-found > max(found, largestBatch) // no catalog has sieved them
-			pool.Each(len(batch), func(i int) {
+			read := func(i int) {
 				if b := &batch[i]; b.err == nil {
 					b.selected, b.err = r.read(b, sel, load, skim)
 					if errors.Is(b.err, fs.ErrNotExist) { // deleted since it was listed
 						b.err = nil
 					}
 				}
-			})
-			for i := range batch {
+			}
+			for i := range pool.InOrder(len(batch), read) {
 				b := &batch[i]
 				if b.selected {
 					found++
@@ -158,6 +158,7 @@ func (r *Reader) files(sel *selection, load bool) iter.Seq[*batchFile] {
 				if (b.selected || b.err != nil) && !yield(b) || q.Limit > 0 && found == q.Limit {
 					return false
 				}
+				b.entry = entry.Entry{} // or the collector would go through all bodies of the batch
 			}
 			passed, batch = passed+len(batch), batch[:0]
 			return true
@@ -210,6 +211,9 @@ func (r *Reader) read(b *batchFile, sel *selection, load, skim bool) (selected b
 		}
 		if answer == query.No || answer == query.Yes && !load {
 			return entry.Entry{}, errDecided
+		}
+		if (sel.Brief || !load) && b.stub.Revision == 1 { // a later one may be compared with the one before
+			return entry.ParseWords(doc)
 		}
 		return entry.Parse(doc)
 	})

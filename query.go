@@ -74,7 +74,7 @@ type Query struct {
 
 	Limit int // how many entries at most, not counting errors; 0 for all
 
-	// Brief lets [Reader.Entries] leave out each body that neither Text nor
+	// Brief lets [Reader.Entries] leave out what of each body neither [Reader.Snippet] nor
 	// [entry.Item.Label] needs, which makes a long list several times faster.
 	Brief bool
 }

@@ -167,6 +167,42 @@ func (n *Node) start() string {
 // maxDepth bounds the recursion of all that walks a body.
 const maxDepth = 512
 
+func (d *decoder) body() Body {
+	d.stack = make([]Node, 0, 64)
+	return d.nodes(0)
+}
+
+// words reads a body for [ParseWords].
+func (d *decoder) words(size int) (media Body) {
+	var text strings.Builder
+	text.Grow(size)
+	for depth := 0; depth >= 0 && d.err == nil; {
+		switch token := d.token(); token.Kind {
+		case xmltext.Text:
+			text.WriteString(token.Text)
+		case xmltext.EndTag:
+			depth--
+		case xmltext.StartTag:
+			n, known := d.node(element(token.StartElement))
+			if !known {
+				d.skip()
+				continue
+			}
+			depth++
+			if n.Kind.IsBlock() || n.Kind == Break {
+				text.WriteByte('\n')
+			}
+			if n.Kind == Image || n.Kind == Embed {
+				media = append(media, n)
+			}
+		}
+	}
+	if words := strings.TrimSpace(text.String()); words != "" {
+		return append(Body{{Kind: Paragraph, Children: []Node{{Text: words}}}}, media...)
+	}
+	return media
+}
+
 // nodes reads the content of an element of the body.
 func (d *decoder) nodes(depth int) []Node {
 	if depth > maxDepth {

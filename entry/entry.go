@@ -248,7 +248,15 @@ func (e *Entry) AppendXML(buf []byte) []byte {
 // Parse reads an entry's document. Elements and attributes that it does not
 // know are ignored.
 func Parse(doc []byte) (Entry, error) {
-	return decode(doc, bytes.NewReader(doc), (*decoder).entry)
+	return decode(doc, bytes.NewReader(doc), func(d *decoder) Entry { return d.entry(d.body) })
+}
+
+// ParseWords is like [Parse], but faster, since it keeps of the body only what a
+// search needs: its words in one paragraph, followed by its images and embeds.
+func ParseWords(doc []byte) (Entry, error) {
+	return decode(doc, bytes.NewReader(doc), func(d *decoder) Entry {
+		return d.entry(func() Body { return d.words(len(doc)) })
+	})
 }
 
 // ParseHead is like [Parse], but stops where the body begins, and so takes the
@@ -264,10 +272,9 @@ func ParseHead(r io.Reader) (Entry, error) {
 
 const usualHeadSize = 2 << 10 // at most
 
-func (d *decoder) entry() Entry {
+func (d *decoder) entry(body func() Body) Entry {
 	e := d.head()
-	d.stack = make([]Node, 0, 64)
-	e.Body = d.nodes(0)
+	e.Body = body()
 	for el := range d.children() {
 		if el.Name.Local == "aside" {
 			e.FullText.Aside = d.nodes(0)

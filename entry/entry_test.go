@@ -176,6 +176,33 @@ func TestAnyTextSurvives(t *testing.T) {
 	})
 }
 
+func TestParseWords(t *testing.T) {
+	doc := golden(t, "entry.xml")
+	checkWords(t, []byte(doc))
+	checkWords(t, []byte(strings.Replace(doc, "<paragraph>", "<paragraph><note>unknown</note>", 1)))
+	if _, err := ParseWords([]byte(strings.Replace(doc, "</paragraph>", "", 1))); err == nil {
+		t.Error("a torn body was read")
+	}
+}
+
+// checkWords compares what a search sees after ParseWords and after Parse.
+func checkWords(t *testing.T, doc []byte) {
+	t.Helper()
+	searched := func(parse func([]byte) (Entry, error)) []any {
+		e, err := parse(doc)
+		if err != nil {
+			t.Fatal(err)
+		}
+		words, kinds := strings.Fields(e.Body.PlainText()), e.MediaKinds()
+		untitled := Item{Body: e.Body}
+		e.Body = nil
+		return []any{words, kinds, untitled.Label(), e}
+	}
+	if diff := cmp.Diff(searched(Parse), searched(ParseWords)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, name := range []string{"entry.xml", "feed.xml", "status.xml"} {
 		f.Add([]byte(golden(f, name)))
@@ -212,6 +239,7 @@ func FuzzParse(f *testing.F) {
 		if _, err := Parse(e.XML()); err != nil {
 			t.Fatal(err)
 		}
+		checkWords(t, e.XML())
 		checkRendering(t, &e.Item, 30)
 		title, body := Redline(&kept, &e)
 		if html := body.HTML(); !utf8.ValidString(html) || strings.Contains(title+html, "<script") {

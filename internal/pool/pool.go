@@ -2,6 +2,7 @@
 package pool
 
 import (
+	"iter"
 	"runtime"
 	"slices"
 	"sync"
@@ -23,6 +24,43 @@ func Each(n int, do func(i int)) {
 	}
 	work()
 	wg.Wait()
+}
+
+// InOrder is like [Each], but yields each number as soon as it and all before it are
+// done, so that the caller's part does not leave the other cores idle. If the caller
+// stops, no more calls of do begin.
+func InOrder(n int, do func(i int)) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		var next atomic.Int64
+		done := make([]atomic.Bool, n)
+		step := func() bool {
+			i := int(next.Add(1)) - 1
+			if i < n {
+				do(i)
+				done[i].Store(true)
+			}
+			return i < n
+		}
+		var others sync.WaitGroup
+		for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+			others.Go(func() {
+				for step() {
+				}
+			})
+		}
+		defer others.Wait()
+		defer next.Store(int64(n))
+		for i := range n {
+			for !done[i].Load() {
+				if !step() {
+					others.Wait()
+				}
+			}
+			if !yield(i) {
+				return
+			}
+		}
+	}
 }
 
 // A Pool runs the jobs of each host in the order in which they come, and only a

@@ -2,6 +2,7 @@ package pool
 
 import (
 	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -10,6 +11,29 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 )
+
+func TestInOrder(t *testing.T) {
+	for _, c := range []struct{ n, stopAfter int }{{0, 0}, {1, 1}, {500, 500}, {500, 3}} {
+		squares, seen := make([]int, c.n), 0
+		var running atomic.Int64
+		for i := range InOrder(c.n, func(i int) {
+			running.Add(1)
+			defer running.Add(-1)
+			runtime.Gosched()
+			squares[i] = i * i
+		}) {
+			if i != seen || squares[i] != i*i {
+				t.Fatalf("%+v: after %d numbers came %d, with %d", c, seen, i, squares[i])
+			}
+			if seen++; seen == c.stopAfter {
+				break
+			}
+		}
+		if seen != c.stopAfter || running.Load() != 0 {
+			t.Errorf("%+v: %d numbers came, and %d calls still run", c, seen, running.Load())
+		}
+	}
+}
 
 func TestWhenJobsStart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {

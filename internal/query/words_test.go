@@ -112,6 +112,7 @@ func TestSnippet(t *testing.T) {
 	for _, c := range []struct{ body, want string }{
 		{"A short fox.", "A short fox."},
 		{filler + "fox.", "…words some words some words fox."},
+		{"Straße\n" + filler + "\nÄ Fox.\nfox", "…some words some words Ä Fox. fox"},
 		{filler, strings.Repeat("some words ", 14) + "some…"},
 		{"", ""},
 	} {

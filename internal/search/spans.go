@@ -56,6 +56,24 @@ func (s Terms) Snippet(text string) string {
 
 // firstMatch returns where the first term stands in text, or else 0.
 func (s Terms) firstMatch(text string) int {
+	if slices.ContainsFunc(s, Term.isPhrase) {
+		return s.firstIn(text)
+	}
+	// A word stands within a line, and to find its place in one line is less work.
+	var raw, lower []byte
+	at := 0
+	for line := range strings.Lines(text) {
+		raw = append(raw[:0], line...)
+		lower, _ = appendFolded(lower[:0], raw)
+		if len(s.foldedSpans(lower)) > 0 {
+			return at + s.firstIn(line)
+		}
+		at += len(line)
+	}
+	return 0
+}
+
+func (s Terms) firstIn(text string) int {
 	all, simple := folded(text)
 	if !simple || slices.ContainsFunc(s, Term.isPhrase) {
 		all, simple = squeezed(all), false
