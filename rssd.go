@@ -34,7 +34,7 @@ import (
 )
 
 // Version is the version of rssd, as it stands in the User-Agent header.
-const Version = "0.2.0"
+const Version = "0.3.0"
 
 var (
 	// ErrLocked means that another writer holds the root.

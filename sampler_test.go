@@ -97,6 +97,21 @@ func (w *world) sampler() map[string]string {
 	w.backfill("backfilled", posts(2, 1)...)
 	w.prune("backfilled", "Post 1")
 	w.remove("feeds.d/backfilled.xml")
-	w.poll()
+
+	// The last of these polls withdraws a post, and holds an edit back.
+	w.subscribe("withdrawing", "<interval>auto</interval>")
+	w.subscribe("held", "<max-revisions>1</max-revisions>")
+	w.subscribe("town", "<page>list</page>")
+	w.subscribe("pictured", "<keep-images>true</keep-images>")
+	serve(urlOf("town"), noticeBoard(asCard, 4, 3, 2, 1))
+	serve(urlOf("pictured"), rss(pictured(1, samplePictureURL)))
+	w.serve(samplePictureURL, document(samplePicture))
+	for turn, words := range []string{"High at noon.", "High at one.", "Low at six."} {
+		serve(urlOf("withdrawing"), rss(posts([]int{6, 5, 4, 3, 2, 1}[turn/2:]...)...))
+		serve(urlOf("held"), rss(nth(1).withBody(words)))
+		w.poll()
+	}
 	return web
 }
+
+const samplePictureURL, samplePicture = "https://cdn.example/tide.gif", "GIF89a and so on\n"

@@ -18,11 +18,6 @@ func TestSchema(t *testing.T) {
 	}
 	simulate(t, func(w *world) {
 		w.sampler()
-		w.subscribe("withdrawing", "")
-		for _, listed := range [][]post{posts(6, 5, 4, 3, 2, 1), posts(5, 4, 3, 2, 1)} {
-			w.publish("withdrawing", listed...)
-			w.poll("withdrawing")
-		}
 		upgraded := w.feed("minor").Feed
 		upgraded.Reread = []string{"b55083c5294ef173:662320c2ffebecfc"}
 		w.writeFile("store/minor/feed.xml", string(upgraded.XML()))

@@ -33,13 +33,19 @@ func TestSaveTree(t *testing.T) {
 		for _, address := range slices.Sorted(maps.Keys(web)) {
 			tree.Files = append(tree.Files, txtar.File{Name: address, Data: []byte(web[address] + "\n")})
 		}
-		for _, name := range slices.Concat(w.glob("feeds.d/*"), w.glob("store/*/*.xml"), w.glob("store/*/entries/*")) {
-			data, err := fs.ReadFile(root, name)
-			w.must(err)
-			if target, err := fs.ReadLink(root, name); err == nil {
-				name, data = name+" -> "+target, nil
-			}
-			tree.Files = append(tree.Files, txtar.File{Name: name, Data: data})
+		marks := w.sampleMarks()
+		for _, folder := range []string{"feeds.d", "store", "trash", "home/rss/marks.d/searches", "home/rss/marks.d/mutes"} {
+			w.must(fs.WalkDir(root, folder, func(name string, file fs.DirEntry, err error) error {
+				if err != nil || file.IsDir() {
+					return err
+				}
+				data, err := fs.ReadFile(root, name)
+				if target, err := fs.ReadLink(root, name); err == nil {
+					name, data = name+" -> "+target, nil
+				}
+				tree.Files = append(tree.Files, txtar.File{Name: name, Data: data})
+				return err
+			}))
 		}
 		f, err := os.OpenFile("testdata/trees/"+Version+".txtar", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if err != nil {
@@ -48,11 +54,12 @@ func TestSaveTree(t *testing.T) {
 		defer f.Close()
 		_, err = f.Write(txtar.Format(tree))
 		w.must(err)
-		w.must(os.WriteFile("testdata/trees/"+Version+".marks", w.sampleMarks(), 0o666))
+		w.must(os.WriteFile("testdata/trees/"+Version+".marks", marks, 0o666))
 	})
 }
 
 // sampleMarks makes every kind of change to the feed "pinned", and returns the file.
+// It also saves a search and a mute.
 func (w *world) sampleMarks() []byte {
 	marks, posts := w.freshMarks(), w.entries("pinned")
 	for _, how := range []Marking{MarkRead, MarkStar, MarkUnread, MarkUnstar} {
@@ -61,7 +68,9 @@ func (w *world) sampleMarks() []byte {
 			w.must(marks.Set(how, stub))
 		}
 	}
-	file, err := os.ReadFile(w.path(w.glob("home/rss/marks.d/*")[0]))
+	w.must(marks.SaveSearch("tides", `title:tide OR "high water"`))
+	w.must(marks.Mute("feed:rss backup", time.Date(2999, 1, 1, 0, 0, 0, 0, time.UTC)))
+	file, err := os.ReadFile(w.path(w.glob("home/rss/marks.d/*.marks")[0]))
 	w.must(err)
 	return file
 }
@@ -119,10 +128,39 @@ func (w *world) feedsButForTheReading() (docs []string) {
 	return docs
 }
 
-// withoutFeedFiles takes each feed.xml out of a snapshot, and the folder that it is in.
-func withoutFeedFiles(mtimes map[string]time.Time) map[string]time.Time {
+// wantWhatCameWith030 checks, after a poll, the kinds of file that earlier trees lack.
+func (w *world) wantWhatCameWith030() {
+	var withdrawn []string
+	for e, err := range w.reader.Entries(Query{Withdrawn: true}) {
+		w.must(err)
+		withdrawn = append(withdrawn, e.Feed+": "+e.Title)
+	}
+	w.equal("withdrawn", withdrawn, []string{"withdrawing: Post 6"})
+	w.wantEntries("held", "Post 1 r3")
+	w.equal("the page's posts", len(w.entries("town")), 4)
+
+	path, _ := w.reader.CopyPath("pictured", samplePictureURL)
+	picture, _ := os.ReadFile(w.path(path))
+	w.equal("the picture", string(picture), samplePicture)
+
+	marks := w.freshMarks()
+	search, err := marks.SavedSearch("tides")
+	w.must(err)
+	w.equal("the saved search", search.Query, `title:tide OR "high water"`)
+	mutes := marks.Mutes()
+	if len(mutes) != 1 || mutes[0].Query != "feed:rss backup" || mutes[0].Until.IsZero() {
+		w.Errorf("the mutes are %v", mutes)
+	}
+
+	w.wantUndo(1, 0)
+	w.wantEntries("backfilled", "Post 1", "Post 2")
+}
+
+// unchanging takes out of a snapshot what a poll may write: each feed.xml with the
+// folder that it is in, and the feed whose edit has waited long enough.
+func unchanging(mtimes map[string]time.Time) map[string]time.Time {
 	maps.DeleteFunc(mtimes, func(name string, _ time.Time) bool {
-		return filepath.Base(name) == "feed.xml" || filepath.Dir(name) == "store"
+		return filepath.Base(name) == "feed.xml" || filepath.Dir(name) == "store" || strings.HasPrefix(name, "store/held/")
 	})
 	return mtimes
 }
@@ -149,16 +187,22 @@ func TestTreesOfEveryVersionOpenWholeAndStayAsTheyAre(t *testing.T) {
 				[]any{w.feed("pinned").Identity, w.feed("retired").State, w.feed("failing").Status.Health, w.entries("fulltext")[0].Origin.IsFullText()},
 				[]any{entry.BasisContent, entry.Retired, entry.Failing, true})
 
-			w.wantSampleMarks(strings.TrimSuffix(filepath.Base(file), ".txtar"))
+			version := strings.TrimSuffix(filepath.Base(file), ".txtar")
+			w.wantSampleMarks(version)
 
 			before, feeds := w.snapshot(), w.feedsButForTheReading()
-			others := slices.DeleteFunc(strings.Split(w.poll(), ", "), func(result string) bool { return strings.HasSuffix(result, " succeeded") })
+			others := slices.DeleteFunc(strings.Split(w.poll(), ", "), func(result string) bool {
+				return strings.HasSuffix(result, " succeeded") || result == "held succeeded ~1"
+			})
 			w.equal("the results but for plain successes", others, []string{"failing failed http-404", "gone gone"})
 			w.putSample(12)
 			w.equal("the feeds", w.feedsButForTheReading(), feeds)
-			w.equal("the rest of the store", withoutFeedFiles(w.snapshot()), withoutFeedFiles(before))
-			if slices.Contains(w.requested(), nth(1).link) {
-				t.Error("the article was fetched again")
+			w.equal("the rest of the store", unchanging(w.snapshot()), unchanging(before))
+			if asked := w.requested(); slices.Contains(asked, nth(1).link) || slices.Contains(asked, samplePictureURL) {
+				t.Error("the article or the picture was fetched again")
+			}
+			if version != "0.1.0" && version != "0.2.0" {
+				w.wantWhatCameWith030()
 			}
 		})
 	}
