@@ -21,8 +21,6 @@ const AutoInterval = schedule.Auto
 type knownPace struct {
 	schedule.Pace
 	Of uint64 `json:"of,omitempty"` // a hash of the listing, and of the mtime of entries/
-
-	Asked time.Duration `json:"asked,omitempty"` // the subscription's Interval, by which a Reader tells that it has changed
 }
 
 // interval returns the time to the feed's next poll, before hints and backoff. With

@@ -156,7 +156,7 @@ func (p *poll) noteFirstPoll() {
 // prepares feed.xml where it may have to be written.
 func (p *poll) adoptSubscription() error {
 	u := p.update
-	u.state.Pace.Asked = p.sub.Interval
+	u.state.Interval = p.sub.Interval
 	key := u.store.subscriptionKey(p.sub)
 	if key == u.state.Subscription && u.state.Last.BodyHash != "" {
 		return nil // the usual case: feed.xml is as the last poll left it

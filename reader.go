@@ -123,7 +123,7 @@ func (r *Reader) findFeed(name string) error {
 // feedTimes is the part of a [feedState] that a Reader shows.
 type feedTimes struct {
 	Polled, Due time.Time
-	Pace        struct{ Asked time.Duration }
+	Interval    time.Duration
 }
 
 func (r *Reader) states() cache.Snapshot[feedTimes] { return cache.Read[feedTimes](r.fsys, cacheFile) }
@@ -142,7 +142,7 @@ func (r *Reader) describe(name string, subs subscribed, states cache.Snapshot[fe
 	info := FeedInfo{Feed: feed, Status: status, Err: errors.Join(feedErr, statusErr), Latest: index.Feed(name).Latest(), Polled: state.Polled}
 	if feed.State != entry.Retired && feed.State != entry.Paused && status.Health != entry.Gone {
 		info.Due = state.Due
-		if sub := subs.byName[name]; sub != nil && !info.Due.IsZero() && cmp.Or(sub.Interval, subs.interval) != state.Pace.Asked {
+		if sub := subs.byName[name]; sub != nil && !info.Due.IsZero() && cmp.Or(sub.Interval, subs.interval) != state.Interval {
 			info.Due = wallClock()
 		}
 	}
