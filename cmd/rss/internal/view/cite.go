@@ -18,7 +18,7 @@ type Citation struct {
 	ID        string        `json:"id"`
 	Feed      string        `json:"feed"`
 	FeedTitle string        `json:"feed_title"`
-	FeedURL   string        `json:"feed_url"` // empty unless it is on the web
+	FeedURL   string        `json:"feed_url"` // empty unless it is on the web, with no query
 	Title     string        `json:"title"`
 	Link      string        `json:"link"`
 	Before    citedRevision `json:"before"`
@@ -62,7 +62,7 @@ func Cite(change rssd.Change, feed rssd.FeedInfo) Citation {
 		Before: before, After: after, Changes: []citedChange{}, Keyed: keyed,
 		label: Label(to), diff: entry.Compare(from, to),
 	}
-	if IsOnWeb(to.FeedURL) {
+	if IsOnWeb(to.FeedURL) && !strings.Contains(to.FeedURL, "?") { // a short key there looks like any other value
 		c.FeedURL = to.FeedURL
 	}
 	for _, change := range entry.FieldChanges(from, to) {

@@ -30,3 +30,17 @@ func TestACitationHoldsNoKey(t *testing.T) {
 		t.Errorf("want the feed, and word of what is left out:\n%s", page)
 	}
 }
+
+func TestWhichAddressOfAFeedIsCited(t *testing.T) {
+	for address, want := range map[string]string{
+		"https://pod.example/feed":             "https://pod.example/feed",
+		"https://pod.example/feed?id=ab12cd34": "",
+		"file:///home/me/feed.xml":             "",
+	} {
+		change := rssd.Change{Before: *revision(1, "Five."), After: *revision(2, "Nine.")}
+		change.After.FeedURL = address
+		if got := Cite(change, rssd.FeedInfo{}).FeedURL; got != want {
+			t.Errorf("%s: got %q", address, got)
+		}
+	}
+}
