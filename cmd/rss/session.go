@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -146,7 +147,10 @@ func (s *session) nameRoot(err error) error {
 // hint returns a command line for the user to run, on the same root.
 func (s *session) hint(command string) string {
 	if root := s.env.RootFlag(); root != "" {
-		command += " --root " + root
+		command += " --root " + cli.ShellQuote(root)
+	}
+	if strings.Contains(command, "'") {
+		return `"` + command + `"`
 	}
 	return "'" + command + "'"
 }

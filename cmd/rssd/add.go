@@ -47,7 +47,7 @@ give its path. With --page it looks for no feed, and follows the page itself.`,
 					return cli.Usagef("--select needs --page list or --page whole")
 				}
 				if holdsArticles(startOf(args[0])) {
-					return fmt.Errorf("%s is no feed, but what another reader has kept; bring it in with: %s", args[0], j.command("rssd import "+shellQuote(args[0])))
+					return fmt.Errorf("%s is no feed, but what another reader has kept; bring it in with: %s", args[0], j.command("rssd import "+cli.ShellQuote(args[0])))
 				}
 				sub.URL = pathAsURL(args[0])
 				return j.add(sub, opts)

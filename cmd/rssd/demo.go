@@ -84,7 +84,7 @@ func (j job) demo(port uint16) error {
 		{j.command("rss ls"), "the newest entries"},
 		{j.command("rss web"), "read them in your browser"},
 		{j.command("rss tui"), "or in the terminal"},
-		{"grep -rl Andromeda " + shellQuote(j.path("store")), "they are only files"},
+		{"grep -rl Andromeda " + cli.ShellQuote(j.path("store")), "they are only files"},
 		{j.command("rssd demo-mutate"), "another edit"},
 	} {
 		fmt.Fprintf(w, "  %s\t# %s\n", cli.Safe(step[0]), step[1])
@@ -205,7 +205,7 @@ func (s *sampleSite) revise(ctx context.Context) (entry.Entry, error) {
 	if err == nil && after.Revision > before.Revision {
 		return after, nil
 	}
-	unseen := fmt.Errorf("the poll did not see the edit: restart the fixture server with --dir %s", shellQuote(s.job.path(fixtures.Dir)))
+	unseen := fmt.Errorf("the poll did not see the edit: restart the fixture server with --dir %s", cli.ShellQuote(s.job.path(fixtures.Dir)))
 	return before, cmp.Or(fixtures.Save(file, original), pollErr, err, unseen)
 }
 

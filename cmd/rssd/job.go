@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -88,17 +87,9 @@ func (j job) command(line string) string {
 	if usual, _ := new(cli.Env).Root(); usual == j.root {
 		return line
 	}
-	return line + " --root " + shellQuote(j.root)
+	return line + " --root " + cli.ShellQuote(j.root)
 }
 
-var shellSafe = regexp.MustCompile(`^[\pL\pN_./:@+-]+$`)
-
-func shellQuote(word string) string {
-	if shellSafe.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
 
 // subscribed returns the names of the feeds that the user has typed, each once, or
 // an error if one has no file in feeds.d.

@@ -67,7 +67,7 @@ func (j job) toKeep(refs []string, starred bool) (entries []rssd.Stub, _ error) 
 		if root, inRoot, ok := rssd.SplitEntryPath(ref); ok {
 			theirs, _ := os.Stat(root)
 			if ours, _ := os.Stat(j.root); !os.SameFile(theirs, ours) {
-				return nil, fmt.Errorf("%s is in another root; give --root %s", ref, shellQuote(root))
+				return nil, fmt.Errorf("%s is in another root; give --root %s", ref, cli.ShellQuote(root))
 			}
 			ref = inRoot
 		} else if strings.Contains(ref, "store/") {

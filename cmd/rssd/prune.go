@@ -224,7 +224,7 @@ func describePruned(of rssd.PrunedFeed, before time.Time) string {
 func pruneLine(p rssd.Pruning, age string) string {
 	words := []string{"rssd prune"}
 	for _, feed := range p.Feeds {
-		words = append(words, shellQuote(feed))
+		words = append(words, cli.ShellQuote(feed))
 	}
 	if p.Retired {
 		words = append(words, "--retired")
@@ -233,7 +233,7 @@ func pruneLine(p rssd.Pruning, age string) string {
 		words = append(words, "--episodes")
 	}
 	if age != "" {
-		words = append(words, "--older-than", shellQuote(age))
+		words = append(words, "--older-than", cli.ShellQuote(age))
 	}
 	if p.StarredToo {
 		words = append(words, "--starred-too")

@@ -80,9 +80,9 @@ func (j job) initFixtures(port uint16) error {
 		return err
 	}
 	j.env.Printf("The root %s has the six sample feeds.\n\nNext, each in a terminal of its own:\n", j.root)
-	j.env.Printf("  rssd serve-fixtures --dir %s --port %d\n", shellQuote(j.path(fixtures.Dir)), port)
+	j.env.Printf("  rssd serve-fixtures --dir %s --port %d\n", cli.ShellQuote(j.path(fixtures.Dir)), port)
 	j.env.Printf("  %s\n", j.command("rssd daemon --poll-now"))
-	j.env.Printf("  tail -F %s\n", shellQuote(j.path("var/events.jsonl")))
+	j.env.Printf("  tail -F %s\n", cli.ShellQuote(j.path("var/events.jsonl")))
 	return nil
 }
 

@@ -139,6 +139,6 @@ func subscriptionValues(env *cli.Env, param string) (found []string) {
 		}
 	}
 	// A tag may be a stranger's, from a list, and hold anything that a shell expands.
-	found = slices.DeleteFunc(found, func(word string) bool { return !shellSafe.MatchString(word) })
+	found = slices.DeleteFunc(found, func(word string) bool { return cli.ShellQuote(word) != word })
 	return slices.Compact(slices.Sorted(slices.Values(found)))
 }
