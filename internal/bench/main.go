@@ -51,6 +51,7 @@ type bench struct {
 	idle      time.Duration
 	serve     bool
 	rssd, rss string // the binaries
+	earlier   string // another rssd
 
 	ctx     context.Context
 	scratch string
@@ -62,7 +63,8 @@ func main() {
 	pflag.IntVar(&b.runs, "runs", 5, "take the median of so many runs")
 	pflag.Float64Var(&b.scale, "scale", 1, "multiply the size of every workload by this")
 	pflag.DurationSliceVar(&b.latencies, "latency", []time.Duration{0, 100 * time.Millisecond}, "poll: how long the server waits before each answer")
-	pflag.StringSliceVar(&b.programs, "programs", []string{"rssd", "newsboat", "sfeed"}, "poll: which to run; there is also sfeed-etag")
+	pflag.StringSliceVar(&b.programs, "programs", []string{"rssd", "newsboat", "sfeed"}, "poll: which to run; there are also sfeed-etag and earlier")
+	pflag.StringVar(&b.earlier, "earlier", "", "poll: the absolute `path` of another rssd, for --programs earlier")
 	pflag.StringSliceVar(&b.archives, "archives", []string{"large", "vast"}, "read: 100,000 entries of all kinds, a million short ones")
 	pflag.StringVar(&b.keep, "keep", "", "read: keep the archives in this `folder`, and use those that are there")
 	pflag.StringSliceVar(&b.cases, "cases", []string{"many", "long", "huge"}, "growth: many feeds, one long archive, huge feeds")

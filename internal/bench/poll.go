@@ -27,6 +27,7 @@ type round struct {
 type score struct {
 	samples     []sample
 	notModified int64
+	copies      []sample // of the root that the round has left, by cp and sync
 }
 
 func (b *bench) poll() error {
@@ -79,7 +80,14 @@ func (b *bench) race(pollers []poller, sources []source, rounds []round, latency
 					return nil, err
 				}
 				log.Printf("%s: %s: %s", b.programs[p], round.name, duration(s.wall))
-				scores[r][p] = score{append(scores[r][p].samples, s), srv.notModified.Load()}
+				score := &scores[r][p]
+				score.samples, score.notModified = append(score.samples, s), srv.notModified.Load()
+				if r == 0 && b.programs[p] == "rssd" {
+					if s, err = b.measure(home, "sh", "-c", `cp -a "$HOME" "$HOME.copy" && sync`); err != nil {
+						return nil, err
+					}
+					score.copies = append(score.copies, s)
+				}
 			}
 		}
 	}
@@ -91,7 +99,7 @@ func (b *bench) printScores(title string, rounds []round, scores [][]score) {
 	for r, round := range rounds {
 		var peers []time.Duration
 		for p, name := range b.programs {
-			if name != "rssd" {
+			if name != "rssd" && name != "earlier" {
 				peers = append(peers, median(scores[r][p].samples).wall)
 			}
 		}
@@ -104,6 +112,9 @@ func (b *bench) printScores(title string, rounds []round, scores [][]score) {
 			printRow(label, name, duration(s.wall), speed, duration(s.cpu), memory(s.peakKiB), fmt.Sprint(scores[r][p].notModified))
 			label = ""
 		}
+	}
+	if p := slices.Index(b.programs, "rssd"); p >= 0 {
+		fmt.Printf("\nThe disk alone takes %s to copy and sync the result of the first poll.\n", duration(median(scores[0][p].copies).wall))
 	}
 }
 
@@ -169,6 +180,7 @@ func (b *bench) pollers() map[string]poller {
 `
 	return map[string]poller{
 		"rssd":       b.rssdPoller(),
+		"earlier":    {rssdSettings, []string{b.earlier, "once"}, b.rssdPoller().list},
 		"newsboat":   {newsboatSettings, []string{"newsboat", "-x", "reload"}, "sqlite3 .newsboat/cache.db 'select guid from rss_item'"},
 		"sfeed":      sfeedPoller(""),
 		"sfeed-etag": sfeedPoller(fetchWithETags),
