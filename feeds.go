@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/feedsd"
@@ -63,8 +62,6 @@ func (r *Reader) feedMeant(typed string) (string, error) {
 type subscribed struct {
 	byName   map[string]*Subscription
 	complete bool // feeds.d is there, and has no invalid file, which may be any feed's
-
-	interval time.Duration // of defaults.xml
 }
 
 func (r *Reader) subscribed() subscribed {
@@ -82,7 +79,7 @@ func (r *Reader) subscribed() subscribed {
 		}
 	}
 	subs, _ = withoutClashes(subs)
-	s := subscribed{map[string]*Subscription{}, err == nil && len(subs) == len(files), r.defaultInterval()}
+	s := subscribed{map[string]*Subscription{}, err == nil && len(subs) == len(files)}
 	for i := range subs {
 		s.byName[subs[i].Name] = &subs[i]
 	}
@@ -92,7 +89,7 @@ func (r *Reader) subscribed() subscribed {
 // subscribedTo returns enough of feeds.d for one feed: as a rule its own file, else all.
 func (r *Reader) subscribedTo(feed string, all func() subscribed) subscribed {
 	if sub := r.subscriptionIn(feed + ".xml"); sub != nil && sub.Name == feed {
-		return subscribed{byName: map[string]*Subscription{feed: sub}, interval: r.defaultInterval()}
+		return subscribed{byName: map[string]*Subscription{feed: sub}}
 	}
 	return all()
 }
@@ -127,11 +124,6 @@ func (r *Reader) subscriptionIn(file string) *Subscription {
 		return nil
 	}
 	return new(sub.inFile(file))
-}
-
-func (r *Reader) defaultInterval() time.Duration {
-	defaults, _ := decodeDefaults(r.settingsIn(feedsd.DefaultsFile))
-	return defaults.Interval
 }
 
 // settingsIn returns a file of settings, or nil if a poll could not read it.

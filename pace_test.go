@@ -3,6 +3,7 @@ package rssd
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -150,4 +151,24 @@ func TestAFeedWhoseIntervalHasChangedIsDue(t *testing.T) {
 			w.equal(feed+" is still due", isDue(feed), false)
 		}
 	})
+}
+
+func TestAFeedIsNotDueIfItsIntervalIsUnknown(t *testing.T) {
+	for name, spoil := range map[string]func(*world){
+		"defaults.xml is invalid": func(w *world) { w.writeFile("defaults.xml", "<defaults><interval>1d") },
+		"0.2.0 made the cache": func(w *world) {
+			journal, err := os.ReadFile(w.path(cacheFile))
+			w.must(err)
+			w.writeFile(cacheFile, strings.ReplaceAll(string(journal), `"interval":`, `"unknown":`))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.writeFile("defaults.xml", "<defaults><interval>1d</interval></defaults>")
+			w.publish("blog", nth(1))
+			w.poll()
+			spoil(w)
+			w.wantWait("blog", 24*time.Hour)
+		})
+	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/cache"
 	"github.com/rssd-dev/rssd/internal/catalog"
+	"github.com/rssd-dev/rssd/internal/feedsd"
 	"github.com/rssd-dev/rssd/internal/pool"
 	"github.com/rssd-dev/rssd/internal/urlkey"
 	"github.com/rssd-dev/rssd/storefs"
@@ -64,8 +65,8 @@ func (r *Reader) feedsWith(subs subscribed) ([]FeedInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	feeds, states, index := make([]FeedInfo, len(names)), r.states(), r.catalog.Index()
-	pool.Each(len(names), func(i int) { feeds[i] = r.describe(names[i], subs, states, index) })
+	feeds, table, index := make([]FeedInfo, len(names)), r.timetable(), r.catalog.Index()
+	pool.Each(len(names), func(i int) { feeds[i] = r.describe(names[i], subs, &table, index) })
 	feeds = append(feeds, subs.unpolled(names)...)
 	slices.SortFunc(feeds, func(a, b FeedInfo) int { return strings.Compare(a.Name, b.Name) })
 	return feeds, nil
@@ -107,7 +108,7 @@ func (r *Reader) Feed(name string) (FeedInfo, error) {
 	} else if unpolled != nil {
 		return *unpolled, nil
 	}
-	return r.describe(name, r.subscribedTo(name, r.subscribed), r.states(), r.catalog.Index()), nil
+	return r.describe(name, r.subscribedTo(name, r.subscribed), new(r.timetable()), r.catalog.Index()), nil
 }
 
 func (r *Reader) findFeed(name string) error {
@@ -123,12 +124,34 @@ func (r *Reader) findFeed(name string) error {
 // feedTimes is the part of a [feedState] that a Reader shows.
 type feedTimes struct {
 	Polled, Due time.Time
-	Interval    time.Duration
+	Interval    *time.Duration // nil if 0.2.0 made the last poll
 }
 
-func (r *Reader) states() cache.Snapshot[feedTimes] { return cache.Read[feedTimes](r.fsys, cacheFile) }
+// A timetable tells when feeds were polled, and when they are due.
+type timetable struct {
+	states   cache.Snapshot[feedTimes]
+	defaults Subscription
+	fault    error // of defaults.xml, for which no feed is polled
+}
 
-func (r *Reader) describe(name string, subs subscribed, states cache.Snapshot[feedTimes], index catalog.Index) FeedInfo {
+func (r *Reader) timetable() (t timetable) {
+	t.states = cache.Read[feedTimes](r.fsys, cacheFile)
+	if file := r.settingsIn(feedsd.DefaultsFile); file != nil {
+		t.defaults, t.fault = decodeDefaults(file)
+	}
+	return t
+}
+
+// times makes a feed due at once if its interval has changed. sub may be nil.
+func (t *timetable) times(feed string, sub *Subscription) (polled, due time.Time) {
+	state, _ := t.states.Get(feed)
+	if sub == nil || t.fault != nil || state.Interval == nil || state.Due.IsZero() || *state.Interval == cmp.Or(sub.Interval, t.defaults.Interval) {
+		return state.Polled, state.Due
+	}
+	return state.Polled, wallClock()
+}
+
+func (r *Reader) describe(name string, subs subscribed, table *timetable, index catalog.Index) FeedInfo {
 	feed, feedErr := readOptional(r.fsys, storefs.FeedFile(name), entry.ParseFeed)
 	status, statusErr := readOptional(r.fsys, storefs.StatusFile(name), entry.ParseStatus)
 	if failure := status.LastError; failure != nil { // 0.2.0 kept the keys that a server repeated
@@ -137,14 +160,11 @@ func (r *Reader) describe(name string, subs subscribed, states cache.Snapshot[fe
 	feed.Name = name              // the folder's, also if it was renamed by hand
 	feed.MaskKeys(status.MovedTo) // 0.2.0 did not
 	subs.update(&feed)
-	state, _ := states.Get(name)
+	polled, due := table.times(name, subs.byName[name])
 
-	info := FeedInfo{Feed: feed, Status: status, Err: errors.Join(feedErr, statusErr), Latest: index.Feed(name).Latest(), Polled: state.Polled}
+	info := FeedInfo{Feed: feed, Status: status, Err: errors.Join(feedErr, statusErr), Latest: index.Feed(name).Latest(), Polled: polled}
 	if feed.State != entry.Retired && feed.State != entry.Paused && status.Health != entry.Gone {
-		info.Due = state.Due
-		if sub := subs.byName[name]; sub != nil && !info.Due.IsZero() && cmp.Or(sub.Interval, subs.interval) != state.Interval {
-			info.Due = wallClock()
-		}
+		info.Due = due
 	}
 	return info
 }

@@ -33,7 +33,7 @@ type feedState struct {
 
 	// The rest holds only for the subscription that has this key.
 	Subscription string         `json:"subscription,omitempty"`
-	Interval     time.Duration  `json:"interval,omitempty"` // by which a Reader tells that Due is out of date
+	Interval     time.Duration  `json:"interval"` // by which a Reader tells that Due is out of date
 	Hints        schedule.Hints `json:"hints,omitzero"`
 	Move         move           `json:"move,omitzero"`
 	Suspects     []string       `json:"suspects,omitempty"` // see identity.Plan

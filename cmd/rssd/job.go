@@ -90,7 +90,6 @@ func (j job) command(line string) string {
 	return line + " --root " + cli.ShellQuote(j.root)
 }
 
-
 // subscribed returns the names of the feeds that the user has typed, each once, or
 // an error if one has no file in feeds.d.
 func (j job) subscribed(typed []string) ([]string, error) {
