@@ -22,15 +22,21 @@ var hurry = sync.OnceFunc(func() {
 
 // limitMemory sets when the next collection starts, and runs again after it.
 func limitMemory(struct{}) {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetMemoryLimit(roomFor(int64(live[0].Value.Uint64())))
+	read := func(metric string) int64 {
+		sample := []metrics.Sample{{Name: metric + ":bytes"}}
+		metrics.Read(sample)
+		return int64(sample[0].Value.Uint64())
+	}
+	const class = "/memory/classes/"
+	rest := read(class+"total") - read(class+"heap/released") - read(class+"heap/free") - read(class+"heap/objects")
+	debug.SetMemoryLimit(roomFor(read("/gc/heap/live"), rest))
 	runtime.AddCleanup(new(*byte), limitMemory, struct{}{})
 }
 
-// roomFor returns the memory for a heap of which so many bytes are in use. A pass
-// keeps so little that with a share alone, the collector would run half of the time.
-func roomFor(live int64) int64 {
-	const least, runtimesOwn = 40 << 20, 10 << 20 // with the program's code, least stays under 60 MiB
-	return max(least, 2*live+runtimesOwn)
+// roomFor returns the memory for a live heap, and for the rest that the limit counts, such
+// as stacks. The heap may double, as Go would let it. But most passes keep so little
+// that the collector would then run half of the time.
+func roomFor(live, rest int64) int64 {
+	const least = 40 << 20 // with the program's code, that stays under 60 MiB
+	return max(least, 2*live+rest)
 }

@@ -8,8 +8,10 @@ import (
 )
 
 func TestTheMemoryLimitFollowsTheHeap(t *testing.T) {
-	if got := roomFor(1 << 20); got != 40<<20 {
-		t.Errorf("a small heap gets %d bytes", got)
+	for _, c := range []struct{ live, rest, want int64 }{{1, 5, 40}, {17, 25, 59}} { // the second has many connections
+		if got := roomFor(c.live<<20, c.rest<<20) >> 20; got != c.want {
+			t.Errorf("%+v: got %d MiB", c, got)
+		}
 	}
 	limitMemory(struct{}{})
 	const size = 256 << 20
