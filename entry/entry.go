@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rssd-dev/rssd/internal/urlkey"
 )
 
 // Namespace is the XML namespace of every document in a tree.
@@ -254,9 +256,13 @@ func Parse(doc []byte) (Entry, error) {
 // ParseWords is like [Parse], but faster, since it keeps of the body only what a
 // search needs: its words in one paragraph, followed by its images and embeds.
 func ParseWords(doc []byte) (Entry, error) {
-	return decode(doc, bytes.NewReader(doc), func(d *decoder) Entry {
+	e, err := decode(doc, bytes.NewReader(doc), func(d *decoder) Entry {
 		return d.entry(func() Body { return d.words(len(doc)) })
 	})
+	if urlkey.Of(e.FeedURL) != nil { // MaskKeys would miss a key that runs into the text after it
+		return Parse(doc)
+	}
+	return e, err
 }
 
 // ParseHead is like [Parse], but stops where the body begins, and so takes the

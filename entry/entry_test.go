@@ -183,6 +183,10 @@ func TestParseWords(t *testing.T) {
 	if _, err := ParseWords([]byte(strings.Replace(doc, "</paragraph>", "", 1))); err == nil {
 		t.Error("a torn body was read")
 	}
+	private := sample()
+	private.FeedURL = "https://club.example/feed?token=hunter"
+	private.Body = Body{{Kind: Paragraph, Children: []Node{{Text: private.FeedURL}, {Kind: Sup, Children: []Node{{Text: "1"}}}}}}
+	checkWords(t, private.XML())
 }
 
 // checkWords compares what a search sees after ParseWords and after Parse.
@@ -193,6 +197,7 @@ func checkWords(t *testing.T, doc []byte) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		e.MaskKeys()
 		words, kinds := strings.Fields(e.Body.PlainText()), e.MediaKinds()
 		untitled := Item{Body: e.Body}
 		e.Body = nil
