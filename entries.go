@@ -16,7 +16,7 @@ import (
 )
 
 // Entries yields the current revision of each entry that q selects. It reads
-// files as the iteration asks for them, on every core, and never more than
+// files on every core, also while the loop's body runs, but never more than
 // twice as many as it has passed. Without a search or a mute, it reads none past q.Limit.
 //
 // A damaged file yields a [*FileError], and the iteration goes on. Any other

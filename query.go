@@ -74,8 +74,8 @@ type Query struct {
 
 	Limit int // how many entries at most, not counting errors; 0 for all
 
-	// Brief lets [Reader.Entries] leave out what of each body neither [Reader.Snippet] nor
-	// [entry.Item.Label] needs, which makes a long list several times faster.
+	// Brief makes a long list several times faster. [Reader.Entries] then gives only as much of
+	// a body as [entry.Item.Label] needs and, with a Text, [Reader.Snippet]. That is not fit to show.
 	Brief bool
 }
 

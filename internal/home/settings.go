@@ -34,8 +34,11 @@ func Settings(root string) (files []SettingsFile, _ error) {
 		ofRoot = filepath.Join(root, "rss.toml")
 	}
 	for _, path := range slices.Compact([]string{user, ofRoot, chosen}) {
+		if path == "" {
+			continue
+		}
 		switch values, err := readSettings(path); {
-		case path == "", path != chosen && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)):
+		case path != chosen && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)):
 		case errors.Is(err, fs.ErrNotExist):
 			return nil, fmt.Errorf("$RSS_CONFIG names %s, which does not exist", path)
 		case err != nil:
