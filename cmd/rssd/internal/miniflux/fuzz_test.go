@@ -15,6 +15,7 @@ func FuzzAnswers(f *testing.F) {
 	f.Add("A & B", "Tech", "EntryTitle=(?i)sale\nEntryContent=ads", "https://a.example/",
 		`{"id":1,"hash":"9f","title":"A","url":"/a","comments_url":"#c","published_at":"2025-03-01T10:00:00.5+01:00","tags":["t"],`+
 			`"content":"<img src='`+proxied+`'>","enclosures":[{"url":"`+proxied+`","size":3}]}`)
+	f.Add("A", strings.Repeat("新聞", 50), "", "", "") // few letters, but many bytes
 	f.Fuzz(func(t *testing.T, title, category, rules, site, answer string) {
 		text := func(s string) string { return strings.ReplaceAll(strings.ToValidUTF8(s, ""), "\x00", "") } // as its database holds it
 		listed := object{

@@ -87,7 +87,9 @@ func asOPML(feed, user object) string {
 	for _, name := range slices.Sorted(maps.Keys(attrs)) {
 		fmt.Fprintf(&outline, ` %s="%s"`, name, html.EscapeString(attrs[name]))
 	}
-	return fmt.Sprintf(`<opml><outline text="%.256s"><outline%s/></outline></opml>`, html.EscapeString(object(category).text("title")), &outline)
+	folder := object(category).text("title")
+	folder = strings.ToValidUTF8(folder[:min(len(folder), 256)], "") // a list with a longer one is refused
+	return fmt.Sprintf(`<opml><outline text="%s"><outline%s/></outline></opml>`, html.EscapeString(folder), &outline)
 }
 
 // articles pages by id, which holds while entries come and go.
