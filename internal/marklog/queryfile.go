@@ -120,4 +120,6 @@ func parseUntil(text string) (time.Time, error) {
 }
 
 // OneLine returns a query as a file holds it.
-func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+func OneLine(text string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(text, "\ufeff", "")), " ") // a file may have been given a second byte order mark
+}

@@ -11,6 +11,7 @@ func FuzzQueryFile(f *testing.F) {
 	f.Add("title:sale  -is:starred\r\n\r\nUntil: 2026-07-13 14:05\r\n")
 	f.Add("\ufefffox\nuntil 2026-07-13T14:05:09+02:00")
 	f.Add("\xff\xfef\x00o\x00x\x00")
+	f.Add("\ufeff\ufefffox")
 	path := filepath.Join(f.TempDir(), MutesFolder, "m.txt")
 	if err := os.Mkdir(filepath.Dir(path), 0o777); err != nil {
 		f.Fatal(err)
