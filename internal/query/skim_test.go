@@ -1,11 +1,19 @@
 package query
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/rssd-dev/rssd/entry"
 	"github.com/rssd-dev/rssd/internal/search"
 )
+
+// mixesBlocksAndText reports what the schema forbids. It is unclear where a word ends there.
+func mixesBlocksAndText(nodes []entry.Node) bool {
+	return slices.ContainsFunc(nodes, func(n entry.Node) bool {
+		return n.Kind.IsBlock() != nodes[0].Kind.IsBlock() || mixesBlocksAndText(n.Children)
+	})
+}
 
 // FuzzSkim changes the document itself, as another program may have written it.
 func FuzzSkim(f *testing.F) {
@@ -17,7 +25,7 @@ func FuzzSkim(f *testing.F) {
 	f.Add(e.XML())
 	f.Fuzz(func(t *testing.T, doc []byte) {
 		e, err := entry.Parse(doc)
-		if err != nil {
+		if err != nil || mixesBlocksAndText(e.Body) {
 			return
 		}
 		skim := search.Text{Skim: search.NewSkim(doc)}
