@@ -5,21 +5,18 @@
 //
 // It needs Linux, GNU time, newsboat, sqlite3, sfeed, curl and ripgrep.
 //
-// Besides the manual's tables, it measures growth. On the manual's machine, ten times the feeds cost a
-// start or an idle pass about eight times as much: 827 ms and 2.69 s at 10,000. A poll that adds one
-// entry to a feed of 7,000 takes 58 ms, and to one of 70,000, 491 ms.
+// Besides the manual's tables, it measures how the costs grow with ten times the feeds or entries.
 //
-// Where the time goes:
+// Where the CPU time goes:
 //
-//   - A first poll: Parsing and mapping HTML (a third), system calls (15%), parsing the feeds (10%),
-//     the catalog's sketches (9%)
-//   - A poll with nothing new: System calls (a quarter), for connections and for a few small files of
-//     each feed
-//   - One new entry in each feed: Reading the heads of the listed entries, decoding and splitting the
-//     feeds, and waiting for syncs
-//   - Commands on 10,000 feeds: A stat of each feed's folder, which keeps the catalog true. rss feeds
-//     also reads two documents of each
-//   - A search for a common word: Parsing each entry that matches, and cutting its snippet
+//   - A first poll: Parsing and mapping HTML (a third), system calls (a quarter), parsing the feeds
+//     and the catalog's sketches (7% each)
+//   - A poll with nothing new: Connections and requests (a third). The rest is a few small files of
+//     each feed, none of which takes more than an eighth
+//   - One new entry in each feed: System calls (a third), reading the heads of the listed entries (a
+//     sixth), and splitting the feeds
+//   - rss feeds: Reading three documents of each feed (two fifths), and the marks (a quarter)
+//   - A search for a common word: Reading each entry that matches, and cutting its snippet
 package main
 
 import (
