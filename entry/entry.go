@@ -250,19 +250,22 @@ func (e *Entry) AppendXML(buf []byte) []byte {
 // Parse reads an entry's document. Elements and attributes that it does not
 // know are ignored.
 func Parse(doc []byte) (Entry, error) {
-	return decode(doc, bytes.NewReader(doc), func(d *decoder) Entry { return d.entry(d.body) })
+	return decode(doc, bytes.NewReader(doc), func(d *decoder) Entry {
+		head := d.head()
+		return d.entry(head, d.body())
+	})
 }
 
 // ParseWords is like [Parse], but faster, since it keeps of the body only what a
 // search needs: its words in one paragraph, followed by its images and embeds.
 func ParseWords(doc []byte) (Entry, error) {
-	e, err := decode(doc, bytes.NewReader(doc), func(d *decoder) Entry {
-		return d.entry(func() Body { return d.words(len(doc)) })
+	return decode(doc, bytes.NewReader(doc), func(d *decoder) Entry {
+		head := d.head()
+		if urlkey.Of(head.FeedURL) != nil { // MaskKeys would miss a key that runs into the text after it
+			return d.entry(head, d.body())
+		}
+		return d.entry(head, d.words(len(doc)))
 	})
-	if urlkey.Of(e.FeedURL) != nil { // MaskKeys would miss a key that runs into the text after it
-		return Parse(doc)
-	}
-	return e, err
 }
 
 // ParseHead is like [Parse], but stops where the body begins, and so takes the
@@ -278,9 +281,9 @@ func ParseHead(r io.Reader) (Entry, error) {
 
 const usualHeadSize = 2 << 10 // at most
 
-func (d *decoder) entry(body func() Body) Entry {
-	e := d.head()
-	e.Body = body()
+// entry joins a head and its body, and reads what follows them.
+func (d *decoder) entry(e Entry, body Body) Entry {
+	e.Body = body
 	for el := range d.children() {
 		if el.Name.Local == "aside" {
 			e.FullText.Aside = d.nodes(0)
