@@ -85,20 +85,21 @@ func (d *dir) Open(name string) (fs.File, error) {
 // ReadFile makes no [os.File], which for a small file costs as much as to read it.
 func (d *dir) ReadFile(name string) ([]byte, error) {
 	if fs.ValidPath(name) {
-		if data, ok := readRegular(d.path(name)); ok {
-			return data, nil
+		fd, err := syscall.Open(d.path(name), syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
+		if err == syscall.ENOENT { // as for most of a feed's optional files
+			return nil, &fs.PathError{Op: "open", Path: name, Err: err}
+		} else if err == nil {
+			defer syscall.Close(fd)
+			if data, ok := readRegular(fd); ok {
+				return data, nil
+			}
 		}
 	}
 	return d.dirFS.ReadFile(name) // for its retries and its errors
 }
 
 // readRegular reports false unless one read gave just as much as the file's size.
-func readRegular(path string) ([]byte, bool) {
-	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, false
-	}
-	defer syscall.Close(fd)
+func readRegular(fd int) ([]byte, bool) {
 	var info syscall.Stat_t
 	if syscall.Fstat(fd, &info) != nil || info.Mode&syscall.S_IFMT != syscall.S_IFREG {
 		return nil, false
