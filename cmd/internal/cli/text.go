@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 )
@@ -84,11 +83,12 @@ func distance(a, b []rune) int {
 	return d[len(a)][len(b)]
 }
 
-var shellSafe = regexp.MustCompile(`^[\pL\pN_./:@+-]+$`)
-
 // ShellQuote returns a word as it must be typed in a shell.
 func ShellQuote(word string) string {
-	if shellSafe.MatchString(word) {
+	needsQuotes := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_./:@+-", r)
+	}
+	if word != "" && !strings.ContainsFunc(word, needsQuotes) {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
