@@ -20,7 +20,7 @@ type Outage struct {
 	public bool // one of them is on a public host
 }
 
-// A OutageMember is a feed's part in an outage. Its [State] keeps it, since each pass
+// An OutageMember is a feed's part in an outage. Its [State] keeps it, since each pass
 // may be a process of its own.
 type OutageMember struct {
 	Host    string    `json:"host"`
@@ -28,7 +28,7 @@ type OutageMember struct {
 	Fell    time.Time `json:"fell,omitzero"` // zero if it was failing before, or others worked beside it
 }
 
-// Add records a casualty as it is, unless it is none.
+// Add records a member as it is, unless it is none.
 func (o *Outage) Add(feed string, c OutageMember) {
 	if c.Host == "" {
 		return
