@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/rssd-dev/rssd/internal/eventlog"
@@ -90,13 +91,16 @@ func converse(ctx context.Context, root string, queue watch.Queue, requests map[
 	if err != nil {
 		return err
 	}
-	seq := max(last.Seq, eventlog.Lost(reader.varDir())) // the last that the daemon gave out
+	before := max(last.Seq, eventlog.Lost(reader.varDir())) // the last that the daemon gave out
 	if err := request(ctx, root, queue, requests); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
+	var watching sync.WaitGroup
+	defer watching.Wait() // it tries the root's lock, which the caller may want next
 	defer cancel(nil)
-	go cancelIfUnanswered(ctx, cancel, root, seq)
+	watching.Go(func() { cancelIfUnanswered(ctx, cancel, root, before) })
+	seq := before
 	for ev, err := range reader.Follow(ctx, last) {
 		if err != nil {
 			return err

@@ -1,8 +1,10 @@
 package rssd
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -28,6 +30,24 @@ func TestPollRootWithAndWithoutADaemon(t *testing.T) {
 			w.publish("blog", posts(3, 2, 1)...)
 			time.AfterFunc(time.Millisecond, func() { b <- struct{}{} })
 			poll()
+		})
+	})
+}
+
+// The watch on the daemon tries the root's lock, and so could keep the caller from opening it.
+func TestARequestStopsWatchingTheDaemonBeforeItReturns(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.publish("blog", nth(1))
+		w.daemon(Options{}, func(b bell) {
+			stacks := make([]byte, 1<<20)
+			for range 20 {
+				time.AfterFunc(time.Millisecond, func() { b <- struct{}{} })
+				_, err := RequestPoll(w.Context(), w.root, "blog")
+				w.must(err)
+				if bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte("cancelIfUnanswered")) {
+					w.Fatal("the watch is still running")
+				}
+			}
 		})
 	})
 }
