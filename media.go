@@ -25,7 +25,7 @@ type mediaState struct {
 // followWithMedia fetches what a feed owes after one of its polls. It returns when
 // to try again what has failed, if that is before the feed's next poll.
 func (e *Engine) followWithMedia(ctx context.Context, sub *Subscription, occasion occasion, poll Result) (again time.Time) {
-	if poll.Outcome == Paused || !e.hasMedia(sub) {
+	if poll.Outcome == Paused || !sub.KeepImages && sub.KeepEpisodes == 0 && e.store.states.Get(sub.Name).Media.For == "" {
 		return time.Time{}
 	}
 	defer e.callbacks.Run()
@@ -37,11 +37,6 @@ func (e *Engine) followWithMedia(ctx context.Context, sub *Subscription, occasio
 		return due
 	}
 	return time.Time{}
-}
-
-// hasMedia reports whether a feed keeps media, or did at its last poll.
-func (e *Engine) hasMedia(sub *Subscription) bool {
-	return sub.KeepImages || sub.KeepEpisodes != 0 || e.store.states.Get(sub.Name).Media.For != ""
 }
 
 // tendMedia is followWithMedia for a daemon, which also makes the retries.

@@ -155,11 +155,8 @@ func (e *Engine) pass(ctx context.Context, w wanted) ([]Result, error) {
 			mu.Lock()
 			defer mu.Unlock()
 			err = cmp.Or(err, pollErr)
-			if pollErr != nil {
-				return
-			}
-			results = append(results, result)
-			if e.hasMedia(sub) {
+			if pollErr == nil {
+				results = append(results, result)
 				downloads.Go(func() { e.followWithMedia(ctx, sub, w.occasion(), result) })
 			}
 		})
@@ -168,9 +165,6 @@ func (e *Engine) pass(ctx context.Context, w wanted) ([]Result, error) {
 	downloads.Wait()
 
 	if w.isAll() {
-		var closing sync.WaitGroup
-		closing.Go(e.client.CloseIdle) // it takes about as long as the rest
-		defer closing.Wait()
 		if err == nil && len(invalid) == 0 { // an invalid file may be any feed's
 			err = e.retireAllBut(ctx, func(feed string) bool { return subscribed[feed] })
 		}
@@ -181,12 +175,9 @@ func (e *Engine) pass(ctx context.Context, w wanted) ([]Result, error) {
 
 // inLine sorts feeds that are to be polled together.
 func (e *Engine) inLine(subs []*Subscription) []*Subscription {
-	states := make(map[*Subscription]schedule.State, len(subs))
-	for _, sub := range subs {
-		states[sub] = e.store.states.Get(sub.Name).State
-	}
+	states := e.store.states
 	slices.SortFunc(subs, func(a, b *Subscription) int {
-		return cmp.Or(schedule.Compare(states[a], states[b]), strings.Compare(a.Name, b.Name))
+		return cmp.Or(schedule.Compare(states.Get(a.Name).State, states.Get(b.Name).State), strings.Compare(a.Name, b.Name))
 	})
 	return subs
 }

@@ -25,7 +25,6 @@ func feedsCommand() cli.Command {
 			tagFlag(flags, &tag)
 			asJSON := jsonFlag(flags)
 			return inSession(flags, func(s *session, _ []string) error {
-				cli.UseHugePages()
 				feeds, err := s.countedFeeds(tag)
 				switch {
 				case err != nil:

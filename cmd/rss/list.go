@@ -39,7 +39,6 @@ A minor revision, such as a moved link or a vote count, is no edit.`,
 			sel, asJSON := selectionFlags(flags), jsonFlag(flags)
 			settings.AddFlags(flags, "date_format")
 			return inSession(flags, func(s *session, args []string) error {
-				cli.UseHugePages()
 				if err := sel.complete(s, args); err != nil {
 					return err
 				}
@@ -82,7 +81,6 @@ Quote a query of several words: of just two plain ones, the second names a feed.
 			flags.BoolVar(&sel.query.History, "history", false, "look in earlier revisions too")
 			settings.AddFlags(flags, "date_format")
 			return inSession(flags, func(s *session, args []string) error {
-				cli.UseHugePages()
 				text, feed, err := s.searchArgs(args)
 				if sel.query.Text = text; err != nil {
 					return err

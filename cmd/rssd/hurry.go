@@ -6,8 +6,6 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
-
-	"github.com/rssd-dev/rssd/cmd/internal/cli"
 )
 
 // hurry sets Go's runtime for a pass over many feeds, unless the environment does.
@@ -18,7 +16,6 @@ var hurry = sync.OnceFunc(func() {
 	}
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(-1)
-		cli.UseHugePages()
 		limitMemory(struct{}{})
 	}
 })

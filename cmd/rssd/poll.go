@@ -35,7 +35,6 @@ func onceCommand() cli.Command {
 }
 
 func (j job) once(opts rssd.Options, due, quiet bool) error {
-	hurry() // to open the store is a tenth of a pass with nothing new
 	store, err := rssd.Open(j.root)
 	if errors.Is(err, rssd.ErrLocked) {
 		return fmt.Errorf("%v; to have a daemon poll now: %s", j.explain(err), j.command("rssd poll --all"))

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -65,6 +67,14 @@ type usageError struct{ error }
 
 // Usagef returns an error that means wrong usage.
 func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// LetHeapGrow sets by what percentage the heap grows between two collections,
+// unless $GOGC does. Go's 100 would, for heaps as small as ours, be all the time.
+func LetHeapGrow(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
+}
 
 // Run runs the command that args name, and returns the exit status.
 func (p *Program) Run(args []string, stdout, stderr io.Writer) int {
