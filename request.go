@@ -95,6 +95,10 @@ func converse(ctx context.Context, root string, queue watch.Queue, requests map[
 	if err := request(ctx, root, queue, requests); err != nil {
 		return err
 	}
+	taken, err := reader.LastEvent() // a writer that starts after this has replaced the one that took them
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	var watching sync.WaitGroup
 	defer watching.Wait() // it tries the root's lock, which the caller may want next
@@ -108,7 +112,7 @@ func converse(ctx context.Context, root string, queue watch.Queue, requests map[
 		if done, err := hear(ev); done {
 			return err
 		}
-		if ev.Kind == DaemonStopping && ev.Data.Mode == "daemon" {
+		if ev.Kind == DaemonStopping && ev.Data.Mode == "daemon" || ev.Kind == DaemonStarted && ev.Seq > taken.Seq {
 			return errDaemonEnded
 		}
 		if ev.Seq > seq+1 { // the gap may hold an answer, or be older than the request

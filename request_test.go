@@ -2,6 +2,7 @@ package rssd
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"runtime"
@@ -10,6 +11,8 @@ import (
 	"time"
 
 	"github.com/rssd-dev/rssd/entry"
+	"github.com/rssd-dev/rssd/internal/watch"
+	"github.com/rssd-dev/rssd/storefs"
 )
 
 func TestPollRootWithAndWithoutADaemon(t *testing.T) {
@@ -44,11 +47,48 @@ func TestARequestStopsWatchingTheDaemonBeforeItReturns(t *testing.T) {
 				time.AfterFunc(time.Millisecond, func() { b <- struct{}{} })
 				_, err := RequestPoll(w.Context(), w.root, "blog")
 				w.must(err)
-				if bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte("cancelIfUnanswered")) {
+				if bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte("rssd.converse")) {
 					w.Fatal("the watch is still running")
 				}
 			}
 		})
+	})
+}
+
+func TestARequestEndsWhenItsDaemonIsKilledAndReplacedAtOnce(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.publish("blog", nth(1))
+		kill, err := storefs.Lock(w.root)
+		w.must(err)
+		ctx, cancel := context.WithTimeout(w.Context(), time.Hour)
+		defer cancel()
+		ended := make(chan error)
+		go func() {
+			_, err := RequestPoll(ctx, w.root, "blog")
+			ended <- err
+		}()
+		elapse(10 * time.Millisecond)
+		watch.Forced.Take(w.root)
+		elapse(1500 * time.Millisecond) // between two looks at the lock
+		w.must(kill())
+		w.daemon(Options{}, func(bell) {
+			if err := <-ended; err != errDaemonEnded {
+				t.Errorf("got %v", err)
+			}
+		})
+	})
+}
+
+func TestARequestIsAnsweredByADaemonThatStartsAfterIt(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.publish("blog", nth(1))
+		ended := make(chan string)
+		go func() {
+			result, err := RequestPoll(w.Context(), w.root, "blog")
+			ended <- fmt.Sprint(summarize(result), " ", err)
+		}()
+		elapse(10 * time.Millisecond)
+		w.daemon(Options{}, func(bell) { w.equal("result", <-ended, "blog succeeded +1 <nil>") })
 	})
 }
 
