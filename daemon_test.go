@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -238,12 +239,23 @@ func TestFollowResumesAndOutlivesVar(t *testing.T) {
 // This one runs on the real clock, since it waits for the kernel.
 func TestTheWatcherSeesEachKindOfChange(t *testing.T) {
 	w := newWorld(t)
-	polled := make(chan string, 100)
+	polled := make(chan Result, 100)
 	dotfile := filepath.Join(t.TempDir(), "linked.xml")
 	edit := func() {
 		w.must(os.WriteFile(dotfile, fmt.Appendf(nil, "<subscription><url>%s?%d</url></subscription>", urlOf("a"), len(w.events(""))), 0o666))
 	}
-	w.engine(Options{OnResult: func(r Result) { polled <- r.Feed }}, func(e *Engine) {
+	next := func() string {
+		select {
+		case r := <-polled:
+			if _, invalid := errors.AsType[*FileError](r.Err); invalid {
+				return "invalid " + r.Feed
+			}
+			return r.Feed
+		case <-time.After(time.Minute):
+			return "nothing"
+		}
+	}
+	w.engine(Options{OnResult: func(r Result) { polled <- r }}, func(e *Engine) {
 		w.runWhile(e, func() {
 			for _, step := range []struct {
 				change func()
@@ -260,16 +272,15 @@ func TestTheWatcherSeesEachKindOfChange(t *testing.T) {
 				{func() { w.writeFile("var/poll/b", "") }, "b"},
 				{func() { edit(); w.must(os.Symlink(dotfile, w.path("feeds.d/linked.xml"))) }, "linked"},
 				{edit, "linked"},
-				{func() { w.must(os.Remove(dotfile)) }, "linked"}, // as invalid
+				{func() { w.must(os.Remove(dotfile)) }, "invalid linked"},
 				{edit, "linked"},
 			} {
 				step.change()
-				select {
-				case feed := <-polled:
-					w.equal("polled", feed, step.feed)
-				case <-time.After(time.Minute):
-					t.Fatalf("%s was not polled", step.feed)
+				got := next()
+				for got != step.feed && strings.HasPrefix(got, "invalid") { // a file was read in mid-write
+					got = next()
 				}
+				w.equal("polled", got, step.feed)
 			}
 		})
 	})

@@ -106,7 +106,7 @@ class Site {
   async close() {
     for (const close of this.#closers) await close();
     await this.stop();
-    fs.rmSync(this.#home, { recursive: true });
+    await eventually(() => fs.rmSync(this.#home, { recursive: true })); // a poll that the server began may still write
     assert.deepEqual(this.#faults, []);
   }
 }

@@ -9,9 +9,10 @@ const picture = fs.readFileSync(new URL("../cmd/rss/internal/web/static/icon.png
 async function addBirds(site) {
   const files = {};
   const address = await site.publish(files);
+  const now = Date.now();
   const items = ["Wren", "Heron", "Swift"].map((bird, i) => {
     files[`/${bird}.png`] = picture;
-    return `<item><guid>${bird}</guid><title>${bird}</title><pubDate>${new Date(Date.now() - (i + 1) * 1000).toUTCString()}</pubDate>
+    return `<item><guid>${bird}</guid><title>${bird}</title><pubDate>${new Date(now - (i + 1) * 1000).toUTCString()}</pubDate>
       <description><![CDATA[<p>The ${bird} costs $&amp; and $1.</p><img src="${address}/${bird}.png">]]></description></item>`;
   });
   files["/feed"] = `<rss version="2.0"><channel><title>Birds</title>${items.join("")}</channel></rss>`;

@@ -89,7 +89,7 @@ for (const [name, options] of [["desktop", {}], ["phone", { viewport: phone, has
     await inPlace();
 
     await page.keyboard.press("h");
-    await page.locator('#side a[href="/"]').first().click();
+    await page.locator('#side a[href="/"]').first().press("Enter"); // new counts could replace it in mid-click
     await page.waitForURL("/");
     assert.equal(await page.locator("#side").isVisible(), name === "desktop");
     await page.goBack();

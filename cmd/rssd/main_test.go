@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -48,12 +49,11 @@ func setUp(env *testscript.Env) error {
 		}
 	}))
 	env.Defer(site.Close)
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	port, err := freePort()
 	if err != nil {
 		return err
 	}
-	defer free.Close()
-	env.Setenv("PORT", fmt.Sprint(free.Addr().(*net.TCPAddr).Port))
+	env.Setenv("PORT", port)
 	env.Setenv("SITE", site.URL)
 	env.Setenv("HOST", site.Listener.Addr().String())
 	env.Setenv("HOME", env.WorkDir)
@@ -69,6 +69,21 @@ func setUp(env *testscript.Env) error {
 		}
 		return os.WriteFile(path, []byte(strings.ReplaceAll(string(content), "SITE", site.URL)), 0o666)
 	})
+}
+
+var portsTried atomic.Int32
+
+// freePort looks below the ports that the kernel gives out, so that no other test
+// is given this one before its script listens on it.
+func freePort() (port string, err error) {
+	for range 100 {
+		port = fmt.Sprint(20000 + (os.Getpid()*100+int(portsTried.Add(1)))%10000)
+		var free net.Listener
+		if free, err = net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			return port, free.Close()
+		}
+	}
+	return "", err
 }
 
 // await PATTERN FILE waits until the file matches.
