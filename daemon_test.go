@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -369,21 +370,30 @@ func TestARootThatGoesAwayAndComesBack(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			simulate(t, func(w *world) {
+				var mu sync.Mutex // the race detector does not know that the simulated clock keeps turns
 				var told []EventKind
 				listen := func(ev Event) {
+					mu.Lock()
+					defer mu.Unlock()
 					told = append(told, ev.Kind)
 					if ev.Time.IsZero() {
 						t.Errorf("%s has no time", ev.Kind)
 					}
 				}
+				news := func() (kinds []EventKind) {
+					mu.Lock()
+					defer mu.Unlock()
+					kinds, told = told, nil
+					return kinds
+				}
 				w.publish("blog", nth(1))
 				w.daemon(Options{OnEvent: listen}, func(b bell) {
 					w.publish("blog", posts(2, 1)...)
-					told = nil
+					news()
 					away := t.TempDir() + "/away"
 					w.must(os.Rename(w.root, away))
 					b.ring(20 * time.Minute)
-					w.equal("events meanwhile", told, []EventKind{SubscriptionsUnreadable})
+					w.equal("events meanwhile", news(), []EventKind{SubscriptionsUnreadable})
 
 					w.must(bringBack(away, w.root))
 					elapse(2 * time.Second) // and nothing tells the daemon
