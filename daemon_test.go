@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -245,7 +244,7 @@ func TestTheWatcherSeesEachKindOfChange(t *testing.T) {
 	edit := func() {
 		w.must(os.WriteFile(dotfile, fmt.Appendf(nil, "<subscription><url>%s?%d</url></subscription>", urlOf("a"), len(w.events(""))), 0o666))
 	}
-	next := func() string {
+	next := func(want string) string {
 		select {
 		case r := <-polled:
 			if _, invalid := errors.AsType[*FileError](r.Err); invalid {
@@ -253,7 +252,8 @@ func TestTheWatcherSeesEachKindOfChange(t *testing.T) {
 			}
 			return r.Feed
 		case <-time.After(time.Minute):
-			return "nothing"
+			t.Fatalf("%s was not polled", want)
+			return ""
 		}
 	}
 	w.engine(Options{OnResult: func(r Result) { polled <- r }}, func(e *Engine) {
@@ -277,9 +277,9 @@ func TestTheWatcherSeesEachKindOfChange(t *testing.T) {
 				{edit, "linked"},
 			} {
 				step.change()
-				got := next()
-				for got != step.feed && strings.HasPrefix(got, "invalid") { // a file was read in mid-write
-					got = next()
+				got := next(step.feed)
+				for got == "invalid "+step.feed { // its file was read in mid-write
+					got = next(step.feed)
 				}
 				w.equal("polled", got, step.feed)
 			}
